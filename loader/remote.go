@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply/internal/diag"
 	"github.com/kply/kply/internal/manifest"
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/remote"
 	"github.com/kply/kply/internal/remoteurl"
 	"github.com/kply/kply/internal/settings"
@@ -106,7 +107,7 @@ func (d *Dir) locateRemote(ctx context.Context, entry settings.Text) (f file, ok
 	data, err := d.remotes.File(ctx, entry.Value)
 	return file{
 		key:  d.remotes.Lock() + "\x00" + entry.Value,
-		name: remoteurl.Public(entry.Value),
+		name: redact.URL(entry.Value),
 		read: func() ([]byte, error) { return data, nil },
 	}, true, err
 }

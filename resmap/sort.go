@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kply/kply/internal/kindorder"
 	"github.com/kply/kply/internal/settings"
 	"github.com/kply/kply/resource"
 )
 
 // Sort orders the Resources by kind, then namespace, then name. It renumbers the slots.
-func (m *ResMap) Sort(order kindorder.Order) {
+func (m *ResMap) Sort(order settings.KindRanking) {
 	type kind struct {
 		settings.Kinds
-		key kindorder.Key
+		key settings.KindRank
 	}
 	type entry struct {
 		kind  *kind
@@ -27,7 +26,7 @@ func (m *ResMap) Sort(order kindorder.Order) {
 		k := kinds[[2]string{id.APIVersion, id.Kind}]
 		if k == nil {
 			k = &kind{Kinds: settings.Kinds{Group: id.Group(), Version: id.Version(), Kind: id.Kind}}
-			k.key = order.KeyOf(k.Kinds)
+			k.key = order.RankOf(k.Kinds)
 			kinds[[2]string{id.APIVersion, id.Kind}] = k
 		}
 		// kustomize compares this text, not its parts, so namespace a-b precedes a.

@@ -7,7 +7,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/kindorder"
 	"github.com/kply/kply/internal/manifest"
 	"github.com/kply/kply/internal/node"
 	"github.com/kply/kply/internal/settings"
@@ -83,10 +82,10 @@ func (b *Builder) sorter(options *settings.SortOptions) transformers.Transformer
 		switch {
 		case options == nil && b.options.KeepOrder:
 		case options == nil || options.Order.Value == "legacy" && options.LegacySortOptions == nil:
-			m.Sort(kindorder.Default())
+			m.Sort(settings.DefaultKindRanking())
 		case options.Order.Value == "legacy":
 			kinds := options.LegacySortOptions
-			m.Sort(kindorder.Order{First: settings.Values(kinds.OrderFirst), Last: settings.Values(kinds.OrderLast)})
+			m.Sort(settings.KindRanking{First: settings.Values(kinds.OrderFirst), Last: settings.Values(kinds.OrderLast)})
 		case options.Order.Value != "fifo":
 			return diag.Errorf(options.Order.At.Or(options.At), "expected order legacy or fifo, found %q", options.Order.Value)
 		case options.LegacySortOptions != nil:

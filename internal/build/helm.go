@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/diag"
 	"github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/parallel"
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/remoteurl"
 	"github.com/kply/kply/internal/settings"
 	"github.com/kply/kply/internal/source"
@@ -104,7 +105,7 @@ func (j *job) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Release
 	chart.ReadFile = func(path settings.Text) ([]byte, string, error) {
 		data, err := j.dir.Bytes(ctx, path)
 		if remoteurl.IsFile(path.Value) {
-			return data, remoteurl.Public(path.Value), err
+			return data, redact.URL(path.Value), err
 		}
 		return data, j.Name(chart.Absolute(path.Value)), err
 	}

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kply/kply/internal/remoteurl"
+	"github.com/kply/kply/internal/redact"
 )
 
 // Command is one run of a program. No shell takes part.
@@ -78,7 +78,7 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 // tail returns the end of a program's complaint, ready to follow a message.
 func tail(stderr string) string {
 	const limit = 8 << 10
-	stderr = remoteurl.Redact(strings.TrimSpace(strings.ReplaceAll(stderr, "\r\n", "\n")))
+	stderr = redact.Text(strings.TrimSpace(strings.ReplaceAll(stderr, "\r\n", "\n")))
 	switch {
 	case stderr == "":
 		return ""

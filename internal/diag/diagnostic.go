@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/remoteurl"
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/source"
 )
 
@@ -127,8 +127,8 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 			continue
 		}
 		seen[key] = true
-		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: remoteurl.Redact(p.Error()), Hint: p.hint}
-		d.Source = remoteurl.Redact(quoter.line(files.File(p.at), at.Line))
+		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(p.Error()), Hint: p.hint}
+		d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
 		for _, m := range p.related {
 			d.Related = append(d.Related, Related{files.Locate(m.at), m.message})
 		}

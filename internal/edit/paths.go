@@ -12,6 +12,7 @@ import (
 
 	"github.com/kply/kply/internal/diag"
 	"github.com/kply/kply/internal/node"
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/remoteurl"
 	"github.com/kply/kply/internal/source"
 )
@@ -32,7 +33,7 @@ func (f *File) AddResources(patterns []string, verify bool) (err error) {
 func (f *File) AddBases(list string) error {
 	for base := range strings.SplitSeq(list, ",") {
 		if !exists(base) {
-			return diag.Errorf(source.Pos{}, "%q does not exist", remoteurl.Redact(base)).
+			return diag.Errorf(source.Pos{}, "%q does not exist", redact.Text(base)).
 				Hint(`"edit add resource" takes patterns and URLs`)
 		}
 		if listed := findText(f.root, base, "resources", "bases"); listed != nil {
@@ -84,7 +85,7 @@ func (f *File) addPaths(paths []string, names ...string) {
 	}
 	for _, entry := range paths {
 		if listed := findText(f.root, entry, names...); listed != nil {
-			f.note(listed, "%q is already listed", remoteurl.Redact(entry))
+			f.note(listed, "%q is already listed", redact.Text(entry))
 		} else {
 			f.root = withTexts(f.root, last, entry)
 		}
@@ -104,7 +105,7 @@ func (f *File) removePaths(patterns []string, names ...string) error {
 			})
 		}
 		if f.root == before {
-			f.note(keyOf(f.root, names[0]), "%q matches nothing under %s", remoteurl.Redact(pattern), names[0])
+			f.note(keyOf(f.root, names[0]), "%q matches nothing under %s", redact.Text(pattern), names[0])
 		}
 	}
 	return nil
@@ -123,7 +124,7 @@ func (f *File) match(patterns ...string) ([]string, error) {
 			return nil, err
 		}
 		if len(paths) == 0 {
-			f.note(nil, "%q matches no file", remoteurl.Redact(pattern))
+			f.note(nil, "%q matches no file", redact.Text(pattern))
 		}
 		all = append(all, paths...)
 	}
@@ -145,7 +146,7 @@ func locate(patterns []string) ([]string, error) {
 		case err != nil:
 			return nil, err
 		default:
-			return nil, fmt.Errorf("%q matches no file or folder, and is not a URL", remoteurl.Redact(pattern))
+			return nil, fmt.Errorf("%q matches no file or folder, and is not a URL", redact.Text(pattern))
 		}
 	}
 	return all, nil
@@ -167,7 +168,7 @@ func glob(pattern string) ([]string, error) {
 }
 
 func badPattern(pattern string) error {
-	return diag.Errorf(source.Pos{}, "%q is not a valid pattern", remoteurl.Redact(pattern)).
+	return diag.Errorf(source.Pos{}, "%q is not a valid pattern", redact.Text(pattern)).
 		Hint(`write a [ that is part of a name as [[]`)
 }
 

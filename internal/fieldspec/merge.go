@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/kindorder"
 	"github.com/kply/kply/internal/settings"
 )
 
@@ -56,10 +55,10 @@ func Merge(a, b *settings.FieldSpecs) (*settings.FieldSpecs, error) {
 func Sorted(specs settings.FieldSpecs) *settings.FieldSpecs {
 	for _, list := range lists(&specs) {
 		*list = slices.Clone(*list)
-		kindorder.Sort(*list, kindsOf)
+		settings.SortByKind(*list, kindsOf)
 	}
 	specs.NameReference = slices.Clone(specs.NameReference)
-	kindorder.Sort(specs.NameReference, referentOf)
+	settings.SortByKind(specs.NameReference, referentOf)
 	return &specs
 }
 
@@ -88,7 +87,7 @@ func mergeSorted(a, b []settings.FieldSpec) ([]settings.FieldSpec, error) {
 	}
 	merged, err := Add(a, b...)
 	if len(merged) > len(a) {
-		kindorder.Sort(merged, kindsOf)
+		settings.SortByKind(merged, kindsOf)
 	}
 	return merged, err
 }
@@ -110,7 +109,7 @@ func mergeReferences(a, b []settings.NameReference) ([]settings.NameReference, e
 		}
 	}
 	if len(merged) > len(a) {
-		kindorder.Sort(merged, referentOf)
+		settings.SortByKind(merged, referentOf)
 	}
 	return merged, nil
 }

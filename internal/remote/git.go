@@ -108,7 +108,7 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	return "", g.withoutCredentials(err)
 }
 
-// withoutCredentials covers the spellings of the URL that Redact cannot see: git
+// withoutCredentials covers the spellings of the URL that redact.Text cannot see: git
 // repeats the user and password alone, or with the host but no scheme.
 func (g git) withoutCredentials(err error) error {
 	if g.repo.CloneURL == g.repo.PublicURL {

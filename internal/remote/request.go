@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/remoteurl"
 )
 
@@ -37,11 +38,11 @@ func repoRequest(repo remoteurl.Repo) request {
 }
 
 func fileRequest(address string) request {
-	return request{id: identity{File: remoteurl.Public(address), QuerySHA256: queryDigest(address)}, file: address}
+	return request{id: identity{File: redact.URL(address), QuerySHA256: queryDigest(address)}, file: address}
 }
 
 func chartRequest(c Chart) request {
-	repo := strings.TrimSuffix(remoteurl.Public(c.Repo), "/")
+	repo := strings.TrimSuffix(redact.URL(c.Repo), "/")
 	return request{id: identity{Chart: c.Name, Repo: repo, Version: c.Version, Devel: c.Devel, QuerySHA256: queryDigest(c.Repo)}, chart: c}
 }
 

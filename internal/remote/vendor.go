@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/remoteurl"
+	"github.com/kply/kply/internal/redact"
 	"github.com/kply/kply/internal/source"
 )
 
@@ -79,7 +79,7 @@ func (v Vendor) groupByLock(trees []string) (map[string][]string, error) {
 	for _, tree := range trees {
 		dir, err := realPath(tree)
 		if err != nil || !isDir(dir) {
-			return nil, fmt.Errorf("%s is not a folder", remoteurl.Redact(tree))
+			return nil, fmt.Errorf("%s is not a folder", redact.Text(tree))
 		}
 		home := homeOfLock(dir, here)
 		inside, _ := relative(home, dir)

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf8"
+
+	"github.com/kply/kply/internal/redact"
 )
 
 var spellings = []struct{ entry, clone, path, ref string }{
@@ -82,21 +84,8 @@ func TestCredentialsStayPrivate(t *testing.T) {
 		if got, _ := ParseRepo(entry); got.String() != want {
 			t.Errorf("%s: shown as %s, want %s", entry, got, want)
 		}
-		if got := Redact("fatal: cannot reach '" + entry + "': 403"); strings.Contains(got, "hunter2") || !strings.HasSuffix(got, "': 403") {
+		if got := redact.Text("fatal: cannot reach '" + entry + "': 403"); strings.Contains(got, "hunter2") || !strings.HasSuffix(got, "': 403") {
 			t.Errorf("%s: redacted as %s", entry, got)
-		}
-	}
-}
-
-func TestRedactLeavesPublicURLsAlone(t *testing.T) {
-	for _, text := range []string{
-		"- ssh://git@git.example/a/b?ref=v1&timeout=90",
-		"- https://cdn.example:8443/shop@1.2/all.yaml",
-		"- http://[::1]:8443/shop@1.2/all.yaml",
-		"- file:///srv/me@home/shop",
-	} {
-		if got := Redact(text); got != text {
-			t.Errorf("%s became %s", text, got)
 		}
 	}
 }

@@ -2,7 +2,7 @@
 // path. It does no I/O.
 //
 // A URL can hold credentials. What goes into a message, a lock or a folder name
-// comes from Repo.String, Repo.PublicURL, Public or Redact, never from the URL itself.
+// comes from Repo.String, Repo.PublicURL or package redact, never from the URL itself.
 package remoteurl
 
 import (
@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/kply/kply/internal/redact"
 )
 
 // DefaultTimeout is how long one git command may take, unless the URL says otherwise.
@@ -127,7 +129,7 @@ func (s server) public(name string) string {
 	case s.web && s.scheme == "":
 		return "git@" + s.host + name
 	case s.web:
-		return Public(s.scheme + s.user + s.host + name)
+		return redact.URL(s.scheme + s.user + s.host + name)
 	case strings.Contains(s.host, "@") && strings.Contains(s.host[:strings.LastIndex(s.host, "@")], ":"):
 		return s.scheme + s.host[strings.LastIndex(s.host, "@")+1:] + name
 	}

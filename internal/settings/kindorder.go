@@ -1,0 +1,57 @@
+package settings
+
+import (
+	"cmp"
+	"slices"
+)
+
+// KindRanking lists the kinds that go before and after all others, in the output and
+// among field specs: what others depend on comes first, and webhooks come last.
+type KindRanking struct{ First, Last []string }
+
+// DefaultKindRanking returns the order that holds unless sortOptions gives another.
+func DefaultKindRanking() KindRanking {
+	return KindRanking{
+		First: []string{
+			"Namespace", "ResourceQuota", "StorageClass", "CustomResourceDefinition", "ServiceAccount",
+			"PodSecurityPolicy", "Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding", "ConfigMap",
+			"Secret", "Endpoints", "Service", "LimitRange", "PriorityClass", "PersistentVolume",
+			"PersistentVolumeClaim", "Deployment", "StatefulSet", "CronJob", "PodDisruptionBudget",
+		},
+		Last: []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"},
+	}
+}
+
+// KindRank is a kind's place in a KindRanking.
+type KindRank struct {
+	rank int
+	text string
+}
+
+// RankOf returns the place of a kind. One that is listed twice goes to the later place.
+func (o KindRanking) RankOf(k Kinds) KindRank {
+	// A tilde sorts after letters, so a missing part comes last.
+	key := KindRank{text: cmp.Or(k.Group, "~G") + "_" + cmp.Or(k.Version, "~V") + "_" + cmp.Or(k.Kind, "~K")}
+	for i, kind := range slices.Concat(o.First, []string{""}, o.Last) {
+		if kind == k.Kind && kind != "" {
+			key.rank = i - len(o.First)
+		}
+	}
+	return key
+}
+
+// Compare orders two KindRanks.
+func (k KindRank) Compare(other KindRank) int {
+	return cmp.Or(cmp.Compare(k.rank, other.rank), cmp.Compare(k.text, other.text))
+}
+
+// SortByKind orders items by their kinds, and keeps the order of those of one kind.
+func SortByKind[T any](items []T, kinds func(T) Kinds) {
+	order, keys := DefaultKindRanking(), map[Kinds]KindRank{}
+	for _, item := range items {
+		if _, ok := keys[kinds(item)]; !ok {
+			keys[kinds(item)] = order.RankOf(kinds(item))
+		}
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return keys[kinds(a)].Compare(keys[kinds(b)]) })
+}
