@@ -22,9 +22,9 @@ linters:
     errcheck:
       # These return the Problem that they recorded, only so that calls can be chained.
       exclude-functions:
-        - (*github.com/kply/kply/internal/diag.Reporter).Warn
-        - (*github.com/kply/kply/internal/diag.Problem).Hint
-        - (*github.com/kply/kply/internal/diag.Problem).Also
+        - (*github.com/kply/kply/internal/support/diag.Reporter).Warn
+        - (*github.com/kply/kply/internal/support/diag.Problem).Hint
+        - (*github.com/kply/kply/internal/support/diag.Problem).Also
         - (*github.com/kply/kply/resmap.ResMap).Suggest
     gocognit:
       min-complexity: 30

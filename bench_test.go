@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 func benchmarkBuild(b *testing.B, dir string, options kply.Options) {

@@ -11,9 +11,9 @@ import (
 	"io/fs"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/reads"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/loader"
 )
 

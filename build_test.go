@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/randomtree"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/testing/randomtree"
 )
 
 func ExampleBuild() {

@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results in testdata")

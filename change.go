@@ -1,6 +1,6 @@
 package kply
 
-import "github.com/kply/kply/internal/fielddiff"
+import "github.com/kply/kply/internal/kube/fielddiff"
 
 type (
 	// FieldChange is what happens to one field, in a plan or a diff.

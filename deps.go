@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kply/kply/internal/reads"
+	"github.com/kply/kply/internal/input/reads"
 )
 
 // Dependencies is what a kustomization reads. Paths are as in diagnostics:

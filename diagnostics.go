@@ -3,8 +3,8 @@ package kply
 import (
 	"errors"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 type (

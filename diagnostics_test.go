@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/diag"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // TestEveryCodeIsInTheManual wants a section for each code and no other, and builds its example.

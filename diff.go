@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/kply/kply/internal/diff"
 	"github.com/kply/kply/internal/review"
+	"github.com/kply/kply/internal/review/diff"
 )
 
 // DiffOptions configures Diff and DiffAgainst.

@@ -16,8 +16,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/peer"
-	"github.com/kply/kply/internal/randomtree"
+	"github.com/kply/kply/internal/testing/peer"
+	"github.com/kply/kply/internal/testing/randomtree"
 )
 
 var (

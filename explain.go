@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/diff"
-	"github.com/kply/kply/internal/explain"
-	"github.com/kply/kply/internal/fielddiff"
-	"github.com/kply/kply/internal/fieldpath"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/review/explain"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/resource"
 )
 

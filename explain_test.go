@@ -13,11 +13,11 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/discover"
-	"github.com/kply/kply/internal/explain"
-	"github.com/kply/kply/internal/peer"
-	"github.com/kply/kply/internal/randomtree"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/review/explain"
+	"github.com/kply/kply/internal/testing/peer"
+	"github.com/kply/kply/internal/testing/randomtree"
 	"github.com/kply/kply/resource"
 )
 

@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/function"
-	"github.com/kply/kply/internal/helm"
+	"github.com/kply/kply/internal/build/function"
+	"github.com/kply/kply/internal/build/helm"
 )
 
 // External says what a build may use besides its own files and its vendored

@@ -3,9 +3,9 @@ package kply
 import (
 	"errors"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/lastapplied"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/resource"
 )
 

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/apischema"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // InputFile is YAML or JSON text, with the name that diagnostics give it.

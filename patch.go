@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/patch"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/patch"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // PatchType is the language of a patch.

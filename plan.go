@@ -4,10 +4,10 @@ import (
 	"errors"
 	"time"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/apiserver"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/plan"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apiserver"
+	"github.com/kply/kply/internal/kube/plan"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // PlanOptions configures Plan. The zero value plans a client-side apply to an empty cluster.

@@ -16,8 +16,8 @@ import (
 	"testing/fstest"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/peer"
-	"github.com/kply/kply/internal/randomtree"
+	"github.com/kply/kply/internal/testing/peer"
+	"github.com/kply/kply/internal/testing/randomtree"
 )
 
 var changeCount = flag.Uint64("changes", 120, "how many random changes to try diff and affected on")

@@ -5,8 +5,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/validate"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/validate"
 )
 
 // validate checks the objects against the built-in schemas, their own CRDs and those in files.

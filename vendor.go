@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/remote"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // VendorOptions configures Vendor.

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/reads"
-	"github.com/kply/kply/internal/remote"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Dir is the folder of one kustomization, on one visit. It is safe for concurrent use.

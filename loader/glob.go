@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // Glob returns, sorted, the files and kustomization folders that an entry of

@@ -7,12 +7,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/manifest"
-	"github.com/kply/kply/internal/schema"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/kustomize/schema"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Kustomization reads the kustomization of d, and returns the name of its file too.

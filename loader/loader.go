@@ -13,13 +13,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/memo"
-	"github.com/kply/kply/internal/remote"
-	"github.com/kply/kply/internal/schema"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/kustomize/schema"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
 

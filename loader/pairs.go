@@ -9,10 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // kustomizeLineLimit is the length from which kustomize stops reading an env file.

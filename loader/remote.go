@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/manifest"
-	"github.com/kply/kply/internal/redact"
-	"github.com/kply/kply/internal/remote"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // resolverFor returns the source of remotes for a build that starts at dir.

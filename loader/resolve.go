@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // maxLinks is how many symbolic links one path may pass through.

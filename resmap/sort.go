@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/resource"
 )
 

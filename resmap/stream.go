@@ -7,10 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/emit"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 )
 
 // MaxOutput is how many bytes of YAML one ResMap may come to.

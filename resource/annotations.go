@@ -3,10 +3,10 @@ package resource
 import (
 	"slices"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/stringmap"
+	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // WithAnnotation returns r with one more annotation. As in kustomize, all the

@@ -6,10 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/stringmap"
+	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // Behavior says what a generated object does to an existing one of its id.

@@ -11,9 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // Linked returns r with more scalars that stand in several of its fields at once.

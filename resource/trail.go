@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // ActionReference is the Action of the Step that makes references follow renames.

@@ -3,9 +3,9 @@ package transformers
 import (
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/fieldspec"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )

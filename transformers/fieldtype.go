@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/fieldpath"
-	"github.com/kply/kply/internal/schema"
+	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/kustomize/schema"
 )
 
 // wantedAt tells what the field at a path of an object surely takes. Where the

@@ -3,9 +3,9 @@ package transformers
 import (
 	"fmt"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/pattern"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/kustomize/pattern"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // imageRule is one entry of images at work.

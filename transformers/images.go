@@ -6,11 +6,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/fieldspec"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )

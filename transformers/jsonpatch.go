@@ -5,11 +5,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/jsonpatch"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/stringmap"
+	"github.com/kply/kply/internal/kustomize/jsonpatch"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )

@@ -6,11 +6,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/scalar"
-	"github.com/kply/kply/internal/schema"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/schema"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
 )
 
 // adviseOnOperations warns of slips in a JSON patch that kustomize lets pass.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resmap"
 )
 

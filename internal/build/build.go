@@ -14,10 +14,10 @@ package build
 import (
 	"context"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/memo"
-	"github.com/kply/kply/internal/reads"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )

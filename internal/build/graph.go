@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // graph holds which folder includes which, across all builds. It never gets a

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/helm"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/redact"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
 

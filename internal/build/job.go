@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/fieldspec"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/transformers"
 )

@@ -6,10 +6,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )

@@ -6,9 +6,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/emit"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // placedLike returns a tree that a program printed, with each value that it left

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )

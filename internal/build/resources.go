@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/reads"
-	"github.com/kply/kply/internal/settings"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/resource"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/memo"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/schema"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/kustomize/schema"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kply/kply/internal/discover"
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 // What a survey misses is not vendored, so it is held to builds of real trees.

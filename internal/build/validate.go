@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/emit"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/stringmap"
+	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 

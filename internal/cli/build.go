@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/atomicfile"
+	"github.com/kply/kply/internal/support/atomicfile"
 )
 
 func (a *app) buildCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/diag"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/apiobject"
-	"github.com/kply/kply/internal/fielddiff"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/fielddiff"
 )
 
 // lineWidth is the length from which a change that has a note takes several lines.

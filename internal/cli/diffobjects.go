@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/apiobject"
+	"github.com/kply/kply/internal/kube/apiobject"
 )
 
 func (w *changeText) objects(indent string, section diffSection) {

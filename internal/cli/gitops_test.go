@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 // gitOpsRepository returns a folder with a copy of the examples, and a small stand-in for Argo CD's manifests.

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/yamlread"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // manifestFlags are kubectl's -f, -R and -k. They also read the command's other files.

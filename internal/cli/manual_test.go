@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 // TestManualSessions replays the console blocks of every page, in order and in

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kply/kply/internal/apiobject"
+	"github.com/kply/kply/internal/kube/apiobject"
 )
 
 // An objectPrinter appends one object to the output, as one of kubectl's -o formats does.

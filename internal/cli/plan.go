@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/apiobject"
+	"github.com/kply/kply/internal/kube/apiobject"
 )
 
 type planFlags struct {

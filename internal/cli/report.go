@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/parallel"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // diagnosticsFormat is the value of --diagnostics.

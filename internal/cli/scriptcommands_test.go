@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 // scriptCommands are what scripts can use besides testscript's own commands.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kply/kply/internal/peer"
+	"github.com/kply/kply/internal/testing/peer"
 )
 
 // shell runs a script in a folder, and returns all that it prints.

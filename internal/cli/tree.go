@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/atomicfile"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/discover"
-	"github.com/kply/kply/internal/parallel"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/support/atomicfile"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // treeFileName is the name of each output of --output-tree.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/version"
+	"github.com/kply/kply/internal/support/version"
 )
 
 func (a *app) versionCommand() *cobra.Command {

@@ -18,11 +18,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/atomicfile"
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
-	"github.com/kply/kply/internal/yamledit"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/atomicfile"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamledit"
 	"github.com/kply/kply/loader"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/scalar"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
 )
 
 func newText(text string) *yaml.Node { return node.String(source.Pos{}, text) }

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/node"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // Patch is an entry of patches.

@@ -10,11 +10,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/node"
-	"github.com/kply/kply/internal/redact"
-	"github.com/kply/kply/internal/remoteurl"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // AddResources lists the files and folders that patterns match, and URLs, under

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kply/kply/internal/discover"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/reads"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // Affected returns, sorted, the kustomizations under root that a change to files may alter.

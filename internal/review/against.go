@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/diff"
-	"github.com/kply/kply/internal/fielddiff"
-	"github.com/kply/kply/internal/parallel"
-	"github.com/kply/kply/internal/reads"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // Against is a comparison of the working tree with a git revision.

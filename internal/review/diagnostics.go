@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // joinFailures makes one *diag.Error of those of several builds, which may share a broken base.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/kply/kply/internal/diff"
+	"github.com/kply/kply/internal/review/diff"
 )
 
 // renameLikeness is the share of their objects that a deleted kustomization and a

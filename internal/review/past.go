@@ -11,11 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kply/kply/internal/diag"
-	"github.com/kply/kply/internal/gittree"
-	"github.com/kply/kply/internal/remote"
-	"github.com/kply/kply/internal/settings"
-	"github.com/kply/kply/internal/source"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/review/gittree"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/loader"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/gittree"
+	"github.com/kply/kply/internal/review/gittree"
 )
 
 // Workspace is the disk, seen from the working folder.

@@ -1,0 +1,185 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Chart is one chart to render, in the kustomization that names it.
+type Chart struct {
+	settings.HelmGlobals
+	settings.HelmChart
+	// FromPlugin tells that it comes from a HelmChartInflationGenerator object,
+	// where yes and off are strings.
+	FromPlugin bool
+
+	// Root is the absolute folder of the kustomization.
+	Root string
+	// ReadFile reads a file as the kustomization may, and tells its name for messages.
+	ReadFile func(path settings.Text) (data []byte, name string, err error)
+	// Expose is told where the chart is looked for, and may refuse.
+	Expose  func(dir string) error
+	Remotes *remote.Resolver
+	Files   *source.Set
+	Report  *diag.Reporter
+}
+
+// Release is a chart with all that it needs at hand.
+type Release struct {
+	// Dir is the chart's folder, all of which helm may read.
+	Dir string
+
+	program *Program
+	chart   Chart
+	// home is where the kustomization expects the chart's folder.
+	home   string
+	values []valuesFile
+}
+
+type valuesFile struct {
+	name string
+	data []byte
+}
+
+// Prepare finds a chart and reads its values. A chart that is not in the chart
+// home is a remote. Unlike kustomize, kply never writes it there.
+func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	home := cmp.Or(c.ChartHome.Value, "charts")
+	if c.Version.Value != "" && c.Repo.Value != "" {
+		home = filepath.Join(home, c.Name.Value+"-"+c.Version.Value)
+	}
+	r := &Release{program: p, chart: c, home: c.Absolute(filepath.Join(home, c.Name.Value))}
+	if err := c.Expose(r.home); err != nil {
+		return nil, diag.At(c.Name.At, err)
+	}
+	r.Dir = r.home
+	if info, err := os.Stat(r.home); err != nil || !info.IsDir() {
+		if c.Repo.Value == "" {
+			return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", filepath.Join(home, c.Name.Value))
+		}
+		pulled, err := p.pull(ctx, c)
+		if err != nil {
+			return nil, diag.At(c.Name.At, err)
+		}
+		r.Dir = filepath.Join(pulled, c.Name.Value)
+	}
+	return r, diag.At(c.At, r.readValues())
+}
+
+// Absolute returns where a path of the kustomization leads.
+func (c Chart) Absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Root, path)
+}
+
+func (c Chart) check() error {
+	var problems []error
+	if c.Name.Value == "" {
+		problems = append(problems, diag.Errorf(c.At, "chart has no name"))
+	}
+	for _, name := range []settings.Text{c.Name, c.ReleaseName} {
+		if strings.HasPrefix(name.Value, "-") {
+			problems = append(problems, diag.Errorf(name.At, "a name that starts with a dash would be a flag to helm"))
+		}
+	}
+	switch c.ValuesMerge.Value {
+	case "", "override", "merge", "replace":
+	default:
+		problems = append(problems, diag.Errorf(c.ValuesMerge.At, "expected override, merge or replace for valuesMerge"))
+	}
+	for _, file := range c.AdditionalValuesFiles {
+		if remoteurl.IsFile(file.Value) || filepath.IsAbs(file.Value) {
+			problems = append(problems, diag.Errorf(file.At, "expected a relative path in additionalValuesFiles").Hint("only valuesFile may be a URL"))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (p *Program) pull(ctx context.Context, c Chart) (string, error) {
+	name, repo := c.Name.Value, c.Repo.Value
+	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
+		return "", diag.Errorf(c.Name.At, "the name of a chart in a repo cannot be a path").Hint("move all but its last part to repo")
+	}
+	return c.Remotes.Chart(ctx, remote.Chart{
+		Repo: repo, Name: name, Version: c.Version.Value, Devel: c.Devel,
+		Pull: func(ctx context.Context, version, dir string) error {
+			args := []string{"pull", name, "--repo=" + repo}
+			if strings.HasPrefix(repo, "oci://") {
+				args = []string{"pull", strings.TrimSuffix(repo, "/") + "/" + name}
+			}
+			args = withValue(append(args, "--untar", "--untardir="+dir), "--version", version)
+			return p.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
+				_, err := run(withSwitch(args, "--devel", c.Devel)...)
+				return err
+			})
+		},
+	})
+}
+
+// Pulled reports whether the chart is a remote.
+func (r *Release) Pulled() bool { return r.Dir != r.home }
+
+// Render returns what helm template prints.
+func (r *Release) Render(ctx context.Context) (output []byte, err error) {
+	err = r.program.inScratch(ctx, r.chart.ConfigHome.Value, func(dir string, run runner) error {
+		args := r.args()
+		for i, file := range r.values {
+			// helm splits a path at commas, and names the file in its errors.
+			name := filepath.Join(dir, strconv.Itoa(i)+"-"+strings.NewReplacer(",", "_", `"`, "_").Replace(file.name))
+			if err := os.WriteFile(name, file.data, 0o600); err != nil {
+				return err
+			}
+			args = append(args, "--values="+name)
+		}
+		output, err = run(args...)
+		return err
+	})
+	return output, diag.At(r.chart.At, err)
+}
+
+func (r *Release) args() []string {
+	c, p := r.chart, r.program
+	args := []string{"template", cmp.Or(c.ReleaseName.Value, "--generate-name"), r.Dir}
+	args = withValue(args, "--namespace", c.Namespace.Value)
+	args = withValue(args, "--name-template", c.NameTemplate.Value)
+	args = withValue(args, "--kube-version", cmp.Or(c.KubeVersion.Value, p.KubeVersion))
+	versions := p.APIVersions
+	if len(c.APIVersions) > 0 || c.FromPlugin && c.APIVersions != nil {
+		versions = settings.Values(c.APIVersions)
+	}
+	for _, version := range versions {
+		args = withValue(args, "--api-versions", version)
+	}
+	args = withSwitch(args, "--include-crds", c.IncludeCRDs)
+	args = withSwitch(args, "--skip-tests", c.SkipTests)
+	args = withSwitch(args, "--no-hooks", c.SkipHooks)
+	args = withSwitch(args, "--debug", c.Debug || p.Debug)
+	return withSwitch(args, "--devel", c.Devel)
+}
+
+func withValue(args []string, flag, value string) []string {
+	return withSwitch(args, flag+"="+value, value != "")
+}
+
+func withSwitch(args []string, flag string, on bool) []string {
+	if on {
+		return append(args, flag)
+	}
+	return args
+}

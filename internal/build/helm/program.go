@@ -1,0 +1,81 @@
+// Package helm renders the charts of a kustomization with the real helm program.
+//
+// No text from a kustomization can become a flag: each value is joined to its
+// flag by "=", and a name that stands alone may not start with a dash.
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/kply/kply/internal/support/child"
+)
+
+// Program is helm, with the settings of the --helm-* flags. It is safe for
+// concurrent use.
+type Program struct {
+	// Command is its name or path. Empty means helm.
+	Command string
+	// KubeVersion and APIVersions hold for the charts that do not set their own.
+	KubeVersion string
+	APIVersions []string
+	Debug       bool
+	// Log, if not nil, gets helm's standard error when debugging.
+	Log io.Writer
+
+	// supported is set once the program has shown a version that will do.
+	supported atomic.Bool
+}
+
+// inScratch gives work a folder that is gone afterwards, and a way to run helm.
+// Unless configHome names one, helm's home is in that folder too.
+func (p *Program) inScratch(ctx context.Context, configHome string, work func(dir string, run runner) error) error {
+	dir, err := os.MkdirTemp("", "kply-helm-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	home := cmp.Or(configHome, filepath.Join(dir, "helm"))
+	run := func(args ...string) ([]byte, error) {
+		c := child.Command{
+			Label: "helm " + args[0], Path: cmp.Or(p.Command, "helm"), Args: args,
+			Env: append(os.Environ(), "HELM_CONFIG_HOME="+home, "HELM_CACHE_HOME="+home+"/.cache", "HELM_DATA_HOME="+home+"/.data"),
+		}
+		if slices.Contains(args, "--debug") {
+			c.Log = p.Log
+		}
+		return c.Output(ctx)
+	}
+	if !p.supported.Load() {
+		if err := checkVersion(run); err != nil {
+			return err
+		}
+		p.supported.Store(true)
+	}
+	return work(dir, run)
+}
+
+type runner func(args ...string) ([]byte, error)
+
+func checkVersion(run runner) error {
+	out, err := run("version", "--short")
+	if err != nil {
+		return err
+	}
+	version := regexp.MustCompile(`(\d+)(\.\d+)+`).FindStringSubmatch(string(out))
+	switch {
+	case version == nil:
+		return errors.New("helm version printed no version")
+	case version[1] != "3" && version[1] != "4":
+		return fmt.Errorf("expected helm 3 or 4, found %s", version[0])
+	}
+	return nil
+}

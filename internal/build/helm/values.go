@@ -1,0 +1,246 @@
+package helm
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/yamlread"
+)
+
+// readValues makes the files for helm: first the values file with the inline
+// values worked in, then the additional ones.
+func (r *Release) readValues() error {
+	first, err := r.firstValues()
+	if err != nil {
+		return err
+	}
+	r.values = []valuesFile{{"values.yaml", first}}
+	for _, path := range r.chart.AdditionalValuesFiles {
+		data, _, err := r.read(path)
+		if err != nil {
+			return err
+		}
+		r.values = append(r.values, valuesFile{filepath.Base(path.Value), data})
+	}
+	return nil
+}
+
+// read reads a file. A path into a pulled chart leads to where that really is.
+func (r *Release) read(path settings.Text) (data []byte, name string, err error) {
+	inside, err := filepath.Rel(r.home, r.chart.Absolute(path.Value))
+	if !r.Pulled() || remoteurl.IsFile(path.Value) || err != nil || !filepath.IsLocal(inside) {
+		return r.chart.ReadFile(path)
+	}
+	name = filepath.Join(r.chart.Name.Value, inside)
+	if data, err = os.ReadFile(filepath.Join(r.Dir, inside)); err != nil {
+		return nil, "", diag.Errorf(path.At, "the chart has no file %s", inside)
+	}
+	return data, name, nil
+}
+
+func (r *Release) firstValues() ([]byte, error) {
+	c := r.chart
+	path := c.ValuesFile
+	if path.Value == "" {
+		path = settings.Text{Value: filepath.Join(r.home, "values.yaml"), At: c.Name.At}
+		if inside, err := filepath.Rel(c.Root, path.Value); err == nil {
+			path.Value = inside
+		}
+	}
+	if c.ValuesInline == nil || len(c.ValuesInline.Content) == 0 {
+		data, _, err := r.read(path)
+		return data, err
+	}
+	values, err := c.inlineValues()
+	if err != nil {
+		return nil, err
+	}
+	if c.ValuesMerge.Value != "replace" {
+		data, name, err := r.read(path)
+		if err != nil {
+			return nil, err
+		}
+		written, err := c.parseValues(name, data)
+		if err != nil {
+			return nil, diag.Via(path.At, err)
+		}
+		if c.ValuesMerge.Value == "merge" {
+			values, err = overlay(values, written)
+		} else {
+			values, err = overlay(written, values)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var plain map[string]any
+	if values != nil && values.Decode(&plain) != nil {
+		return nil, errors.New("values have a repeated key, or one that is not a scalar")
+	}
+	text, err := sigsyaml.Marshal(plain)
+	if err != nil {
+		return nil, errors.New("values have a key that is not a string, or a number that JSON lacks")
+	}
+	return text, nil
+}
+
+// inlineValues returns valuesInline as it is after kustomize's trip through JSON.
+func (c Chart) inlineValues() (*yaml.Node, error) {
+	if !c.FromPlugin {
+		return fromYAML11(c.ValuesInline)
+	}
+	text, err := emit.JSON(nil, c.ValuesInline)
+	if err != nil {
+		return nil, err
+	}
+	var values any
+	var tree yaml.Node
+	if err := errors.Join(json.Unmarshal(text, &values), tree.Encode(values)); err != nil {
+		return nil, err
+	}
+	return node.Relocated(&tree, source.Of(c.ValuesInline)), nil
+}
+
+func fromYAML11(n *yaml.Node) (*yaml.Node, error) {
+	at := source.Of(n)
+	if node.IsList(n) {
+		return node.Rewrite(n, func(_, item *yaml.Node) (*yaml.Node, error) { return fromYAML11(item) })
+	}
+	if node.IsScalar(n) {
+		value, err := scalar.YAML11(n)
+		if value.Kind == scalar.String {
+			return node.String(at, value.Text), diag.At(at, err)
+		}
+		return node.Scalar(at, scalar.PlainTag(value.Text), value.Text), diag.At(at, err)
+	}
+	m := node.Map(at)
+	for key, value := range node.Entries(n) {
+		name, err := scalar.Key11(key)
+		if err != nil {
+			return nil, diag.At(source.Of(key), err)
+		}
+		if value, err = fromYAML11(value); err != nil {
+			return nil, err
+		}
+		m = node.With(m, name, value)
+	}
+	return m, nil
+}
+
+// parseValues reads a values file for a merge. As in kustomize its aliases stay,
+// for overlay to drop.
+func (c Chart) parseValues(name string, data []byte) (*yaml.Node, error) {
+	// Values are often secret, so messages get the lines' numbers only.
+	places := c.Files.AddUnquoted(name, len(data))
+	private := new(source.Set)
+	file, err := yamlread.Decode(private, name, slices.Clone(data))
+	var expanded []*yaml.Node
+	if err == nil {
+		expanded, err = yamlread.Documents(file, new(diag.Reporter))
+	}
+	var document yaml.Node
+	if yaml.Unmarshal(data, &document) != nil || err != nil {
+		if failure, ok := errors.AsType[*diag.Error](diag.Resolve(private, err)); ok {
+			first := failure.Diagnostics[0]
+			return nil, diag.Errorf(places.Pos(first.Line, first.Column), "%s", first.Message)
+		}
+		return nil, diag.Errorf(places.Pos(0, 0), "values are not valid YAML")
+	}
+	if len(document.Content) == 0 {
+		return nil, diag.Errorf(places.Pos(0, 0), "cannot merge valuesInline into an empty values file").
+			Hint("write {} in it, or set valuesMerge: replace")
+	}
+	values := document.Content[0]
+	place(values, places)
+	if !c.keepsAliasQuirk(values) {
+		return node.Relocated(expanded[0], places.Pos(0, 0)), nil
+	}
+	return values, nil
+}
+
+func place(n *yaml.Node, file *source.File) {
+	file.Pos(n.Line, n.Column).Stamp(n)
+	for _, child := range n.Content {
+		place(child, file)
+	}
+}
+
+// keepsAliasQuirk warns of each alias that overlay drops, unless they are to be expanded.
+func (c Chart) keepsAliasQuirk(values *yaml.Node) bool {
+	for key, value := range node.Entries(values) {
+		if value.Kind == yaml.AliasNode && !c.Report.Keep(diag.DroppedAlias, source.Of(value), "%s", key.Value) || !c.keepsAliasQuirk(value) {
+			return false
+		}
+	}
+	return true
+}
+
+// overlay merges over into base as kustomize merges with no schema: maps by key,
+// and anything else whole. A null in over removes a key, as does a key with no
+// value in base. Either may be nil, and so may the result.
+func overlay(base, over *yaml.Node) (*yaml.Node, error) {
+	switch {
+	case over != nil && node.IsNull(over), over == nil && base.Value == "" && node.IsNull(base):
+		return nil, nil
+	case over != nil && node.IsNull(base):
+		base = over
+	}
+	switch {
+	case base.Kind == yaml.AliasNode:
+		return nil, nil
+	case over != nil && over.Kind != base.Kind:
+		return nil, diag.Errorf(source.Of(over), "cannot merge %s into %s", node.Describe(over), node.Describe(base)).
+			Also(source.Of(base), "the other value is here")
+	case over != nil && !node.IsMap(over):
+		return over, nil
+	case !node.IsMap(base):
+		return base, nil
+	}
+	switch directive := node.Get(over, "$patch"); node.Text(directive) {
+	case "delete":
+		return nil, nil
+	case "replace":
+		base = over
+	case "merge", "":
+	default:
+		return nil, diag.Errorf(source.Of(directive), "expected merge, replace or delete for $patch")
+	}
+	if base == over {
+		base = node.Without(base, "$patch")
+	}
+	return overlayMaps(base, node.Without(over, "$patch"))
+}
+
+func overlayMaps(base, over *yaml.Node) (*yaml.Node, error) {
+	var content []*yaml.Node
+	add := func(key, under, value *yaml.Node) error {
+		merged, err := overlay(under, value)
+		if merged != nil {
+			content = append(content, key, merged)
+		}
+		return err
+	}
+	var problems []error
+	for key, value := range node.Entries(base) {
+		problems = append(problems, add(key, value, node.Get(over, key.Value)))
+	}
+	for key, value := range node.Entries(over) {
+		if node.Index(base, key.Value) < 0 && node.Get(over, key.Value) == value {
+			problems = append(problems, add(key, nil, value))
+		}
+	}
+	return node.WithContent(base, content), errors.Join(problems...)
+}

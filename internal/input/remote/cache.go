@@ -1,0 +1,84 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// The cache holds what --fetch has fetched. A folder is named by something that
+// cannot change (a commit, an exact chart version, or its content), appears by
+// one rename, and is never written again. So processes share it without locks,
+// and it is safe to delete whenever no build is running.
+
+// openCache returns the cache's folder, creating it if need be.
+func openCache() (string, error) {
+	dir := os.Getenv("KPLY_CACHE")
+	var err error
+	if dir == "" {
+		dir, err = os.UserCacheDir()
+		dir = filepath.Join(dir, "kply")
+	}
+	dir = filepath.Join(dir, "remotes")
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700) // It may hold private repositories.
+	}
+	if err != nil {
+		return "", diag.Errorf(source.Pos{}, "cannot create the cache: %w", err).Hint("set KPLY_CACHE to a writable folder")
+	}
+	return realPath(dir)
+}
+
+// fetchCached returns a folder with what a request names now.
+func fetchCached(ctx context.Context, r request) (string, error) {
+	cache, err := openCache()
+	if err != nil {
+		return "", err
+	}
+	nameFor := func(version string) string { return digest([]byte(r.id.key() + version))[:32] }
+	version, err := r.current(ctx, cache)
+	if err != nil {
+		return "", r.cannotFetch(err)
+	}
+	if dir := filepath.Join(cache, nameFor(version)); version != "" && isDir(dir) {
+		return dir, nil
+	}
+	return publish(cache, func(dir string) (string, error) {
+		fetched, err := r.fetchInto(ctx, dir, nil)
+		if err != nil || fetched.Commit != "" {
+			return nameFor(fetched.Commit), err // The ref may have moved since it was asked for.
+		}
+		if version != "" {
+			return nameFor(version), nil
+		}
+		c := newContent()
+		err = c.collect(dir, []string{"."})
+		return nameFor(fingerprint(c.sums(), c.links)), err
+	})
+}
+
+// unpack lays out verified content that the vendor folder holds in another shape.
+func unpack(p *pin, c content) (string, error) {
+	cache, err := openCache()
+	if err != nil {
+		return "", err
+	}
+	name := fingerprint(p.Files, p.Links)[:32]
+	dir := filepath.Join(cache, name)
+	if !isDir(dir) {
+		return publish(cache, func(dir string) (string, error) { return name, c.write(dir) })
+	}
+	found := newContent()
+	if err := found.collect(dir, []string{"."}); err != nil {
+		return "", err
+	}
+	if !maps.Equal(found.sums(), p.Files) || !maps.Equal(found.links, p.Links) {
+		return "", fmt.Errorf("the cache was altered: delete %s", dir)
+	}
+	return dir, nil
+}

@@ -1,0 +1,121 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/redact"
+)
+
+// Chart is a chart in a Helm repository.
+type Chart struct {
+	Repo, Name, Version string
+	Devel               bool
+	// Pull unpacks a version of the chart into a new subfolder of dir.
+	Pull func(ctx context.Context, version, dir string) error
+}
+
+// A request is one use of a remote, with the credentials to fetch it. Exactly
+// one of repo, file and chart is set, as id tells.
+type request struct {
+	id    identity
+	repo  remoteurl.Repo
+	file  string
+	chart Chart
+}
+
+func repoRequest(repo remoteurl.Repo) request {
+	return request{id: identity{Git: repo.PublicURL, Ref: repo.Ref, NoSubmodules: !repo.Submodules}, repo: repo}
+}
+
+func fileRequest(address string) request {
+	return request{id: identity{File: redact.URL(address), QuerySHA256: queryDigest(address)}, file: address}
+}
+
+func chartRequest(c Chart) request {
+	repo := strings.TrimSuffix(redact.URL(c.Repo), "/")
+	return request{id: identity{Chart: c.Name, Repo: repo, Version: c.Version, Devel: c.Devel, QuerySHA256: queryDigest(c.Repo)}, chart: c}
+}
+
+func queryDigest(address string) string {
+	if u, err := url.Parse(address); err == nil && u.RawQuery != "" {
+		return digest([]byte(u.RawQuery))
+	}
+	return ""
+}
+
+func (r request) String() string {
+	if r.id.Git != "" {
+		return r.repo.String()
+	}
+	return r.id.String()
+}
+
+// fileName is the name that a downloaded file is kept under.
+func (r request) fileName() string {
+	name := plainName(path.Base(r.id.File))
+	return name[max(len(name)-64, 0):]
+}
+
+func (r request) cannotFetch(err error) error { return fmt.Errorf("cannot fetch %s: %w", r, err) }
+
+// current returns the commit or version that r stands for now, if that can be
+// known without fetching it.
+func (r request) current(ctx context.Context, scratch string) (string, error) {
+	if r.id.Git != "" {
+		return git{r.repo, scratch}.tip(ctx)
+	}
+	if regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(r.id.Version) {
+		return r.id.Version, nil
+	}
+	return "", nil
+}
+
+// fetchInto fills an empty folder with what r names now, or with what it named
+// when it was pinned. It returns the start of a new pin.
+func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, error) {
+	if pinned == nil {
+		pinned = &pin{}
+	}
+	fetched := pin{identity: r.id}
+	var err error
+	switch {
+	case r.id.Git != "":
+		fetched.Commit, err = git{r.repo, dir}.checkout(ctx, pinned.Commit)
+	case r.id.Chart != "":
+		fetched.ChartVersion, err = r.pullInto(ctx, dir, pinned.ChartVersion)
+	default:
+		var data []byte
+		if data, err = download(ctx, r.file); err == nil {
+			err = os.WriteFile(filepath.Join(dir, r.fileName()), data, 0o666)
+		}
+	}
+	if err != nil {
+		return fetched, r.cannotFetch(err)
+	}
+	return fetched, confine(dir)
+}
+
+func (r request) pullInto(ctx context.Context, dir, version string) (string, error) {
+	if version == "" {
+		version = r.chart.Version
+	}
+	if err := r.chart.Pull(ctx, version, dir); err != nil {
+		return "", err
+	}
+	var chart struct{ Version string }
+	data, err := os.ReadFile(filepath.Join(dir, r.chart.Name, "Chart.yaml"))
+	if err != nil || yaml.Unmarshal(data, &chart) != nil {
+		return "", fmt.Errorf("the archive has no valid %s/Chart.yaml", r.chart.Name)
+	}
+	return chart.Version, nil
+}

@@ -1,0 +1,206 @@
+// Package remote turns git bases, https files and Helm charts into local files.
+//
+// A Resolver serves them from the vendor folder of the nearest lock, verified,
+// and opens a connection only if it was told to fetch. Vendor writes that folder.
+// Nothing is looked up before the first remote is asked for.
+package remote
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// ErrNotVendored is the cause of the error for a remote that the lock lacks.
+var ErrNotVendored = errors.New("is not vendored")
+
+// Resolver serves the remotes of the builds that start in one folder. It is safe
+// for concurrent use.
+type Resolver struct {
+	session *Session
+	// tree is the folder being built, as the user named it. It is empty if the
+	// build starts in no folder on disk.
+	tree  string
+	store func() (*store, error)
+	// vendoring is set while Vendor walks a tree.
+	vendoring *vendoring
+}
+
+// Session is what builds share: each lock is read once, and each remote verified
+// or fetched once. The zero Session opens no connection.
+type Session struct {
+	// Fetch allows fetching, into the user's cache, what no lock pins.
+	Fetch bool
+
+	used     atomic.Bool
+	stores   outcomes[string, *store]
+	vendored outcomes[*pin, string]
+	fetched  outcomes[identity, string]
+	files    outcomes[string, []byte]
+}
+
+// Resolver returns the Resolver for builds of the folder tree.
+func (s *Session) Resolver(tree string) *Resolver {
+	return &Resolver{session: s, tree: tree, store: sync.OnceValues(func() (*store, error) {
+		s.used.Store(true)
+		if tree == "" {
+			return nil, nil
+		}
+		dir, err := realPath(tree)
+		if err != nil {
+			return nil, err
+		}
+		if dir = findLock(dir); dir == "" {
+			return nil, nil
+		}
+		return s.stores.do(context.Background(), dir, func() (*store, error) { return openStore(dir) })
+	})}
+}
+
+// Lock returns the path of the lock that applies, or "" if there is none.
+func (r *Resolver) Lock() string {
+	if s, _ := r.store(); s != nil {
+		return s.lockFile()
+	}
+	return ""
+}
+
+// Interchangeable reports whether what was built with other holds for r too.
+// It looks for no lock before some build has met a remote.
+func (r *Resolver) Interchangeable(other *Resolver) bool {
+	return r == other || !r.session.used.Load() || r.Lock() == other.Lock()
+}
+
+// Repo returns the folder that holds the top of a repository. No symbolic link
+// in it leads outside. It may hold no more than a build of repo.Path reads.
+func (r *Resolver) Repo(ctx context.Context, repo remoteurl.Repo) (string, error) {
+	return r.resolve(ctx, repoRequest(repo))
+}
+
+// Chart returns the folder that holds the chart's folder.
+func (r *Resolver) Chart(ctx context.Context, chart Chart) (string, error) {
+	return r.resolve(ctx, chartRequest(chart))
+}
+
+// File returns the bytes of an http or https URL.
+func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
+	request := fileRequest(address)
+	if r.session.Fetch && r.pinOf(request) == nil {
+		if _, err := r.store(); err != nil {
+			return nil, err
+		}
+		data, err := r.session.files.do(ctx, address, func() ([]byte, error) { return download(ctx, address) })
+		if err != nil {
+			return nil, request.cannotFetch(err)
+		}
+		return slices.Clone(data), nil
+	}
+	dir, err := r.resolve(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	// It is the only file there, and the lock does not promise its name.
+	entries, err := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name() == ".DS_Store" })
+	if err != nil || len(entries) != 1 {
+		return nil, diag.Errorf(source.Pos{}, "%s does not list one file for %s", LockName, request)
+	}
+	return os.ReadFile(filepath.Join(dir, entries[0].Name()))
+}
+
+// IsRepo tells what an http or https URL is that could be a file or a repository.
+// As in kustomize, it is a file if the server has objects there. If it is
+// neither, the answer picks the error that is more likely to help.
+func (r *Resolver) IsRepo(ctx context.Context, address string, repo remoteurl.Repo, hasObjects func([]byte) bool) bool {
+	file := fileRequest(address)
+	switch {
+	case r.pinOf(repoRequest(repo)) != nil:
+		return true
+	case r.pinOf(file) != nil:
+		return false
+	}
+	if data, err := r.File(ctx, address); err == nil && hasObjects(data) {
+		return false
+	}
+	if top, err := r.Repo(ctx, repo); err != nil || !isDir(filepath.Join(top, repo.Path)) {
+		return repo.Ref != "" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file.id.File))
+	}
+	if r.vendoring != nil {
+		r.vendoring.forget(file.id) // It was the repository's web page.
+	}
+	return true
+}
+
+// pinOf returns the pin that can serve a request, or nil.
+func (r *Resolver) pinOf(request request) *pin {
+	s, _ := r.store()
+	if s == nil {
+		return nil
+	}
+	p := s.lock.find(request.id)
+	if p == nil || p.Git != "" && !slices.Contains(p.Paths, request.repo.Path) {
+		return nil
+	}
+	return p
+}
+
+func (r *Resolver) resolve(ctx context.Context, request request) (string, error) {
+	if _, err := r.store(); err != nil {
+		return "", err
+	}
+	if r.vendoring != nil {
+		return r.vendoring.resolve(ctx, r, request)
+	}
+	if r.session.Fetch && r.pinOf(request) == nil {
+		return r.session.fetched.do(ctx, request.id, func() (string, error) { return fetchCached(ctx, request) })
+	}
+	return r.fromVendor(ctx, request)
+}
+
+func (r *Resolver) fromVendor(ctx context.Context, request request) (string, error) {
+	p := r.pinOf(request)
+	if p == nil {
+		problem := diag.Errorf(source.Pos{}, "%s %w", request, ErrNotVendored)
+		if r.tree == "" {
+			return "", problem.Hint("build with --fetch")
+		}
+		return "", problem.Hint("run `" + r.vendorCommand() + "`, or build with --fetch")
+	}
+	s, _ := r.store()
+	dir, err := r.session.vendored.do(ctx, p, func() (string, error) {
+		c, err := s.read(p)
+		switch {
+		case err != nil:
+			return "", err
+		case p.usableInPlace():
+			return s.folder(p), nil
+		}
+		return unpack(p, c)
+	})
+	if _, isAltered := errors.AsType[alteredError](err); isAltered {
+		return "", diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.vendorCommand() + "`")
+	}
+	return dir, err
+}
+
+// vendorCommand spells the command that vendors the tree, for a POSIX shell.
+func (r *Resolver) vendorCommand() string {
+	tree := r.tree
+	if strings.HasPrefix(tree, "-") {
+		tree = "./" + tree
+	}
+	if strings.ContainsAny(tree, " \t\n\"'$&()*;<>?[]`{|}!#~") {
+		tree = "'" + strings.ReplaceAll(tree, "'", `'\''`) + "'"
+	}
+	return "kply vendor " + tree
+}

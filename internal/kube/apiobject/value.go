@@ -1,0 +1,83 @@
+package apiobject
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
+)
+
+// Written returns the value that kubectl reads from the text that n was parsed from.
+func Written(n *yaml.Node) (any, error) {
+	switch {
+	case n == nil:
+		return nil, nil
+	case node.IsList(n):
+		return listOf(n, Written)
+	case node.IsMap(n):
+		m := make(Map, len(n.Content)/2)
+		for keyNode, value := range node.Entries(n) {
+			key, err := scalar.Key11(keyNode)
+			if err != nil {
+				return nil, diag.At(source.Of(keyNode), err)
+			}
+			if m[key], err = Written(value); err != nil {
+				return nil, err
+			}
+		}
+		return m, nil
+	}
+	value, err := scalar.YAML11(n)
+	return valueOf(value), diag.At(source.Of(n), err)
+}
+
+// Printed returns the object that kubectl reads once a build has printed root.
+// It takes its settings from rep, and leaves warnings to the printing.
+func Printed(root *yaml.Node, rep *diag.Reporter) (Object, error) {
+	value, err := printed(root, scalar.Place{}, rep.Fork())
+	return Object{MapAt(value), root}, err
+}
+
+func printed(n *yaml.Node, at scalar.Place, rep *diag.Reporter) (any, error) {
+	switch {
+	case node.IsList(n):
+		return listOf(n, func(item *yaml.Node) (any, error) { return printed(item, at.Inside(n), rep) })
+	case node.IsMap(n):
+		entries, err := scalar.Entries(nil, n, at, scalar.ByBytes, rep)
+		m := make(Map, len(entries))
+		for i := 0; i < len(entries) && err == nil; i++ {
+			m[entries[i].Key.Value], err = printed(entries[i].Value, at.Inside(n).Under(entries[i].Key), rep)
+		}
+		return m, err
+	}
+	value, err := scalar.Read(n, at, rep)
+	return valueOf(value), err
+}
+
+func listOf(n *yaml.Node, read func(*yaml.Node) (any, error)) (list []any, err error) {
+	list = make([]any, len(n.Content))
+	for i := 0; i < len(list) && err == nil; i++ {
+		list[i], err = read(n.Content[i])
+	}
+	return list, err
+}
+
+func valueOf(v scalar.Value) any {
+	switch v.Kind {
+	case scalar.String:
+		return v.Text
+	case scalar.Bool:
+		return v.Text == "true"
+	case scalar.Number:
+		if integer, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+			return integer
+		}
+		number, _ := strconv.ParseFloat(v.Text, 64) // It is JSON, and finite.
+		return number
+	}
+	return nil
+}

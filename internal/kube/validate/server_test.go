@@ -1,0 +1,182 @@
+package validate_test
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/testing/peer"
+)
+
+// TestServerRefusesWhatIsRejectedInTheCorpus builds every kustomization, and asks
+// a real server about each object that the validator rejects.
+func TestServerRefusesWhatIsRejectedInTheCorpus(t *testing.T) {
+	s := newServer(t)
+	builds, checked := 0, 0
+	err := filepath.WalkDir(peer.RequireCorpus(t), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !strings.HasPrefix(strings.ToLower(entry.Name()), "kustomization") {
+			return err
+		}
+		result, err := kply.Build(t.Context(), filepath.Dir(path), kply.Options{LoadAnywhere: true})
+		if err != nil {
+			return nil //nolint:nilerr // The corpus holds folders that are meant to fail.
+		}
+		var objects []apiobject.Object
+		for _, resource := range result.Resources() {
+			object, err := apiobject.Printed(resource.Node(), new(diag.Reporter))
+			if err != nil {
+				return err
+			}
+			objects = append(objects, object)
+		}
+		builds, checked = builds+1, checked+len(objects)
+		s.collect(path, objects)
+		return nil
+	})
+	if err != nil || builds == 0 {
+		t.Fatalf("%d builds: %v", builds, err)
+	}
+	t.Logf("%d builds, %d objects, %d distinct ones rejected", builds, checked, len(s.rejected))
+	s.mustRefuse(t)
+}
+
+// TestServerAgreesOnTheCases holds the project's own cases to a real server, both ways.
+func TestServerAgreesOnTheCases(t *testing.T) {
+	s := newServer(t)
+	valid, err := apiobject.Unwrap(readCase(t, "testdata/valid.txtar").objects)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.install(t, valid[0].Data)
+	for _, object := range valid[1:] {
+		if out, err := s.run(apiobject.JSON(object.Data), "create", "--dry-run=server", "--validate=strict", "-f", "-"); err != nil {
+			t.Errorf("the server refuses a valid object: %s", out)
+		}
+	}
+	faults, _ := seededFaults(t)
+	for _, f := range faults {
+		s.rejected = append(s.rejected, rejection{where: "a seeded fault", data: f.object.Data})
+	}
+	names, _ := filepath.Glob("testdata/built-in-*.txtar")
+	for _, name := range names {
+		objects, err := apiobject.Unwrap(readCase(t, name).objects)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.collect(name, objects)
+	}
+	s.mustRefuse(t)
+}
+
+type server struct {
+	kubectl  string
+	seen     map[string]bool
+	rejected []rejection
+}
+
+type rejection struct {
+	where  string
+	data   apiobject.Map
+	reason error
+	// crd defines the object's kind, if that is a custom one.
+	crd apiobject.Map
+}
+
+func newServer(t *testing.T) *server {
+	return &server{kubectl: peer.RequireServer(t), seen: map[string]bool{}}
+}
+
+func (s *server) collect(where string, objects []apiobject.Object) {
+	var catalog apischema.Catalog
+	catalog.AddCRDs(objects)
+	for _, object := range objects {
+		kind := catalog.KindOf(object.Data)
+		reason := cmp.Or(validate.Kind(object, &catalog), validate.Object(object, kind, validate.Rules))
+		if reason == nil || s.seen[string(apiobject.JSON(object.Data))] {
+			continue
+		}
+		s.seen[string(apiobject.JSON(object.Data))] = true
+		r := rejection{where: where, data: object.Data, reason: reason}
+		for _, crd := range objects {
+			if r.crd == nil && apiobject.Text(crd.Data, "spec", "names", "kind") == kind.Kind &&
+				apiobject.Text(crd.Data, "spec", "group") == apiobject.RefOf(object.Data).Group() {
+				r.crd = crd.Data
+			}
+		}
+		s.rejected = append(s.rejected, r)
+	}
+}
+
+// mustRefuse sends the rejected objects, in a namespace that exists, so that
+// nothing but their content can be why the server refuses them.
+func (s *server) mustRefuse(t *testing.T) {
+	var builtIn []rejection
+	for _, r := range s.rejected {
+		if apiobject.RefOf(r.data).APIVersion == "" {
+			continue // There is no address to send it to, and kubectl would stop at it.
+		}
+		if r.reason == nil || !strings.Contains(r.reason.Error(), "metadata.namespace") {
+			if metadata := apiobject.MapAt(r.data, "metadata"); apiobject.Text(metadata, "namespace") != "" {
+				delete(metadata, "namespace")
+			}
+		}
+		if r.crd == nil {
+			builtIn = append(builtIn, r)
+		} else if s.install(t, r.crd) {
+			s.send(t, []rejection{r})
+		}
+	}
+	s.send(t, builtIn)
+}
+
+func (s *server) send(t *testing.T, batch []rejection) {
+	if len(batch) == 0 {
+		return
+	}
+	var stream []byte
+	for _, r := range batch {
+		stream = append(append(append(stream, "---\n"...), apiobject.JSON(r.data)...), '\n')
+	}
+	stream = append(stream, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: last-of-the-batch}}"...)
+	out, _ := s.run(stream, "create", "--dry-run=server", "--validate=strict", "-f", "-")
+	accepted := strings.Count(out, "created (server dry run)") > 1 || strings.Contains(out, "(AlreadyExists)")
+	switch {
+	case !strings.Contains(out, "configmap/last-of-the-batch created"):
+		t.Errorf("the batch was not sent to its end: %s", out)
+	case !accepted:
+	case len(batch) == 1:
+		t.Errorf("%s: the server accepts %s, but: %v", batch[0].where, apiobject.Describe(batch[0].data), batch[0].reason)
+	default:
+		s.send(t, batch[:len(batch)/2])
+		s.send(t, batch[len(batch)/2:])
+	}
+}
+
+// install reports whether the server takes the CRD. If not, it takes none of its objects.
+func (s *server) install(t *testing.T, crd apiobject.Map) bool {
+	data := apiobject.JSON(crd)
+	if out, err := s.run(data, "apply", "--server-side", "--force-conflicts", "-f", "-"); err != nil {
+		t.Logf("the server refuses %s: %.200s", apiobject.Describe(crd), out)
+		return false
+	}
+	if out, err := s.run(data, "wait", "--for=condition=Established", "-f", "-"); err != nil {
+		t.Fatal(out)
+	}
+	return true
+}
+
+func (s *server) run(stdin []byte, args ...string) (string, error) {
+	cmd := exec.Command(s.kubectl, args...)
+	cmd.Stdin = bytes.NewReader(stdin)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}

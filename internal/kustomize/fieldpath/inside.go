@@ -1,0 +1,62 @@
+package fieldpath
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// CutAtScalar splits p where it first reaches a scalar of n before its end.
+func (p Path) CutAtScalar(n *yaml.Node) (outer, inner Path, ok bool) {
+	for depth, segment := range p[:max(len(p)-1, 0)] {
+		if n, _ = (Path{segment}).Get(n); n == nil {
+			break
+		}
+		if node.IsScalar(n) {
+			return p[:depth+1], p[depth+1:], true
+		}
+	}
+	return nil, nil, false
+}
+
+// Inside is Apply for the JSON or YAML document that a string holds. It returns
+// the string with that document written again.
+func (m *Match) Inside(host *yaml.Node, p Path) (*yaml.Node, error) {
+	// The library's errors quote the text, which could be a Secret's.
+	errUnreadable := errors.New("expected JSON or YAML in the string where the path says " + p[0])
+	// The library reads this one, because its comments and anchors must survive.
+	var document yaml.Node
+	if yaml.Unmarshal([]byte(host.Value), &document) != nil || len(document.Content) == 0 {
+		return nil, errUnreadable
+	}
+	before := m.Count
+	edited, err := m.Apply(node.Relocated(document.Content[0], m.At), p)
+	if err != nil || m.Count == before {
+		return host, err
+	}
+	text, err := encode(node.WithChild(&document, 0, edited))
+	if trimmed := strings.TrimSpace(host.Value); err == nil && (trimmed[0] == '{' || trimmed[0] == '[') {
+		text, err = asJSON(text, strings.Contains(host.Value, "\n") && strings.Contains(host.Value, "  "))
+	}
+	if err != nil {
+		return nil, errors.New("the new value does not fit the type of the field at " + p.String())
+	}
+	return node.Overwritten(host, m.At, host.Tag, text), nil
+}
+
+func asJSON(text string, indented bool) (string, error) {
+	var value any
+	if err := yaml.Unmarshal([]byte(text), &value); err != nil {
+		return "", err
+	}
+	if indented {
+		encoded, err := json.MarshalIndent(value, "", "  ")
+		return string(encoded), err
+	}
+	encoded, err := json.Marshal(value)
+	return string(encoded), err
+}

@@ -1,0 +1,115 @@
+// Package fieldspec says where in an object each transformer works, and takes it there.
+package fieldspec
+
+import (
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// Edit changes the fields that specs lead to.
+type Edit struct {
+	// Field returns what takes the place of a field, which may be null.
+	Field func(field *yaml.Node) (*yaml.Node, error)
+	// Create is the kind of node to make where a spec says create. Zero makes none.
+	Create yaml.Kind
+	// At is the position of the nodes that are made.
+	At source.Pos
+}
+
+// Apply edits every field of root that the spec's path reaches. The path is
+// split on slashes, unless they follow a backslash, and fans out over lists.
+func (e *Edit) Apply(root *yaml.Node, spec *settings.FieldSpec) (*yaml.Node, error) {
+	w := walk{e, spec}
+	return w.down(root, strings.TrimPrefix(spec.Path, "/"))
+}
+
+// ApplyAll applies, in order, those of specs that pick a kind.
+func (e *Edit) ApplyAll(root *yaml.Node, kind settings.Kinds, specs []settings.FieldSpec) (*yaml.Node, error) {
+	for i := range specs {
+		if specs[i].Has(kind) {
+			var err error
+			if root, err = e.Apply(root, &specs[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return root, nil
+}
+
+type walk struct {
+	*Edit
+	spec *settings.FieldSpec
+}
+
+func (w walk) down(n *yaml.Node, path string) (*yaml.Node, error) {
+	switch {
+	case node.IsNull(n):
+		return n, nil
+	case node.IsList(n):
+		return node.Rewrite(n, func(_, item *yaml.Node) (*yaml.Node, error) { return w.down(item, path) })
+	case node.IsMap(n):
+		return w.into(n, path)
+	}
+	return nil, diag.Errorf(source.Of(n), "expected a map or a list on the way to %s, found %s", w.spec.Path, node.Describe(n)).
+		Also(w.spec.At, "that path is set here")
+}
+
+func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
+	key, rest, more := cutSegment(path)
+	key, isList := strings.CutSuffix(key, "[]")
+	if w.spec.At.Known() {
+		if key = strings.TrimSpace(key); !isKey(key) {
+			return nil, diag.Errorf(w.spec.At, "%q in path %s is not a key", key, w.spec.Path).
+				Hint("a field spec takes no indexes or selectors, and reaches every item of a list by itself")
+		}
+	}
+	field := node.Get(m, key)
+	creates := w.spec.Create && w.Create != 0 && !isList
+	switch {
+	case field == nil && !creates:
+		return m, nil
+	case !node.IsNull(field):
+	case isList:
+		field = node.List(source.Of(field))
+	case creates && field != nil && w.Create == yaml.MappingNode:
+		field = node.Map(w.At, field.Content...)
+	case creates && (more || w.Create == yaml.MappingNode):
+		field = node.Map(w.At)
+	case creates:
+		field = node.Scalar(w.At, "", node.Raw(field))
+	}
+	var err error
+	if more {
+		field, err = w.down(field, rest)
+	} else {
+		field, err = w.Field(field)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return node.WithPlainKey(m, key, field), nil
+}
+
+func cutSegment(path string) (segment, rest string, more bool) {
+	segment, rest, more = strings.Cut(path, "/")
+	if head, escaped := strings.CutSuffix(segment, `\`); escaped && more {
+		segment, rest, more = cutSegment(rest)
+		segment = head + "/" + segment
+	}
+	return segment, rest, more
+}
+
+func isKey(segment string) bool {
+	if segment == "" || segment == "-" || segment == "*" || segment[0] == '[' && segment[len(segment)-1] == ']' {
+		return false
+	}
+	_, err := strconv.Atoi(segment)
+	return err != nil
+}

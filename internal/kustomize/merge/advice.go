@@ -1,0 +1,129 @@
+package merge
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// advise warns of merges that work as designed but are probably not what was meant.
+func (j *join) advise(result []*item) {
+	if j.added && j.path.field(0) == "initContainers" {
+		for _, it := range result {
+			if name := node.Text(it.node, "name"); name != "" && node.Text(it.node, "image") == "" {
+				j.rep.Warn(diag.ImagelessContainer, source.Of(it.source), "%s has no container named %s", j.path, name)
+			}
+		}
+	}
+	if j.added || len(j.patch) == 0 || !slices.Equal(j.keys, []string{"name"}) {
+		return
+	}
+	switch j.path.field(0) {
+	case "env":
+		j.checkEnvOrder(result)
+	case "containers", "initContainers", "ephemeralContainers":
+		j.checkImages(result)
+	}
+}
+
+// checkImages finds the container that a misspelt name adds. Where no container
+// has an image, something else is going to supply them.
+func (j *join) checkImages(result []*item) {
+	var names []string
+	for _, it := range j.target {
+		if node.Text(it.source, "image") != "" {
+			names = append(names, node.Text(it.source, "name"))
+		}
+	}
+	for _, it := range result {
+		if name := node.Text(it.node, "name"); it.inPatch && len(names) > 0 && name != "" && node.Text(it.node, "image") == "" {
+			warning := j.rep.Warn(diag.ImagelessContainer, source.Of(it.source), "%s has no container named %s", j.path, name)
+			if len(names) <= maxSuggestions {
+				_ = warning.Hint(diag.DidYouMean(name, names))
+			}
+		}
+	}
+}
+
+// checkReplacedContainers finds a patch that counts on a merge where it replaces
+// a list of containers, as in custom resources.
+func (m *merger) checkReplacedContainers(old []*yaml.Node, patch *yaml.Node) {
+	if field := m.path.field(0); field != "containers" && field != "initContainers" {
+		return
+	}
+	hadImage := map[string]bool{}
+	for _, item := range old {
+		hadImage[node.Text(item, "name")] = node.Text(item, "image") != ""
+	}
+	for _, item := range patch.Content {
+		if name := node.Text(item, "name"); hadImage[name] && node.Get(item, "image") == nil && node.Get(item, patchKey) == nil {
+			m.rep.Warn(diag.ImagelessContainer, source.Of(item), "no merge key is known for %s, so %s replaces the container of that name", m.path, name).
+				Hint("use a JSON patch, or repeat the whole list")
+		}
+	}
+}
+
+// maxSuggestions keeps the search for a near spelling from growing quadratic.
+const maxSuggestions = 100
+
+// checkEnvOrder finds a variable that the patch puts ahead of one of the
+// target's that it refers to. Kubernetes expands $(NAME) only from earlier ones.
+func (j *join) checkEnvOrder(result []*item) {
+	var before, after map[string]int
+	for _, patch := range j.patch {
+		it := patch
+		if patch.into != nil {
+			it = patch.into
+		}
+		if it.copies == 0 {
+			continue
+		}
+		name := node.Text(it.node, "name")
+		for used := range references(node.Text(it.node, "value")) {
+			if before == nil {
+				before, after = placesByName(j.target), placesByName(result)
+			}
+			usedBefore, inTarget := before[used]
+			// The target's own order may have been wrong for the same reference.
+			wasWrong := !it.inPatch && before[name] < usedBefore && strings.Contains(node.Text(it.source, "value"), "$("+used+")")
+			if inTarget && after[used] > after[name] && !wasWrong {
+				j.rep.Warn(diag.EnvOrder, source.Of(patch.source), "%s now comes before %s in %s, so the reference is not expanded", name, used, j.path).
+					Also(source.Of(j.target[usedBefore].source), used+" is set here")
+				break
+			}
+		}
+	}
+}
+
+func placesByName(items []*item) map[string]int {
+	places := make(map[string]int, len(items))
+	for place, it := range slices.Backward(items) {
+		places[node.Text(it.source, "name")] = place
+	}
+	return places
+}
+
+// references yields each NAME of a $(NAME) in text. $$ is an escaped dollar.
+func references(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := text; ; {
+			_, after, found := strings.Cut(rest, "$")
+			if !found {
+				return
+			}
+			if rest = strings.TrimPrefix(after, "$"); !strings.HasPrefix(after, "(") {
+				continue
+			}
+			var name string
+			if name, rest, found = strings.Cut(after[1:], ")"); !found || !yield(name) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package merge
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// A path leads from the root of the object to the place being merged. It is
+// put into words only for a message.
+type path []step
+
+// A step is a field, or an item of a list with the given keys.
+type step struct {
+	field string
+	item  *yaml.Node
+	keys  []string
+}
+
+// String returns a path such as spec.containers[name=main].env.
+func (p path) String() string {
+	if len(p) == 0 {
+		return "the object"
+	}
+	var b strings.Builder
+	for _, s := range p {
+		if s.item != nil {
+			b.WriteString("[" + identify(s.item, s.keys) + "]")
+			continue
+		}
+		if b.Len() > 0 {
+			b.WriteByte('.')
+		}
+		b.WriteString(s.field)
+	}
+	return b.String()
+}
+
+// field returns the name of the field that lies up steps above the end of p, if any.
+func (p path) field(up int) string {
+	if up >= len(p) {
+		return ""
+	}
+	return p[len(p)-1-up].field
+}
+
+// identify names an item by its merge keys, as in port=53,protocol=UDP.
+func identify(item *yaml.Node, keys []string) string {
+	var stated []string
+	for _, key := range keys {
+		if value := node.Text(item, key); value != "" {
+			stated = append(stated, key+"="+value)
+		}
+	}
+	return strings.Join(stated, ",")
+}
+
+// errorAt returns an error in the patch: at n if that is part of it, and
+// otherwise at its start, pointing at n as well.
+func (m *merger) errorAt(n *yaml.Node, inPatch bool, format string, args ...any) *diag.Problem {
+	if inPatch {
+		return diag.Errorf(source.Of(n).Or(m.patchAt), format, args...)
+	}
+	return diag.Errorf(m.patchAt, format, args...).Also(source.Of(n), "the patched object has it here")
+}
+
+func (m *merger) mismatch(p pair) error {
+	return m.errorAt(p.patch, true, "expected %s for %s, found %s", node.Describe(p.target), m.path, node.Describe(p.patch)).
+		Also(source.Of(p.target), "the patched object has "+node.Describe(p.target)+" here").
+		Hint("a merge cannot change the shape of a field: use a JSON patch")
+}

@@ -1,0 +1,77 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/review/explain"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// blame returns the line that wrote a field that is present, or that
+// deleted one that is not. A field that was never there has none.
+func (c *comparison) blame(o *object, path apiobject.Path, present bool) source.Location {
+	if present {
+		root := o.Node()
+		if path.String() == "metadata.name" {
+			root = o.beforeHash()
+		}
+		return o.side.locate(apiobject.Object{Node: root}.At(path).Or(source.Of(root)))
+	}
+	field := fieldpath.Parse(path.String())
+	for i, segment := range field {
+		// A selector takes one key, and a second is often left to its default.
+		if first, _, several := strings.Cut(segment, ","); several && segment[0] == '[' {
+			field[i] = first + "]"
+		}
+	}
+	if o.history == nil {
+		o.history = c.historyOf(o.side, o.Resource)
+	}
+	if steps, err := o.history.Field(field); err == nil && len(steps) > 0 && steps[len(steps)-1].Removed {
+		return o.side.renamed(steps[len(steps)-1].Location)
+	}
+	return source.Location{}
+}
+
+// deletion returns the line by which a side deletes its like of an object of the other, if it does.
+func (c *comparison) deletion(side *Side, o *object) source.Location {
+	wanted, _ := o.OriginalId()
+	for _, r := range side.Removed {
+		if id, _ := r.OriginalId(); id.Kind != wanted.Kind || id.Name != wanted.Name || namespaceOf(id) != namespaceOf(wanted) {
+			continue
+		}
+		if step := c.historyOf(side, r).Removal(); step != nil {
+			return side.renamed(step.Location)
+		}
+	}
+	return source.Location{}
+}
+
+// namespaceOf evens out that an earlier id has an effective namespace, and a current one that which is written.
+func namespaceOf(id resource.ResId) string {
+	if id.Namespace == "default" || id.Namespace == resmap.NoNamespace {
+		return ""
+	}
+	return id.Namespace
+}
+
+// historyOf is asked only for places, so it shows no values.
+func (c *comparison) historyOf(side *Side, r *resource.Resource) *explain.History {
+	return explain.NewHistory(r, side.Files, c.Corrected, func(apiobject.Map) any { return nil })
+}
+
+// beforeHash returns the state in which the name is as the user's lines left it.
+func (o *object) beforeHash() *yaml.Node {
+	revisions := o.Revisions()
+	if i := slices.IndexFunc(revisions, func(r resource.Revision) bool { return r.Step.Action == "name hash" }); i > 0 {
+		return revisions[i-1].Node
+	}
+	return o.Node()
+}

@@ -1,0 +1,254 @@
+// Package diff compares the objects of two builds, and names the source line
+// behind each change.
+//
+// Two builds differ exactly when their printed bytes do.
+package diff
+
+import (
+	"bytes"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/review/explain"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+// Side is a finished build whose objects keep their revisions. The zero Side has no objects.
+type Side struct {
+	Objects []*resource.Resource
+	// Documents holds each object as it is printed.
+	Documents [][]byte
+	// Removed holds the objects that took part in the build, but are not in its output.
+	Removed []*resource.Resource
+	Files   *source.Set
+	// Rename, if not nil, gives the files the names that the result is to use.
+	Rename func(source.Location) source.Location
+
+	secrets *Secrets
+}
+
+func (s *Side) renamed(at source.Location) source.Location {
+	if s.Rename == nil {
+		return at
+	}
+	return s.Rename(at)
+}
+
+func (s *Side) locate(at source.Pos) source.Location { return s.renamed(s.Files.Locate(at)) }
+
+// Build is how the output of one kustomization differs.
+type Build struct {
+	// Op is "added" or "removed" if only one side has the kustomization, and otherwise "changed".
+	Op  fielddiff.Op `json:"op"`
+	Dir string       `json:"dir"`
+	// OldDir is the folder of the old side, if that is another.
+	OldDir string `json:"oldDir,omitempty"`
+	// WasBroken tells that the old side does not build, so that every object is added.
+	WasBroken bool `json:"wasBroken,omitempty"`
+	// Reordered tells that objects on both sides are printed in another order.
+	Reordered bool     `json:"reordered,omitempty"`
+	Objects   []Object `json:"objects,omitempty"`
+}
+
+// Object is how one object differs.
+type Object struct {
+	// Op is "added", "removed" or "changed".
+	Op fielddiff.Op `json:"op"`
+	// Ref names the object on the new side, unless it is removed.
+	Ref apiobject.Ref `json:"ref"`
+	// OldName is its name on the old side, if only the hash suffix differs.
+	OldName string `json:"oldName,omitempty"`
+	// Followers are the objects whose references follow its hashed name. Those
+	// references are not listed as changes of their own.
+	Followers []apiobject.Ref `json:"followers,omitempty"`
+	Fields    []Field         `json:"fields,omitempty"`
+	// Content is an added or removed object as JSON data.
+	Content map[string]any `json:"content,omitempty"`
+	// Source is where such an object starts on the new side, or the line that
+	// deletes it there, if any. OldSource is the same on the old side.
+	Source    source.Location `json:"source,omitzero"`
+	OldSource source.Location `json:"oldSource,omitzero"`
+
+	// written is its name before any prefix, suffix or hash, which overlays have in common.
+	written string
+}
+
+// Field is how one field differs.
+type Field struct {
+	fielddiff.Change
+	// Source is the line that writes or deletes the field on the new side, if
+	// there is one, and OldSource the same on the old side.
+	Source    source.Location `json:"source,omitzero"`
+	OldSource source.Location `json:"oldSource,omitzero"`
+}
+
+// Differ compares builds. It is not safe for concurrent use.
+type Differ struct {
+	// Corrected is the option that the builds were made with.
+	Corrected   bool
+	ShowSecrets bool
+
+	catalog apischema.Catalog
+}
+
+// object is one object of a Side.
+type object struct {
+	*resource.Resource
+	side  *Side
+	index int
+	// history is read on first use.
+	history *explain.History
+}
+
+func (o *object) document() []byte { return o.side.Documents[o.index] }
+
+func (o *object) ref() apiobject.Ref {
+	id := o.Id()
+	return apiobject.Ref{APIVersion: id.APIVersion, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
+}
+
+func (o *object) start() source.Location { return o.side.locate(source.Of(o.Node())) }
+
+// comparison is the work on two Sides.
+type comparison struct {
+	*Differ
+	before, after *Side
+	// rehashed holds the entries of the objects whose hashed names differ.
+	rehashed map[rename][]*Object
+}
+
+type rename struct{ from, to string }
+
+// Compare returns the objects that differ, in the order of the new side and
+// then the removed ones, and whether the others have changed places.
+func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) {
+	if slices.EqualFunc(before.Documents, after.Documents, bytes.Equal) {
+		return nil, false
+	}
+	for _, side := range []*Side{&before, &after} {
+		side.secrets = SecretsOf(slices.Concat(side.Objects, side.Removed))
+	}
+	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename][]*Object{}}
+	pairs := pairObjects(&before, &after)
+	entries := make([]Object, len(pairs))
+	for i, p := range pairs {
+		c.name(&entries[i], p)
+	}
+	listed := make([]bool, len(pairs))
+	for i, p := range pairs {
+		listed[i] = c.fill(&entries[i], p)
+	}
+	for i, entry := range entries {
+		if listed[i] {
+			objects = append(objects, entry)
+		}
+	}
+	return objects, isReordered(pairs)
+}
+
+// name starts the entry of a pair.
+func (c *comparison) name(entry *Object, p pair) {
+	op, o := fielddiff.Changed, p.after
+	if p.before == nil {
+		op = fielddiff.Added
+	} else if p.after == nil {
+		op, o = fielddiff.Removed, p.before
+	}
+	original, _ := o.OriginalId()
+	*entry = Object{Op: op, Ref: o.ref(), written: original.Name}
+	if op != fielddiff.Changed {
+		return
+	}
+	if names := (rename{p.before.Id().Name, p.after.Id().Name}); names.from != names.to && p.before.NeedsHash() && p.after.NeedsHash() {
+		c.rehashed[names] = append(c.rehashed[names], entry)
+		if p.before.unhashedName() == p.after.unhashedName() {
+			entry.OldName = names.from
+		}
+	}
+}
+
+// fill completes the entry of a pair, and reports whether it has anything to say.
+func (c *comparison) fill(entry *Object, p pair) bool {
+	switch {
+	case p.before == nil:
+		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.after, p)))
+		entry.Source, entry.OldSource = p.after.start(), c.deletion(c.before, p.after)
+		return true
+	case p.after == nil:
+		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
+		entry.Source, entry.OldSource = c.deletion(c.after, p.before), p.before.start()
+		return true
+	case bytes.Equal(p.before.document(), p.after.document()):
+		return false
+	}
+	before, after := c.data(p.before, p), c.data(p.after, p)
+	changes := fielddiff.Compare(c.schemaOf(after), before, after)
+	for _, found := range changes {
+		isOwnName := found.Path == "metadata.name"
+		if isOwnName && entry.OldName != "" || !isOwnName && c.follows(entry, found.Change) {
+			continue
+		}
+		entry.Fields = append(entry.Fields, Field{
+			Change:    found.Change,
+			Source:    c.blame(p.after, found.New, found.Op != fielddiff.Removed),
+			OldSource: c.blame(p.before, found.Old, found.Op != fielddiff.Added),
+		})
+	}
+	// With no changes, the bytes differ in what JSON cannot hold: an integer of 64 bits.
+	return len(entry.Fields) > 0 || entry.OldName != "" || len(changes) == 0
+}
+
+// follows reports whether a change only follows a hashed name, and if so lists
+// its object with the one that it names.
+func (c *comparison) follows(follower *Object, change fielddiff.Change) bool {
+	named := c.rehashed[rename{apiobject.Text(change.Before), apiobject.Text(change.After)}]
+	if len(named) == 0 {
+		return false
+	}
+	leader := named[max(0, slices.IndexFunc(named, func(o *Object) bool { return o.Ref.Namespace == follower.Ref.Namespace }))]
+	if !slices.Contains(leader.Followers, follower.Ref) {
+		leader.Followers = append(leader.Followers, follower.Ref)
+	}
+	return true
+}
+
+// data returns one object of a pair as it is printed. It hides Secrets, and what
+// either object took from one.
+func (c *comparison) data(o *object, p pair) apiobject.Map {
+	data := c.printed(o.Node()).Data
+	if c.ShowSecrets {
+		return data
+	}
+	var copies Copies
+	for _, each := range []*object{p.before, p.after} {
+		if each != nil {
+			copies = append(copies, each.side.secrets.CopiedInto(each.Resource)...)
+		}
+	}
+	return fielddiff.Conceal(data, copies.Has)
+}
+
+func (c *comparison) printed(root *yaml.Node) apiobject.Object {
+	printed, _ := apiobject.Printed(root, &diag.Reporter{Corrected: c.Corrected}) // The build has printed it.
+	return printed
+}
+
+// schemaOf knows the built-in kinds, and those that the new side has a CRD for.
+func (c *comparison) schemaOf(data apiobject.Map) *apischema.Schema {
+	if kind := c.catalog.KindOf(data); !kind.Guessed {
+		return kind.Schema
+	}
+	for _, r := range c.after.Objects {
+		if r.Id().Kind == "CustomResourceDefinition" && node.Text(r.Node(), "spec", "names", "kind") == apiobject.Text(data, "kind") {
+			c.catalog.AddCRDs([]apiobject.Object{c.printed(r.Node())})
+		}
+	}
+	return c.catalog.KindOf(data).Schema
+}

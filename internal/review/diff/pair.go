@@ -1,0 +1,134 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// pair is one object on both sides. One of the two may be nil.
+type pair struct{ before, after *object }
+
+// identity is what some way of pairing asks two objects to have in common.
+type identity struct {
+	apiVersion, group, kind, namespace, name string
+	start                                    source.Location
+}
+
+// identities returns what o can be known by, the surest first.
+func (o *object) identities() [7]identity {
+	id, name := o.Id(), o.unhashedName()
+	original, _ := o.OriginalId()
+	return [...]identity{
+		{apiVersion: id.APIVersion, kind: id.Kind, namespace: id.Namespace, name: id.Name},
+		{group: id.Group(), kind: id.Kind, namespace: id.Namespace, name: name},
+		// Overlays of one base give it other prefixes and namespaces.
+		{group: id.Group(), kind: id.Kind, namespace: namespaceOf(original), name: original.Name},
+		{group: id.Group(), kind: id.Kind, name: name},
+		{group: id.Group(), kind: id.Kind, name: original.Name},
+		// A kind has moved to another group.
+		{kind: id.Kind, namespace: id.Namespace, name: name},
+		// It was renamed where it is written.
+		{kind: id.Kind, start: o.start()},
+	}
+}
+
+func (o *object) unhashedName() string {
+	name := o.Id().Name
+	if dash := strings.LastIndexByte(name, '-'); o.NeedsHash() && dash >= 0 {
+		return name[:dash]
+	}
+	return name
+}
+
+// candidate is an object that looks for its counterpart.
+type candidate struct {
+	*object
+	identities [7]identity
+	partner    *object
+}
+
+func candidatesOf(side *Side) []*candidate {
+	all := make([]*candidate, len(side.Objects))
+	for i, r := range side.Objects {
+		o := &object{Resource: r, side: side, index: i}
+		all[i] = &candidate{object: o, identities: o.identities()}
+	}
+	return all
+}
+
+// pairObjects returns the objects of the new side in order, each with its
+// counterpart, and then the old ones that have none.
+func pairObjects(before, after *Side) []pair {
+	olds, news := candidatesOf(before), candidatesOf(after)
+	for way := range len(candidate{}.identities) {
+		waiting := unpaired(olds, way)
+		for id, group := range unpaired(news, way) {
+			// Where the numbers differ there is no telling which one is missing.
+			if len(group) != len(waiting[id]) {
+				continue
+			}
+			for i, c := range group {
+				c.partner, waiting[id][i].partner = waiting[id][i].object, c.object
+			}
+		}
+	}
+	var pairs []pair
+	for _, c := range news {
+		pairs = append(pairs, pair{c.partner, c.object})
+	}
+	for _, c := range olds {
+		if c.partner == nil {
+			pairs = append(pairs, pair{before: c.object})
+		}
+	}
+	return pairs
+}
+
+func unpaired(candidates []*candidate, way int) map[identity][]*candidate {
+	groups := map[identity][]*candidate{}
+	for _, c := range candidates {
+		if c.partner == nil {
+			groups[c.identities[way]] = append(groups[c.identities[way]], c)
+		}
+	}
+	return groups
+}
+
+// isReordered looks only at objects that kept their ids, since the order follows from those.
+func isReordered(pairs []pair) bool {
+	var places []int
+	for _, p := range pairs {
+		if p.before != nil && p.after != nil && p.before.Id() == p.after.Id() {
+			places = append(places, p.before.index)
+		}
+	}
+	return !slices.IsSorted(places)
+}
+
+// Inventory is the names of the objects of a build, without hash suffixes.
+type Inventory map[identity]bool
+
+// InventoryOf returns the Inventory of a Side.
+func InventoryOf(side Side) Inventory {
+	names := Inventory{}
+	for _, r := range side.Objects {
+		names[identity{kind: r.Id().Kind, namespace: r.Id().Namespace, name: (&object{Resource: r}).unhashedName()}] = true
+	}
+	return names
+}
+
+// Likeness is the share of the larger Inventory that the other has too.
+func (v Inventory) Likeness(other Inventory) float64 {
+	if len(v) > len(other) {
+		v, other = other, v
+	}
+	same := 0
+	for name := range v {
+		if other[name] {
+			same++
+		}
+	}
+	return float64(same) / float64(max(len(other), 1))
+}

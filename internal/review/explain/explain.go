@@ -1,0 +1,173 @@
+package explain
+
+import (
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/resource"
+)
+
+// Step is one thing that happened to a field.
+type Step struct {
+	// Action is the key of the kustomization that did it, such as patches or
+	// images, or what a build does unasked: "name hash" or "name reference".
+	Action string `json:"action"`
+	// Location is the line that wrote the value, or that removed it.
+	source.Location
+	// From is the line that a replacement took its value from.
+	From *source.Location `json:"from,omitempty"`
+	// Value is the JSON value that the step left.
+	Value   any  `json:"value"`
+	Removed bool `json:"removed,omitempty"`
+}
+
+// Line is one line of an object, with the last Step that wrote it. A line that
+// only opens a map or a list has none.
+type Line struct {
+	Text   string `json:"text"`
+	Action string `json:"action,omitempty"`
+	source.Location
+}
+
+// History is the revisions of one object, ready to be asked about.
+type History struct {
+	id     resource.ResId
+	root   thread
+	files  *source.Set
+	others []*resource.Resource
+}
+
+// NewHistory reads the revisions of an object. show returns the object as it may be shown.
+func NewHistory(r *resource.Resource, files *source.Set, corrected bool, show func(apiobject.Map) any) *History {
+	h := &History{id: r.Id(), files: files}
+	for _, revision := range r.Revisions() {
+		s := state{step: revision.Step}
+		if revision.Node != nil {
+			s.node = withoutEmptyAnnotations(revision.Node)
+			printed, err := apiobject.Printed(s.node, &diag.Reporter{Corrected: corrected})
+			if err != nil {
+				continue // A later step mended it, or the build would have failed.
+			}
+			s.value, s.shown = printed.Data, show(printed.Data)
+		}
+		h.root = append(h.root, s)
+	}
+	return h
+}
+
+// withoutEmptyAnnotations hides the map that only stands in for kustomize's bookkeeping.
+func withoutEmptyAnnotations(root *yaml.Node) *yaml.Node {
+	metadata := node.Get(root, "metadata")
+	if annotations := node.Get(metadata, "annotations"); annotations != nil && node.IsEmpty(annotations) {
+		return node.With(root, "metadata", node.Without(metadata, "annotations"))
+	}
+	return root
+}
+
+// Field returns the steps of a field, oldest first. It may have been removed since.
+func (h *History) Field(path fieldpath.Path) ([]Step, error) {
+	t := h.root
+	for depth, segment := range path {
+		next, ok := t.follow(segment)
+		if !ok {
+			problem := diag.Errorf(source.Pos{}, "%s has never had a field %s", h.id, path[:depth+1])
+			for _, s := range h.root {
+				if s.node != nil {
+					problem.Hint(path.Hint(s.node))
+				}
+			}
+			return nil, problem.Hint(h.respelt(path, depth))
+		}
+		t = next
+	}
+	return h.steps(t), nil
+}
+
+// follow reads a segment in the latest state where it means something.
+func (t thread) follow(segment string) (thread, bool) {
+	for i, s := range slices.Backward(t) {
+		if node.IsMap(s.node) && lookup(s.node, segment) != nil {
+			return t.field(segment), true
+		}
+		if item, _ := (fieldpath.Path{segment}).Get(s.node); item != nil && node.IsList(s.node) {
+			index := slices.Index(s.node.Content, item)
+			if written, ok := fieldpath.Index(segment); ok {
+				index = written
+			}
+			return t.item(i, index), true
+		}
+	}
+	return nil, false
+}
+
+func (h *History) steps(t thread) []Step {
+	var steps []Step
+	var old state
+	for _, now := range t {
+		changed := (old.node == nil) != (now.node == nil) || !reflect.DeepEqual(old.value, now.value)
+		if at := place(old.node, now, changed); at.Known() {
+			step := Step{Action: now.step.Action, Location: h.files.Locate(at), Value: now.shown, Removed: now.node == nil}
+			if step.Removed {
+				step.Value = nil
+			}
+			if now.step.From.Known() && now.step.From != at {
+				step.From = new(h.files.Locate(now.step.From))
+			}
+			steps = append(append(steps, h.earlierRenames(old, now)...), step)
+		}
+		old = now
+	}
+	return steps
+}
+
+// Removal returns the step that removed the object, or nil if it was built.
+func (h *History) Removal() *Step {
+	if steps := h.steps(h.root); len(steps) > 0 && steps[len(steps)-1].Removed {
+		return &steps[len(steps)-1]
+	}
+	return nil
+}
+
+// Blame prints an object that was built, and names the last writer of each line.
+func (h *History) Blame() ([]Line, error) {
+	text, err := sigsyaml.Marshal(h.root[len(h.root)-1].shown)
+	if err != nil {
+		return nil, err
+	}
+	f := new(source.Set).Add("", string(text))
+	printed, err := yamlread.Documents(f, new(diag.Reporter))
+	if err != nil {
+		return nil, err
+	}
+	var lines []Line
+	for _, line := range f.Lines() {
+		lines = append(lines, Line{Text: line})
+	}
+	var walk func(n *yaml.Node, t thread)
+	walk = func(n *yaml.Node, t thread) {
+		for key, value := range node.Entries(n) {
+			walk(value, t.field(key.Value))
+		}
+		for i, item := range node.Items(n) {
+			walk(item, t.item(len(t)-1, i))
+		}
+		if len(n.Content) > 0 {
+			return
+		}
+		if steps := h.steps(t); len(steps) > 0 {
+			line := &lines[n.Line-f.LineBase()-1]
+			line.Action, line.Location = steps[len(steps)-1].Action, steps[len(steps)-1].Location
+		}
+	}
+	walk(printed[0], h.root)
+	return lines, nil
+}

@@ -1,0 +1,139 @@
+// Package explain tells why a field has its value, from the revisions that a
+// traced build keeps of each object.
+package explain
+
+import (
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+// thread follows one field through the revisions of an object, oldest first.
+type thread []state
+
+// state is a field in one revision.
+type state struct {
+	step resource.Step
+	// node is nil if the field is absent.
+	node *yaml.Node
+	// value is the field as it would be printed, and shown the same with Secrets hidden.
+	value, shown any
+	// path leads from the root to the field, or to where it would be.
+	path *link
+}
+
+// link is one step of a path: a key, or the index of a list item.
+type link struct {
+	parent *link
+	key    string
+	// item is set for a list item that is there.
+	item *yaml.Node
+}
+
+// compacted drops the revisions that did not touch the field.
+func (t thread) compacted() thread {
+	return slices.CompactFunc(t, func(a, b state) bool { return a.node == b.node })
+}
+
+// field returns the thread of a key of a map.
+func (t thread) field(key string) thread {
+	child := make(thread, len(t))
+	for i, s := range t {
+		child[i] = state{step: s.step, node: lookup(s.node, key), path: &link{parent: s.path, key: key}}
+		child[i].value, child[i].shown = apiobject.Get(s.value, key), shownPart(s.shown, apiobject.Get(s.shown, key))
+	}
+	return child.compacted()
+}
+
+// shownPart keeps all of a hidden value hidden.
+func shownPart(whole, part any) any {
+	if _, hidden := whole.(string); hidden {
+		return whole
+	}
+	return part
+}
+
+// lookup also finds what a << that is merged only on output brings in.
+func lookup(m *yaml.Node, key string) *yaml.Node {
+	if value := node.Get(m, key); value != nil {
+		return value
+	}
+	merged := node.Get(m, "<<")
+	for _, from := range append(node.Items(merged), merged) {
+		if node.IsMap(from) && lookup(from, key) != nil {
+			return lookup(from, key)
+		}
+	}
+	return nil
+}
+
+// item returns the thread of the item that is at an index in one state. Patches
+// move items, so it is looked for anew in each state before and after.
+func (t thread) item(known, index int) thread {
+	indexes := make([]int, len(t))
+	indexes[known] = index
+	for _, direction := range []int{-1, 1} {
+		last := known
+		for i := known + direction; i >= 0 && i < len(t); i += direction {
+			if indexes[i] = sameItem(node.Items(t[last].node), indexes[last], node.Items(t[i].node)); indexes[i] >= 0 {
+				last = i
+			}
+		}
+	}
+	child := make(thread, len(t))
+	for i, s := range t {
+		child[i] = state{step: s.step, path: &link{parent: s.path, key: strconv.Itoa(index)}}
+		if at := indexes[i]; at >= 0 {
+			child[i].node, child[i].value, child[i].shown = s.node.Content[at], itemOf(s.value, at), shownPart(s.shown, itemOf(s.shown, at))
+			child[i].path.key, child[i].path.item = strconv.Itoa(at), child[i].node
+		} else if i > 0 && child[i-1].path != nil {
+			child[i].path = child[i-1].path
+		}
+	}
+	return child.compacted()
+}
+
+func itemOf(list any, index int) any {
+	if items, _ := list.([]any); index < len(items) {
+		return items[index]
+	}
+	return nil
+}
+
+// sameItem returns where in other the item at an index of list is, or -1.
+func sameItem(list []*yaml.Node, index int, other []*yaml.Node) int {
+	item := list[index]
+	for _, same := range likenesses {
+		if index < len(other) && same(item, other[index]) {
+			return index
+		}
+		if i := slices.IndexFunc(other, func(o *yaml.Node) bool { return same(item, o) }); i >= 0 {
+			return i
+		}
+	}
+	// An item that took the very place of one that is gone replaced it.
+	if len(list) == len(other) && !slices.ContainsFunc(list, func(each *yaml.Node) bool { return isKin(each, other[index]) }) {
+		return index
+	}
+	return -1
+}
+
+// likenesses are the ways to know an item again, surest first.
+var likenesses = [...]func(a, b *yaml.Node) bool{
+	func(a, b *yaml.Node) bool { return a == b },
+	func(a, b *yaml.Node) bool {
+		return node.Text(a, "name") != "" && node.Text(a, "name") == node.Text(b, "name")
+	},
+	func(a, b *yaml.Node) bool { return node.IsScalar(a) && node.IsScalar(b) && a.Value == b.Value },
+	func(a, b *yaml.Node) bool { return node.IsMap(a) && source.Of(a) == source.Of(b) },
+}
+
+func isKin(a, b *yaml.Node) bool {
+	return slices.ContainsFunc(likenesses[:], func(same func(a, b *yaml.Node) bool) bool { return same(a, b) })
+}

@@ -1,0 +1,154 @@
+package diag
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Severity tells how much a Diagnostic weighs.
+type Severity string
+
+// An error fails a command, a warning does under --strict, and a note never does.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+	SeverityNote    Severity = "note"
+)
+
+// Diagnostic is an error, warning or note with its place in the user's files.
+type Diagnostic struct {
+	Severity Severity `json:"severity"`
+	// Code is set on warnings and notes, and on a warning that was made an error.
+	Code Code `json:"code,omitempty"`
+	source.Location
+	Message string `json:"message"`
+	// Source is the line at Location, unless it could hold a Secret's value.
+	Source string `json:"source,omitempty"`
+	// Hint says how to fix it.
+	Hint string `json:"hint,omitempty"`
+	// Related lists other places that take part.
+	Related []Related `json:"related,omitempty"`
+	// Via lists the kustomization entries that led here, outermost first.
+	Via []source.Location `json:"via,omitempty"`
+}
+
+// Related is a second place that a Diagnostic speaks of.
+type Related struct {
+	source.Location
+	Message string `json:"message"`
+}
+
+// String returns the first line of the message as the command prints it.
+func (d Diagnostic) String() string {
+	text := string(d.Severity) + ": " + d.Message
+	if d.File != "" {
+		text = d.Location.String() + ": " + text
+	}
+	if d.Code != "" {
+		text += " [" + string(d.Code) + "]"
+	}
+	return text
+}
+
+// Error is a failure with everything that is known about it.
+type Error struct {
+	// Diagnostics holds at least one error, after any warnings met on the way.
+	Diagnostics []Diagnostic
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	var lines []string
+	for _, d := range e.Diagnostics {
+		if d.Severity == SeverityError {
+			lines = append(lines, d.String())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unwrap lets errors.Is find causes such as context.Canceled and fs.ErrNotExist.
+func (e *Error) Unwrap() error { return e.cause }
+
+// Policy says what becomes of warnings.
+type Policy struct {
+	// Strict makes them errors.
+	Strict bool
+	// Ignore lists the codes to drop.
+	Ignore []Code
+}
+
+// Conclude resolves what a piece of work recorded, and the error that it ended
+// with, if any. It returns either the warnings and notes, or an *Error.
+func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diagnostic, error) {
+	var kept []*Problem
+	for _, p := range r.problems {
+		if !slices.Contains(policy.Ignore, p.code) {
+			kept = append(kept, p)
+		}
+	}
+	all := resolve(files, kept)
+	failed := err != nil
+	for i := range all {
+		if policy.Strict && all[i].Severity == SeverityWarning {
+			all[i].Severity, failed = SeverityError, true
+		}
+	}
+	if !failed {
+		return all, nil
+	}
+	return nil, &Error{Diagnostics: append(all, resolve(files, problemsIn(err))...), cause: err}
+}
+
+// Resolve turns err into an *Error. It returns nil for nil.
+func Resolve(files *source.Set, err error) error {
+	_, err = new(Reporter).Conclude(files, Policy{}, err)
+	return err
+}
+
+// resolve orders problems by place, and says each thing once per source line.
+func resolve(files *source.Set, problems []*Problem) []Diagnostic {
+	type said struct {
+		file, what string
+		line       int
+	}
+	seen := map[said]bool{}
+	quoter := newQuoter()
+	var all []Diagnostic
+	for _, p := range problems {
+		at := files.Locate(p.at)
+		key := said{at.File, cmp.Or(string(p.code), p.Error()), at.Line}
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(p.Error()), Hint: p.hint}
+		d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
+		for _, m := range p.related {
+			d.Related = append(d.Related, Related{files.Locate(m.at), m.message})
+		}
+		for _, entry := range p.via {
+			d.Via = append(d.Via, files.Locate(entry))
+		}
+		all = append(all, d)
+	}
+	slices.SortStableFunc(all, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return all
+}
+
+func (p *Problem) severity() Severity {
+	switch {
+	case p.code == "":
+		return SeverityError
+	case RuleOf(p.code).Note:
+		return SeverityNote
+	}
+	return SeverityWarning
+}

@@ -1,0 +1,120 @@
+// Package diag describes what is wrong and where.
+//
+// Code that finds a fault makes a Problem, which holds compact positions. At the
+// library's door Problems become Diagnostics, which hold file names and source
+// lines. A message may name keys, paths and objects, but never quotes a value
+// from an object or a generator: it could be a Secret's.
+package diag
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Problem is an error, or with a Code a warning or note, at a position.
+// Several errors travel together through errors.Join.
+type Problem struct {
+	code    Code
+	at      source.Pos
+	cause   error
+	hint    string
+	related []mention
+	via     []source.Pos
+}
+
+type mention struct {
+	at      source.Pos
+	message string
+}
+
+// Errorf returns an error at a position. It understands %w.
+func Errorf(at source.Pos, format string, args ...any) *Problem {
+	return &Problem{at: at, cause: fmt.Errorf(format, args...)}
+}
+
+func (p *Problem) Error() string { return p.cause.Error() }
+
+func (p *Problem) Unwrap() error { return p.cause }
+
+// Hint says how to fix a new Problem, and returns it. An empty hint changes nothing.
+func (p *Problem) Hint(hint string) *Problem {
+	if hint != "" {
+		p.hint = hint
+	}
+	return p
+}
+
+// Also points a new Problem at a second place, and returns it.
+func (p *Problem) Also(at source.Pos, message string) *Problem {
+	if at.Known() {
+		p.related = append(p.related, mention{at, message})
+	}
+	return p
+}
+
+// At gives a position to those errors in err that have none.
+func At(at source.Pos, err error) error {
+	return amend(err, func(p *Problem) { p.at = p.at.Or(at) })
+}
+
+// Via records that the errors in err were reached through the entry at a position.
+func Via(at source.Pos, err error) error {
+	return amend(err, func(p *Problem) {
+		if !p.at.Known() {
+			p.at = at
+		} else if len(p.via) < maxVia {
+			p.via = append([]source.Pos{at}, p.via...)
+		}
+	})
+}
+
+// Also points the errors in err at a second place.
+func Also(err error, at source.Pos, message string) error {
+	return amend(err, func(p *Problem) {
+		p.related = p.related[:len(p.related):len(p.related)]
+		p.Also(at, message)
+	})
+}
+
+// These bound what one failure carries, however often and however deep a broken base is reached.
+const (
+	maxErrors = 100
+	maxVia    = 100
+)
+
+// amend edits copies, because errors are cached and shared between builds.
+func amend(err error, edit func(*Problem)) error {
+	var amended []error
+	for _, p := range problemsIn(err) {
+		if len(amended) == maxErrors {
+			break
+		}
+		edited := *p
+		edit(&edited)
+		amended = append(amended, &edited)
+	}
+	return errors.Join(amended...)
+}
+
+func problemsIn(err error) []*Problem {
+	switch e := err.(type) { //nolint:errorlint // This is the unwrapping.
+	case nil:
+		return nil
+	case *Problem:
+		return []*Problem{e}
+	case interface{ Unwrap() []error }:
+		var all []*Problem
+		for _, each := range e.Unwrap() {
+			all = append(all, problemsIn(each)...)
+		}
+		return all
+	}
+	if inner, ok := errors.AsType[*Problem](err); ok {
+		wrapped := *inner
+		wrapped.cause = err
+		return []*Problem{&wrapped}
+	}
+	return []*Problem{{cause: err}}
+}

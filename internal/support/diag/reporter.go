@@ -1,0 +1,69 @@
+package diag
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Reporter collects the warnings and notes of one line of work. It is not safe
+// for concurrent use: parallel work takes a Fork each.
+type Reporter struct {
+	// Corrected asks for the right answer wherever kustomize has a quirk.
+	Corrected bool
+	// Muted lists codes that are not recorded for the time being.
+	Muted []Code
+
+	problems []*Problem
+	seen     map[*Problem]bool
+}
+
+// Warn records a warning. The text follows the general message of its code and
+// names the case at hand.
+func (r *Reporter) Warn(code Code, at source.Pos, format string, args ...any) *Problem {
+	rule := RuleOf(code)
+	p := Errorf(at, "%s: %s", rule.Message, fmt.Sprintf(format, args...)).Hint(rule.Hint)
+	p.code = code
+	if !slices.Contains(r.Muted, code) {
+		r.problems = append(r.problems, p)
+	}
+	return p
+}
+
+// Keep is the one question that each place with a quirk asks. If it is true,
+// the warning has been recorded and the caller does as kustomize does. If not,
+// the caller gives the right answer.
+func (r *Reporter) Keep(code Code, at source.Pos, format string, args ...any) bool {
+	if r.Corrected && RuleOf(code).Corrected {
+		return false
+	}
+	r.Warn(code, at, format, args...)
+	return true
+}
+
+// Fork returns an empty Reporter with the same settings.
+func (r *Reporter) Fork() *Reporter { return &Reporter{Corrected: r.Corrected} }
+
+// Join adds what other has recorded. A Problem that arrives by several ways, as
+// those of a shared base do, is kept once.
+func (r *Reporter) Join(other *Reporter) {
+	for _, p := range other.problems {
+		if r.seen == nil {
+			r.seen = map[*Problem]bool{}
+		}
+		if !r.seen[p] {
+			r.seen[p] = true
+			r.problems = append(r.problems, p)
+		}
+	}
+}
+
+// Codes returns the code of each warning and note, in the order of recording.
+func (r *Reporter) Codes() []Code {
+	var codes []Code
+	for _, p := range r.problems {
+		codes = append(codes, p.code)
+	}
+	return codes
+}

@@ -1,0 +1,73 @@
+package yamltest
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected results in testdata")
+
+// Golden runs each testdata/*.txtar. Its file want holds what run returns, and
+// its file corrected what run returns under --corrected, if that differs.
+func Golden(t *testing.T, run func(t *testing.T, inputs map[string]string, corrected bool) string) {
+	paths, _ := filepath.Glob("testdata/*.txtar")
+	if len(paths) == 0 {
+		t.Fatal("no cases")
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := string(txtar.Format(archive))
+			archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" || f.Name == "corrected" })
+			inputs := map[string]string{}
+			for _, f := range archive.Files {
+				inputs[f.Name] = string(f.Data)
+			}
+			result := run(t, inputs, false)
+			archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(result)})
+			if corrected := run(t, inputs, true); corrected != result {
+				archive.Files = append(archive.Files, txtar.File{Name: "corrected", Data: []byte(corrected)})
+			}
+			if got := txtar.Format(archive); *update {
+				if err := os.WriteFile(path, got, 0o644); err != nil {
+					t.Fatal(err)
+				}
+			} else if string(got) != want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, want)
+			}
+		})
+	}
+}
+
+// Messages returns what rep has recorded and what err holds, with places and hints.
+func Messages(files *source.Set, rep *diag.Reporter, err error) string {
+	all, err := rep.Conclude(files, diag.Policy{}, err)
+	if failure, ok := errors.AsType[*diag.Error](err); ok {
+		all = failure.Diagnostics
+	}
+	var out strings.Builder
+	for _, d := range all {
+		fmt.Fprintln(&out, d.String())
+		for _, related := range d.Related {
+			fmt.Fprintf(&out, "  %s: %s\n", related.Location, related.Message)
+		}
+		if d.Hint != "" {
+			fmt.Fprintf(&out, "  %s\n", d.Hint)
+		}
+	}
+	return out.String()
+}

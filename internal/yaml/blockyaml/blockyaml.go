@@ -1,0 +1,182 @@
+// Package blockyaml is a fast, strict reader for the YAML that manifests are
+// written in: maps, lists and scalars of every style, and comments.
+//
+// If it accepts a text, each node has the Kind, Tag, Style, Value, Line and
+// Column that go.yaml.in/yaml/v3 gives it. Comments are dropped. It never
+// reports an error: it declines the text, and the caller asks the library.
+//
+// Besides all that is not valid, it declines anchors, aliases, tags, explicit
+// and merge keys, directives, a second document, a scalar as the whole document,
+// tabs between tokens, nesting past MaxDepth, and comments that start with "{",
+// from which kustomize reads schemas.
+package blockyaml
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// MaxDepth is how deep the maps and lists of an accepted text may nest.
+const MaxDepth = 128
+
+// maxKeyLength is how far the library looks for the colon after a key.
+const maxKeyLength = 1024
+
+const mergeKey = "<<"
+
+// A Reader reads documents, one at a time, into slabs that they share. The zero
+// Reader is ready for use.
+type Reader struct {
+	scanner
+	nodes slab[yaml.Node]
+	links slab[*yaml.Node]
+
+	depth int
+	// open holds the children of the maps and lists that have not ended yet.
+	open []*yaml.Node
+	// parts and buffer hold a scalar that is not a substring of the text.
+	parts  []string
+	buffer []byte
+}
+
+// Read returns the content of the document in text, or nil if it is empty. The
+// first line gets the number above+1. If ok is false, the text was declined.
+func (r *Reader) Read(text string, above int) (root *yaml.Node, ok bool) {
+	r.scanner = scanner{text: text, line: above + 1}
+	r.startDocument()
+	if r.indent != atEnd {
+		root = r.value(atEnd, true)
+	}
+	if r.declined || r.indent != atEnd || node.IsScalar(root) {
+		return nil, false
+	}
+	return root, true
+}
+
+// value reads what starts at the current token, inside a map or list at column
+// parent, and moves to the first token of the next line. A block map or list may
+// start here only if mayOpen is set.
+func (r *Reader) value(parent int, mayOpen bool) *yaml.Node {
+	start := r.mark()
+	var n *yaml.Node
+	switch c := r.at(r.pos); {
+	case c == '-' && mayOpen && r.atIndicator('-'):
+		return r.list()
+	case c == '|' || c == '>':
+		return r.blockScalar(parent)
+	case c == '[' || c == '{':
+		n = r.flowCollection()
+		r.nextLine()
+		return n
+	case c == '"' || c == '\'':
+		n = r.quoted()
+	default:
+		n = r.plain()
+	}
+	switch {
+	case mayOpen && r.atIndicator(':'):
+		return r.mapping(n, start)
+	case n.Style == 0:
+		r.continuePlain(n, parent)
+	default:
+		r.nextLine()
+	}
+	return n
+}
+
+// mapping reads a block map whose first key, from start on, has been read.
+func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
+	column := key.Column - 1
+	m := r.nodes.one()
+	m.Kind, m.Tag, m.Line, m.Column = yaml.MappingNode, node.TagMap, key.Line, key.Column
+	from := r.enter()
+	for {
+		if !r.atIndicator(':') || !r.isKey(key, start) {
+			r.decline()
+			break
+		}
+		value := r.entry(column, true)
+		r.open = append(r.open, key, value)
+		if r.indent != column {
+			break
+		}
+		start = r.mark()
+		if c := r.at(r.pos); c == '"' || c == '\'' {
+			key = r.quoted()
+		} else {
+			key = r.plain()
+		}
+	}
+	if r.indent > column {
+		r.decline()
+	}
+	return r.leave(m, from)
+}
+
+// isKey reports whether a scalar that reaches from start to the colon at the
+// current place is an ordinary key.
+func (r *Reader) isKey(key *yaml.Node, start mark) bool {
+	return start.line == r.line && r.pos-start.pos < maxKeyLength && key.Value != mergeKey
+}
+
+// list reads a block list from its first dash on.
+func (r *Reader) list() *yaml.Node {
+	column := r.column()
+	list := r.newNode(yaml.SequenceNode, node.TagList)
+	from := r.enter()
+	for more := !r.declined; more; more = r.indent == column && r.atIndicator('-') {
+		item := r.entry(column, false)
+		r.open = append(r.open, item)
+	}
+	if r.indent > column {
+		r.decline()
+	}
+	return r.leave(list, from)
+}
+
+// entry reads what follows the current colon or dash of a map or list at column.
+func (r *Reader) entry(column int, inMap bool) *yaml.Node {
+	r.pos++
+	line, after := r.line, r.column()
+	r.skipSpaces()
+	if c := r.at(r.pos); c != '\n' && c != '#' {
+		return r.value(column, !inMap)
+	}
+	r.nextLine()
+	if r.indent > column || inMap && r.indent == column && r.atIndicator('-') {
+		return r.value(column, true)
+	}
+	null := r.nodes.one()
+	null.Kind, null.Tag, null.Line, null.Column = yaml.ScalarNode, node.TagNull, line, after+1
+	return null
+}
+
+// newNode returns a node at the current place.
+func (r *Reader) newNode(kind yaml.Kind, tag string) *yaml.Node {
+	n := r.nodes.one()
+	n.Kind, n.Tag, n.Line, n.Column = kind, tag, r.line, r.column()+1
+	return n
+}
+
+// enter begins a map or list, and returns where its children start in r.open.
+func (r *Reader) enter() int {
+	if r.depth++; r.depth > MaxDepth {
+		r.decline()
+	}
+	if r.open == nil {
+		r.open = make([]*yaml.Node, 0, 32)
+	}
+	return len(r.open)
+}
+
+// leave ends the map or list n, and returns it.
+func (r *Reader) leave(n *yaml.Node, from int) *yaml.Node {
+	if children := r.open[from:]; len(children) > 0 {
+		n.Content = r.links.take(len(children))
+		copy(n.Content, children)
+	}
+	r.open = r.open[:from]
+	r.depth--
+	return n
+}

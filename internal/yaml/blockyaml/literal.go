@@ -1,0 +1,105 @@
+package blockyaml
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// blockScalar reads a literal or folded block inside a map or list at column
+// parent, and moves to the next token.
+func (r *Reader) blockScalar(parent int) *yaml.Node {
+	n := r.newNode(yaml.ScalarNode, node.TagString)
+	n.Style = yaml.LiteralStyle
+	if r.text[r.pos] == '>' {
+		n.Style = yaml.FoldedStyle
+	}
+	chomp, indent := r.blockHeader(parent)
+	if r.declined {
+		return n
+	}
+
+	// Each part but the last keeps its line break, unless that is folded.
+	parts := r.parts[:0]
+	empty := r.skipEmptyLines(indent)
+	for foldable := false; r.column() == indent && r.pos < len(r.text); empty = r.skipEmptyLines(indent) {
+		start := r.pos
+		if n.Style == yaml.FoldedStyle {
+			flush := r.text[start] != ' ' && r.text[start] != '\t'
+			if foldable && flush {
+				if dropBreak(parts); empty == 0 {
+					parts = append(parts, " ")
+				}
+			}
+			foldable = flush
+		}
+		if empty > 0 {
+			parts = append(parts, strings.Repeat("\n", empty))
+		}
+		r.skipToBreak()
+		r.breakLine()
+		parts = append(parts, r.text[start:r.pos])
+	}
+	if chomp == '+' {
+		parts = append(parts, strings.Repeat("\n", empty))
+	} else if chomp == '-' && len(parts) > 0 {
+		dropBreak(parts)
+	}
+	n.Value, r.parts = strings.Join(parts, ""), parts
+
+	r.skipBlankLines()
+	r.findToken()
+	return n
+}
+
+func dropBreak(parts []string) {
+	last := &parts[len(parts)-1]
+	*last = strings.TrimSuffix(*last, "\n")
+}
+
+// blockHeader reads the line of a | or >. It returns the chomping indicator, or
+// 0, and the indentation of the block.
+func (s *scanner) blockHeader(parent int) (chomp byte, indent int) {
+	for s.pos++; ; s.pos++ {
+		if c := s.at(s.pos); chomp == 0 && (c == '+' || c == '-') {
+			chomp = c
+		} else if indent == 0 && '1' <= c && c <= '9' {
+			indent = max(parent, 0) + int(c-'0')
+		} else {
+			break
+		}
+	}
+	s.endLine()
+	if indent > 0 {
+		return chomp, indent
+	}
+	// The deepest of the first line of text and the empty lines above it decides.
+	ahead := *s
+	for {
+		ahead.skipSpaces()
+		indent = max(indent, ahead.column())
+		if ahead.pos == len(s.text) || s.text[ahead.pos] != '\n' {
+			break
+		}
+		ahead.breakLine()
+	}
+	if ahead.at(ahead.pos) == '\t' {
+		s.decline()
+	}
+	return chomp, max(indent, parent+1, 1)
+}
+
+// skipEmptyLines moves from the start of a line past at most indent spaces of
+// the next line that holds more than these, and returns how many lines it passed.
+func (s *scanner) skipEmptyLines(indent int) int {
+	for empty := 0; ; empty++ {
+		s.skipSpaces()
+		s.pos = min(s.pos, s.origin+indent)
+		if s.pos == len(s.text) || s.text[s.pos] != '\n' {
+			return empty
+		}
+		s.breakLine()
+	}
+}

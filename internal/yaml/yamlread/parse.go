@@ -1,0 +1,75 @@
+package yamlread
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/blockyaml"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// A document is the outcome of parsing a span.
+type document struct {
+	// root is nil if the span is empty.
+	root *yaml.Node
+	err  error
+	// expanded tells that root has no anchors or merge keys, and is within MaxDepth.
+	expanded bool
+	// hasRest tells that text, which starts at rest, follows the document.
+	hasRest bool
+	rest    source.Pos
+}
+
+// What the fast reader accepts is never checked against MaxDepth.
+const _ = uint(MaxDepth - blockyaml.MaxDepth)
+
+// parse reads the first document of s, with the fast reader if that will have it.
+func parse(s span, fast *blockyaml.Reader) document {
+	above, inFile := 0, s.file != nil && s.indent == 0
+	if inFile {
+		above = s.file.LineBase() + s.above
+	}
+	root, ok := fast.Read(s.text, above)
+	if !ok {
+		return parseWithLibrary(s)
+	}
+	if root != nil && !inFile {
+		s.place(root)
+	}
+	return document{root: root, expanded: true}
+}
+
+func parseWithLibrary(s span) document {
+	decoder := yaml.NewDecoder(strings.NewReader(s.text))
+	var first yaml.Node
+	switch err := decoder.Decode(&first); {
+	case errors.Is(err, io.EOF):
+		return document{}
+	case err != nil:
+		return document{err: faultOf(decoder, err).explain(s)}
+	}
+	doc := document{root: first.Content[0]}
+	s.place(doc.root)
+	doc.rest, doc.hasRest = findRest(decoder, s)
+	return doc
+}
+
+// findRest looks for anything but empty documents in what decoder has not read.
+func findRest(decoder *yaml.Decoder, s span) (source.Pos, bool) {
+	for {
+		var next yaml.Node
+		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF):
+			return source.Pos{}, false
+		case err != nil:
+			at := faultOf(decoder, err).at
+			return s.pos(at.line, at.column), true
+		case !node.IsNull(next.Content[0]):
+			return s.pos(next.Content[0].Line, next.Content[0].Column), true
+		}
+	}
+}
