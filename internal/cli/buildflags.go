@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
@@ -20,19 +21,30 @@ type buildFlags struct {
 	restrictor, reorder          string
 	managedBy, corrected, strict bool
 	ignore                       []string
-	external                     *externalFlags
+	external                     externalFlags
 }
 
+// addBuildFlags makes cmd a command that builds.
 func addBuildFlags(cmd *cobra.Command) *buildFlags {
-	f, flags := &buildFlags{}, cmd.Flags()
+	f := &buildFlags{external: externalFlags{cmd: cmd}}
+	f.addTo(cmd.Flags())
+	// Other builds start no program and need no cleaning up, so a signal just ends them.
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
+		if e, _ := f.external.options(); e.Fetch || e.Helm {
+			cancelOnSignal(cmd)
+		}
+	}
+	return f
+}
+
+func (f *buildFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.restrictor, "load-restrictor", restrictRootOnly, "with "+restrictNone+", a kustomization may read files outside its folder")
 	flags.StringVar(&f.reorder, "reorder", "legacy", "with none, keep objects in the order of loading, unless there are sortOptions")
 	flags.BoolVar(&f.managedBy, "enable-managedby-label", false, "label every object with app.kubernetes.io/managed-by")
 	flags.BoolVar(&f.corrected, "corrected", false, "give the right result where kustomize loses or changes data")
 	flags.BoolVar(&f.strict, "strict", false, "fail on warnings")
 	flags.StringSliceVar(&f.ignore, "ignore-warning", nil, "drop the warnings or notes of this `code`")
-	f.external = addExternalFlags(cmd)
-	return f
+	f.external.addTo(flags)
 }
 
 // options returns what the flags ask for.

@@ -4,14 +4,14 @@ import (
 	"errors"
 	"time"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // clockFlag is the value of --now.
 type clockFlag struct{ now *time.Time }
 
-func addClockFlag(cmd *cobra.Command, now *time.Time) {
-	cmd.Flags().Var(clockFlag{now}, "now", "time to write into managedFields, in place of the present")
+func (c clockFlag) addTo(flags *pflag.FlagSet) {
+	flags.Var(c, "now", "time to write into managedFields, in place of the present")
 }
 
 func (clockFlag) String() string { return "" }

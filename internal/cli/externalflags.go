@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
 )
@@ -16,20 +17,13 @@ type externalFlags struct {
 	allowed kply.External
 }
 
-func addExternalFlags(cmd *cobra.Command) *externalFlags {
-	f := addProgramFlags(cmd)
-	cmd.Flags().BoolVar(&f.allowed.Fetch, "fetch", false, "fetch the remotes that are not vendored (or set KPLY_FETCH=1)")
-	// Other builds start no program and need no cleaning up, so a signal just ends them.
-	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
-		if e, _ := f.options(); e.Fetch || e.Helm {
-			cancelOnSignal(cmd)
-		}
-	}
-	return f
+func (f *externalFlags) addTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.allowed.Fetch, "fetch", false, "fetch the remotes that are not vendored (or set KPLY_FETCH=1)")
+	f.addProgramsTo(flags)
 }
 
-func addProgramFlags(cmd *cobra.Command) *externalFlags {
-	f, flags := &externalFlags{cmd: cmd}, cmd.Flags()
+// addProgramsTo adds only the flags for Helm and functions.
+func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 	e := &f.allowed
 	flags.BoolVar(&e.Helm, "enable-helm", false, "render charts with helm")
 	flags.StringVar(&e.HelmCommand, "helm-command", "helm", "the helm `program`")
@@ -48,7 +42,6 @@ func addProgramFlags(cmd *cobra.Command) *externalFlags {
 	for _, name := range []string{"network", "network-name", "mount", "as-current-user"} {
 		flags.Lookup(name).Hidden = true
 	}
-	return f
 }
 
 // options returns what the flags allow.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -28,10 +29,14 @@ type manifestFlags struct {
 
 func (a *app) addManifestFlags(cmd *cobra.Command) *manifestFlags {
 	f := &manifestFlags{app: a, build: addBuildFlags(cmd)}
-	cmd.Flags().StringSliceVarP(&f.paths, "filename", "f", nil, "file or folder of objects, or - for standard input")
-	cmd.Flags().BoolVarP(&f.recursive, "recursive", "R", false, "read the subfolders of -f too")
-	cmd.Flags().StringVarP(&f.dir, "kustomize", "k", "", "kustomization to build")
+	f.addTo(cmd.Flags())
 	return f
+}
+
+func (f *manifestFlags) addTo(flags *pflag.FlagSet) {
+	flags.StringSliceVarP(&f.paths, "filename", "f", nil, "file or folder of objects, or - for standard input")
+	flags.BoolVarP(&f.recursive, "recursive", "R", false, "read the subfolders of -f too")
+	flags.StringVarP(&f.dir, "kustomize", "k", "", "kustomization to build")
 }
 
 // manifests reads the files, or builds the kustomization and prints its warnings.

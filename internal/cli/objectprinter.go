@@ -13,6 +13,7 @@ import (
 	"text/template"
 	"unicode/utf8"
 
+	"github.com/spf13/pflag"
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/yaml"
 
@@ -72,6 +73,13 @@ func printObjectName(out *bytes.Buffer, object apiobject.Map) error {
 type printFlags struct {
 	output, template                string
 	allowMissing, showManagedFields bool
+}
+
+func (f *printFlags) addTo(flags *pflag.FlagSet) {
+	flags.StringVarP(&f.output, "output", "o", "", "print the objects: yaml, json, name, jsonpath=TEMPLATE or go-template=TEMPLATE")
+	flags.StringVar(&f.template, "template", "", "template for -o jsonpath or -o go-template")
+	flags.BoolVar(&f.allowMissing, "allow-missing-template-keys", true, "let a template name fields that are absent")
+	flags.BoolVar(&f.showManagedFields, "show-managed-fields", false, "keep managedFields in -o yaml and -o json")
 }
 
 // printer returns nil if no format was asked for.

@@ -40,11 +40,8 @@ No file is changed. The patch is YAML or JSON. KIND/NAME arguments pick among se
 	flags.StringArrayVar(&f.schemas, "schema", nil, "file of CRDs, or an OpenAPI document, for strategic patches of custom resources")
 	flags.StringVar(&f.options.Subresource, "subresource", "", "patch through a subresource: status or scale")
 	flags.StringVar(&f.options.FieldManager, "field-manager", "", "record the change in managedFields under this name")
-	addClockFlag(cmd, &f.options.Now)
-	flags.StringVarP(&f.print.output, "output", "o", "", "print the objects: yaml, json, name, jsonpath=TEMPLATE or go-template=TEMPLATE")
-	flags.StringVar(&f.print.template, "template", "", "template for -o jsonpath or -o go-template")
-	flags.BoolVar(&f.print.allowMissing, "allow-missing-template-keys", true, "let a template name fields that are absent")
-	flags.BoolVar(&f.print.showManagedFields, "show-managed-fields", false, "keep managedFields in -o yaml and -o json")
+	clockFlag{&f.options.Now}.addTo(flags)
+	f.print.addTo(flags)
 
 	const noEffect = "accepted for kubectl's sake, with no effect"
 	flags.Bool("local", true, noEffect)

@@ -40,7 +40,7 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
 	flags.StringVar(&f.options.FieldManager, "field-manager", "", "name under which managedFields record the apply (default kubectl's)")
 	flags.BoolVar(&f.options.ForceConflicts, "force-conflicts", false, "with --server-side, take fields from other managers")
 	flags.StringVarP(&f.output, "output", "o", "", "print the resulting objects (yaml, json) or kubectl's requests (patch)")
-	addClockFlag(cmd, &f.options.Now)
+	clockFlag{&f.options.Now}.addTo(flags)
 	return cmd
 }
 

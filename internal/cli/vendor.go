@@ -24,7 +24,8 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 	cmd.Flags().BoolVar(&options.Update, "update", false, "move the pins to what their refs, URLs and version ranges name now")
 	cmd.Flags().BoolVar(&options.Check, "check", false, "fetch and write nothing, and fail if anything is missing, altered or unused")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
-	flags := addProgramFlags(cmd)
+	flags := externalFlags{cmd: cmd}
+	flags.addProgramsTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) (err error) {
 		if options.External, err = flags.options(); err != nil {
 			return err
