@@ -1,0 +1,123 @@
+package yamlpath
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+// last is the Key of the last item of a list.
+const last = "-"
+
+// Index returns the place in n.Content that s leads to, or -1.
+func (s Step) Index(n *yaml.Node) int {
+	index, isNumber := number(s.Key)
+	switch {
+	case !node.IsList(n) && len(s.Selector) == 0:
+		return node.Index(n, s.Key)
+	case isNumber && index < len(node.Items(n)):
+		return index
+	case s.Key == last:
+		return len(node.Items(n)) - 1
+	case s.Key == "" && len(s.Selector) > 0:
+		return slices.IndexFunc(node.Items(n), s.Selector.matches)
+	}
+	return -1
+}
+
+func (s Selector) matches(item *yaml.Node) bool {
+	return !slices.ContainsFunc(s, func(field Field) bool {
+		value := item
+		if field.Key != "" {
+			value = node.Get(item, field.Key)
+		}
+		if value == nil {
+			// Paths name a port by its protocol too, which most manifests leave to the default.
+			return !node.IsMap(item) || field != Field{"protocol", "TCP"}
+		}
+		return !node.IsScalar(value) || value.Value != field.Value
+	})
+}
+
+// Get returns the value at p, or nil if there is none. A selector takes the first item that it fits.
+func (p Path) Get(n *yaml.Node) *yaml.Node {
+	for _, step := range p {
+		i := step.Index(n)
+		if i < 0 {
+			return nil
+		}
+		n = n.Content[i]
+	}
+	return n
+}
+
+// With returns root with value at p, and shares the rest. Missing maps, lists and
+// selected items are made, at the position of value. The number after a list's
+// last adds an item, and so does a final -, as in a JSON patch.
+func (p Path) With(root, value *yaml.Node) (*yaml.Node, error) { return p.with(0, root, value) }
+
+func (p Path) with(depth int, n, value *yaml.Node) (*yaml.Node, error) {
+	if depth == len(p) {
+		return value, nil
+	}
+	step, at := p[depth], source.Of(value)
+	if node.IsNull(n) {
+		if n = node.Map(at); step.numbered || step.Key == last || len(step.Selector) > 0 {
+			n = node.List(at)
+		}
+	}
+	i := step.Index(n)
+	if i < 0 || node.IsList(n) && step.Key == last && depth == len(p)-1 {
+		content, ok := step.added(n, at)
+		if !ok {
+			return nil, fmt.Errorf("cannot set %s: %s is %s", p, p[:depth].Describe(), describeWithLength(n))
+		}
+		n = node.WithContent(n, slices.Concat(n.Content, content))
+		i = len(n.Content) - 1
+	}
+	child, err := p.with(depth+1, n.Content[i], value)
+	if err != nil {
+		return nil, err
+	}
+	return node.WithChild(n, i, child), nil
+}
+
+// added returns what n must gain for s to lead somewhere. A nil node is still to be filled in.
+func (s Step) added(n *yaml.Node, at source.Pos) (content []*yaml.Node, ok bool) {
+	if len(s.Selector) == 0 {
+		if node.IsMap(n) {
+			return []*yaml.Node{node.String(at, s.Key), nil}, true
+		}
+		index, isNumber := number(s.Key)
+		return []*yaml.Node{nil}, node.IsList(n) && (s.Key == last || isNumber && index == len(n.Content))
+	}
+	item := node.Map(at)
+	for _, field := range s.Selector {
+		// As in a manifest, the text decides the type: port=53 is a number.
+		value := node.Scalar(at, "", field.Value)
+		if field.Key == "" {
+			return []*yaml.Node{value}, node.IsList(n)
+		}
+		item = node.With(item, field.Key, value)
+	}
+	return []*yaml.Node{item}, node.IsList(n)
+}
+
+// Describe is String for a sentence, in which the root needs a name too.
+func (p Path) Describe() string {
+	if len(p) == 0 {
+		return "the object"
+	}
+	return p.String()
+}
+
+func describeWithLength(n *yaml.Node) string {
+	if node.IsList(n) {
+		return fmt.Sprintf("a list of length %d", len(n.Content))
+	}
+	return node.Describe(n)
+}
