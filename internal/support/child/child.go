@@ -5,7 +5,6 @@
 package child
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,17 +33,21 @@ type Command struct {
 	Log io.Writer
 }
 
-// grace is how long a child has to end once it is told to, and how long its own
-// children may keep its output open.
-const grace = 2 * time.Second
+const (
+	// grace is how long a child has to end once it is told to. It is also the wait
+	// for its standard error, which a daemon such as an ssh master may hold for good.
+	grace = time.Second
+	// lateOutput is how long a child's own children may go on printing after it has ended.
+	lateOutput = 10 * time.Second
+)
 
-// Output runs c and returns its standard output. The error of a failed run ends
-// with its standard error. Cancelling ctx stops the program.
-func (c Command) Output(ctx context.Context) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
+// Output runs c and returns all of its standard output, or else an error. The
+// error of a failed run ends with its standard error. Cancelling ctx stops the program.
+func (c Command) Output(ctx context.Context) ([]byte, error) { return c.output(ctx, lateOutput) }
+
+func (c Command) output(ctx context.Context, patience time.Duration) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.Stdin), &stdout, &stderr
 	cmd.WaitDelay = grace
 	cmd.Cancel = func() error {
 		if cmd.Process.Signal(syscall.SIGTERM) == nil {
@@ -52,27 +55,49 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 		}
 		return cmd.Process.Kill() // Windows has no other way.
 	}
-	err := cmd.Run()
-	exit, exited := errors.AsType[*exec.ExitError](err)
+	pipes, err := connect(cmd, c.Stdin)
+	if err != nil {
+		return nil, fmt.Errorf("cannot run %s: %w", c.Label, err)
+	}
+	defer closeAll(pipes.ours)
+	err = cmd.Start()
+	closeAll(pipes.theirs)
+	if err == nil {
+		err = cmd.Wait()
+	}
+	var stdout []byte
+	var whole bool
+	if err == nil {
+		stdout, whole = pipes.stdout.finish(ctx, patience)
+	}
+	stderr, _ := pipes.stderr.finish(ctx, grace)
 	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s was stopped: %w", c.Label, ctx.Err())
-	case exited:
-		return nil, fmt.Errorf("%s failed (%s)%s", c.Label, exit.ProcessState, tail(stderr.String()))
-	case errors.Is(err, exec.ErrWaitDelay):
-		// A daemon that it started, such as an ssh master, still holds the pipes.
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("cannot run %s: %q is not on PATH", c.Label, c.Path)
 	case err != nil:
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err
-		}
-		return nil, fmt.Errorf("cannot run %s: %w", c.Label, err)
+		return nil, c.failure(err, stderr)
+	case !whole:
+		return nil, fmt.Errorf("%s has ended, but %s later a process that it started still holds its standard output: "+
+			"wait for that process, or redirect its output", c.Label, patience)
 	}
-	if c.Log != nil && stderr.Len() > 0 {
-		_, _ = c.Log.Write(stderr.Bytes()) // A lost log line fails no build.
+	if c.Log != nil && len(stderr) > 0 {
+		_, _ = c.Log.Write(stderr) // A lost log line fails no build.
 	}
-	return stdout.Bytes(), nil
+	return stdout, nil
+}
+
+// failure explains why a program did not start, or did not succeed.
+func (c Command) failure(err error, stderr []byte) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return fmt.Errorf("%s failed (%s)%s", c.Label, exit.ProcessState, tail(string(stderr)))
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return fmt.Errorf("cannot run %s: %q is not on PATH", c.Label, c.Path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot run %s: %w", c.Label, err)
 }
 
 // tail returns the end of a program's complaint, ready to follow a message.

@@ -62,3 +62,29 @@ func TestCancelStopsTheProgram(t *testing.T) {
 		})
 	}
 }
+
+func TestLateOutputIsRead(t *testing.T) {
+	t.Parallel()
+	c := script(t, "exec 3<&0; echo early; (sleep 2; echo still here >&2; wc -c <&3) &")
+	c.Stdin = make([]byte, 1<<20)
+	if out, err := c.Output(t.Context()); strings.Join(strings.Fields(string(out)), " ") != "early 1048576" || err != nil {
+		t.Errorf("got %q, error %v", out, err)
+	}
+}
+
+func TestDaemonMayHoldStandardError(t *testing.T) {
+	t.Parallel()
+	// The loop ends with the first write that nobody reads.
+	c := script(t, "echo all; while echo waiting; do sleep 1; done >&2 &")
+	if out, err := c.Output(t.Context()); string(out) != "all\n" || err != nil {
+		t.Errorf("got %q, error %v", out, err)
+	}
+}
+
+func TestOutputThatNeverEndsIsAnError(t *testing.T) {
+	t.Parallel()
+	out, err := script(t, "while echo more; do sleep 1; done &").output(t.Context(), time.Millisecond)
+	if out != nil || err == nil || !strings.Contains(err.Error(), "still holds its standard output") {
+		t.Errorf("got %q, error %v", out, err)
+	}
+}
