@@ -4,63 +4,60 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/input/remoteurl"
-	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/source"
 )
 
-// git runs the git program for one repository, in an empty folder of its own.
-// The user's configuration applies, so credentials work as they do for a clone.
-type git struct {
+// clone fetches from one repository into an empty folder of its own.
+type clone struct {
 	repo remoteurl.Repo
 	dir  string
 }
 
-// checkout fills g.dir with the files of a commit, or if that is empty, of the
+// checkout fills c.dir with the files of a commit, or if that is empty, of the
 // repository's ref. It returns the commit.
-func (g git) checkout(ctx context.Context, commit string) (string, error) {
+func (c clone) checkout(ctx context.Context, commit string) (string, error) {
 	for _, args := range [][]string{
 		{"init", "--quiet", "--template="},
-		{"remote", "add", "--", "origin", g.repo.CloneURL}, // Relative submodule URLs start from it.
+		{"remote", "add", "--", "origin", c.repo.CloneURL}, // Relative submodule URLs start from it.
 	} {
-		if _, err := g.run(ctx, args...); err != nil {
+		if _, err := c.run(ctx, args...); err != nil {
 			return "", err
 		}
 	}
-	ref := cmp.Or(g.repo.Ref, "HEAD")
-	_, err := g.run(ctx, "fetch", "--quiet", "--depth=1", "--", g.repo.CloneURL, cmp.Or(commit, ref))
+	ref := cmp.Or(c.repo.Ref, "HEAD")
+	_, err := c.run(ctx, "fetch", "--quiet", "--depth=1", "--", c.repo.CloneURL, cmp.Or(commit, ref))
 	if err != nil && commit != "" && commit != ref && ctx.Err() == nil {
 		// Some servers hand out a commit only as part of a ref's history.
-		_, err = g.run(ctx, "fetch", "--quiet", "--", g.repo.CloneURL, ref)
+		_, err = c.run(ctx, "fetch", "--quiet", "--", c.repo.CloneURL, ref)
 	}
 	if err != nil {
 		return "", err
 	}
-	if _, err := g.run(ctx, "checkout", "--quiet", "--detach", cmp.Or(commit, "FETCH_HEAD")); err != nil {
+	if _, err := c.run(ctx, "checkout", "--quiet", "--detach", cmp.Or(commit, "FETCH_HEAD")); err != nil {
 		return "", err
 	}
-	if g.repo.Submodules {
-		if _, err := g.run(ctx, "submodule", "update", "--quiet", "--init", "--recursive"); err != nil {
+	if c.repo.Submodules {
+		if _, err := c.run(ctx, "submodule", "update", "--quiet", "--init", "--recursive"); err != nil {
 			return "", err
 		}
 	}
-	head, err := g.run(ctx, "rev-parse", "HEAD")
+	head, err := c.run(ctx, "rev-parse", "HEAD")
 	return strings.TrimSpace(head), err
 }
 
 // tip asks the server for the commit that the ref names now. It returns "" if
 // only a fetch can tell.
-func (g git) tip(ctx context.Context) (string, error) {
-	ref := cmp.Or(g.repo.Ref, "HEAD")
+func (c clone) tip(ctx context.Context) (string, error) {
+	ref := cmp.Or(c.repo.Ref, "HEAD")
 	if isCommit(ref) {
 		return strings.ToLower(ref), nil
 	}
-	listing, err := g.run(ctx, "ls-remote", "--", g.repo.CloneURL, ref, ref+"^{}")
+	listing, err := c.run(ctx, "ls-remote", "--", c.repo.CloneURL, ref, ref+"^{}")
 	if err != nil {
 		return "", err
 	}
@@ -79,42 +76,36 @@ func (g git) tip(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-func (g git) run(ctx context.Context, args ...string) (string, error) {
-	if strings.HasPrefix(g.repo.Ref, "-") {
+func (c clone) run(ctx context.Context, args ...string) (string, error) {
+	if strings.HasPrefix(c.repo.Ref, "-") {
 		return "", errors.New("a ref cannot start with a dash")
 	}
-	limited, cancel := context.WithTimeout(ctx, g.repo.Timeout)
+	limited, cancel := context.WithTimeout(ctx, c.repo.Timeout)
 	defer cancel()
-	out, err := child.Command{
-		Label: "git " + args[0],
-		Path:  "git",
-		Args: append([]string{
-			"-c", "protocol.ext.allow=never",
-			// A commit must give the same bytes on every machine.
-			"-c", "core.autocrlf=false", "-c", "core.eol=lf",
-			// Nothing may work on in the folder after git has returned.
-			"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.fsmonitor=false",
-		}, args...),
-		Dir: g.dir,
-		Env: slices.DeleteFunc(os.Environ(), namesRepository),
-	}.Output(limited)
+	out, err := git.Command{Dir: c.dir, Config: []string{
+		"protocol.ext.allow=never",
+		// A commit must give the same bytes on every machine.
+		"core.autocrlf=false", "core.eol=lf",
+		// Nothing may work on in the folder after git has returned.
+		"gc.auto=0", "maintenance.auto=false", "core.fsmonitor=false",
+	}}.Output(limited, args[0], args[1:]...)
 	switch {
 	case err == nil || ctx.Err() != nil:
-		return string(out), err
+		return out, err
 	case limited.Err() != nil:
-		return "", diag.Errorf(source.Pos{}, "git %s took longer than %s", args[0], g.repo.Timeout).
+		return "", diag.Errorf(source.Pos{}, "git %s took longer than %s", args[0], c.repo.Timeout).
 			Hint("allow more time with the URL parameter timeout, as in ?timeout=120")
 	}
-	return "", g.withoutCredentials(err)
+	return "", c.withoutCredentials(err)
 }
 
 // withoutCredentials covers the spellings of the URL that redact.Text cannot see: git
 // repeats the user and password alone, or with the host but no scheme.
-func (g git) withoutCredentials(err error) error {
-	if g.repo.CloneURL == g.repo.PublicURL {
+func (c clone) withoutCredentials(err error) error {
+	if c.repo.CloneURL == c.repo.PublicURL {
 		return err
 	}
-	userinfo := g.repo.CloneURL[:max(strings.LastIndex(g.repo.CloneURL, "@"), 0)]
+	userinfo := c.repo.CloneURL[:max(strings.LastIndex(c.repo.CloneURL, "@"), 0)]
 	if _, after, found := strings.Cut(userinfo, "://"); found {
 		userinfo = after
 	}
@@ -123,15 +114,4 @@ func (g git) withoutCredentials(err error) error {
 		return err
 	}
 	return errors.New(strings.ReplaceAll(err.Error(), secret, "***"))
-}
-
-// namesRepository tells the variables that git sets for its hooks. They would
-// point these commands at the user's own repository.
-func namesRepository(variable string) bool {
-	switch name, _, _ := strings.Cut(variable, "="); name {
-	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_PREFIX", "GIT_QUARANTINE_PATH":
-		return true
-	}
-	return false
 }

@@ -72,7 +72,7 @@ func (r request) cannotFetch(err error) error { return fmt.Errorf("cannot fetch 
 // known without fetching it.
 func (r request) current(ctx context.Context, scratch string) (string, error) {
 	if r.id.Git != "" {
-		return git{r.repo, scratch}.tip(ctx)
+		return clone{r.repo, scratch}.tip(ctx)
 	}
 	if regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(r.id.Version) {
 		return r.id.Version, nil
@@ -90,7 +90,7 @@ func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, e
 	var err error
 	switch {
 	case r.id.Git != "":
-		fetched.Commit, err = git{r.repo, dir}.checkout(ctx, pinned.Commit)
+		fetched.Commit, err = clone{r.repo, dir}.checkout(ctx, pinned.Commit)
 	case r.id.Chart != "":
 		fetched.ChartVersion, err = r.pullInto(ctx, dir, pinned.ChartVersion)
 	default:

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -36,24 +36,12 @@ func isTop(dir string) bool {
 // repo is the top folder of a working tree.
 type repo string
 
-func (r repo) git(ctx context.Context, stdin string, args ...string) (string, error) {
-	// In a hook these are set, and hold only for the folder that the hook starts in.
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
-	out, err := child.Command{
-		Label: "git " + args[0], Path: "git", Args: args, Dir: string(r),
-		Env: append(env, "GIT_OPTIONAL_LOCKS=0"), Stdin: []byte(stdin),
-	}.Output(ctx)
-	return string(out), err
+func (r repo) git(ctx context.Context, stdin, subcommand string, args ...string) (string, error) {
+	return git.Command{Dir: string(r), Stdin: stdin}.Output(ctx, subcommand, args...)
 }
 
-// list runs a command that ends each part of its answer with a NUL.
-func (r repo) list(ctx context.Context, args ...string) ([]string, error) {
-	out, err := r.git(ctx, "", args...)
-	parts := strings.Split(out, "\x00")
-	return parts[:len(parts)-1], err
+func (r repo) list(ctx context.Context, subcommand string, args ...string) ([]string, error) {
+	return git.Command{Dir: string(r)}.List(ctx, subcommand, args...)
 }
 
 // commit returns the id of the commit that a revision names. The revision goes

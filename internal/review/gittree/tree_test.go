@@ -91,7 +91,8 @@ func TestTreeIsTheCommit(t *testing.T) {
 	before, after, unchanged := everyChange()
 	top := t.TempDir()
 	git := func(args string) {
-		if _, err := repo(top).git(t.Context(), "", strings.Fields(args)...); err != nil {
+		words := strings.Fields(args)
+		if _, err := repo(top).git(t.Context(), "", words[0], words[1:]...); err != nil {
 			t.Fatal(err)
 		}
 	}
