@@ -13,37 +13,37 @@ import (
 )
 
 // advise warns of merges that work as designed but are probably not what was meant.
-func (j *join) advise(result []*item) {
-	if j.added && j.path.field(0) == "initContainers" {
+func (l *listMerge) advise(result []*item) {
+	if l.added && l.path.field(0) == "initContainers" {
 		for _, it := range result {
-			if name := node.Text(it.node, "name"); name != "" && node.Text(it.node, "image") == "" {
-				j.rep.Warn(diag.ImagelessContainer, source.Of(it.source), "%s has no container named %s", j.path, name)
+			if name := node.Text(it.current, "name"); name != "" && node.Text(it.current, "image") == "" {
+				l.rep.Warn(diag.ImagelessContainer, source.Of(it.written), "%s has no container named %s", l.path, name)
 			}
 		}
 	}
-	if j.added || len(j.patch) == 0 || !slices.Equal(j.keys, []string{"name"}) {
+	if l.added || len(l.patch) == 0 || !slices.Equal(l.keys, []string{"name"}) {
 		return
 	}
-	switch j.path.field(0) {
+	switch l.path.field(0) {
 	case "env":
-		j.checkEnvOrder(result)
+		l.checkEnvOrder(result)
 	case "containers", "initContainers", "ephemeralContainers":
-		j.checkImages(result)
+		l.checkImages(result)
 	}
 }
 
 // checkImages finds the container that a misspelt name adds. Where no container
 // has an image, something else is going to supply them.
-func (j *join) checkImages(result []*item) {
+func (l *listMerge) checkImages(result []*item) {
 	var names []string
-	for _, it := range j.target {
-		if node.Text(it.source, "image") != "" {
-			names = append(names, node.Text(it.source, "name"))
+	for _, it := range l.target {
+		if node.Text(it.written, "image") != "" {
+			names = append(names, node.Text(it.written, "name"))
 		}
 	}
 	for _, it := range result {
-		if name := node.Text(it.node, "name"); it.inPatch && len(names) > 0 && name != "" && node.Text(it.node, "image") == "" {
-			warning := j.rep.Warn(diag.ImagelessContainer, source.Of(it.source), "%s has no container named %s", j.path, name)
+		if name := node.Text(it.current, "name"); it.inPatch && len(names) > 0 && name != "" && node.Text(it.current, "image") == "" {
+			warning := l.rep.Warn(diag.ImagelessContainer, source.Of(it.written), "%s has no container named %s", l.path, name)
 			if len(names) <= maxSuggestions {
 				_ = warning.Hint(diag.DidYouMean(name, names))
 			}
@@ -74,27 +74,27 @@ const maxSuggestions = 100
 
 // checkEnvOrder finds a variable that the patch puts ahead of one of the
 // target's that it refers to. Kubernetes expands $(NAME) only from earlier ones.
-func (j *join) checkEnvOrder(result []*item) {
+func (l *listMerge) checkEnvOrder(result []*item) {
 	var before, after map[string]int
-	for _, patch := range j.patch {
+	for _, patch := range l.patch {
 		it := patch
-		if patch.into != nil {
-			it = patch.into
+		if patch.mergedInto != nil {
+			it = patch.mergedInto
 		}
-		if it.copies == 0 {
+		if it.timesInResult == 0 {
 			continue
 		}
-		name := node.Text(it.node, "name")
-		for used := range references(node.Text(it.node, "value")) {
+		name := node.Text(it.current, "name")
+		for used := range references(node.Text(it.current, "value")) {
 			if before == nil {
-				before, after = placesByName(j.target), placesByName(result)
+				before, after = placesByName(l.target), placesByName(result)
 			}
 			usedBefore, inTarget := before[used]
 			// The target's own order may have been wrong for the same reference.
-			wasWrong := !it.inPatch && before[name] < usedBefore && strings.Contains(node.Text(it.source, "value"), "$("+used+")")
+			wasWrong := !it.inPatch && before[name] < usedBefore && strings.Contains(node.Text(it.written, "value"), "$("+used+")")
 			if inTarget && after[used] > after[name] && !wasWrong {
-				j.rep.Warn(diag.EnvOrder, source.Of(patch.source), "%s now comes before %s in %s, so the reference is not expanded", name, used, j.path).
-					Also(source.Of(j.target[usedBefore].source), used+" is set here")
+				l.rep.Warn(diag.EnvOrder, source.Of(patch.written), "%s now comes before %s in %s, so the reference is not expanded", name, used, l.path).
+					Also(source.Of(l.target[usedBefore].written), used+" is set here")
 				break
 			}
 		}
@@ -104,7 +104,7 @@ func (j *join) checkEnvOrder(result []*item) {
 func placesByName(items []*item) map[string]int {
 	places := make(map[string]int, len(items))
 	for place, it := range slices.Backward(items) {
-		places[node.Text(it.source, "name")] = place
+		places[node.Text(it.written, "name")] = place
 	}
 	return places
 }

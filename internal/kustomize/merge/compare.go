@@ -45,18 +45,18 @@ func everyField(of, in *yaml.Node, test func(found, value *yaml.Node) bool) bool
 }
 
 // patterns finds which of several partial items an item covers, where no merge
-// key is known. Each is filed under one of its scalars.
+// key is known. Each is indexed by one of its scalars.
 type patterns struct {
 	all   []*yaml.Node
-	filed map[[2]string][]int
+	index keyIndex
 }
 
 func newPatterns(all []*yaml.Node) patterns {
-	p := patterns{all, make(map[[2]string][]int, len(all))}
+	p := patterns{all, make(keyIndex, len(all))}
 	for i, pattern := range all {
-		if labels := labelsOf(pattern); len(labels) > 0 {
-			rarest := slices.MinFunc(labels, func(a, b [2]string) int { return len(p.filed[a]) - len(p.filed[b]) })
-			p.filed[rarest] = append(p.filed[rarest], i)
+		if fields := fieldsOf(pattern); len(fields) > 0 {
+			rarest := slices.MinFunc(fields, func(a, b keyValue) int { return len(p.index[a]) - len(p.index[b]) })
+			p.index.add(rarest, i)
 		}
 	}
 	return p
@@ -65,25 +65,25 @@ func newPatterns(all []*yaml.Node) patterns {
 // first returns the place of the first pattern that item covers, or the number of patterns.
 func (p patterns) first(item *yaml.Node) int {
 	first := len(p.all)
-	for _, label := range labelsOf(item) {
-		filed := p.filed[label]
-		if i := slices.IndexFunc(filed, func(i int) bool { return covers(item, p.all[i]) }); i >= 0 {
-			first = min(first, filed[i])
+	for _, field := range fieldsOf(item) {
+		places := p.index[field]
+		if i := slices.IndexFunc(places, func(i int) bool { return covers(item, p.all[i]) }); i >= 0 {
+			first = min(first, places[i])
 		}
 	}
 	return first
 }
 
-// labelsOf returns the keys and texts of the fields of n, or its own text.
-func labelsOf(n *yaml.Node) [][2]string {
+// fieldsOf returns the keys and texts of the fields of n, or its own text.
+func fieldsOf(n *yaml.Node) []keyValue {
 	if node.IsScalar(n) {
-		return [][2]string{{"", n.Value}}
+		return []keyValue{{wholeItem, n.Value}}
 	}
-	var labels [][2]string
+	var fields []keyValue
 	for key, value := range node.Entries(n) {
 		if !node.IsNull(value) {
-			labels = append(labels, [2]string{key.Value, value.Value})
+			fields = append(fields, keyValue{key.Value, value.Value})
 		}
 	}
-	return labels
+	return fields
 }

@@ -26,9 +26,7 @@ func (m *merger) list(p pair, t schema.Type) (*yaml.Node, error) {
 
 	isAbsent, written := p.target == nil, p.patch
 	patch, whole, err := m.takeMarker(p, len(t.Keys()) > 0)
-	if m.leftOf != nil {
-		m.leftOf[written] = patch
-	}
+	m.patchEdits.recordList(written, patch)
 	if whole == remove || err != nil {
 		return nil, err
 	}
@@ -38,7 +36,7 @@ func (m *merger) list(p pair, t schema.Type) (*yaml.Node, error) {
 		p.target = withComments(p.target, patch)
 	}
 	if p.added && len(patch.Content) == 0 {
-		delete(m.leftOf, written) // What is left of it is the result.
+		m.patchEdits.forgetList(written)
 		return patch, nil
 	}
 	merged, err := m.keyedList(p, t, written)
@@ -128,24 +126,24 @@ func (m *merger) untouchedList(list *yaml.Node, t schema.Type) (*yaml.Node, erro
 }
 
 // keyedList merges a list by the keys of its items, or by their text if it has no keys.
-func (m *merger) keyedList(p pair, t schema.Type, written *yaml.Node) (*yaml.Node, error) {
+func (m *merger) keyedList(p pair, t schema.Type, writtenPatch *yaml.Node) (*yaml.Node, error) {
 	if len(p.target.Content) == 0 && len(node.Items(p.patch)) == 0 {
 		return p.target, nil
 	}
-	j := newJoin(m, p, t, written)
-	result, err := j.asKustomize()
-	if err == nil && j.needsCorrection(result) {
-		result, err = j.asMeant()
+	l := newListMerge(m, p, t)
+	result, err := l.asKustomize(writtenPatch)
+	if err == nil && l.needsCorrection(result) {
+		result, err = l.asMeant()
 	}
 	if err != nil {
 		return nil, err
 	}
-	j.advise(result)
+	l.advise(result)
 
 	content := make([]*yaml.Node, 0, len(result))
 	for _, it := range result {
-		n := it.node
-		if it.inPatch && !it.walked && m.honoursDirectives(n, "this item is copied as it is") {
+		n := it.current
+		if it.inPatch && !it.merged && m.honoursDirectives(n, "this item is copied as it is") {
 			if n = honour(n); isBlank(n) {
 				continue
 			}

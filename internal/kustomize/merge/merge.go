@@ -40,13 +40,15 @@ type merger struct {
 	schemaFile source.Pos
 	patchAt    source.Pos
 	path       path
-	repeats
+	// These serve the items that kustomize merges twice.
+	patchEdits   patchEdits
+	secondMerges secondMerges
 }
 
 // A pair is what the two trees hold in one place. Either may be nil.
 //
 // The whole target is walked, with or without a patch beside it. So is whatever
-// the patch adds: it is merged with itself, which spends its directives and nulls.
+// the patch adds: it is merged with itself, which carries out its directives and drops its nulls.
 type pair struct {
 	target, patch *yaml.Node
 	// added tells that target and patch are the same part of the patch.
