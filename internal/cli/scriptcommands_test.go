@@ -26,6 +26,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"expand":  expand,
 	"replace": replaceInFile,
 	"empty":   checkEmpty,
+
+	"unprivileged": unprivileged,
 }
 
 type testKey struct{}
@@ -57,6 +59,17 @@ func agree(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if diff := cmp.Diff(outputs[0], outputs[1]); diff != "" {
 		ts.Fatalf("-kustomize +kply:\n%s", diff)
+	}
+}
+
+// unprivileged PROGRAM ARG... is exec, but the modes of files hold even for root.
+func unprivileged(ts *testscript.TestScript, negated bool, args []string) {
+	if os.Getuid() == 0 {
+		requirePeers(ts, false, []string{"setpriv"})
+		args = append([]string{"setpriv", "--bounding-set=-dac_override,-dac_read_search"}, args...)
+	}
+	if err := ts.Exec(args[0], args[1:]...); (err != nil) != negated {
+		ts.Fatalf("it ended with: %v", err)
 	}
 }
 

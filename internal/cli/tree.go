@@ -19,10 +19,11 @@ const treeFileName = "manifests.yaml"
 
 // buildTree builds many folders with one Builder. One failure does not stop the others.
 func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string, out string, recursive bool) error {
-	dirs, err := treeFolders(dirs, out, recursive)
+	found, err := treeFolders(dirs, out, recursive)
 	if err != nil {
 		return err
 	}
+	dirs = found.Dirs
 	builder := kply.NewBuilder(options)
 	diagnostics, failed := make([][]kply.Diagnostic, len(dirs)), make([]bool, len(dirs))
 	progress := a.startProgress(len(dirs))
@@ -35,6 +36,9 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 	})
 	progress.stop()
 	a.report(diag.Distinct(slices.Concat(diagnostics...)))
+	for _, unreadable := range found.Unreadable {
+		a.reportError(unreadable)
+	}
 
 	failures := 0
 	for i, dir := range dirs {
@@ -44,34 +48,35 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 		}
 	}
 	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), printable(out))
-	if failures > 0 {
+	if failures > 0 || len(found.Unreadable) > 0 {
 		return exitStatus(1)
 	}
 	return nil
 }
 
 // treeFolders returns the folders to build, each once.
-func treeFolders(given []string, out string, recursive bool) ([]string, error) {
-	var dirs []string
+func treeFolders(given []string, out string, recursive bool) (discover.Found, error) {
+	var all discover.Found
 	seen := map[string]bool{}
 	for _, dir := range given {
-		found := []string{filepath.Clean(dir)}
+		found := discover.Found{Dirs: []string{filepath.Clean(dir)}}
 		if recursive {
 			var err error
-			if found, err = discover.Kustomizations(dir, out); err != nil {
-				return nil, err
+			if found, err = discover.Search(dir, out); err != nil {
+				return all, err
 			}
 		}
-		if len(found) == 0 {
-			return nil, fmt.Errorf("there is no kustomization under %s", dir)
+		if len(found.Dirs)+len(found.Unreadable) == 0 {
+			return all, fmt.Errorf("there is no kustomization under %s", dir)
 		}
-		for _, each := range found {
+		all.Unreadable = append(all.Unreadable, found.Unreadable...)
+		for _, each := range found.Dirs {
 			if !seen[each] {
-				seen[each], dirs = true, append(dirs, each)
+				seen[each], all.Dirs = true, append(all.Dirs, each)
 			}
 		}
 	}
-	return dirs, nil
+	return all, nil
 }
 
 func buildInto(ctx context.Context, builder *kply.Builder, dir, out string) ([]kply.Diagnostic, error) {

@@ -2,6 +2,7 @@
 package discover
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,29 +18,60 @@ import (
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
-// Kustomizations returns, sorted, the folders at or under root that can be
-// built: those with a kustomization that is not a Component. It leaves out
-// hidden folders, vendored content, and the folders named in skip.
-func Kustomizations(root string, skip ...string) ([]string, error) {
+// Found is what a search for kustomizations has seen, and where it could not look.
+type Found struct {
+	// Dirs holds, sorted, the folders that can be built.
+	Dirs []string
+	// Unreadable holds the folders that may hide more. An answer that rests on Dirs must name them.
+	Unreadable []Unreadable
+}
+
+// Unreadable is a folder that could not be listed, and the system's reason.
+type Unreadable struct {
+	Dir string
+	Err error
+}
+
+func (u Unreadable) Error() string { return fmt.Sprintf("cannot search %s: %v", u.Dir, u.Err) }
+
+// Kustomizations is Search for those who can use only a whole answer.
+func Kustomizations(root string) ([]string, error) {
+	found, err := Search(root)
+	if len(found.Unreadable) > 0 {
+		return nil, found.Unreadable[0]
+	}
+	return found.Dirs, err
+}
+
+// Search finds the folders at or under root with a kustomization that is
+// not a Component. It leaves out hidden folders, vendored content, and the
+// folders named in skip. It fails only if it cannot read root itself.
+func Search(root string, skip ...string) (Found, error) {
 	skipped := map[string]bool{}
 	for _, dir := range skip {
 		skipped[filepath.Clean(dir)] = true
 	}
-	var dirs []string
+	var found Found
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		path := filepath.Join(root, name)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
 		switch {
+		case err != nil && name == ".":
+			return Unreadable{root, err}
 		case err != nil:
-			return fmt.Errorf("cannot search %s: %w", root, err)
+			found.Unreadable = append(found.Unreadable, Unreadable{path, err})
 		case name != "." && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == remote.VendorName || skipped[path]):
 			return fs.SkipDir
 		case !entry.IsDir() && slices.Contains(settings.FileNames(), entry.Name()) && !isComponent(path):
-			dirs = append(dirs, filepath.Dir(path))
+			found.Dirs = append(found.Dirs, filepath.Dir(path))
 		}
 		return nil
 	})
-	slices.Sort(dirs)
-	return slices.Compact(dirs), err
+	slices.Sort(found.Dirs)
+	found.Dirs = slices.Compact(found.Dirs)
+	return found, err
 }
 
 // isComponent is false for a file that cannot be read, so that its build reports why.
