@@ -66,15 +66,15 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(a.buildCommand())
 	// Setting up the others would cost a small build a twentieth of its time.
-	if len(args) > 0 && args[0] == "build" {
-		return root
+	if len(args) == 0 || args[0] != "build" {
+		root.AddCommand(
+			a.vendorCommand(), a.createCommand(), a.editCommand(),
+			a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
+			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
+			a.versionCommand(), a.completionCommand(),
+		)
 	}
-	root.AddCommand(
-		a.vendorCommand(), a.createCommand(), a.editCommand(),
-		a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
-		a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
-		a.versionCommand(), a.completionCommand(),
-	)
+	a.refuseRepeatedFlags(root)
 	return root
 }
 
