@@ -26,12 +26,12 @@ import (
 // Apply returns the map root as the patch leaves it, after a RoundTrip. Values
 // from the patch have their positions in the patch.
 func (p Patch) Apply(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
-	t := trip{rep: rep}
-	root, err := t.toJSON(root, scalar.Place{})
+	trip := newRoundTrip(rep)
+	root, _, err := trip.toJSON(root, scalar.Place{})
 	if err != nil {
 		return nil, err
 	}
-	doc := document{root: root}
+	doc := document{root: root, unfinished: trip.unfinished}
 	var last source.Pos
 	for _, op := range p {
 		last = source.Of(op.fields)
@@ -46,5 +46,5 @@ func (p Patch) Apply(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 	if err := doc.checkLimits(); err != nil {
 		return nil, diag.At(last, err)
 	}
-	return t.fromJSON(doc.root, scalar.Place{}, 0)
+	return trip.fromJSON(doc.root, scalar.Place{}, 0)
 }

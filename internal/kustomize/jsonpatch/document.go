@@ -23,6 +23,8 @@ type document struct {
 	root *yaml.Node
 	// drafts holds for each map the index in its Content of the value of each key.
 	drafts map[*yaml.Node]map[string]int
+	// unfinished is that of the roundTrip. It gains each collection that the patch writes or brings.
+	unfinished nodeSet
 	// copied is the size of all that copy operations have copied.
 	copied int
 	// moved tells that some value may lie deeper than it did.
@@ -38,7 +40,7 @@ func (d *document) draft(n *yaml.Node) *yaml.Node {
 		d.drafts = map[*yaml.Node]map[string]int{}
 	}
 	n = node.WithContent(n, slices.Clone(n.Content))
-	n.Style = unfinished
+	d.unfinished[n] = true
 	d.drafts[n] = nil
 	if node.IsMap(n) {
 		d.drafts[n] = indexOf(n)
@@ -66,7 +68,9 @@ func (d *document) snapshot(n *yaml.Node) *yaml.Node {
 	for i, child := range n.Content {
 		content[i] = d.snapshot(child)
 	}
-	return sortKeys(node.WithContent(n, content))
+	n = sortKeys(node.WithContent(n, content))
+	d.unfinished[n] = true
+	return n
 }
 
 // finish ends the writing.

@@ -65,14 +65,15 @@ func (op Operation) misspelled(field string) string {
 	return ""
 }
 
-// value returns what the operation writes, which is null if it has no value.
-func (op Operation) value() *yaml.Node {
+// valueOf returns what an operation writes, which is null if it has no value.
+func (d *document) valueOf(op Operation) *yaml.Node {
 	switch n := node.Get(op.fields, "value"); {
 	case n == nil:
 		return op.null(plainNull)
 	case node.IsNull(n):
 		return node.Scalar(source.Of(n), node.TagNull, givenNull)
 	default:
+		d.unfinished.addCollections(n)
 		return n
 	}
 }
@@ -86,7 +87,7 @@ func (d *document) add(op Operation, path pointer) error {
 	if err != nil {
 		return err
 	}
-	return at.insert(op.value())
+	return at.insert(d.valueOf(op))
 }
 
 func (d *document) remove(_ Operation, path pointer) error {
@@ -99,7 +100,7 @@ func (d *document) remove(_ Operation, path pointer) error {
 }
 
 func (d *document) replace(op Operation, path pointer) error {
-	value := op.value()
+	value := d.valueOf(op)
 	if path.isRoot() {
 		if node.IsScalar(value) {
 			return diag.Errorf(source.Of(value), "expected a map as the whole object, found %s", node.Describe(value))

@@ -70,7 +70,7 @@ func (r reader) node(n *yaml.Node) (*yaml.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		return restyled(list, node.TagList, unfinished), nil
+		return styledCollection(list), nil
 	}
 	v, err := r.value(n)
 	return withValue(n, v), err
@@ -95,7 +95,7 @@ func (r reader) mapping(m *yaml.Node) (*yaml.Node, error) {
 		}
 		content = append(content, node.String(source.Of(m.Content[i]), name), value)
 	}
-	return restyled(sortKeys(node.Map(source.Of(m), content...)), node.TagMap, unfinished), nil
+	return sortKeys(node.Map(source.Of(m), content...)), nil
 }
 
 func jsonScalar(n *yaml.Node) (scalar.Value, error) {
