@@ -64,8 +64,8 @@ func TestKubebuilderMakefile(t *testing.T) {
 
 func TestComparingCommand(t *testing.T) {
 	peer.Require(t, "kustomize")
-	command := strings.Replace(shellBlock(t, "gitops.md", "cmd/compare"), "/path/to/your/repository", "examples/shop", 1)
-	for _, command := range []string{command, shellBlock(t, "performance.md", "cmd/compare")} {
+	command := strings.Replace(shellBlock(t, "gitops.md", "testing/compare"), "/path/to/your/repository", "examples/shop", 1)
+	for _, command := range []string{command, shellBlock(t, "performance.md", "testing/compare")} {
 		if got := mustShell(t, "../..", command); !strings.Contains(got, "3 of 3 agree") {
 			t.Errorf("%s printed:\n%s", command, got)
 		}
