@@ -41,9 +41,10 @@ func (o VendorOptions) walk(ctx context.Context, dir string, remotes *remote.Res
 	// The restriction is each build's to choose, and never lifted inside a remote.
 	options := Options{LoadAnywhere: true, External: external}.forBuild()
 	options.Loader.Remotes, options.External.IgnoreConfigHome = remotes, !o.External.Helm
+	options.DeployedElsewhere = true
 	// A new Builder has no base cached, so it asks for every remote.
 	builder := build.New(options)
-	log, err := builder.Survey(ctx, dir)
+	log, err := builder.Load(ctx, dir)
 	if ctx.Err() != nil {
 		err = ctx.Err()
 	}

@@ -1,20 +1,25 @@
 // Package build runs a kustomization: its bases, generators, components and
 // transformers, and then the steps that are done once, at the top.
 //
-// The rules of the cache of bases:
-//   - A base is built from its folder, what it inherits and the root's lock, and
-//     from nothing else. Those are the key; the Builder's options are fixed.
-//   - It is kept as it is before hashing and name references, with its warnings
-//     or its error, and never written again.
-//   - A component works on its parent's objects, so only its files are cached.
-//   - Entries are loaded in parallel, but merged and reported in the order of
-//     the kustomization, so no result depends on scheduling.
+// It works in two passes. Loading reads all that a kustomization names, and goes
+// on past any fault. Applying runs what was loaded, and reads nothing.
+//
+// The rules of the two caches:
+//   - A folder is loaded from its path, what it inherits and the root's lock, and
+//     from nothing else. A base is built from what was loaded and the schemas in
+//     force. Those are the keys; the Builder's options are fixed.
+//   - A base is kept as it is before hashing and name references. Entries of
+//     either cache keep their warnings or their error, and are never written again.
+//   - A component works on its parent's objects, so only its loading is cached.
+//   - Entries are loaded and built in parallel, but merged and reported in the
+//     order of the kustomization, so no result depends on scheduling.
 package build
 
 import (
 	"context"
 
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
@@ -33,12 +38,16 @@ type Options struct {
 	Trace bool
 	// External allows other programs to take part.
 	External External
+	// DeployedElsewhere lets Load pass over what only the machine that deploys may
+	// have: the local files of generators, and plugins.
+	DeployedElsewhere bool
 }
 
 // Builder builds any number of kustomizations at once, sharing their files and bases.
 type Builder struct {
 	options Options
 	loader  *loader.Loader
+	loads   memo.Map[loadKey, *loaded]
 	bases   memo.Map[baseKey, *layer]
 	graph   graph
 }
@@ -60,7 +69,7 @@ type Result struct {
 	Objects *resmap.ResMap
 	// Report holds the warnings.
 	Report *diag.Reporter
-	// Reads tells what was read, up to a failure. It is nil if the folder is not there.
+	// Reads holds all that the kustomization names, even if the build failed. It is nil if the folder is not there.
 	Reads *reads.Log
 	// At is the root kustomization.
 	At source.Pos
@@ -68,32 +77,73 @@ type Result struct {
 
 // Build builds the kustomization in a folder.
 func (b *Builder) Build(ctx context.Context, path string) (Result, error) {
-	result := Result{Report: b.newReport()}
+	root, err := b.loadRoot(ctx, path)
+	if err != nil {
+		return Result{Report: b.newReport()}, err
+	}
+	return b.apply(ctx, root)
+}
+
+// Load reads all that a build of a folder would, even past a fault, and tells
+// what that is. The Log is nil if the folder is not there. It renders no chart
+// and runs no plugin, except in folders that hold the configurations of plugins.
+func (b *Builder) Load(ctx context.Context, path string) (*reads.Log, error) {
+	root, err := b.loadRoot(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return root.dir.Log(), root.err
+}
+
+// Open returns a folder for BuildAs.
+func (b *Builder) Open(ctx context.Context, path string) (*loader.Dir, error) {
+	return b.loader.Open(ctx, path)
+}
+
+// BuildAs builds a folder as if it held k in a file of the given name, in place
+// of the kustomization that it may have. The Dir serves one build.
+func (b *Builder) BuildAs(ctx context.Context, dir *loader.Dir, fileName string, k *settings.Kustomization) (Result, error) {
+	l := b.newLoading(dir, inherited{metadata: metadataOf(k)}, b.graph.vertexIn(dir.Path()))
+	l.k, l.fileName = k, fileName
+	if l.err = k.Check(); l.err == nil {
+		l.err = l.run(ctx)
+	}
+	return b.apply(ctx, l.loaded)
+}
+
+// loadRoot fails only if the folder is not there.
+func (b *Builder) loadRoot(ctx context.Context, path string) (*loaded, error) {
 	dir, err := b.loader.Open(ctx, path)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	result.Reads = dir.Log()
-	k, _, err := dir.Kustomization(ctx, result.Report)
-	if err != nil {
-		return result, err
+	var from inherited
+	if k, _, err := dir.Kustomization(ctx, b.newReport()); err == nil {
+		from.metadata = metadataOf(k)
 	}
-	result.At = k.At
-	from := inherited{metadata: metadataOf(k)}
-	root := b.base(ctx, dir, from)
+	return b.load(ctx, dir, from), nil
+}
+
+func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err error) {
+	result = Result{Report: b.newReport(), Reads: l.dir.Log()}
+	if result.Report.Join(l.report); l.k != nil {
+		result.At = l.k.At
+	}
+	if l.err != nil {
+		return result, l.err
+	}
+	root := b.base(ctx, l, schemas{})
 	// Only now is it known which CRDs the build has, and they bear on every step.
 	if b.options.Loader.Corrected && root.err == nil {
-		if from.crds = crdsIn(root.objects); from.crds != nil {
-			root = b.base(ctx, dir, from)
+		if crds := crdsIn(root.objects); crds != nil {
+			root = b.base(ctx, l, schemas{crds: crds})
 		}
 	}
-	result.Reads = root.reads
-	result.Report.Join(root.report)
-	if root.err != nil {
+	if result.Report.Join(root.report); root.err != nil {
 		return result, root.err
 	}
-	result.Objects, err = b.finish(root, k, result.Report)
-	return result, diag.At(k.At, err)
+	result.Objects, err = b.finish(root, l.k, result.Report)
+	return result, diag.At(l.k.At, err)
 }
 
 func (b *Builder) newReport() *diag.Reporter {

@@ -15,9 +15,9 @@ import (
 )
 
 // configured decodes a configuration of type C, and makes a transformer of it.
-func configured[C any](j *job, config *resource.Resource, build func(C) (transformers.Transformer, error)) (transformers.Transformer, error) {
+func configured[C any](l *loading, config *resource.Resource, build func(C) (transformers.Transformer, error)) (transformers.Transformer, error) {
 	var c C
-	if err := decode(j, config, &c); err != nil {
+	if err := decode(l, config, &c); err != nil {
 		return nil, err
 	}
 	return build(c)
@@ -85,56 +85,56 @@ type (
 	}
 )
 
-func (j *job) builtinTransformer(ctx context.Context, config *resource.Resource) (transformers.Transformer, error) {
+func (l *loading) builtinTransformer(ctx context.Context, config *resource.Resource) (transformers.Transformer, error) {
 	type result = transformers.Transformer
 	switch config.Id().Kind {
 	case "HashTransformer":
 		return transformers.Hash, nil
 	case "LabelTransformer":
-		return configured(j, config, func(c labelConfig) (result, error) {
-			return transformers.Labels(c.Labels, j.neededSpecs(c.withSpecs, "metadata/labels")), nil
+		return configured(l, config, func(c labelConfig) (result, error) {
+			return transformers.Labels(c.Labels, l.neededSpecs(c.withSpecs, "metadata/labels")), nil
 		})
 	case "AnnotationsTransformer":
-		return configured(j, config, func(c annotationsConfig) (result, error) {
-			return transformers.Annotations(c.Annotations, j.neededSpecs(c.withSpecs, "metadata/annotations")), nil
+		return configured(l, config, func(c annotationsConfig) (result, error) {
+			return transformers.Annotations(c.Annotations, l.neededSpecs(c.withSpecs, "metadata/annotations")), nil
 		})
 	case "ImageTagTransformer":
-		return configured(j, config, func(c imageConfig) (result, error) {
+		return configured(l, config, func(c imageConfig) (result, error) {
 			return transformers.Images([]settings.Image{c.ImageTag}, c.FieldSpecs), nil
 		})
 	case "ReplicaCountTransformer":
-		return configured(j, config, func(c replicaConfig) (result, error) {
+		return configured(l, config, func(c replicaConfig) (result, error) {
 			c.Replica.At = c.Replica.At.Or(c.Kind.At)
 			return transformers.Replicas(c.Replica, c.FieldSpecs), nil
 		})
 	case "NamespaceTransformer":
-		return configured(j, config, func(c namespaceConfig) (result, error) {
+		return configured(l, config, func(c namespaceConfig) (result, error) {
 			return transformers.Namespace(c.Metadata.Namespace, c.NamespaceOptions, c.FieldSpecs)
 		})
 	case "PrefixTransformer", "SuffixTransformer", "PrefixSuffixTransformer":
-		return configured(j, config, affixes)
+		return configured(l, config, affixes)
 	case "PatchTransformer":
-		return configured(j, config, func(c patchConfig) (result, error) { return j.patch(ctx, c.patchEntry) })
+		return configured(l, config, func(c patchConfig) (result, error) { return l.patch(ctx, c.patchEntry) })
 	case "PatchJson6902Transformer":
-		return configured(j, config, func(c json6902Config) (result, error) {
-			return j.json6902(ctx, settings.Patch{At: c.At, Target: c.Target, Path: c.Path, Patch: c.JSONOp})
+		return configured(l, config, func(c json6902Config) (result, error) {
+			return l.json6902(ctx, settings.Patch{At: c.At, Target: c.Target, Path: c.Path, Patch: c.JSONOp})
 		})
 	case "PatchStrategicMergeTransformer":
-		return configured(j, config, func(c strategicMergeConfig) (result, error) {
-			return j.strategicMerge(ctx, append(c.Paths, c.Patches))
+		return configured(l, config, func(c strategicMergeConfig) (result, error) {
+			return l.strategicMerge(ctx, append(c.Paths, c.Patches))
 		})
 	case "ReplacementTransformer":
-		return configured(j, config, func(c replacementConfig) (result, error) { return j.replacements(ctx, c.Replacements) })
+		return configured(l, config, func(c replacementConfig) (result, error) { return l.replacements(ctx, c.Replacements) })
 	case "ValueAddTransformer":
-		return configured(j, config, func(c valueAddConfig) (result, error) { return j.valueAdd(ctx, c) })
+		return configured(l, config, func(c valueAddConfig) (result, error) { return l.valueAdd(ctx, c) })
 	}
 	return nil, unknownBuiltin(config, "transformer", transformerKinds())
 }
 
 // neededSpecs returns the specs of a plugin that does nothing without any.
-func (j *job) neededSpecs(c withSpecs, usualPath string) []settings.FieldSpec {
+func (l *loading) neededSpecs(c withSpecs, usualPath string) []settings.FieldSpec {
 	if len(c.FieldSpecs) == 0 {
-		j.report.Warn(diag.IgnoredSetting, c.Kind.At, "%s has no fieldSpecs", c.Kind.Value).
+		l.report.Warn(diag.IgnoredSetting, c.Kind.At, "%s has no fieldSpecs", c.Kind.Value).
 			Hint("add fieldSpecs, such as [{path: " + usualPath + ", create: true}]")
 	}
 	return c.FieldSpecs
@@ -157,10 +157,10 @@ func affixes(c affixConfig) (transformers.Transformer, error) {
 	}, nil
 }
 
-func (j *job) valueAdd(ctx context.Context, c valueAddConfig) (transformers.Transformer, error) {
-	value := settings.Text{Value: cmp.Or(strings.TrimSpace(c.Value.Value), filepath.Base(j.dir.Path())), At: c.Value.At.Or(c.Kind.At)}
+func (l *loading) valueAdd(ctx context.Context, c valueAddConfig) (transformers.Transformer, error) {
+	value := settings.Text{Value: cmp.Or(strings.TrimSpace(c.Value.Value), filepath.Base(l.dir.Path())), At: c.Value.At.Or(c.Kind.At)}
 	if c.TargetFilePath.Value != "" {
-		more, err := decodeFile[struct{ Targets []settings.ValueAddTarget }](ctx, j, c.TargetFilePath, settings.AsReplacements)
+		more, err := decodeFile[struct{ Targets []settings.ValueAddTarget }](ctx, l, c.TargetFilePath, settings.AsReplacements)
 		if err != nil {
 			return nil, err
 		}

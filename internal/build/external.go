@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/kustomize/stringmap"
 	"github.com/kply/kply/internal/support/diag"
@@ -21,7 +23,6 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
-	"github.com/kply/kply/transformers"
 )
 
 // The annotations by which a program and a build tell each other about an object.
@@ -43,33 +44,47 @@ type External struct {
 func (e External) allowsHelm() bool { return e.Helm != nil }
 
 // loadProgram finds the program that a configuration names.
-func (j *job) loadProgram(ctx context.Context, config *resource.Resource) (*function.Program, error) {
-	text, err := emit.Append(nil, config.Annotated(), j.report)
+func (l *loading) loadProgram(ctx context.Context, config *resource.Resource) (*function.Program, error) {
+	text, err := emit.Append(nil, config.Annotated(), l.report)
 	if err != nil {
 		return nil, err
 	}
-	program, err := function.Load(function.Config{
-		Object: config.Node(), Text: text, Dir: j.dir.Path(),
-		ReadFile: func(path string) ([]byte, error) { return j.dir.Bytes(ctx, settings.Text{Value: path}) },
-	}, j.options.External.Functions, j.report)
-	if err != nil || program.Path == "" {
-		return program, err
+	program, unusable := function.Load(function.Config{
+		Object: config.Node(), Text: text, Dir: l.dir.Path(),
+		ReadFile: func(path string) ([]byte, error) { return l.dir.Bytes(ctx, settings.Text{Value: path}) },
+	}, l.options.External.Functions, l.report)
+	if unusable != nil {
+		program = &function.Program{Run: func(context.Context, []byte) ([]byte, error) { return nil, unusable }}
+		err = errors.Join(l.unlessElsewhere(unusable), l.loadArguments(ctx, config))
 	}
-	if filepath.IsAbs(program.Path) {
-		j.dir.Log().Consulted(program.Path)
-	} else if filepath.Base(program.Path) != program.Path {
-		j.dir.Log().Consulted(filepath.Join(j.dir.Path(), program.Path))
+	switch path := cmp.Or(program.Path, function.ExecPath(config.Node())); {
+	case filepath.IsAbs(path):
+		l.dir.Log().Consulted(path)
+	case path != "" && filepath.Base(path) != path:
+		l.dir.Log().Consulted(filepath.Join(l.dir.Path(), path))
 	}
-	return program, j.exposeToProgram()
+	// The best guess at what a program reads is its folder, or all of its repository if that is remote.
+	if refused := l.dir.Expose(cmp.Or(l.dir.Repository(), l.dir.Path())); program.Path != "" {
+		return program, refused
+	}
+	return program, err
 }
 
-// exposeToProgram records the best guess at what a program reads: the folder of
-// the kustomization, or all of its repository if that is remote.
-func (j *job) exposeToProgram() error { return j.dir.Expose(cmp.Or(j.dir.Repository(), j.dir.Path())) }
+// loadArguments reads the argsFromFile of a plugin that did not get as far.
+func (l *loading) loadArguments(ctx context.Context, config *resource.Resource) error {
+	file := node.Get(config.Node(), "argsFromFile")
+	if node.Text(file) == "" {
+		return nil
+	}
+	if _, err := l.dir.Bytes(ctx, settings.Text{Value: file.Value, At: source.Of(file)}); remoteurl.IsFile(file.Value) {
+		return err
+	}
+	return nil
+}
 
 // readOutput reads the objects that a program printed. Their text is in no file,
 // so every value is placed at the entry that ran the program.
-func (j *job) readOutput(label string, output []byte, at source.Pos) ([]*resource.Resource, error) {
+func readOutput(label string, output []byte, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
 	documents, undivided, err := function.Documents(label, output)
 	if err != nil {
 		return nil, diag.At(at, err)
@@ -77,19 +92,19 @@ func (j *job) readOutput(label string, output []byte, at source.Pos) ([]*resourc
 	for i, document := range documents {
 		documents[i] = node.Relocated(document, at)
 	}
-	return manifest.Objects(documents, undivided, j.report)
+	return manifest.Objects(documents, undivided, rep)
 }
 
 // externalGenerator configures a generator that is not builtin.
-func (j *job) externalGenerator(ctx context.Context, config *resource.Resource) (generator, error) {
-	program, err := j.loadProgram(ctx, config)
+func (l *loading) externalGenerator(ctx context.Context, config *resource.Resource) (generator, error) {
+	program, err := l.loadProgram(ctx, config)
 	at := source.Of(config.Node())
-	return generator{run: func(ctx context.Context) ([]*resource.Resource, error) {
+	return generator{run: func(ctx context.Context, rep *diag.Reporter) ([]*resource.Resource, error) {
 		output, err := program.Run(ctx, nil)
 		if err != nil {
 			return nil, diag.At(at, err)
 		}
-		objects, err := j.readOutput(program.Label, output, at)
+		objects, err := readOutput(program.Label, output, at, rep)
 		for i, r := range objects {
 			needsHash := r.NeedsHash()
 			if asked := node.Get(r.Node(), "metadata", "annotations", needsHashKey); asked != nil {
@@ -105,38 +120,31 @@ func (j *job) externalGenerator(ctx context.Context, config *resource.Resource) 
 	}}, err
 }
 
-// externalTransformer configures a transformer that is not builtin.
-func (j *job) externalTransformer(ctx context.Context, config *resource.Resource) (transformers.Transformer, error) {
-	e, err := j.newExchange(ctx, config)
-	return func(m *resmap.ResMap) error { return e.run(ctx, m) }, err
-}
-
 // pluginValidator configures an entry of validators.
-func (j *job) pluginValidator(ctx context.Context, config *resource.Resource) (transformer, error) {
+func (l *loading) pluginValidator(ctx context.Context, config *resource.Resource) (transformer, error) {
 	if isBuiltin(config) {
-		return j.pluginTransformer(ctx, config)
+		return l.pluginTransformer(ctx, config)
 	}
-	e, err := j.newExchange(ctx, config)
+	e, err := l.newExchange(ctx, config)
 	if e.validating = true; err == nil && e.program.Path != "" {
-		j.report.Warn(diag.NotPortable, e.step.At, "it takes the layout of what a validator prints for a change, and nearly always fails").
+		l.report.Warn(diag.NotPortable, e.step.At, "it takes the layout of what a validator prints for a change, and nearly always fails").
 			Hint("list it under transformers")
 	}
-	return transformer{run: func(m *resmap.ResMap) error { return e.run(ctx, m) }}, err
+	return transformer{run: e.run}, err
 }
 
 // An exchange hands all objects to a program, and takes back what it prints.
 // Their history travels with them in annotations, so a program can lose it, as
 // it can under kustomize.
 type exchange struct {
-	*job
 	program    *function.Program
 	step       resource.Step
 	validating bool
 }
 
-func (j *job) newExchange(ctx context.Context, config *resource.Resource) (exchange, error) {
-	program, err := j.loadProgram(ctx, config)
-	return exchange{job: j, program: program, step: resource.Step{Action: config.Id().Kind, At: source.Of(config.Node())}}, err
+func (l *loading) newExchange(ctx context.Context, config *resource.Resource) (exchange, error) {
+	program, err := l.loadProgram(ctx, config)
+	return exchange{program: program, step: resource.Step{Action: config.Id().Kind, At: source.Of(config.Node())}}, err
 }
 
 func (e exchange) run(ctx context.Context, m *resmap.ResMap) error {
@@ -148,7 +156,7 @@ func (e exchange) run(ctx context.Context, m *resmap.ResMap) error {
 	if err != nil {
 		return diag.At(e.step.At, err)
 	}
-	objects, err := e.readOutput(e.program.Label, output, e.step.At)
+	objects, err := readOutput(e.program.Label, output, e.step.At, m.Report)
 	if err != nil {
 		return err
 	}
@@ -178,7 +186,7 @@ func (e exchange) send(m *resmap.ResMap) (stream []byte, sent map[string]*resour
 		}
 		sent[string(text)] = r
 		root := node.WithPath(withStringAnnotations(r.Annotated()), node.String(e.step.At, string(text)), "metadata", "annotations", idKey)
-		if stream, err = emit.Append(stream, root, e.report); err != nil {
+		if stream, err = emit.Append(stream, root, m.Report); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -3,8 +3,12 @@ package build
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
@@ -13,57 +17,100 @@ import (
 type generator struct {
 	step   resource.Step
 	origin *origin
-	run    func(context.Context) ([]*resource.Resource, error)
+	run    func(context.Context, *diag.Reporter) ([]*resource.Resource, error)
+	// concurrent tells that it is slow, and that it cannot tell when it is run.
+	concurrent bool
 }
 
-// generate runs the generators of the kustomization. If the job has already
-// failed, it only adds the faults that do not depend on the objects so far.
-func (j *job) generate(ctx context.Context, failure error) error {
-	var generators []generator
-	for _, g := range j.k.ConfigMapGenerator {
-		g.Options = g.Options.Over(j.k.GeneratorOptions)
-		generators = append(generators, j.configMapGenerator(g))
+// generate runs the generators of the kustomization.
+func (j *job) generate(ctx context.Context) error {
+	plugins, err := j.loaded.generatorPlugins.under(ctx, j.layer)
+	if err != nil {
+		return err
 	}
-	for _, g := range j.k.SecretGenerator {
-		g.Options = g.Options.Over(j.k.GeneratorOptions)
-		generators = append(generators, j.secretGenerator(g))
+	type output struct {
+		objects []*resource.Resource
+		report  *diag.Reporter
+		err     error
 	}
-	errs := []error{failure}
-	// Other programs are not started for a build that cannot succeed.
-	if failure == nil {
-		generators = append(generators, j.helmGenerators()...)
-		plugins, err := configure(ctx, j, j.k.Generators, j.pluginGenerator)
-		generators, errs = append(generators, plugins...), append(errs, err)
+	generators := slices.Concat(j.loaded.generators, plugins)
+	outputs := make([]output, len(generators))
+	run := func(i int) {
+		out := &outputs[i]
+		out.report = j.report.Fork()
+		out.objects, out.err = generators[i].run(ctx, out.report)
 	}
-	for _, g := range generators {
-		objects, err := g.run(ctx)
-		for i := 0; i < len(objects) && err == nil && failure == nil; i++ {
-			err = j.objects.Absorb(g.step, madeBy(objects[i], g.origin, g.step.At))
+	parallel.Each(len(generators), func(i int) {
+		if generators[i].concurrent {
+			run(i)
 		}
-		errs = append(errs, err)
+	})
+	var errs []error
+	for i, g := range generators {
+		if !g.concurrent {
+			run(i)
+		}
+		out := outputs[i]
+		j.report.Join(out.report)
+		for n := 0; n < len(out.objects) && out.err == nil; n++ {
+			out.err = j.objects.Absorb(g.step, madeBy(out.objects[n], g.origin, g.step.At))
+		}
+		errs = append(errs, out.err)
 	}
 	return errors.Join(errs...)
 }
 
-func (j *job) configMapGenerator(g settings.Generator) generator {
-	return j.dataGenerator("configMapGenerator", "ConfigMapGenerator", g, func(pairs []settings.Pair) (*resource.Resource, error) {
-		return transformers.ConfigMap(g, pairs, j.report)
+// loadGenerators loads those that the fields of a kustomization stand for.
+func (l *loading) loadGenerators(ctx context.Context) error {
+	var errs []error
+	add := func(g generator, err error) { l.generators, errs = append(l.generators, g), append(errs, err) }
+	for _, g := range l.k.ConfigMapGenerator {
+		g.Options = g.Options.Over(l.k.GeneratorOptions)
+		add(l.configMapGenerator(ctx, g))
+	}
+	for _, g := range l.k.SecretGenerator {
+		g.Options = g.Options.Over(l.k.GeneratorOptions)
+		add(l.secretGenerator(ctx, g))
+	}
+	charts := l.helmCharts()
+	for _, chart := range charts {
+		add(l.helmGenerator(ctx, chart))
+	}
+	l.warnSharedAPIVersions(charts)
+	return errors.Join(errs...)
+}
+
+func (l *loading) configMapGenerator(ctx context.Context, g settings.Generator) (generator, error) {
+	return l.dataGenerator(ctx, "configMapGenerator", "ConfigMapGenerator", g, func(pairs []settings.Pair) (*resource.Resource, error) {
+		return transformers.ConfigMap(g, pairs, l.report)
 	})
 }
 
-func (j *job) secretGenerator(g settings.SecretGenerator) generator {
-	return j.dataGenerator("secretGenerator", "SecretGenerator", g.Generator, func(pairs []settings.Pair) (*resource.Resource, error) {
-		return transformers.Secret(g, pairs, j.report)
+func (l *loading) secretGenerator(ctx context.Context, g settings.SecretGenerator) (generator, error) {
+	return l.dataGenerator(ctx, "secretGenerator", "SecretGenerator", g.Generator, func(pairs []settings.Pair) (*resource.Resource, error) {
+		return transformers.Secret(g, pairs, l.report)
 	})
 }
 
-func (j *job) dataGenerator(action, kind string, g settings.Generator, generate func([]settings.Pair) (*resource.Resource, error)) generator {
-	return generator{resource.Step{Action: action, At: g.At}, j.builtinOrigin(kind), func(ctx context.Context) ([]*resource.Resource, error) {
-		pairs, err := j.dir.Pairs(ctx, g, j.report)
-		if err != nil {
-			return nil, err
-		}
-		r, err := generate(pairs)
-		return []*resource.Resource{r}, err
-	}}
+// dataGenerator makes its object at once, since that depends on nothing but what it reads.
+func (l *loading) dataGenerator(ctx context.Context, action, kind string, g settings.Generator,
+	generate func([]settings.Pair) (*resource.Resource, error),
+) (generator, error) {
+	var object *resource.Resource
+	pairs, err := l.dir.Pairs(ctx, g, l.report)
+	if err == nil {
+		object, err = generate(pairs)
+	}
+	made := generator{step: resource.Step{Action: action, At: g.At}, origin: l.builtinOrigin(kind)}
+	made.run = func(context.Context, *diag.Reporter) ([]*resource.Resource, error) {
+		return []*resource.Resource{object}, err
+	}
+	if l.dir.Repository() != "" || namesURL(g) {
+		return made, err
+	}
+	return made, l.unlessElsewhere(err)
+}
+
+func namesURL(g settings.Generator) bool {
+	return slices.ContainsFunc(slices.Concat(g.Files, g.Envs), func(name settings.Text) bool { return strings.Contains(name.Value, "://") })
 }

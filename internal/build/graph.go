@@ -2,7 +2,9 @@ package build
 
 import (
 	"path/filepath"
+	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -17,6 +19,14 @@ type graph struct {
 	included map[string]bool
 	// remote holds the entries that are URLs.
 	remote map[source.Pos]bool
+	// invented counts the calls of vertexIn.
+	invented atomic.Int64
+}
+
+// vertexIn returns a name of its own for a kustomization that is no file, so that
+// what it includes is held against no other. Lying in dir, it cannot include dir.
+func (g *graph) vertexIn(dir string) string {
+	return filepath.Join(dir, "\x00"+strconv.FormatInt(g.invented.Add(1), 10))
 }
 
 // connect records that an entry of one folder names another, unless that would close a cycle.
@@ -61,8 +71,8 @@ func (g *graph) entryLeading(from, to string, closed map[source.Pos]bool, seen m
 
 // checkNotBelowBase refuses a kustomization that includes a folder above its
 // own, which kustomize takes for a cycle. By URL it may: kustomize clones anew.
-func (j *job) checkNotBelowBase() error {
-	g, own := &j.graph, j.dir.Path()
+func (l *loading) checkNotBelowBase() error {
+	g, own := &l.graph, l.vertex
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.includes[own] == nil {
@@ -73,7 +83,7 @@ func (j *job) checkNotBelowBase() error {
 			continue
 		}
 		if entry := g.entryLeading(own, dir, g.remote, map[string]bool{}); entry.Known() {
-			return diag.Errorf(entry, "a kustomization cannot include a folder above its own: %s lies in %s", j.Name(own), j.Name(dir)).
+			return diag.Errorf(entry, "a kustomization cannot include a folder above its own: %s lies in %s", l.Name(l.dir.Path()), l.Name(dir)).
 				Hint("move the base into a folder beside the overlay")
 		}
 	}

@@ -1,20 +1,20 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
 
-	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
+
+// MaxInclusions is how many bases one kustomization may come to, counting each
+// once for every way to it. Diamonds double that, and the objects, at every level.
+const MaxInclusions = 20_000
 
 // layer is what a kustomization and its components have gathered. Once it is in
 // the cache of bases, it is only read.
@@ -24,64 +24,47 @@ type layer struct {
 	specs  *settings.FieldSpecs
 	vars   []settings.Var
 	copies nameCopies
-	schema schemaChoice
+	schemas
 	report *diag.Reporter
-	reads  *reads.Log
-	// remotes served the build that asked for this base first.
-	remotes *remote.Resolver
-	err     error
+	err    error
 
 	// merged tells that a strategic merge patch has been applied.
 	merged bool
-	// depth is the length of the longest chain of kustomizations below.
-	depth int
 	// components counts how often one was applied.
 	components int
 	// inclusions counts the bases below, once for every way to each.
 	inclusions int
 }
 
-// inherited is all that a base takes from the kustomizations above it.
-type inherited struct {
-	metadata metadata
-	// origin is the base's own, and is set only if metadata is on.
-	origin origin
-	schema schemaChoice
-	crds   *crdSet
-	// helmNamespace is the nearest namespace above, and is set only if Helm is allowed.
-	helmNamespace string
-}
-
 type baseKey struct {
-	path string
-	// lock is set only on a second build of the folder, under another lock than the first.
-	lock string
-	inherited
+	loaded *loaded
+	schemas
 }
 
-// base builds a folder on its own, unless that has been done.
-func (b *Builder) base(ctx context.Context, dir *loader.Dir, from inherited) *layer {
-	build := func() (*layer, bool) {
+// base applies a kustomization to a new layer, unless that has been done.
+func (b *Builder) base(ctx context.Context, kustomization *loaded, from schemas) *layer {
+	return b.bases.Get(baseKey{kustomization, from}, func() (*layer, bool) {
 		l := b.newLayer(from)
-		l.reads, l.remotes = dir.Log(), dir.Remotes()
-		l.err = (&job{Builder: b, layer: l, inherited: from, dir: dir}).run(ctx)
+		l.err = (&job{b, l, kustomization}).run(ctx)
 		return l, ctx.Err() == nil
-	}
-	if l := b.bases.Get(baseKey{dir.Path(), "", from}, build); l.remotes.Interchangeable(dir.Remotes()) {
-		return l
-	}
-	return b.bases.Get(baseKey{dir.Path(), cmp.Or(dir.Remotes().Lock(), "none"), from}, build)
+	})
 }
 
-func (b *Builder) newLayer(from inherited) *layer {
-	l := &layer{copies: nameCopies{}, schema: from.schema, report: b.newReport()}
+func (b *Builder) newLayer(from schemas) *layer {
+	l := &layer{copies: nameCopies{}, schemas: from, report: b.newReport()}
 	l.objects = resmap.New(resmap.Context{Schema: from.crds.over(from.schema.custom), Report: l.report, Trace: b.options.Trace})
 	return l
 }
 
 // absorb adds a finished base.
 func (l *layer) absorb(base *layer, step resource.Step) error {
-	l.merged, l.depth = l.merged || base.merged, max(l.depth, base.depth)
+	if l.report.Join(base.report); base.err != nil {
+		return diag.Via(step.At, base.err)
+	}
+	if base.schema.chosen {
+		l.setSchema(base.schema)
+	}
+	l.merged = l.merged || base.merged
 	if l.inclusions += 1 + base.inclusions; l.inclusions > MaxInclusions {
 		return diag.Errorf(step.At, "bases are included more than %d times, counting every way to each", MaxInclusions)
 	}

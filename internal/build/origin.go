@@ -53,11 +53,11 @@ func (o origin) joined(entry string) origin {
 }
 
 // builtinOrigin returns the origin of what a field of the kustomization does, or nil if none is tracked.
-func (j *job) builtinOrigin(kind string) *origin {
-	if !j.inherited.metadata.on {
+func (l *loaded) builtinOrigin(kind string) *origin {
+	if !l.inherited.metadata.on {
 		return nil
 	}
-	file := j.inherited.origin.joined(j.fileName)
+	file := l.inherited.origin.joined(l.fileName)
 	return &origin{Repo: file.Repo, Ref: file.Ref, ConfiguredIn: file.Path, ConfiguredBy: plugin{APIVersion: "builtin", Kind: kind}}
 }
 
@@ -71,11 +71,11 @@ func pluginOrigin(config *resource.Resource) *origin {
 }
 
 // readFrom marks objects as coming from the file that an entry names.
-func (j *job) readFrom(entry settings.Text, objects []*resource.Resource) []*resource.Resource {
-	if !j.inherited.metadata.on {
+func (l *loaded) readFrom(entry settings.Text, objects []*resource.Resource) []*resource.Resource {
+	if !l.inherited.metadata.on {
 		return objects
 	}
-	text := encodeOrigins(j.inherited.origin.joined(entry.Value))
+	text := encodeOrigins(l.inherited.origin.joined(entry.Value))
 	marked := make([]*resource.Resource, len(objects))
 	for i, r := range objects {
 		marked[i] = r.WithNode(node.WithPath(r.Node(), node.String(entry.At, text), "metadata", "annotations", resmap.OriginKey))
@@ -93,7 +93,7 @@ func madeBy(r *resource.Resource, o *origin, at source.Pos) *resource.Resource {
 
 // stamp records a transformer on every object, whether it changed or not.
 func (j *job) stamp(o *origin) {
-	step := resource.Step{Action: "buildMetadata", At: j.k.At}
+	step := resource.Step{Action: "buildMetadata", At: j.loaded.k.At}
 	item := encodeOrigins([]origin{*o})
 	for slot, r := range j.objects.All() {
 		if annotation(r, resmap.OriginKey) == "" {

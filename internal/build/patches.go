@@ -11,22 +11,50 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
 
+// patches holds the transformers of a kustomization's own fields that may read files.
+type patches struct {
+	// strategicMerge and replacements are nil if the field is empty.
+	strategicMerge, replacements transformers.Transformer
+	entries, json6902            []transformers.Transformer
+}
+
+func (l *loading) loadPatches(ctx context.Context) error {
+	var errs []error
+	check := func(run transformers.Transformer, err error) transformers.Transformer {
+		errs = append(errs, err)
+		return run
+	}
+	if len(l.k.PatchesStrategicMerge) > 0 {
+		l.patches.strategicMerge = check(l.strategicMerge(ctx, l.k.PatchesStrategicMerge))
+	}
+	for _, entry := range l.k.Patches {
+		l.patches.entries = append(l.patches.entries, check(l.patch(ctx, entry)))
+	}
+	for _, entry := range l.k.PatchesJSON6902 {
+		l.patches.json6902 = append(l.patches.json6902, check(l.json6902(ctx, entry)))
+	}
+	if len(l.k.Replacements) > 0 {
+		l.patches.replacements = check(l.replacements(ctx, l.k.Replacements))
+	}
+	return errors.Join(errs...)
+}
+
 // patch configures an entry of patches.
-func (j *job) patch(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
+func (l *loading) patch(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
 	entry.Patch = trimmed(entry.Patch)
-	patch, err := j.dir.Patch(ctx, entry, j.report)
+	patch, err := l.dir.Patch(ctx, entry, l.report)
 	switch {
 	case err != nil:
 		return nil, err
 	case patch.Operations != nil:
 		return transformers.JSONPatch(entry, patch.Operations, patch.IsJSON)
 	}
-	return j.merging(transformers.MergePatch(entry, patch.Merges)), nil
+	l.merges = true
+	return transformers.MergePatch(entry, patch.Merges), nil
 }
 
 // trimmed drops the blanks around an inline patch, as kustomize does: a block
@@ -41,8 +69,8 @@ func trimmed(text settings.Text) settings.Text {
 }
 
 // json6902 configures an entry of patchesJson6902.
-func (j *job) json6902(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
-	patch, err := j.dir.Patch(ctx, entry, j.report)
+func (l *loading) json6902(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
+	patch, err := l.dir.Patch(ctx, entry, l.report)
 	switch {
 	case err != nil:
 		return nil, err
@@ -54,13 +82,13 @@ func (j *job) json6902(ctx context.Context, entry settings.Patch) (transformers.
 }
 
 // strategicMerge configures patchesStrategicMerge, whose entries are paths or YAML.
-func (j *job) strategicMerge(ctx context.Context, entries []settings.Text) (transformers.Transformer, error) {
+func (l *loading) strategicMerge(ctx context.Context, entries []settings.Text) (transformers.Transformer, error) {
 	var patches []*resource.Resource
 	var errs []error
 	for _, entry := range entries {
-		more, ok, err := j.dir.Inline(entry, j.report)
+		more, ok, err := l.dir.Inline(entry, l.report)
 		if !ok {
-			more, err = j.dir.Resources(ctx, entry, j.report)
+			more, err = l.dir.Resources(ctx, entry, l.report)
 		}
 		patches, errs = append(patches, more...), append(errs, err)
 	}
@@ -69,15 +97,8 @@ func (j *job) strategicMerge(ctx context.Context, entries []settings.Text) (tran
 		err = diag.Errorf(entries[0].At, "the strategic merge patches are all empty")
 	}
 	for _, patch := range patches {
-		manifest.WarnRepeatedKeys(patch.Node(), j.report)
+		manifest.WarnRepeatedKeys(patch.Node(), l.report)
 	}
-	return j.merging(transformers.StrategicMerge(patches)), err
-}
-
-// merging notes, when a merge runs, that the schema has been put to use.
-func (j *job) merging(merge transformers.Transformer) transformers.Transformer {
-	return func(m *resmap.ResMap) error {
-		j.merged = true
-		return merge(m)
-	}
+	l.merges = true
+	return transformers.StrategicMerge(patches), err
 }

@@ -15,40 +15,72 @@ import (
 	"github.com/kply/kply/transformers"
 )
 
-// configure loads the plugin configurations that entries hold or name, which are
-// built like resources, and makes a plugin of each. Inline ones come first.
-func configure[T any](ctx context.Context, j *job, entries []settings.Text,
-	plugin func(context.Context, *resource.Resource) (T, error),
-) ([]T, error) {
-	if len(entries) == 0 {
-		return nil, nil
+// plugins are the generators, transformers or validators that one field lists.
+type plugins[T any] struct {
+	configured []T
+	// reconfigure is set if folders had to be built to get the configurations.
+	reconfigure func(context.Context, *layer) ([]T, error)
+}
+
+// under returns the plugins for a layer. They were loaded under the built-in
+// schema, and with another the patches in their folders may merge differently.
+func (p plugins[T]) under(ctx context.Context, l *layer) ([]T, error) {
+	if p.reconfigure == nil || l.schemas == (schemas{}) {
+		return p.configured, nil
 	}
-	from := j.inherited
-	from.schema = j.schema
-	configs := *j
-	configs.layer = j.newLayer(from)
+	return p.reconfigure(ctx, l)
+}
+
+// loadPlugins makes a plugin of each configuration that the entries hold or name.
+func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text,
+	plugin func(*loading, context.Context, *resource.Resource) (T, error),
+) (p plugins[T], err error) {
+	if len(entries) == 0 {
+		return p, nil
+	}
+	configs, built, err := l.pluginConfigs(ctx, entries)
+	errs := []error{err}
+	for _, config := range configs {
+		configured, err := plugin(l, ctx, config)
+		p.configured, errs = append(p.configured, configured), append(errs, diag.At(source.Of(config.Node()), err))
+	}
+	if built {
+		p.reconfigure = func(ctx context.Context, on *layer) ([]T, error) {
+			// Other builds may be reading the log of the first visit.
+			dir, err := l.dir.Enter(ctx, settings.Text{Value: "."})
+			if err != nil {
+				return nil, err
+			}
+			again := l.newLoading(dir, l.inherited, l.vertex)
+			again.k, again.fileName, again.schemas, again.report = l.k, l.fileName, on.schemas, on.report
+			p, err := loadPlugins(ctx, again, entries, plugin)
+			return p.configured, err
+		}
+	}
+	return p, errors.Join(errs...)
+}
+
+// pluginConfigs gathers configurations as if they were resources, the inline
+// ones first. It also tells whether it built a folder for them.
+func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs []*resource.Resource, built bool, err error) {
+	gather := job{l.Builder, l.newLayer(l.schemas), l.loaded}
 	var paths []settings.Text
 	var errs []error
 	for _, entry := range entries {
-		objects, ok, err := j.dir.Inline(entry, j.report)
+		objects, ok, err := l.dir.Inline(entry, l.report)
 		if !ok {
 			paths = append(paths, entry)
 		}
-		objects = j.readFrom(settings.Text{Value: j.fileName, At: entry.At}, objects)
-		errs = append(errs, err, configs.objects.Append(resource.Step{At: entry.At}, objects...))
+		objects = l.readFrom(settings.Text{Value: l.fileName, At: entry.At}, objects)
+		errs = append(errs, err, gather.objects.Append(resource.Step{At: entry.At}, objects...))
 	}
-	errs = append(errs, configs.addResources(ctx, paths))
-	j.report.Join(configs.report)
-	j.depth = max(j.depth, configs.depth)
-
-	var plugins []T
-	for _, config := range configs.objects.All() {
-		p, err := plugin(ctx, config)
-		if errs = append(errs, diag.At(source.Of(config.Node()), err)); err == nil {
-			plugins = append(plugins, p)
-		}
+	resources, err := l.loadResources(ctx, paths)
+	if err = errors.Join(append(errs, err, gather.addResources(ctx, resources))...); err != nil {
+		// A configuration that is missing could name any file of the folder.
+		l.dir.Log().Consulted(l.dir.Path())
 	}
-	return plugins, errors.Join(errs...)
+	l.report.Join(gather.report)
+	return gather.objects.Resources(), slices.ContainsFunc(resources, func(e entry) bool { return e.folder != nil }), err
 }
 
 // header is what the configurations of all builtin plugins have.
@@ -58,8 +90,8 @@ type header struct {
 	Metadata   settings.Metadata
 }
 
-func decode[T any](j *job, config *resource.Resource, into *T) error {
-	return settings.Into(into, config.Node(), settings.AsPlugin, j.report)
+func decode[T any](l *loading, config *resource.Resource, into *T) error {
+	return settings.Into(into, config.Node(), settings.AsPlugin, l.report)
 }
 
 func isBuiltin(config *resource.Resource) bool {
@@ -90,45 +122,47 @@ func unknownBuiltin(config *resource.Resource, role string, kinds []string) erro
 		Hint(cmp.Or(diag.DidYouMean(kind.Value, kinds), "expected one of "+strings.Join(kinds, ", ")))
 }
 
-func (j *job) pluginGenerator(ctx context.Context, config *resource.Resource) (g generator, err error) {
+func (l *loading) pluginGenerator(ctx context.Context, config *resource.Resource) (g generator, err error) {
 	// A generator's name and namespace default to those of its configuration.
 	named := func(g settings.Generator, h header) settings.Generator {
 		g.Name, g.Namespace = cmp.Or(g.Name, h.Metadata.Name), cmp.Or(g.Namespace, h.Metadata.Namespace)
 		if g.Env.Value != "" {
-			j.report.Warn(diag.IgnoredSetting, g.Env.At, "%s does not read env", h.Kind.Value).Hint("list the file under envs")
+			l.report.Warn(diag.IgnoredSetting, g.Env.At, "%s does not read env", h.Kind.Value).Hint("list the file under envs")
 		}
 		return g
 	}
 	switch kind := config.Id().Kind; {
 	case !isBuiltin(config):
-		g, err = j.externalGenerator(ctx, config)
+		g, err = l.externalGenerator(ctx, config)
 	case kind == "ConfigMapGenerator":
 		var c struct {
 			header
 			settings.Generator
 		}
-		err = decode(j, config, &c)
-		g = j.configMapGenerator(named(c.Generator, c.header))
+		if err = decode(l, config, &c); err == nil {
+			g, err = l.configMapGenerator(ctx, named(c.Generator, c.header))
+		}
 	case kind == "SecretGenerator":
 		var c struct {
 			header
 			settings.SecretGenerator
 		}
-		err = decode(j, config, &c)
-		c.Generator = named(c.Generator, c.header)
-		g = j.secretGenerator(c.SecretGenerator)
+		if err = decode(l, config, &c); err == nil {
+			c.Generator = named(c.Generator, c.header)
+			g, err = l.secretGenerator(ctx, c.SecretGenerator)
+		}
 	case kind == "IAMPolicyGenerator":
 		var c struct {
 			header
 			settings.IAMPolicy
 		}
-		err = decode(j, config, &c)
-		g.run = func(context.Context) ([]*resource.Resource, error) {
+		err = decode(l, config, &c)
+		g.run = func(context.Context, *diag.Reporter) ([]*resource.Resource, error) {
 			r, err := transformers.IAMPolicy(c.IAMPolicy)
 			return []*resource.Resource{r}, err
 		}
-	case kind == "HelmChartInflationGenerator":
-		g, err = j.helmPlugin(config)
+	case kind == helmKind:
+		g, err = l.helmPlugin(ctx, config)
 	default:
 		err = unknownBuiltin(config, "generator", generatorKinds())
 	}
@@ -136,11 +170,11 @@ func (j *job) pluginGenerator(ctx context.Context, config *resource.Resource) (g
 	return g, err
 }
 
-func (j *job) pluginTransformer(ctx context.Context, config *resource.Resource) (transformer, error) {
-	configureKind := j.builtinTransformer
-	if !isBuiltin(config) {
-		configureKind = j.externalTransformer
+func (l *loading) pluginTransformer(ctx context.Context, config *resource.Resource) (transformer, error) {
+	if isBuiltin(config) {
+		run, err := l.builtinTransformer(ctx, config)
+		return builtin(run, pluginOrigin(config)), err
 	}
-	run, err := configureKind(ctx, config)
-	return transformer{run, pluginOrigin(config)}, err
+	e, err := l.newExchange(ctx, config)
+	return transformer{e.run, pluginOrigin(config)}, err
 }

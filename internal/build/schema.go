@@ -13,6 +13,12 @@ import (
 	"github.com/kply/kply/resmap"
 )
 
+// schemas is what the rest of a build tells a base about how to merge.
+type schemas struct {
+	schema schemaChoice
+	crds   *crdSet
+}
+
 // schemaChoice follows kustomize's one schema for the whole process. The first
 // kustomization to be entered that has openapi chooses it, for all that comes after.
 type schemaChoice struct {
@@ -45,13 +51,29 @@ func (j *job) builtinUse() builtinUse {
 	return j.schema.builtinUse
 }
 
-func (j *job) chooseSchema(ctx context.Context) error {
-	path, hasPath := j.k.OpenAPI.Get("path")
-	version, hasVersion := j.k.OpenAPI.Get("version")
-	switch {
-	case j.schema.chosen && hasPath:
-		_, err := j.dir.Bytes(ctx, path)
+// openAPIFile is the file that openapi names. Its faults count only if it is chosen.
+type openAPIFile struct {
+	schema *schema.Schema
+	report diag.Reporter
+	err    error
+}
+
+func (l *loading) loadOpenAPI(ctx context.Context) error {
+	path, ok := l.k.OpenAPI.Get("path")
+	if !ok {
+		return nil
+	}
+	if _, err := l.dir.Bytes(ctx, path); err != nil {
 		return err
+	}
+	l.openAPI.schema, l.openAPI.err = l.dir.Schema(ctx, path, &l.openAPI.report)
+	return nil
+}
+
+func (j *job) chooseSchema() error {
+	_, hasPath := j.loaded.k.OpenAPI.Get("path")
+	version, hasVersion := j.loaded.k.OpenAPI.Get("version")
+	switch {
 	case j.schema.chosen || !hasPath && version.Value == "":
 		return nil
 	case hasPath && hasVersion:
@@ -60,10 +82,11 @@ func (j *job) chooseSchema(ctx context.Context) error {
 		j.setSchema(schemaChoice{chosen: true})
 		return diag.At(version.At, schema.CheckVersion(version.Value))
 	}
-	custom, err := j.dir.Schema(ctx, path, j.report)
-	if err != nil {
-		return err
+	file := &j.loaded.openAPI
+	if j.report.Join(&file.report); file.err != nil {
+		return file.err
 	}
+	custom := file.schema
 	switch j.builtinUse() {
 	case builtinMergedWith:
 		custom = custom.OverBuiltin()
@@ -75,8 +98,8 @@ func (j *job) chooseSchema(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) setSchema(choice schemaChoice) {
-	j.schema, j.objects.Schema = choice, j.inherited.crds.over(choice.custom)
+func (l *layer) setSchema(choice schemaChoice) {
+	l.schema, l.objects.Schema = choice, l.crds.over(choice.custom)
 }
 
 // crdSet is the CustomResourceDefinitions of one build.

@@ -3,36 +3,43 @@ package build
 import (
 	"context"
 	"errors"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/transformers"
 )
 
-// transformer is a Transformer with the origin that it stamps on objects, if any.
+// transformer edits objects, and stamps its origin on them if it has one.
 type transformer struct {
-	run    transformers.Transformer
+	run    func(context.Context, *resmap.ResMap) error
 	origin *origin
 }
 
-// transform configures all transformers of the kustomization, and then runs
-// them. If the job has already failed, it only adds the faults of configuration.
-func (j *job) transform(ctx context.Context, failure error) error {
-	steps, err := j.builtinTransformers(ctx)
-	plugins, pluginsErr := configure(ctx, j, j.k.Transformers, j.pluginTransformer)
-	if err := errors.Join(failure, err, pluginsErr); err != nil {
+// builtin returns a transformer that runs no other program.
+func builtin(run transformers.Transformer, o *origin) transformer {
+	return transformer{func(_ context.Context, m *resmap.ResMap) error { return run(m) }, o}
+}
+
+// transform runs the transformers of the kustomization.
+func (j *job) transform(ctx context.Context) error {
+	steps, err := j.builtinTransformers()
+	plugins, pluginsErr := j.loaded.transformerPlugins.under(ctx, j.layer)
+	if err := errors.Join(err, pluginsErr); err != nil {
 		return err
 	}
+	j.merged = j.merged || j.loaded.merges
+	maps.Copy(j.copies, j.loaded.copies)
 	var missed []error
 	for _, step := range append(steps, plugins...) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := step.run(j.objects); errors.Is(err, transformers.ErrNoTarget) {
+		if err := step.run(ctx, j.objects); errors.Is(err, transformers.ErrNoTarget) {
 			missed = append(missed, err)
 		} else if err != nil {
 			return errors.Join(append(missed, err)...)
@@ -44,64 +51,50 @@ func (j *job) transform(ctx context.Context, failure error) error {
 	return errors.Join(missed...)
 }
 
-// pipeline collects the transformers that the fields of a kustomization stand for.
-type pipeline struct {
-	*job
-	steps []transformer
-	errs  []error
-}
-
-// add takes what a constructor returns. kind is the name of the builtin plugin that does the same.
-func (p *pipeline) add(kind string) func(transformers.Transformer, error) {
-	return func(run transformers.Transformer, err error) {
-		p.steps, p.errs = append(p.steps, transformer{run, p.builtinOrigin(kind)}), append(p.errs, err)
+// builtinTransformers lists those that the fields of a kustomization stand for, in the order in which they run.
+func (j *job) builtinTransformers() (steps []transformer, err error) {
+	k, patches, specs := j.loaded.k, j.loaded.patches, j.specs
+	// kind is the name of the builtin plugin that does the same.
+	add := func(kind string, runs ...transformers.Transformer) {
+		for _, run := range runs {
+			if run != nil {
+				steps = append(steps, builtin(run, j.loaded.builtinOrigin(kind)))
+			}
+		}
 	}
-}
-
-// builtinTransformers lists them in the order in which they run.
-func (j *job) builtinTransformers(ctx context.Context) ([]transformer, error) {
-	p, k, specs := pipeline{job: j}, j.k, j.specs
-	if specs == nil {
-		specs = fieldspec.Defaults()
-	}
-	if len(k.PatchesStrategicMerge) > 0 {
-		p.add("PatchStrategicMergeTransformer")(j.strategicMerge(ctx, k.PatchesStrategicMerge))
-	}
-	for _, entry := range k.Patches {
-		p.add("PatchTransformer")(j.patch(ctx, entry))
-	}
+	add("PatchStrategicMergeTransformer", patches.strategicMerge)
+	add("PatchTransformer", patches.entries...)
 	if k.Namespace.Value != "" {
-		p.add("NamespaceTransformer")(transformers.Namespace(k.Namespace, settings.NamespaceOptions{}, specs.Namespace))
+		var run transformers.Transformer
+		run, err = transformers.Namespace(k.Namespace, settings.NamespaceOptions{}, specs.Namespace)
+		add("NamespaceTransformer", run)
 	}
 	if k.NamePrefix.Value != "" {
-		p.add("PrefixTransformer")(transformers.Prefix(k.NamePrefix, specs.NamePrefix), nil)
+		add("PrefixTransformer", transformers.Prefix(k.NamePrefix, specs.NamePrefix))
 	}
 	if k.NameSuffix.Value != "" {
-		p.add("SuffixTransformer")(transformers.Suffix(k.NameSuffix, specs.NameSuffix), nil)
+		add("SuffixTransformer", transformers.Suffix(k.NameSuffix, specs.NameSuffix))
 	}
 	for _, entry := range k.Labels {
-		labelSpecs, err := specsOfLabels(entry, specs)
-		p.add("LabelTransformer")(transformers.Labels(entry.Pairs, labelSpecs), diag.At(entry.At, err))
+		labelSpecs, specsErr := specsOfLabels(entry, specs)
+		err = errors.Join(err, diag.At(entry.At, specsErr))
+		add("LabelTransformer", transformers.Labels(entry.Pairs, labelSpecs))
 	}
 	if len(k.Labels)+len(k.CommonLabels) > 0 {
-		p.add("LabelTransformer")(transformers.Labels(k.CommonLabels, specs.CommonLabels), nil)
+		add("LabelTransformer", transformers.Labels(k.CommonLabels, specs.CommonLabels))
 	}
 	if len(k.CommonAnnotations) > 0 {
-		p.add("AnnotationsTransformer")(transformers.Annotations(k.CommonAnnotations, specs.CommonAnnotations), nil)
+		add("AnnotationsTransformer", transformers.Annotations(k.CommonAnnotations, specs.CommonAnnotations))
 	}
-	for _, entry := range k.PatchesJSON6902 {
-		p.add("PatchJson6902Transformer")(j.json6902(ctx, entry))
-	}
+	add("PatchJson6902Transformer", patches.json6902...)
 	for _, entry := range k.Replicas {
-		p.add("ReplicaCountTransformer")(transformers.Replicas(entry, specs.Replicas), nil)
+		add("ReplicaCountTransformer", transformers.Replicas(entry, specs.Replicas))
 	}
-	for _, entries := range j.imageBatches() {
-		p.add("ImageTagTransformer")(transformers.Images(entries, specs.Images), nil)
+	for entries := range j.loaded.imageBatches() {
+		add("ImageTagTransformer", transformers.Images(entries, specs.Images))
 	}
-	if len(k.Replacements) > 0 {
-		p.add("ReplacementTransformer")(j.replacements(ctx, k.Replacements))
-	}
-	return p.steps, errors.Join(p.errs...)
+	add("ReplacementTransformer", patches.replacements)
+	return steps, err
 }
 
 func specsOfLabels(entry settings.Labels, all *settings.FieldSpecs) ([]settings.FieldSpec, error) {
@@ -116,43 +109,9 @@ func specsOfLabels(entry settings.Labels, all *settings.FieldSpecs) ([]settings.
 }
 
 // imageBatches puts all entries in one pass, unless each must leave its own stamp.
-func (j *job) imageBatches() [][]settings.Image {
-	if j.inherited.metadata.on {
-		return slices.Collect(slices.Chunk(j.k.Images, 1))
+func (l *loaded) imageBatches() iter.Seq[[]settings.Image] {
+	if l.inherited.metadata.on {
+		return slices.Chunk(l.k.Images, 1)
 	}
-	return slices.Collect(slices.Chunk(j.k.Images, max(len(j.k.Images), 1)))
-}
-
-func (j *job) replacements(ctx context.Context, entries []settings.ReplacementEntry) (transformers.Transformer, error) {
-	var all []settings.Replacement
-	var errs []error
-	for _, entry := range entries {
-		switch {
-		case entry.Path.Value == "" && entry.Targets == nil:
-			errs = append(errs, diag.Errorf(entry.At, "a replacement needs targets"))
-		case entry.Path.Value == "":
-			all = append(all, entry.Replacement)
-		case entry.Source != nil || len(entry.Targets) > 0:
-			errs = append(errs, diag.Errorf(entry.Path.At, "a replacement takes either a path, or a source and targets"))
-		default:
-			more, err := j.replacementsFile(ctx, entry.Path)
-			all, errs = append(all, more...), append(errs, err)
-		}
-	}
-	j.copies.add(all)
-	return transformers.Replacements(all), errors.Join(errs...)
-}
-
-func (j *job) replacementsFile(ctx context.Context, path settings.Text) (all []settings.Replacement, err error) {
-	root, err := j.dir.Tree(ctx, path, j.report)
-	switch {
-	case err != nil:
-		return nil, err
-	case node.IsMap(root):
-		root = node.List(source.Of(root), root)
-	case !node.IsList(root):
-		return nil, diag.Errorf(source.Of(root).Or(path.At), "expected a replacement or a list of them in %s, found %s", path.Value, node.Describe(root))
-	}
-	err = settings.Into(&all, root, settings.AsReplacements, j.report)
-	return all, err
+	return slices.Chunk(l.k.Images, max(len(l.k.Images), 1))
 }

@@ -21,7 +21,10 @@ const maxNameLength = 253
 // each of its field paths. What it writes has that position.
 type nameCopies map[source.Pos]string
 
-func (c nameCopies) add(replacements []settings.Replacement) {
+func (c nameCopies) with(replacements []settings.Replacement) nameCopies {
+	if c == nil {
+		c = nameCopies{}
+	}
 	for _, r := range replacements {
 		if r.Source == nil || r.Source.FieldPath.Value != "" && r.Source.FieldPath.Value != "metadata.name" {
 			continue
@@ -32,6 +35,7 @@ func (c nameCopies) add(replacements []settings.Replacement) {
 			}
 		}
 	}
+	return c
 }
 
 type kindAndName struct{ kind, name string }

@@ -16,7 +16,7 @@ const validatedByLabel = "validated-by"
 
 // validate runs the validators: transformers that must leave the objects as they are.
 func (j *job) validate(ctx context.Context) error {
-	validators, err := configure(ctx, j, j.k.Validators, j.pluginValidator)
+	validators, err := j.loaded.validators.under(ctx, j.layer)
 	if err != nil {
 		return err
 	}
@@ -25,17 +25,17 @@ func (j *job) validate(ctx context.Context) error {
 		for _, r := range j.objects.All() {
 			before[r.Id()] = r
 		}
-		if err := validator.run(j.objects); err != nil {
+		if err := validator.run(ctx, j.objects); err != nil {
 			return err
 		}
 		after := j.objects.Resources()
 		for _, r := range after {
 			if old := before[r.Id()]; old == nil || !unchanged(old, r) {
-				return diag.Errorf(j.k.Validators[0].At, "a validator changed %s", r.Id()).Hint("list it under transformers")
+				return diag.Errorf(j.loaded.k.Validators[0].At, "a validator changed %s", r.Id()).Hint("list it under transformers")
 			}
 		}
 		if len(after) != len(before) {
-			return diag.Errorf(j.k.Validators[0].At, "a validator removed an object").Hint("list it under transformers")
+			return diag.Errorf(j.loaded.k.Validators[0].At, "a validator removed an object").Hint("list it under transformers")
 		}
 	}
 	return nil

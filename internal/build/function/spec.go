@@ -57,3 +57,11 @@ func parseSpec(text []byte, at source.Pos) (*spec, source.Pos, error) {
 	}
 	return &s, at, nil
 }
+
+// ExecPath returns the program that a KRM function's configuration names, or "".
+func ExecPath(config *yaml.Node) string {
+	if s, _, _ := readSpec(config); s != nil {
+		return s.Exec.Path
+	}
+	return ""
+}

@@ -58,18 +58,14 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	home := cmp.Or(c.ChartHome.Value, "charts")
-	if c.Version.Value != "" && c.Repo.Value != "" {
-		home = filepath.Join(home, c.Name.Value+"-"+c.Version.Value)
-	}
-	r := &Release{program: p, chart: c, home: c.Absolute(filepath.Join(home, c.Name.Value))}
+	r := &Release{program: p, chart: c, home: c.Absolute(c.folder())}
 	if err := c.Expose(r.home); err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
 	r.Dir = r.home
 	if info, err := os.Stat(r.home); err != nil || !info.IsDir() {
 		if c.Repo.Value == "" {
-			return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", filepath.Join(home, c.Name.Value))
+			return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", c.folder())
 		}
 		pulled, err := p.pull(ctx, c)
 		if err != nil {
@@ -78,6 +74,26 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 		r.Dir = filepath.Join(pulled, c.Name.Value)
 	}
 	return r, diag.At(c.At, r.readValues())
+}
+
+// folder returns where the kustomization expects the chart.
+func (c Chart) folder() string {
+	home := cmp.Or(c.ChartHome.Value, "charts")
+	if c.Version.Value != "" && c.Repo.Value != "" {
+		home = filepath.Join(home, c.Name.Value+"-"+c.Version.Value)
+	}
+	return filepath.Join(home, c.Name.Value)
+}
+
+// LocalPaths returns the absolute paths of the chart's folder and its files of values, which need not exist.
+func (c Chart) LocalPaths() []string {
+	paths := []string{c.Absolute(c.folder())}
+	for _, file := range append([]settings.Text{c.ValuesFile}, c.AdditionalValuesFiles...) {
+		if file.Value != "" && !remoteurl.IsFile(file.Value) {
+			paths = append(paths, c.Absolute(file.Value))
+		}
+	}
+	return paths
 }
 
 // Absolute returns where a path of the kustomization leads.

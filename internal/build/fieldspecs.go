@@ -1,0 +1,42 @@
+package build
+
+import (
+	"context"
+	"errors"
+
+	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/settings"
+)
+
+// loadFieldSpecs reads the files of configurations and crds.
+func (l *loading) loadFieldSpecs(ctx context.Context) error {
+	var errs []error
+	add := func(into **settings.FieldSpecs, specs *settings.FieldSpecs, err error) {
+		if err == nil {
+			*into, err = fieldspec.Merge(*into, specs)
+		}
+		errs = append(errs, err)
+	}
+	var custom *settings.FieldSpecs
+	for _, name := range l.k.Configurations {
+		specs, err := decodeFile[settings.FieldSpecs](ctx, l, name, settings.AsFieldSpecs)
+		add(&custom, fieldspec.Sorted(specs), err)
+	}
+	for _, name := range l.k.CRDs {
+		definitions, err := l.dir.Tree(ctx, name, l.report)
+		specs, specsErr := fieldspec.FromDefinitions(definitions)
+		add(&l.crdSpecs, specs, errors.Join(err, specsErr))
+	}
+	l.specs = fieldspec.Defaults()
+	add(&l.specs, custom, nil)
+	return errors.Join(errs...)
+}
+
+func decodeFile[T any](ctx context.Context, l *loading, name settings.Text, dialect settings.Dialect) (T, error) {
+	var value T
+	root, err := l.dir.Tree(ctx, name, l.report)
+	if err == nil {
+		err = settings.Into(&value, root, dialect, l.report)
+	}
+	return value, err
+}

@@ -1,0 +1,132 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/loader"
+)
+
+// MaxDepth is how long a chain of bases and components may be.
+const MaxDepth = 100
+
+// loaded is a kustomization with all that it names: read, checked and ready to
+// be applied any number of times. Once it is complete, it is only read.
+type loaded struct {
+	k   *settings.Kustomization
+	dir *loader.Dir
+	// fileName is the name of k's file in dir.
+	fileName  string
+	inherited inherited
+
+	openAPI               openAPIFile
+	resources, components []entry
+	// specs are the defaults with those of configurations, and crdSpecs those of crds.
+	specs, crdSpecs *settings.FieldSpecs
+	generators      []generator
+	patches         patches
+
+	generatorPlugins               plugins[generator]
+	transformerPlugins, validators plugins[transformer]
+
+	// merges tells that it has a strategic merge patch.
+	merges bool
+	copies nameCopies
+	// depth is the length of the longest chain of kustomizations that starts here.
+	depth int
+
+	// report and err cover the kustomizations that it includes too.
+	report *diag.Reporter
+	err    error
+}
+
+// inherited is what the kustomizations above tell one about how to load.
+type inherited struct {
+	metadata metadata
+	// origin is its own, and is set only if metadata is on.
+	origin origin
+	// helmNamespace is the nearest namespace above, and is set only if Helm is allowed.
+	helmNamespace string
+}
+
+type loadKey struct {
+	path string
+	// lock is set only on a second load of the folder, under another lock than the first.
+	lock string
+	inherited
+}
+
+// load loads the kustomization of a folder, unless that has been done.
+func (b *Builder) load(ctx context.Context, dir *loader.Dir, from inherited) *loaded {
+	load := func() (*loaded, bool) {
+		l := b.newLoading(dir, from, dir.Path())
+		if l.k, l.fileName, l.err = dir.Kustomization(ctx, l.report); l.err == nil {
+			l.err = l.run(ctx)
+		}
+		return l.loaded, ctx.Err() == nil
+	}
+	if l := b.loads.Get(loadKey{dir.Path(), "", from}, load); l.dir.Remotes().Interchangeable(dir.Remotes()) {
+		return l
+	}
+	return b.loads.Get(loadKey{dir.Path(), cmp.Or(dir.Remotes().Lock(), "none"), from}, load)
+}
+
+// loading is the work of filling a loaded.
+type loading struct {
+	*Builder
+	*loaded
+	// vertex is the kustomization's name in the graph.
+	vertex string
+	// schemas hold for the folders that configure plugins.
+	schemas schemas
+}
+
+func (b *Builder) newLoading(dir *loader.Dir, from inherited, vertex string) *loading {
+	return &loading{Builder: b, loaded: &loaded{dir: dir, inherited: from, report: b.newReport()}, vertex: vertex}
+}
+
+// run reads all that the kustomization names. No fault stops it, so that the
+// log of reads is whole, and the user hears of all faults at once.
+func (l *loading) run(ctx context.Context) error {
+	var errs [9]error
+	errs[0] = l.loadOpenAPI(ctx)
+	l.resources, errs[1] = l.loadResources(ctx, l.k.Resources)
+	errs[2] = l.loadFieldSpecs(ctx)
+	errs[3] = l.loadGenerators(ctx)
+	l.generatorPlugins, errs[4] = loadPlugins(ctx, l, l.k.Generators, (*loading).pluginGenerator)
+	l.components, errs[5] = l.loadEntries(ctx, l.k.Components, l.loadComponent)
+	errs[6] = l.loadPatches(ctx)
+	l.transformerPlugins, errs[7] = loadPlugins(ctx, l, l.k.Transformers, (*loading).pluginTransformer)
+	l.validators, errs[8] = loadPlugins(ctx, l, l.k.Validators, (*loading).pluginValidator)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	if l.depth++; l.depth > MaxDepth {
+		return diag.Errorf(l.k.At, "bases and components are nested more than %d deep", MaxDepth)
+	}
+	return l.checkNotBelowBase()
+}
+
+// handDown returns what the base or component that an entry names inherits.
+func (l *loading) handDown(name settings.Text) inherited {
+	from := l.inherited
+	if from.metadata.on {
+		from.origin = from.origin.joined(name.Value)
+	}
+	if l.k.Namespace.Value != "" && l.options.External.allowsHelm() {
+		from.helmNamespace = l.k.Namespace.Value
+	}
+	return from
+}
+
+// unlessElsewhere returns an error about something that the machine which
+// deploys may have, though this one does not. The step must still fail if it runs.
+func (l *loading) unlessElsewhere(err error) error {
+	if l.options.DeployedElsewhere {
+		return nil
+	}
+	return err
+}
