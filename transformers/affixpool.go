@@ -1,9 +1,7 @@
 package transformers
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kply/kply/resource"
 )
@@ -16,28 +14,28 @@ type affixPool struct {
 	// byDepths groups all by the heights of their stacks. It is filled on first use.
 	byDepths map[depths][]*referent
 	// byEnds indexes one group by the outer ends of its stacks.
-	byEnds map[[2]depths]map[string][]*referent
+	byEnds map[[2]depths]map[listKey][]*referent
 }
 
 type depths struct{ prefixes, suffixes int }
 
-// narrowed returns, in order, the candidates that are left for a reference held by from.
-func (p *affixPool) narrowed(from *resource.Resource) []*referent {
+// narrowed returns, in order, the candidates that are left for a reference in holder.
+func (p *affixPool) narrowed(holder *resource.Resource) []*referent {
 	if len(p.all) <= 1 {
 		return p.all
 	}
 	if p.byDepths == nil {
-		p.byDepths, p.byEnds = map[depths][]*referent{}, map[[2]depths]map[string][]*referent{}
+		p.byDepths, p.byEnds = map[depths][]*referent{}, map[[2]depths]map[listKey][]*referent{}
 		for _, r := range p.all {
 			p.byDepths[depthsOf(r.Resource)] = append(p.byDepths[depthsOf(r.Resource)], r)
 		}
 	}
 	// An empty stack agrees with any other, unless that leaves several.
 	var loose, strict []*referent
-	looseCount, own := 0, depthsOf(from)
+	looseCount, own := 0, depthsOf(holder)
 	for group := range p.byDepths {
 		shared := depths{min(own.prefixes, group.prefixes), min(own.suffixes, group.suffixes)}
-		agreeing := p.index(group, shared)[outerEnds(from, shared)]
+		agreeing := p.index(group, shared)[outerEnds(holder, shared)]
 		if looseCount += len(agreeing); len(agreeing) > 0 {
 			loose = agreeing
 		}
@@ -48,14 +46,14 @@ func (p *affixPool) narrowed(from *resource.Resource) []*referent {
 	if looseCount <= 1 {
 		return loose
 	}
-	slices.SortFunc(strict, func(a, b *referent) int { return cmp.Compare(a.slot, b.slot) })
+	slices.SortFunc(strict, bySlot)
 	return strict
 }
 
-func (p *affixPool) index(group, shared depths) map[string][]*referent {
+func (p *affixPool) index(group, shared depths) map[listKey][]*referent {
 	index := p.byEnds[[2]depths{group, shared}]
 	if index == nil {
-		index = map[string][]*referent{}
+		index = map[listKey][]*referent{}
 		for _, r := range p.byDepths[group] {
 			ends := outerEnds(r.Resource, shared)
 			index[ends] = append(index[ends], r)
@@ -70,7 +68,7 @@ func depthsOf(r *resource.Resource) depths {
 	return depths{len(prefixes), len(suffixes)}
 }
 
-func outerEnds(r *resource.Resource, d depths) string {
+func outerEnds(r *resource.Resource, d depths) listKey {
 	prefixes, suffixes := r.Affixes()
-	return strings.Join(slices.Concat(prefixes[:d.prefixes], suffixes[:d.suffixes]), listEnd)
+	return listKeyOf(slices.Concat(prefixes[:d.prefixes], suffixes[:d.suffixes]))
 }

@@ -20,7 +20,7 @@ import (
 // References rewrites the fields that name an object by a name it no longer has.
 func References(references []settings.NameReference) Transformer {
 	return func(m *resmap.ResMap) error {
-		index := newReferents(m)
+		index, known := newReferents(m), reaches{}
 		rulesByKind := map[settings.Kinds][]referenceRule{}
 		var errs []error
 		for slot, r := range m.All() {
@@ -31,7 +31,7 @@ func References(references []settings.NameReference) Transformer {
 				rulesByKind[kind] = rules
 			}
 			if len(rules) > 0 {
-				errs = append(errs, fixReferences(m, slot, rules, index))
+				errs = append(errs, fixReferences(m, slot, rules, index, known))
 			}
 		}
 		return errors.Join(errs...)
@@ -64,11 +64,10 @@ type referrer struct {
 	query query
 }
 
-func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *referents) error {
+func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *referents, known reaches) error {
 	r := referrer{Resource: m.At(slot), index: index}
-	r.query.namespace = m.Namespace(r.Id())
 	var err error
-	if r.query.subjectNamespaces, err = subjectNamespaces(r.Resource); err != nil {
+	if r.query.reach, err = known.of(m, r.Resource); err != nil {
 		return err
 	}
 	edit := fieldspec.Edit{Field: r.fixField}
@@ -84,28 +83,6 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 	}
 	m.Set(slot, resource.Step{Action: resource.ActionReference}, r.Overwritten(root, nil))
 	return nil
-}
-
-// subjectNamespaces lists the other namespaces that a RoleBinding reaches into.
-func subjectNamespaces(r *resource.Resource) (string, error) {
-	if r.Id().Kind != "RoleBinding" {
-		return "", nil
-	}
-	var list strings.Builder
-	for _, subject := range node.Items(node.Get(r.Node(), "subjects")) {
-		if !node.IsMap(subject) {
-			return "", diag.Errorf(source.Of(subject), "expected a subject, found %s", node.Describe(subject))
-		}
-		namespace := node.Get(subject, "namespace")
-		if namespace == nil || node.Text(subject, "kind") != "ServiceAccount" {
-			continue
-		}
-		if namespace.ShortTag() != node.TagString {
-			return "", diag.Errorf(source.Of(namespace), "expected a string for the subject's namespace, found %s", node.Describe(namespace))
-		}
-		list.WriteString(namespace.Value + listEnd)
-	}
-	return list.String(), nil
 }
 
 func roleOf(binding *yaml.Node) settings.Kinds {
@@ -128,7 +105,7 @@ func (r *referrer) fix(reference *yaml.Node) (*yaml.Node, error) {
 	case node.IsNull(reference):
 		return reference, nil
 	case node.IsMap(reference):
-		return r.fixPair(reference)
+		return r.fixMap(reference)
 	case node.IsList(reference):
 		return nil, diag.Errorf(source.Of(reference), "expected a name, found a list")
 	}
@@ -141,15 +118,15 @@ func (r *referrer) fix(reference *yaml.Node) (*yaml.Node, error) {
 	return r.copied(reference, referent, "name"), nil
 }
 
-// fixPair fixes a reference that is a map with a name, and perhaps a namespace.
-func (r *referrer) fixPair(reference *yaml.Node) (*yaml.Node, error) {
+// fixMap fixes a reference that is a map with a name, and perhaps a namespace.
+func (r *referrer) fixMap(reference *yaml.Node) (*yaml.Node, error) {
 	name, namespace := node.Get(reference, "name"), node.Get(reference, "namespace")
 	if name == nil {
 		return nil, diag.Errorf(source.Of(reference), "the reference has no name")
 	}
 	q := r.query
-	q.name, q.isPair = name.Value, true
-	q.pairNamespace, q.hasPairNamespace = node.Raw(namespace), namespace != nil
+	q.name, q.isMap = name.Value, true
+	q.namespace, q.hasNamespace = node.Raw(namespace), namespace != nil
 	referent, err := r.index.resolve(q, r.Resource, source.Of(name))
 	if referent == nil {
 		return reference, err

@@ -3,7 +3,6 @@ package transformers
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -12,26 +11,20 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// listEnd ends each item of a list that is kept in a string to serve as a map key.
-const listEnd = "\x00"
-
-// fewReferents is how many objects of one name are cheaper to scan than to index.
-const fewReferents = 8
-
-// query is everything about a reference but the affixes of the object that holds it.
+// A query is all that decides which objects a reference could mean.
 type query struct {
 	name string
 	// kinds come from the rule, and role from a binding's roleRef.
 	kinds, role settings.Kinds
-	// namespace is the effective one of the object that holds the reference.
-	namespace         string
-	subjectNamespaces string
-	// A pair is a reference that is a map.
-	isPair, hasPairNamespace bool
-	pairNamespace            string
+	reach       *reach
+	// isMap tells that the reference is a map with a name, as a binding's subject is.
+	isMap bool
+	// namespace is the one that such a map states, if hasNamespace.
+	namespace    string
+	hasNamespace bool
 }
 
-// referent is an object that has had another id, and so can be referred to by it.
+// A referent is an object that has had another id, and so can be referred to by it.
 type referent struct {
 	*resource.Resource
 	slot int
@@ -39,19 +32,47 @@ type referent struct {
 	namespace, originalNamespace string
 }
 
-// referents finds what a reference means, in time that does not grow with the
-// number of objects, even if thousands share a name.
-type referents struct {
-	m      *resmap.ResMap
-	byName map[string][]*referent
-	// These are filled only as they are needed.
-	byPlace map[string]map[string][]*referent
-	pools   map[query]*affixPool
-	origins map[string]map[string]bool
+func bySlot(a, b *referent) int { return cmp.Compare(a.slot, b.slot) }
+
+// wasOf reports whether r had one of some kinds under a previous id.
+func (r *referent) wasOf(kinds settings.Kinds) bool {
+	for id := range r.PreviousIds() {
+		if kinds.Has(kindsOf(id)) {
+			return true
+		}
+	}
+	return false
 }
 
+// referents finds the object that a reference means. As in kustomize, that object
+//
+//  1. once had the name, and the kind;
+//  2. is in reach of the object that holds the reference;
+//  3. was, or else is, in the namespace that the reference states, if it states one;
+//  4. if several are left, has prefixes and suffixes like the holder's (affixPool).
+//
+// The time does not grow with the number of objects, even if thousands share a
+// name, as they do when one base is built for many tenants.
+type referents struct {
+	m *resmap.ResMap
+	// byName holds each referent, in order, under each of its previous names.
+	byName map[string][]*referent
+
+	// The rest is filled as it is needed, and the first two only for names that many share.
+	byNamespace map[string]namespaceIndex
+	pools       map[query]*affixPool
+	// movedTo holds, for each original namespace, those that its objects have now, as written.
+	movedTo map[string]map[string]bool
+}
+
+// A namespaceIndex holds the referents of one name, in order, by their namespaces.
+type namespaceIndex struct{ current, original map[string][]*referent }
+
+// fewReferents is how many objects of one name are cheaper to scan than to index.
+const fewReferents = 8
+
 func newReferents(m *resmap.ResMap) *referents {
-	x := &referents{m: m, byName: map[string][]*referent{}, byPlace: map[string]map[string][]*referent{}, pools: map[query]*affixPool{}}
+	x := &referents{m: m, byName: map[string][]*referent{}, byNamespace: map[string]namespaceIndex{}, pools: map[query]*affixPool{}}
 	for slot, r := range m.All() {
 		original, renamed := r.OriginalId()
 		if !renamed {
@@ -67,117 +88,108 @@ func newReferents(m *resmap.ResMap) *referents {
 	return x
 }
 
-// resolve returns the object that a reference held by from means, or nil.
-func (x *referents) resolve(q query, from *resource.Resource, at source.Pos) (*resource.Resource, error) {
-	var found []*referent
-	if named := x.byName[q.name]; len(named) <= fewReferents {
-		pool := affixPool{all: x.admitted(q, named)}
-		found = pool.narrowed(from)
-	} else {
-		if x.pools[q] == nil {
-			x.pools[q] = &affixPool{all: x.admitted(q, x.nearby(q))}
-		}
-		found = x.pools[q].narrowed(from)
-	}
+// resolve returns the object that a reference in holder means, or nil. Several
+// will do if they would all put the same text in the reference.
+func (x *referents) resolve(q query, holder *resource.Resource, at source.Pos) (*resource.Resource, error) {
+	found := x.find(q, holder)
 	if len(found) == 0 {
 		return nil, nil
 	}
 	first := found[0].Id()
 	for _, other := range found[1:] {
-		if id := other.Id(); id.Name != first.Name || q.isPair && id.Namespace != first.Namespace {
-			problem := diag.Errorf(at, "the reference to %q in %s could mean several objects", q.name, from.Id())
+		if id := other.Id(); id.Name != first.Name || q.isMap && id.Namespace != first.Namespace {
+			problem := diag.Errorf(at, "the reference to %q in %s could mean several objects", q.name, holder.Id())
 			return nil, x.m.Ambiguous(problem.Hint("give them different names to begin with"), []int{found[0].slot, other.slot})
 		}
 	}
 	return found[0].Resource, nil
 }
 
-// nearby returns, in order, those of a name that are or were in a namespace that the query could admit.
-func (x *referents) nearby(q query) []*referent {
-	namespaces := []string{q.pairNamespace}
+// find returns, in order, the objects that pass all four tests.
+func (x *referents) find(q query, holder *resource.Resource) []*referent {
+	if named := x.byName[q.name]; len(named) <= fewReferents {
+		pool := affixPool{all: x.matching(q, named)}
+		return pool.narrowed(holder)
+	}
+	if x.pools[q] == nil {
+		x.pools[q] = &affixPool{all: x.matching(q, x.shortlist(q))}
+	}
+	return x.pools[q].narrowed(holder)
+}
+
+// matching returns those of the objects with the name that pass the first three tests.
+func (x *referents) matching(q query, named []*referent) []*referent {
+	var matches []*referent
+	for _, r := range named {
+		if r.wasOf(q.kinds) && r.wasOf(q.role) && q.reach.includes(r) && x.inStatedNamespace(q, r) {
+			matches = append(matches, r)
+		}
+	}
+	return matches
+}
+
+func (x *referents) inStatedNamespace(q query, r *referent) bool {
 	switch {
-	case q.hasPairNamespace:
-	case q.namespace == resmap.NoNamespace:
-		return x.byName[q.name]
-	default:
-		namespaces = append(strings.Split(q.subjectNamespaces, listEnd), q.namespace, resmap.NoNamespace, "default")
-	}
-	places := x.byPlace[q.name]
-	if places == nil {
-		places = map[string][]*referent{}
-		for _, r := range x.byName[q.name] {
-			places[r.namespace] = append(places[r.namespace], r)
-			places[listEnd+r.originalNamespace] = append(places[listEnd+r.originalNamespace], r)
-		}
-		x.byPlace[q.name] = places
-	}
-	if q.hasPairNamespace && x.isOrigin(q) {
-		return places[listEnd+q.pairNamespace]
-	}
-	var near []*referent
-	for _, namespace := range namespaces {
-		near = append(near, places[namespace]...)
-	}
-	slices.SortFunc(near, func(a, b *referent) int { return cmp.Compare(a.slot, b.slot) })
-	return slices.Compact(near)
-}
-
-func (x *referents) admitted(q query, candidates []*referent) []*referent {
-	var admitted []*referent
-	for _, r := range candidates {
-		if wasOf(r, q.kinds) && wasOf(r, q.role) && q.reaches(r) && x.fitsPair(q, r) {
-			admitted = append(admitted, r)
-		}
-	}
-	return admitted
-}
-
-func wasOf(r *referent, kinds settings.Kinds) bool {
-	for id := range r.PreviousIds() {
-		if kinds.Has(kindsOf(id)) {
-			return true
-		}
-	}
-	return false
-}
-
-func (q query) reaches(r *referent) bool {
-	return q.namespace == r.namespace || q.namespace == resmap.NoNamespace || r.namespace == resmap.NoNamespace ||
-		r.Id().Kind == "ServiceAccount" && strings.Contains(listEnd+q.subjectNamespaces, listEnd+r.Id().Namespace+listEnd)
-}
-
-// fitsPair reads a pair's namespace as an original one if it can be, and else as a current one.
-func (x *referents) fitsPair(q query, r *referent) bool {
-	switch {
-	case !q.hasPairNamespace:
+	case !q.hasNamespace:
 		return true
-	case x.isOrigin(q):
-		return r.originalNamespace == q.pairNamespace
+	case x.statesOriginalNamespace(q):
+		return r.originalNamespace == q.namespace
 	}
-	return r.namespace == q.pairNamespace
+	return r.namespace == q.namespace
 }
 
-// isOrigin reports whether any object within reach of a pair began in its namespace.
-func (x *referents) isOrigin(q query) bool {
-	if x.origins == nil {
-		x.origins = map[string]map[string]bool{}
-		for _, r := range x.m.All() {
-			original, renamed := r.OriginalId()
-			if !renamed {
-				original.Namespace = x.m.Namespace(original)
-			}
-			if x.origins[original.Namespace] == nil {
-				x.origins[original.Namespace] = map[string]bool{}
-			}
-			x.origins[original.Namespace][r.Id().Namespace] = true
+// statesOriginalNamespace reports whether the namespace of a reference is read as
+// an original one. It is if any object in reach, of whatever name or kind, began there.
+func (x *referents) statesOriginalNamespace(q query) bool {
+	if x.movedTo == nil {
+		x.movedTo = namespaceMoves(x.m)
+	}
+	return q.reach.meets(x.movedTo[q.namespace])
+}
+
+func namespaceMoves(m *resmap.ResMap) map[string]map[string]bool {
+	movedTo := map[string]map[string]bool{}
+	for _, r := range m.All() {
+		original, renamed := r.OriginalId()
+		if !renamed {
+			original.Namespace = m.Namespace(original)
 		}
+		if movedTo[original.Namespace] == nil {
+			movedTo[original.Namespace] = map[string]bool{}
+		}
+		movedTo[original.Namespace][r.Id().Namespace] = true
 	}
-	// now holds the namespaces, as written, of the objects that began there.
-	now := x.origins[q.pairNamespace]
-	if q.namespace == resmap.NoNamespace {
-		return now != nil
+	return movedTo
+}
+
+// shortlist returns, in order, the objects with the name whose namespace could
+// match. It spares matching a scan of all that have the name.
+func (x *referents) shortlist(q query) []*referent {
+	switch {
+	case q.hasNamespace && x.statesOriginalNamespace(q):
+		return x.namespacesOf(q.name).original[q.namespace]
+	case q.hasNamespace:
+		return x.namespacesOf(q.name).current[q.namespace]
+	case q.reach.isClusterWide():
+		return x.byName[q.name]
 	}
-	subjects := strings.Split(q.subjectNamespaces, listEnd)
-	return now[q.namespace] || q.namespace == "default" && now[""] ||
-		slices.ContainsFunc(subjects[:len(subjects)-1], func(namespace string) bool { return now[namespace] })
+	var inReach []*referent
+	for _, namespace := range q.reach.namespaces() {
+		inReach = append(inReach, x.namespacesOf(q.name).current[namespace]...)
+	}
+	slices.SortFunc(inReach, bySlot)
+	return slices.Compact(inReach)
+}
+
+func (x *referents) namespacesOf(name string) namespaceIndex {
+	index, ok := x.byNamespace[name]
+	if !ok {
+		index = namespaceIndex{current: map[string][]*referent{}, original: map[string][]*referent{}}
+		for _, r := range x.byName[name] {
+			index.current[r.namespace] = append(index.current[r.namespace], r)
+			index.original[r.originalNamespace] = append(index.original[r.originalNamespace], r)
+		}
+		x.byNamespace[name] = index
+	}
+	return index
 }
