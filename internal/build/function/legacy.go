@@ -14,6 +14,7 @@ import (
 
 	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/scratch"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 )
@@ -34,13 +35,13 @@ func loadLegacy(config Config) (*Program, error) {
 	}
 	label := "plugin " + kind
 	return &Program{Label: label, Path: program, Run: func(ctx context.Context, objects []byte) ([]byte, error) {
-		file, err := os.CreateTemp("", "kply-plugin-")
+		dir, remove, err := scratch.Dir(ctx, "", "kply-plugin-")
 		if err != nil {
 			return nil, err
 		}
-		defer os.Remove(file.Name())
-		_, err = file.Write(config.Text)
-		if err := errors.Join(err, file.Close()); err != nil {
+		defer remove()
+		file := filepath.Join(dir, "config")
+		if err := os.WriteFile(file, config.Text, 0o600); err != nil {
 			return nil, err
 		}
 		env := append(os.Environ(), "KUSTOMIZE_PLUGIN_CONFIG_ROOT="+config.Dir)
@@ -48,7 +49,7 @@ func loadLegacy(config Config) (*Program, error) {
 			env = append(env, variable)
 		}
 		return child.Command{
-			Label: label, Path: program, Args: append([]string{file.Name()}, args...),
+			Label: label, Path: program, Args: append([]string{file}, args...),
 			Dir: config.Dir, Env: env, Stdin: objects,
 		}.Output(ctx)
 	}}, nil

@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kply/kply/internal/support/child"
+	"github.com/kply/kply/internal/support/scratch"
 )
 
 // Program is helm, with the settings of the --helm-* flags. It is safe for
@@ -38,11 +39,11 @@ type Program struct {
 // inScratch gives work a folder that is gone afterwards, and a way to run helm.
 // Unless configHome names one, helm's home is in that folder too.
 func (p *Program) inScratch(ctx context.Context, configHome string, work func(dir string, run runner) error) error {
-	dir, err := os.MkdirTemp("", "kply-helm-")
+	dir, remove, err := scratch.Dir(ctx, "", "kply-helm-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer remove()
 	home := cmp.Or(configHome, filepath.Join(dir, "helm"))
 	run := func(args ...string) ([]byte, error) {
 		c := child.Command{
