@@ -8,4 +8,4 @@ dir=${2:?usage: render.sh OUT DIR [FLAG...]}
 shift 2
 
 # Warnings fail the job. One overlay that fails does not stop the others.
-kply build --strict --recursive --output-tree "$out" "$@" -- "$dir"
+kply build --strict --recursive --prune --output-tree "$out" "$@" -- "$dir"

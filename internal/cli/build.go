@@ -3,17 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/support/atomicfile"
 )
 
 func (a *app) buildCommand() *cobra.Command {
-	var output, outputTree string
+	var output string
+	var tree treeFlags
 	var recursive, saveConfig, validate bool
 	var schemas []string
 	cmd := &cobra.Command{
@@ -28,7 +26,7 @@ nothing on standard output, and leaves any earlier output files whole.`,
 	}
 	flags := addBuildFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, or if it is a folder, one file for each object in it")
-	cmd.Flags().StringVar(&outputTree, "output-tree", "", "build any number of DIRs, each to `OUT`/DIR/manifests.yaml")
+	tree.addTo(cmd.Flags(), "build any number of DIRs, each to `OUT`/DIR/manifests.yaml")
 	cmd.Flags().BoolVar(&recursive, "recursive", false, "with --output-tree, build every kustomization under each DIR")
 	cmd.Flags().BoolVar(&saveConfig, "save-config", false, "give every object the last-applied annotation of kubectl apply")
 	cmd.Flags().BoolVar(&validate, "validate", false, "check the objects against the Kubernetes schemas and the CRDs in the build")
@@ -46,10 +44,12 @@ nothing on standard output, and leaves any earlier output files whole.`,
 			return err
 		case len(schemas) > 0 && !validate:
 			return errors.New("--schema goes with --validate")
-		case outputTree != "" && output != "":
+		case tree.check() != nil:
+			return tree.check()
+		case tree.out != "" && output != "":
 			return errors.New("--output and --output-tree cannot be used together")
-		case outputTree != "":
-			return a.buildTree(cmd.Context(), options, dirs, outputTree, recursive)
+		case tree.out != "":
+			return a.buildTree(cmd.Context(), options, dirs, tree, recursive)
 		case len(dirs) > 1 || recursive:
 			return errors.New("build takes one folder; to build several, give --output-tree")
 		}
@@ -59,7 +59,8 @@ nothing on standard output, and leaves any earlier output files whole.`,
 }
 
 func (a *app) build(ctx context.Context, options kply.Options, dir, output string) error {
-	result, err := kply.Build(ctx, dir, options)
+	builder := kply.NewBuilder(options)
+	result, err := builder.Build(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -68,35 +69,5 @@ func (a *app) build(ctx context.Context, options kply.Options, dir, output strin
 		_, err := result.WriteTo(a.stdout)
 		return err
 	}
-	if info, err := os.Stat(output); err == nil && info.IsDir() {
-		return writeFiles(result, output)
-	}
-	return atomicfile.Write(output, result.YAML())
-}
-
-// writeFiles writes all files aside first, so that a failure leaves the old ones as they were.
-func writeFiles(result *kply.Result, dir string) error {
-	files, err := result.Files()
-	if err != nil {
-		return err
-	}
-	var waiting []*atomicfile.Staged
-	defer func() {
-		for _, staged := range waiting {
-			staged.Discard()
-		}
-	}()
-	for _, file := range files {
-		staged, err := atomicfile.Stage(filepath.Join(dir, file.Name), file.YAML)
-		if err != nil {
-			return err
-		}
-		waiting = append(waiting, staged)
-	}
-	for ; len(waiting) > 0; waiting = waiting[1:] {
-		if err := waiting[0].Commit(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeOutput(ctx, result, output, inputsOf(ctx, builder, options, dir))
 }

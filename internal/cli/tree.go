@@ -3,14 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
+	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/input/discover"
-	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/outtree"
 	"github.com/kply/kply/internal/support/parallel"
 )
 
@@ -18,36 +17,57 @@ import (
 const treeFileName = "manifests.yaml"
 
 // buildTree builds many folders with one Builder. One failure does not stop the others.
-func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string, out string, recursive bool) error {
-	found, err := treeFolders(dirs, out, recursive)
+func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string, flags treeFlags, recursive bool) error {
+	found, err := treeFolders(dirs, flags.out, recursive)
 	if err != nil {
 		return err
 	}
 	dirs = found.Dirs
+	tree, err := outtree.Open(ctx, flags.out)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
 	builder := kply.NewBuilder(options)
-	diagnostics, failed := make([][]kply.Diagnostic, len(dirs)), make([]bool, len(dirs))
+	builds := make([]treeBuild, len(dirs))
 	progress := a.startProgress(len(dirs))
 	parallel.Each(len(dirs), func(i int) {
 		defer progress.advance()
-		warnings, err := buildInto(ctx, builder, dirs[i], out)
-		if diagnostics[i], failed[i] = warnings, err != nil; err != nil {
-			diagnostics[i] = append(warnings, diagnosticsOf(err)...)
-		}
+		builds[i] = buildInto(ctx, builder, dirs[i], tree)
 	})
 	progress.stop()
-	a.report(diag.Distinct(slices.Concat(diagnostics...)))
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	var diagnostics []kply.Diagnostic
+	for _, build := range builds {
+		if diagnostics = append(diagnostics, build.warnings...); build.err != nil {
+			diagnostics = append(diagnostics, diagnosticsOf(build.err)...)
+		}
+	}
+	a.report(diag.Distinct(diagnostics))
 	for _, unreadable := range found.Unreadable {
 		a.reportError(unreadable)
 	}
 
+	// Only now are all inputs known: one folder's output could replace what another reads.
+	inputs := inputsOf(ctx, builder, options, dirs...)
+	unwritten, err := a.commitTree(ctx, tree, outtree.Options{Inputs: inputs, Stale: sourceIsGone, Prune: flags.prune})
+	if err != nil {
+		return err
+	}
 	failures := 0
-	for i, dir := range dirs {
-		if failed[i] {
+	for i, build := range builds {
+		if build.err == nil && unwritten[build.name] != nil {
+			build.err = unwritten[build.name]
+			a.reportError(build.err)
+		}
+		if build.err != nil {
 			failures++
-			a.summarize("failed: %s", printable(dir))
+			a.summarize("failed: %s", printable(dirs[i]))
 		}
 	}
-	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), printable(out))
+	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), printable(flags.out))
 	if failures > 0 || len(found.Unreadable) > 0 {
 		return exitStatus(1)
 	}
@@ -79,19 +99,34 @@ func treeFolders(given []string, out string, recursive bool) (discover.Found, er
 	return all, nil
 }
 
-func buildInto(ctx context.Context, builder *kply.Builder, dir, out string) ([]kply.Diagnostic, error) {
+// treeBuild is how the build of one folder went.
+type treeBuild struct {
+	// name is that of its output in the tree.
+	name     string
+	warnings []kply.Diagnostic
+	err      error
+}
+
+func buildInto(ctx context.Context, builder *kply.Builder, dir string, tree *outtree.Tree) treeBuild {
 	place, err := placeInTree(dir)
 	if err != nil {
-		return nil, err
+		return treeBuild{err: err}
 	}
 	result, err := builder.Build(ctx, dir)
 	if err != nil {
-		return nil, err
+		return treeBuild{err: err}
 	}
-	if err := os.MkdirAll(filepath.Join(out, place), 0o777); err != nil {
-		return result.Warnings, err
-	}
-	return result.Warnings, atomicfile.Write(filepath.Join(out, place, treeFileName), result.YAML())
+	name := path.Join(".", filepath.ToSlash(place), treeFileName)
+	return treeBuild{name, result.Warnings, tree.Stage(name, result.YAML())}
+}
+
+// sourceIsGone reports whether a name in the tree is that of the output of a
+// folder that has nothing to build. A run may build only some folders, so the
+// outputs of the others are not stale for that.
+func sourceIsGone(name string) bool {
+	// The name does not tell whether the folder was given by an absolute path.
+	dir := filepath.FromSlash(path.Dir(name))
+	return path.Base(name) == treeFileName && discover.IsGone(dir) && discover.IsGone(string(filepath.Separator)+dir)
 }
 
 // placeInTree returns where under the output a folder's result goes. It never leads out of it.

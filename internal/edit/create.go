@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -24,6 +26,11 @@ type Template struct {
 
 // Create writes a kustomization in a folder that has none. Its results are those of Apply.
 func Create(ctx context.Context, t Template) ([]diag.Diagnostic, error) {
+	unlock, err := atomicfile.Lock(ctx, settings.FileNames()[0])
+	if err != nil {
+		return nil, refusal(err)
+	}
+	defer unlock()
 	if names := existing("."); len(names) > 0 {
 		return nil, refusal(diag.Errorf(source.Pos{}, "%s already exists", names[0]).Hint(`change it with "kply edit"`))
 	}
@@ -73,7 +80,8 @@ func (f *File) detect(recursive bool) ([]string, error) {
 				found = append(found, filepath.ToSlash(path))
 			}
 			return f.ctx.Err()
-		case !recursive:
+		// Vendored bases are there for overlays to change, not to be deployed as they are.
+		case !recursive || entry.Name() == remote.VendorName:
 			return fs.SkipDir
 		case len(existing(path)) > 0:
 			found = append(found, filepath.ToSlash(path))

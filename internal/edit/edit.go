@@ -46,6 +46,11 @@ func Apply(ctx context.Context, edit func(*File) error) ([]diag.Diagnostic, erro
 		return nil, refusal(diag.Errorf(source.Pos{}, "found no %s in this folder", settings.FileNames()[0]).
 			Hint(`run this in the kustomization's folder, or start one with "kply create"`))
 	case 1:
+		unlock, err := atomicfile.Lock(ctx, names[0])
+		if err != nil {
+			return nil, refusal(err)
+		}
+		defer unlock()
 		data, err := os.ReadFile(names[0])
 		if err != nil {
 			return nil, refusal(err)
@@ -100,7 +105,7 @@ func (f *File) rewrite(data []byte, edit func(*File) error) error {
 	if data, err = document.Rewrite(f.root); err != nil {
 		return err
 	}
-	return atomicfile.Write(f.name, data)
+	return atomicfile.Write(f.name, data, nil)
 }
 
 // settings returns the kustomization as a build would read it now. Its warnings are for a build to give.

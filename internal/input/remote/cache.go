@@ -48,7 +48,7 @@ func fetchCached(ctx context.Context, r request) (string, error) {
 	if dir := filepath.Join(cache, nameFor(version)); version != "" && isDir(dir) {
 		return dir, nil
 	}
-	return publish(cache, func(dir string) (string, error) {
+	return publish(ctx, cache, func(dir string) (string, error) {
 		fetched, err := r.fetchInto(ctx, dir, nil)
 		if err != nil || fetched.Commit != "" {
 			return nameFor(fetched.Commit), err // The ref may have moved since it was asked for.
@@ -63,7 +63,7 @@ func fetchCached(ctx context.Context, r request) (string, error) {
 }
 
 // unpack lays out verified content that the vendor folder holds in another shape.
-func unpack(p *pin, c content) (string, error) {
+func unpack(ctx context.Context, p *pin, c content) (string, error) {
 	cache, err := openCache()
 	if err != nil {
 		return "", err
@@ -71,7 +71,7 @@ func unpack(p *pin, c content) (string, error) {
 	name := fingerprint(p.Files, p.Links)[:32]
 	dir := filepath.Join(cache, name)
 	if !isDir(dir) {
-		return publish(cache, func(dir string) (string, error) { return name, c.write(dir) })
+		return publish(ctx, cache, func(dir string) (string, error) { return name, c.write(dir) })
 	}
 	found := newContent()
 	if err := found.collect(dir, []string{"."}); err != nil {

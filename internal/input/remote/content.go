@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -12,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kply/kply/internal/support/scratch"
 )
 
 // content is the files of one remote, by slash-separated path.
@@ -171,22 +175,25 @@ func confine(dir string) error {
 	})
 }
 
+// stagingPrefix starts the name of a folder that is still being filled.
+const stagingPrefix = ".new-"
+
 // publish makes a folder appear whole or not at all: fill writes into a folder
 // in parent and returns the name that it is to have. If another process was
 // faster, its folder stays.
-func publish(parent string, fill func(dir string) (name string, err error)) (string, error) {
-	holder, err := os.MkdirTemp(parent, ".new-")
+func publish(ctx context.Context, parent string, fill func(dir string) (name string, err error)) (string, error) {
+	holder, remove, err := scratch.Dir(ctx, parent, stagingPrefix)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(holder)
+	defer remove()
 	// Unlike holder, this has the permissions that the user's umask gives.
 	staged := filepath.Join(holder, "content")
 	if err := os.Mkdir(staged, 0o777); err != nil {
 		return "", err
 	}
 	name, err := fill(staged)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return "", err
 	}
 	dir := filepath.Join(parent, name)

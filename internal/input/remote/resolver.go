@@ -185,7 +185,7 @@ func (r *Resolver) fromVendor(ctx context.Context, request request) (string, err
 		case p.usableInPlace():
 			return s.folder(p), nil
 		}
-		return unpack(p, c)
+		return unpack(ctx, p, c)
 	})
 	if _, isAltered := errors.AsType[alteredError](err); isAltered {
 		return "", diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.vendorCommand() + "`")

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -148,7 +149,7 @@ func (s *store) read(p *pin) (content, error) {
 }
 
 // add puts the content of p into the vendor folder, unless it is there intact.
-func (s *store) add(p *pin, c content) error {
+func (s *store) add(ctx context.Context, p *pin, c content) error {
 	if _, err := s.read(p); err == nil {
 		return nil
 	}
@@ -159,7 +160,7 @@ func (s *store) add(p *pin, c content) error {
 	if err := os.MkdirAll(s.vendorDir(), 0o777); err != nil {
 		return err
 	}
-	_, err := publish(s.vendorDir(), func(dir string) (string, error) {
+	_, err := publish(ctx, s.vendorDir(), func(dir string) (string, error) {
 		if err := stored.write(dir); err != nil {
 			return "", err
 		}
@@ -203,7 +204,7 @@ func replace(name string, data []byte) error {
 	if old, err := os.ReadFile(name); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == string(data) {
 		return nil
 	}
-	return atomicfile.Write(name, data)
+	return atomicfile.Write(name, data, nil)
 }
 
 // strays lists what the vendor folder holds besides the lock's content.

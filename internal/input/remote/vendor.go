@@ -5,15 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/scratch"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -108,7 +106,7 @@ func homeOfLock(tree, here string) string {
 
 func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bool) (Report, error) {
 	if !v.Check {
-		release, err := exclude(ctx, filepath.Join(dir, "."+LockName+".busy"))
+		release, err := atomicfile.Lock(ctx, filepath.Join(dir, LockName))
 		if err != nil {
 			return Report{}, err
 		}
@@ -126,11 +124,12 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bo
 	}
 	work := &vendoring{store: s, uses: map[identity]*use{}}
 	if !v.Check {
-		if work.scratch, err = os.MkdirTemp("", "kply-vendor-"); err != nil {
+		temporary, remove, err := scratch.Dir(ctx, "", "kply-vendor-")
+		if err != nil {
 			return Report{}, err
 		}
-		defer os.RemoveAll(work.scratch)
-		if work.scratch, err = realPath(work.scratch); err != nil {
+		defer remove()
+		if work.scratch, err = realPath(temporary); err != nil {
 			return Report{}, err
 		}
 	}
@@ -151,7 +150,7 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bo
 		return report, s.checkTidy(report.Changes)
 	}
 	for p, c := range contents {
-		if err := errors.Join(ctx.Err(), s.add(p, c)); err != nil {
+		if err := errors.Join(ctx.Err(), s.add(ctx, p, c)); err != nil {
 			return Report{}, err
 		}
 	}
@@ -188,31 +187,6 @@ func (v Vendor) walkAll(ctx context.Context, work *vendoring, named, others []st
 		}
 	}
 	return unwalked, nil
-}
-
-// exclude waits until no other process holds the named file, and holds it.
-func exclude(ctx context.Context, name string) (release func(), err error) {
-	for {
-		held := flock.New(name, flock.SetPermissions(0o666))
-		if _, err := held.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-			return nil, fmt.Errorf("cannot write in %s: %w", display(filepath.Dir(name)), err)
-		}
-		// The last holder removes the file, perhaps after it was opened here.
-		opened, err := held.Stat()
-		if err != nil {
-			return nil, errors.Join(err, held.Close())
-		}
-		if current, _ := os.Stat(name); os.SameFile(opened, current) {
-			return func() {
-				removed := os.Remove(name) == nil
-				_ = held.Close()
-				if !removed {
-					_ = os.Remove(name) // Windows removes only closed files.
-				}
-			}, nil
-		}
-		_ = held.Close()
-	}
 }
 
 func (s *store) changesTo(next *lock) []string {

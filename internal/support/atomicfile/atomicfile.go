@@ -1,4 +1,10 @@
-// Package atomicfile replaces files so that no reader sees half of one.
+// Package atomicfile is how kply writes a user's files.
+//
+// A file is replaced by a rename, so that no reader sees half of it. In all else
+// the result is that of writing into it: it keeps its mode, its owner and the
+// links to it, and one that the user may not write is refused. Where a rename
+// cannot give that result, the file is written in place. There is no fsync:
+// everything kply writes can be made again.
 package atomicfile
 
 import (
@@ -11,84 +17,149 @@ import (
 	"syscall"
 )
 
-// Write replaces the file at path by a rename, or creates it. An existing file
-// keeps its mode, and a symbolic link keeps pointing at it. There is no fsync:
-// everything kply writes can be made again.
-func Write(path string, data []byte) error {
-	staged, err := Stage(path, data)
+// Write replaces or creates the file at a path that the user chose, wherever
+// its links lead. It refuses to replace one of inputs, which may be nil.
+func Write(path string, data []byte, inputs *Inputs) error {
+	resolved, err := resolve(path)
 	if err != nil {
-		return err
+		return failure(path, err)
 	}
-	return staged.Commit()
+	s, err := plan(resolved, data)
+	if err == nil {
+		err = inputs.check(s.old)
+	}
+	// A rename would part the file from its other names, or from whoever holds it open.
+	if err == nil && !hasOtherNames(s.old) && !isDescriptor(resolved) {
+		err = s.writeAside()
+	}
+	if err == nil {
+		err = s.commit()
+	}
+	return failure(path, err)
 }
 
-// Staged is new content that waits beside the file it will replace.
-type Staged struct {
-	path, temporary string
-	// direct is the content for a device or pipe, which a rename would destroy.
-	direct []byte
+// failure words an error with the path that the user knows, not a temporary or resolved one.
+func failure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	} else if cause, ok := errors.AsType[*os.LinkError](err); ok {
+		err = cause.Err
+	}
+	return &fs.PathError{Op: "cannot write", Path: path, Err: err}
 }
 
-// Stage does the part of Write that is likely to fail, and leaves path as it is.
-func Stage(path string, data []byte) (*Staged, error) {
+// staged is new content for a file that is still as it was.
+type staged struct {
+	path string
+	// old describes the file, if there is one.
+	old fs.FileInfo
+	// temporary names the content beside the file. Without it, data is written in place.
+	temporary string
+	data      []byte
+}
+
+// plan checks that a path without symbolic links may be written.
+func plan(path string, data []byte) (*staged, error) {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		return &staged{path: path, data: data}, nil
 	case err != nil:
 		return nil, err
 	case old.IsDir():
-		return nil, &fs.PathError{Op: "write", Path: path, Err: errors.New("is a folder")}
-	case !old.Mode().IsRegular():
-		return &Staged{path: path, direct: data}, nil
-	default:
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, errors.New("it is a folder")
+	case old.Mode().IsRegular() && !isDescriptor(path):
+		// A rename asks only the folder for permission.
+		file, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
 			return nil, err
 		}
+		_ = file.Close() // Nothing was written.
 	}
-	staged := &Staged{path: path, temporary: filepath.Join(filepath.Dir(path), ".kply-"+strconv.FormatUint(rand.Uint64(), 36))}
-	if err := create(staged.temporary, data, old); err != nil {
-		staged.Discard()
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = &fs.PathError{Op: "write", Path: path, Err: pathErr.Err}
-		}
-		return nil, err
-	}
-	return staged, nil
+	return &staged{path: path, old: old, data: data}, nil
 }
 
+// writeAside moves the content to a temporary file, if one can take the old file's place.
+func (s *staged) writeAside() error {
+	if s.old != nil && !s.old.Mode().IsRegular() {
+		return nil
+	}
+	s.temporary = filepath.Join(filepath.Dir(s.path), ".kply-"+strconv.FormatUint(rand.Uint64(), 36))
+	err := create(s.temporary, s.data, s.old)
+	if err == nil {
+		s.data = nil
+		return nil
+	}
+	s.discard()
+	if s.old != nil && (isReadOnly(err) || errors.Is(err, errOwner)) {
+		return nil
+	}
+	return err
+}
+
+func isReadOnly(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+var errOwner = errors.New("cannot give a new file the owner of the old one")
+
 func create(path string, data []byte, like fs.FileInfo) error {
+	mode := fs.FileMode(0o666)
+	if like != nil {
+		mode = 0o600 // Nobody may open it who could not open the old one.
+	}
 	// O_NONBLOCK means nothing to a regular file, but saves Go four system calls.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
 	if err != nil {
 		return err
 	}
 	if like != nil {
-		err = file.Chmod(like.Mode().Perm())
+		if err = file.Chmod(like.Mode().Perm()); err == nil && copyOwner(file, like) != nil {
+			err = errOwner
+		}
 	}
-	if err == nil {
-		_, err = file.Write(data)
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
-}
-
-// Commit puts the new content in place.
-func (s *Staged) Commit() error {
-	if s.temporary == "" {
-		return os.WriteFile(s.path, s.direct, 0o666)
-	}
-	err := os.Rename(s.temporary, s.path)
 	if err != nil {
-		s.Discard()
+		_ = file.Close() // It is about to be removed.
+		return err
 	}
-	return err
+	return writeAndClose(file, data)
 }
 
-// Discard drops content that was not committed.
-func (s *Staged) Discard() {
+func writeAndClose(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+// commit puts the new content in place.
+func (s *staged) commit() error {
+	if s.temporary != "" {
+		err := os.Rename(s.temporary, s.path)
+		if err == nil {
+			s.temporary = ""
+			return nil
+		}
+		defer s.discard()
+		if !errors.Is(err, syscall.EBUSY) {
+			return err
+		}
+		// The file is a mount point, as one that is handed to a container is.
+		if s.data, err = os.ReadFile(s.temporary); err != nil {
+			return err
+		}
+	}
+	file, err := openInPlace(s.path)
+	if err != nil {
+		return err
+	}
+	return writeAndClose(file, s.data)
+}
+
+func (s *staged) discard() {
 	if s.temporary != "" {
 		_ = os.Remove(s.temporary) // At worst a hidden file stays behind.
+		s.temporary = ""
 	}
 }

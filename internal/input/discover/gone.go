@@ -1,0 +1,24 @@
+package discover
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/kply/kply/internal/kustomize/settings"
+)
+
+// IsGone reports whether dir is known to have nothing to build: it is missing,
+// has no kustomization, or is a Component. A folder that cannot be read is not gone.
+func IsGone(dir string) bool {
+	for _, name := range settings.FileNames() {
+		path := filepath.Join(dir, name)
+		_, err := os.Lstat(path)
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !isComponent(path) {
+			return false
+		}
+	}
+	return true
+}

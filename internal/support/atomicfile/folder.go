@@ -1,0 +1,188 @@
+package atomicfile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kply/kply/internal/support/parallel"
+)
+
+// Folder writes files under names that kply chooses. The user chose only the
+// folder, so no link is followed out of it, and a file with hard links is parted
+// from them. Files are first staged, which changes none, and then committed.
+// It is safe for concurrent use.
+type Folder struct {
+	// dir is the folder as the user named it, and real is where that leads.
+	dir, real string
+	// ctx is that of OpenFolder: once it is cancelled, nothing more is staged or committed.
+	ctx  context.Context
+	stop func() bool
+
+	// busy is held shared while a file is staged, and alone to work on all of them.
+	busy sync.RWMutex
+	mu   sync.Mutex
+	// files holds what is staged, by name, and owners the name for each resolved path.
+	files  map[string]*staged
+	owners map[string]string
+	// created holds the folders that were made for staged files.
+	created []string
+}
+
+// OpenFolder creates dir if need be. The caller must call Close. Cancelling ctx does so at once.
+func OpenFolder(ctx context.Context, dir string) (*Folder, error) {
+	f := &Folder{dir: dir, ctx: ctx, files: map[string]*staged{}, owners: map[string]string{}}
+	err := os.MkdirAll(dir, 0o777)
+	if err == nil {
+		f.real, err = realFolder(dir)
+	}
+	if err != nil {
+		return nil, failure(dir, err)
+	}
+	f.stop = context.AfterFunc(ctx, f.discard)
+	return f, nil
+}
+
+// Path returns the path of a file in f as the user would write it.
+func (f *Folder) Path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+
+// Stage does the part of writing that is likely to fail. name is a clean,
+// slash-separated path in f.
+func (f *Folder) Stage(name string, data []byte) error {
+	f.busy.RLock()
+	defer f.busy.RUnlock()
+	if err := f.ctx.Err(); err != nil {
+		return err
+	}
+	path, err := f.locate(name)
+	if err != nil {
+		return failure(f.Path(name), err)
+	}
+	s, err := plan(path, data)
+	if err == nil {
+		err = s.writeAside()
+	}
+	if err == nil {
+		err = f.add(name, s)
+	}
+	return failure(f.Path(name), err)
+}
+
+func (f *Folder) add(name string, s *staged) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if other, taken := f.owners[s.path]; taken {
+		s.discard()
+		return fmt.Errorf("another result is written to the same file, as %s", f.Path(other))
+	}
+	f.files[name], f.owners[s.path] = s, name
+	return nil
+}
+
+// locate returns the resolved path for a name, and makes the folders above it.
+func (f *Folder) locate(name string) (string, error) {
+	if _, err := filepath.Localize(name); err != nil {
+		return "", errors.New("it is not a name inside the output folder")
+	}
+	path, parts := f.real, strings.Split(name, "/")
+	for i, part := range parts {
+		path = filepath.Join(path, part)
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && i == len(parts)-1:
+			err = nil
+		case errors.Is(err, fs.ErrNotExist):
+			err = f.makeFolder(path)
+		case err == nil && info.Mode().Type() == fs.ModeSymlink:
+			if path, err = resolve(path); err == nil && !f.holds(path) {
+				err = fmt.Errorf("the link %s leads out of the output folder", f.Path(strings.Join(parts[:i+1], "/")))
+			}
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return path, nil
+}
+
+func (f *Folder) holds(path string) bool {
+	inside, err := filepath.Rel(f.real, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
+func (f *Folder) makeFolder(path string) error {
+	err := os.Mkdir(path, 0o777)
+	if errors.Is(err, fs.ErrExist) {
+		return nil // Another file needed it too.
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.created = append(f.created, path)
+	return err
+}
+
+// Spare drops each staged file that would replace one of inputs, and returns an error for it, by name.
+func (f *Folder) Spare(inputs *Inputs) map[string]error {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	refused := map[string]error{}
+	for name, s := range f.files {
+		if err := inputs.check(s.old); err != nil {
+			s.discard()
+			delete(f.files, name)
+			refused[name] = failure(f.Path(name), err)
+		}
+	}
+	return refused
+}
+
+// Commit puts the staged files in place, and returns an error for each that it
+// could not, by name. Once begun it is not interrupted, since it is quick and
+// half of it would mix two runs.
+func (f *Folder) Commit() (failed map[string]error, err error) {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	if err := f.ctx.Err(); err != nil {
+		return nil, err
+	}
+	names := slices.Collect(maps.Keys(f.files))
+	errs := make([]error, len(names))
+	parallel.Each(len(names), func(i int) { errs[i] = f.files[names[i]].commit() })
+	failed = map[string]error{}
+	for i, name := range names {
+		if errs[i] != nil {
+			failed[name] = failure(f.Path(name), errs[i])
+		}
+	}
+	clear(f.files)
+	clear(f.owners)
+	f.created = nil
+	return failed, nil
+}
+
+// Close drops what was not committed.
+func (f *Folder) Close() {
+	f.stop()
+	f.discard()
+}
+
+func (f *Folder) discard() {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	for _, s := range f.files {
+		s.discard()
+	}
+	slices.Sort(f.created)
+	for _, dir := range slices.Backward(f.created) {
+		_ = os.Remove(dir) // It stays if another process has put something in it.
+	}
+	clear(f.files)
+	f.created = nil
+}
