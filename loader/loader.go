@@ -1,4 +1,5 @@
-// Package loader reads the files of a build, from disk or from an fs.FS.
+// Package loader reads the files of a build, from disk or from an fs.FS. For a
+// program that wants objects without a build, there is [Parse].
 //
 // A Loader reads and parses each file once, however many builds ask, and keeps
 // the warnings with the result. So it does not see later changes to the files.
@@ -13,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -51,7 +53,7 @@ type Loader struct {
 	trees          memo.Map[string, parsed[*yaml.Node]]
 	kustomizations memo.Map[string, parsed[*settings.Kustomization]]
 	manifests      memo.Map[string, parsed[[]*resource.Resource]]
-	patches        memo.Map[string, parsed[Patch]]
+	patches        memo.Map[string, parsed[manifest.Patch]]
 	envs           memo.Map[string, parsed[[]settings.Pair]]
 	schemas        memo.Map[string, parsed[*schema.Schema]]
 }

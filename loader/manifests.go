@@ -5,13 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
 
@@ -27,18 +23,9 @@ func (d *Dir) Inline(entry settings.Text, rep *diag.Reporter) (objects []*resour
 	if !surely && !slices.Contains([]string{"", "null", "~", "---", "[]"}, text) && !strings.HasPrefix(text, "#") {
 		return nil, false, nil
 	}
-	objects, err = d.inline(entry.Node(), rep)
+	objects, err = manifest.Inline(entry.Node(), d.loader.files.File(entry.At), rep)
 	if err != nil && d.follow(entry.Value).err == nil {
 		return nil, false, nil
 	}
 	return objects, true, err
-}
-
-func (d *Dir) inline(host *yaml.Node, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, err := yamlread.InlineDocuments(host, d.loader.files.File(source.Of(host)), rep)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := manifest.Objects(documents, !strings.Contains(host.Value, "\n---"), rep)
-	return objects, diag.At(source.Of(host), err)
 }

@@ -3,6 +3,10 @@
 // A Resource never changes, and neither may its nodes: every edit returns a new
 // Resource that shares what it left alone. So overlays share a base without
 // copying it.
+//
+// Programs make one with [FromMap], [New] or loader.Parse, read it with
+// [Resource.Id], [Resource.Get] and [Resource.Map], and edit it with
+// [Resource.With]. Most other methods serve the build.
 package resource
 
 import (
@@ -13,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Resource is an object, with the ids that it has had.
@@ -33,8 +38,13 @@ type extra struct {
 	vars      []string
 }
 
-// New returns the Resource for the root of a manifest.
+// New returns the Resource for the root or the document node of a manifest, with
+// its aliases resolved. The tree must not be written afterwards.
 func New(root *yaml.Node) (*Resource, error) {
+	root, err := yamlread.Resolved(root)
+	if err != nil {
+		return nil, err
+	}
 	r := (&Resource{extra: &extra{}}).WithNode(root)
 	return r, r.Check()
 }
@@ -81,6 +91,9 @@ func (r *Resource) WithNode(root *yaml.Node) *Resource {
 	}
 	edited := *r
 	edited.root, edited.id = root, idOf(root)
+	if edited.extra == nil {
+		edited.extra = &extra{}
+	}
 	if annotations := annotationsOf(root); annotations != annotationsOf(r.root) {
 		edited.absorbBookkeeping(annotations)
 	}

@@ -27,6 +27,16 @@ func Read(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
 	return Objects(documents, len(documents) == 1 && isWrapper(documents[0]) && yamlread.Undivided(f), rep)
 }
 
+// Inline returns the objects in a string scalar of hostFile.
+func Inline(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
+	documents, err := yamlread.InlineDocuments(host, hostFile, rep)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := Objects(documents, !strings.Contains(host.Value, "\n---"), rep)
+	return objects, diag.At(source.Of(host), err)
+}
+
 // Objects returns the objects of some documents. A List that stands alone, in
 // an undivided text, is unwrapped as it is. The items of any other list go
 // through JSON, and come after all the other documents.
@@ -44,9 +54,9 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 		if node.IsEmpty(queue[0]) {
 			continue
 		}
-		r, err := resource.New(queue[0])
-		items := node.Get(queue[0], "items")
-		switch {
+		// New would walk the tree for aliases, and the reader leaves none.
+		r, items := new(resource.Resource).WithNode(queue[0]), node.Get(queue[0], "items")
+		switch err := r.Check(); {
 		case err != nil:
 			errs = append(errs, explained(err, r))
 		case items == nil || !strings.HasSuffix(r.Id().Kind, "List"):
