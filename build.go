@@ -9,12 +9,14 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/loader"
+	"github.com/kply/kply/transformers"
 )
 
 // Options configures a build. The zero value builds as kustomize does with no flags.
@@ -28,6 +30,9 @@ type Options struct {
 	KeepOrder bool
 	// ManagedByLabel labels every object with app.kubernetes.io/managed-by.
 	ManagedByLabel bool
+	// Transformers run in order, after the root kustomization and before names get
+	// their hashes and references follow. Builds that run at once call them at once.
+	Transformers []transformers.Transformer
 
 	// SaveConfig gives every object the last-applied annotation of kubectl apply.
 	SaveConfig bool
@@ -74,7 +79,7 @@ func newTracingBuilder(options Options) *Builder {
 func (o Options) forBuild() build.Options {
 	options := build.Options{
 		Loader:    loader.Options{FS: o.FS, Unrestricted: o.LoadAnywhere, Corrected: o.Corrected},
-		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel,
+		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers),
 	}
 	o.External.configure(&options)
 	return options

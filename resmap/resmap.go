@@ -2,6 +2,9 @@
 //
 // Objects live in numbered slots, and Set is the one gate through which they
 // change: it keeps the indexes true and, when asked, records each revision.
+//
+// Without a build, a program makes one with [Of], hands it to transformers, and
+// reads it with [ResMap.Resources], [ResMap.YAML] and [ResMap.Warnings].
 package resmap
 
 import (
@@ -31,6 +34,9 @@ type Context struct {
 	Report *diag.Reporter
 	// Trace asks for every object's revisions to be recorded.
 	Trace bool
+	// Program is set while a build runs a transformer of a program's own. It
+	// stands for the place of all that the transformer writes.
+	Program source.Pos
 }
 
 // ResMap is an ordered set of Resources, indexed by their current and previous
@@ -59,7 +65,7 @@ func New(ctx Context) *ResMap {
 
 // Fork returns a ResMap with the same Resources, to be edited on its own.
 func (m *ResMap) Fork(rep *diag.Reporter) *ResMap {
-	return &ResMap{Context: Context{m.Schema, rep, m.Trace}, slots: m.Resources(), removed: m.Removed(), clashing: m.clashing}
+	return &ResMap{Context: Context{Schema: m.Schema, Report: rep, Trace: m.Trace}, slots: m.Resources(), removed: m.Removed(), clashing: m.clashing}
 }
 
 // All yields the slots and their Resources in order. They may be Set meanwhile.
@@ -109,6 +115,7 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 	m.slots = slices.Grow(m.slots, len(resources))
 	var errs []error
 	for _, r := range resources {
+		step, r := m.admitted(nil, step, r)
 		if other := m.holder(r, len(m.slots)); other != nil {
 			errs = append(errs, duplicate(r, other, step.At))
 			continue
@@ -141,6 +148,9 @@ func duplicate(r, other *resource.Resource, entry source.Pos) error {
 // Set replaces the Resource in a slot by an edit of it. A nil or empty one is removed.
 func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	old := m.slots[slot]
+	if old != nil {
+		step, r = m.admitted(old.Node(), step, r)
+	}
 	switch {
 	case r == old:
 		return

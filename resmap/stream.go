@@ -11,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/resource"
 )
 
 // MaxOutput is how many bytes of YAML one ResMap may come to.
@@ -18,6 +19,11 @@ const MaxOutput = 256 << 20
 
 // Documents returns each Resource as YAML, exactly as kustomize prints it.
 func (m *ResMap) Documents(ctx context.Context) ([][]byte, error) {
+	return m.documents(ctx, func(r *resource.Resource, err error) error { return diag.At(source.Of(r.Node()), err) })
+}
+
+// documents has blame say which object an error is about.
+func (m *ResMap) documents(ctx context.Context, blame func(*resource.Resource, error) error) ([][]byte, error) {
 	resources := m.Resources()
 	documents := make([][]byte, len(resources))
 	errs := make([]error, len(resources))
@@ -33,7 +39,7 @@ func (m *ResMap) Documents(ctx context.Context) ([][]byte, error) {
 		defer scratch.Put(buffer)
 		root := resources[i].Node()
 		if *buffer, errs[i] = emit.Append((*buffer)[:0], root, &reports[i]); errs[i] != nil {
-			errs[i] = diag.At(source.Of(root), errs[i])
+			errs[i] = blame(resources[i], errs[i])
 		}
 		documents[i] = bytes.Clone(*buffer)
 		size.Add(int64(len(*buffer)))

@@ -1,8 +1,13 @@
 // Package transformers holds the generators and transformers of a build, one to a file.
 //
-// Each is made from typed settings and does no I/O. It changes objects only
-// through ResMap.Set, and gives whatever it writes the position of the setting
-// that asked for it.
+// Programs use [Each], [AddPrefix], [AddSuffix], [SetNamespace], [AddLabels],
+// [AddAnnotations], [SetImage], [SetReplicas] and [ApplyPatch]: in a build,
+// through kply.Options.Transformers, or on a ResMap from resmap.Of. Either way,
+// references follow their renames.
+//
+// The rest serve the build. Each is made from typed settings and does no I/O.
+// It changes objects only through ResMap.Set, and gives whatever it writes the
+// position of the setting that asked for it.
 package transformers
 
 import (
@@ -51,6 +56,9 @@ func editEach(m *resmap.ResMap, step resource.Step, edit func(*resource.Resource
 
 // failedOn says which step met a fault in an object.
 func failedOn(r *resource.Resource, step resource.Step, err error) error {
+	if !step.At.Known() {
+		return diag.At(source.Of(r.Node()), fmt.Errorf("applying %s to %s: %w", step.Action, r.Id(), err))
+	}
 	err = diag.At(step.At.Or(source.Of(r.Node())), err)
 	return diag.Also(err, step.At, "while applying "+step.Action+" to "+r.Id().String())
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/transformers"
 )
 
 // Options configures a Builder.
@@ -41,6 +42,8 @@ type Options struct {
 	// DeployedElsewhere lets Load pass over what only the machine that deploys may
 	// have: the local files of generators, and plugins.
 	DeployedElsewhere bool
+	// Transformers are a program's own, run after the root kustomization.
+	Transformers []transformers.Transformer
 }
 
 // Builder builds any number of kustomizations at once, sharing their files and bases.

@@ -26,6 +26,7 @@ const (
 func (b *Builder) finish(root *layer, k *settings.Kustomization, rep *diag.Reporter) (*resmap.ResMap, error) {
 	m := root.objects.Fork(rep)
 	for _, step := range []transformers.Transformer{
+		b.programTransformers,
 		transformers.Hash,
 		transformers.References(root.specs.NameReference),
 		root.copies.warnUnhashed,

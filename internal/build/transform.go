@@ -76,7 +76,7 @@ func (j *job) builtinTransformers() (steps []transformer, err error) {
 		add("SuffixTransformer", transformers.Suffix(k.NameSuffix, specs.NameSuffix))
 	}
 	for _, entry := range k.Labels {
-		labelSpecs, specsErr := specsOfLabels(entry, specs)
+		labelSpecs, specsErr := fieldspec.OfLabels(entry, specs)
 		err = errors.Join(err, diag.At(entry.At, specsErr))
 		add("LabelTransformer", transformers.Labels(entry.Pairs, labelSpecs))
 	}
@@ -95,17 +95,6 @@ func (j *job) builtinTransformers() (steps []transformer, err error) {
 	}
 	add("ReplacementTransformer", patches.replacements)
 	return steps, err
-}
-
-func specsOfLabels(entry settings.Labels, all *settings.FieldSpecs) ([]settings.FieldSpec, error) {
-	own := []settings.FieldSpec{{Path: "metadata/labels", Create: true}}
-	switch {
-	case entry.IncludeSelectors:
-		own = all.CommonLabels
-	case entry.IncludeTemplates:
-		own = slices.Concat(all.TemplateLabels, own)
-	}
-	return fieldspec.Add(entry.Fields, slices.Concat(all.Labels, own)...)
 }
 
 // imageBatches puts all entries in one pass, unless each must leave its own stamp.

@@ -123,6 +123,9 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 	for _, p := range problems {
 		at := files.Locate(p.at)
 		key := said{at.File, cmp.Or(string(p.code), p.Error()), at.Line}
+		if at.Line == 0 {
+			key.what = p.Error()
+		}
 		if seen[key] {
 			continue
 		}
