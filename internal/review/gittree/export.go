@@ -3,9 +3,11 @@ package gittree
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 )
 
 // Export writes the files of the revision into an empty folder, for what cannot
@@ -13,11 +15,7 @@ import (
 // that git may not know: those that it ignores are copied too, and those outside
 // the working tree are linked to.
 func (t *Tree) Export(dir string, needed []string) (top string, err error) {
-	names, err := repo(t.top).list(t.ctx, "ls-files", "-z", "--recurse-submodules")
-	if err != nil {
-		return "", err
-	}
-	names = append(names, t.listed...)
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(t.tracked)), t.isOnlyAbsent)
 	top = filepath.Join(dir, t.top[len(filepath.VolumeName(t.top)):])
 	if err := os.MkdirAll(top, 0o700); err != nil {
 		return "", err

@@ -2,20 +2,14 @@ package gittree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
-)
-
-// The modes of git's entries, besides that of a plain file.
-const (
-	modeNone       = "000000"
-	modeExecutable = "100755"
-	modeLink       = "120000"
-	modeSubmodule  = "160000"
 )
 
 // blob is a file or symbolic link as the revision has it.
@@ -37,8 +31,7 @@ func (b blob) read(ctx context.Context) (string, error) {
 // scan records how a working tree, which lies at prefix in t, differs from a commit.
 func (t *Tree) scan(ctx context.Context, prefix, commit string) error {
 	r := repo(t.onDisk(prefix))
-	// Unlike git diff, diff-index never refreshes the index.
-	records, err := r.list(ctx, "diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none", commit, "--")
+	entries, err := r.entries(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -49,28 +42,66 @@ func (t *Tree) scan(ctx context.Context, prefix, commit string) error {
 	for _, name := range untracked {
 		t.added[path.Join(prefix, name)] = true
 	}
-	var suspects []blob
-	for ; len(records) >= 2; records = records[2:] {
-		var oldMode, newMode, id string
-		if _, err := fmt.Sscanf(records[0], ":%s %s %s", &oldMode, &newMode, &id); err != nil {
-			return fmt.Errorf("cannot read the answer of git diff-index: %w", err)
+	sparse := false
+	if slices.ContainsFunc(entries, func(e *entry) bool { return e.skipped }) {
+		if sparse, err = r.isSparse(ctx); err != nil {
+			return err
 		}
-		name := path.Join(prefix, records[1])
-		switch {
-		case oldMode == modeSubmodule && isTop(t.onDisk(name)):
-			delete(t.added, name)
-			if err := t.scan(ctx, name, id); err != nil {
-				return fmt.Errorf("in the submodule %s: %w", name, err)
-			}
-		case oldMode == modeNone || oldMode == modeSubmodule:
-			t.added[name] = true
-		default:
-			delete(t.added, name) // It is untracked if it was only taken out of the index.
-			t.listed = append(t.listed, name)
-			suspects = append(suspects, blob{r, records[1], id, fileMode(oldMode)})
+	}
+	var suspects []blob
+	for _, e := range entries {
+		name := path.Join(prefix, e.path)
+		if e.oldMode == modeSubmodule || e.newMode == modeSubmodule {
+			err = t.scanSubmodule(ctx, r, name, e)
+		} else if b := (blob{r, e.path, e.id, fileMode(e.oldMode)}); t.note(name, b, e, sparse) {
+			suspects = append(suspects, b)
+		}
+		if err != nil {
+			return fmt.Errorf("in the submodule %s: %w", name, err)
 		}
 	}
 	return t.keepChanged(ctx, r, prefix, suspects)
+}
+
+// note records what the entry of a file tells, and reports whether only its content can tell the rest.
+func (t *Tree) note(name string, b blob, e *entry, sparse bool) (suspect bool) {
+	t.tracked[name] = true
+	if sparse && e.skipped {
+		if _, err := os.Lstat(t.onDisk(name)); errors.Is(err, fs.ErrNotExist) {
+			t.absent[name] = e.differs
+		}
+	}
+	if e.oldMode == modeNone {
+		t.added[name] = true
+		return false
+	}
+	delete(t.added, name) // It is untracked if it was only taken out of the index.
+	if _, absent := t.absent[name]; absent || e.newMode != e.oldMode && e.newMode != modeNone {
+		t.keep(name, b)
+		return false
+	}
+	return e.differs || e.assumed || e.skipped
+}
+
+// scanSubmodule enters even one that git calls unchanged, since git may be told to overlook files in it.
+func (t *Tree) scanSubmodule(ctx context.Context, r repo, name string, e *entry) error {
+	checkedOut := isTop(t.onDisk(name))
+	switch {
+	case e.oldMode == modeSubmodule && checkedOut:
+		delete(t.added, name)
+		return t.scan(ctx, name, e.id)
+	case !e.differs:
+		return nil
+	case !checkedOut:
+		t.unseen = append(t.unseen, name)
+	}
+	if e.oldMode == modeNone || e.oldMode == modeSubmodule {
+		t.added[name] = true
+	} else {
+		t.tracked[name] = true
+		t.keep(name, blob{r, e.path, e.id, fileMode(e.oldMode)})
+	}
+	return nil
 }
 
 func fileMode(gitMode string) fs.FileMode {
@@ -83,8 +114,7 @@ func fileMode(gitMode string) fs.FileMode {
 	return 0o644
 }
 
-// keepChanged records the blobs that really differ from the disk: diff-index also
-// lists the files that were only touched.
+// keepChanged records the blobs that really differ from the disk.
 func (t *Tree) keepChanged(ctx context.Context, r repo, prefix string, suspects []blob) error {
 	var files []blob
 	var request strings.Builder
@@ -103,6 +133,8 @@ func (t *Tree) keepChanged(ctx context.Context, r repo, prefix string, suspects 
 			if is, _ := os.Readlink(t.onDisk(name)); filepath.ToSlash(is) != was {
 				t.keep(name, b)
 			}
+		case !canOpen(t.onDisk(name)):
+			t.keep(name, b) // The builds that need it will say so.
 		default:
 			files = append(files, b)
 			request.WriteString(`"` + quote.Replace(b.path) + "\"\n")
@@ -116,6 +148,11 @@ func (t *Tree) keepChanged(ctx context.Context, r repo, prefix string, suspects 
 		}
 	}
 	return err
+}
+
+func canOpen(path string) bool {
+	file, err := os.Open(path)
+	return err == nil && file.Close() == nil
 }
 
 func (t *Tree) keep(name string, b blob) {

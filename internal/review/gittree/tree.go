@@ -3,6 +3,7 @@ package gittree
 import (
 	"context"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path"
@@ -24,8 +25,13 @@ type Tree struct {
 	// blobs holds what has changed or gone since, and added what has come.
 	blobs map[string]blob
 	added map[string]bool
-	// listed holds the revision's files that git listed, changed or not. The index may lack them.
-	listed []string
+	// tracked holds the files of the revision and of the index.
+	tracked map[string]bool
+	// absent holds the files that a sparse checkout leaves out, and whether each
+	// has changed. Those of the revision are in blobs either way.
+	absent map[string]bool
+	// unseen holds the submodules that have changed and are not checked out.
+	unseen []string
 	// folders holds, for each folder above a blob, the names that lead to one.
 	folders map[string]map[string]bool
 	// texts holds the blobs that have been read, as each takes a run of git.
@@ -45,24 +51,62 @@ func (t *Tree) read(b blob) (string, error) {
 	return read.content, read.err
 }
 
-// Open compares the working tree at top with a revision.
+// Open compares the working tree at top with a revision. One that ends in "..."
+// stands for its merge base with HEAD.
 func Open(ctx context.Context, top, revision string) (*Tree, error) {
-	commit, err := repo(top).commit(ctx, revision)
+	commit, err := repo(top).resolve(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{top: top, ctx: ctx, blobs: map[string]blob{}, added: map[string]bool{}, folders: map[string]map[string]bool{}}
+	t := &Tree{
+		top: top, ctx: ctx, blobs: map[string]blob{}, folders: map[string]map[string]bool{},
+		added: map[string]bool{}, tracked: map[string]bool{}, absent: map[string]bool{},
+	}
 	return t, t.scan(ctx, ".", commit)
 }
 
-// Changed returns, sorted, the absolute paths that were written, added or removed since.
+// Changed returns the paths that were written, added or removed since. Like the
+// other lists, it is sorted and its paths are absolute.
 func (t *Tree) Changed() []string {
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(t.blobs)), maps.Keys(t.added))
-	for i, name := range paths {
-		paths[i] = t.onDisk(name)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(t.blobs)), maps.Keys(t.added))
+	return t.paths(slices.Values(slices.DeleteFunc(names, t.isOnlyAbsent)))
+}
+
+func (t *Tree) isOnlyAbsent(name string) bool {
+	changed, absent := t.absent[name]
+	return absent && !changed
+}
+
+// Tracked returns the files of the revision and of the index.
+func (t *Tree) Tracked() []string { return t.paths(maps.Keys(t.tracked)) }
+
+// Absent returns the files that a sparse checkout keeps off the disk.
+func (t *Tree) Absent() []string { return t.paths(maps.Keys(t.absent)) }
+
+// Unseen returns the submodules that have changed, in ways that only a checkout of them could tell.
+func (t *Tree) Unseen() []string { return t.paths(slices.Values(t.unseen)) }
+
+func (t *Tree) paths(names iter.Seq[string]) []string {
+	var paths []string
+	for name := range names {
+		paths = append(paths, t.onDisk(name))
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+// IsUnversioned reports whether git has no history of a file in the working tree, and sees it as no change.
+func (t *Tree) IsUnversioned(path string) bool {
+	name, inside := t.Name(path)
+	return inside && !t.tracked[name] && !t.isBelowAdded(name)
+}
+
+// Ignores reports whether a folder is ignored and holds nothing that is tracked.
+func (t *Tree) Ignores(dir string) bool {
+	top, _ := Top(dir)
+	// It fails for a folder that is not ignored.
+	_, err := repo(top).git(t.ctx, dir+"\x00", "check-ignore", "-z", "--stdin")
+	return err == nil
 }
 
 // Name returns the name in t of an absolute path, if it lies in the working tree.

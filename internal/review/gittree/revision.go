@@ -1,0 +1,77 @@
+package gittree
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// resolve returns the id of the commit to compare with. For "main..." that is
+// where HEAD and main have parted.
+func (r repo) resolve(ctx context.Context, revision string) (string, error) {
+	branch, forked := strings.CutSuffix(revision, "...")
+	if !forked {
+		branch, forked = strings.CutSuffix(revision, "...HEAD")
+	}
+	id, err := r.commit(ctx, branch)
+	if err != nil || !forked {
+		return id, err
+	}
+	base, err := r.git(ctx, "", "merge-base", id, "HEAD")
+	if err == nil || ctx.Err() != nil {
+		return strings.TrimSpace(base), err
+	}
+	problem := diag.Errorf(source.Pos{}, "git finds no commit that %q and HEAD have in common", branch)
+	if r.isShallow(ctx) {
+		problem = problem.Hint("this clone is shallow: fetch its history, with git fetch --unshallow or with fetch-depth: 0 in GitHub Actions")
+	}
+	return "", problem
+}
+
+func (r repo) isShallow(ctx context.Context) bool {
+	answer, _ := r.git(ctx, "", "rev-parse", "--is-shallow-repository") // It decides only on a hint.
+	return answer == "true\n"
+}
+
+// commit returns the id of the commit that a revision names. The revision goes
+// to git's standard input, where it cannot be taken for a flag.
+func (r repo) commit(ctx context.Context, revision string) (string, error) {
+	if !strings.ContainsAny(revision, "\n\x00") {
+		out, err := r.git(ctx, revision+"^{commit}\n", "cat-file", "--batch-check=%(objecttype) %(objectname)")
+		if err != nil {
+			return "", err
+		}
+		if id, ok := strings.CutPrefix(strings.TrimSpace(out), "commit "); ok && strings.Trim(id, "0123456789abcdef") == "" {
+			return id, nil
+		}
+	}
+	return "", diag.Errorf(source.Pos{}, "git knows no commit %q", revision).Hint(r.suggest(ctx, revision))
+}
+
+func (r repo) suggest(ctx context.Context, revision string) string {
+	if strings.Contains(revision, "..") {
+		return "the new side is always the working tree: give one revision, or REV... for its merge base with HEAD"
+	}
+	// Without the answers there is just no hint.
+	listing, _ := r.git(ctx, "", "for-each-ref", "--format=%(refname:short)")
+	refs := append(strings.Fields(listing), "HEAD")
+	name, steps := revision, ""
+	if i := strings.IndexAny(revision, "~^"); i >= 0 {
+		name, steps = revision[:i], revision[i:]
+	}
+	near := diag.Nearest(name, refs)
+	if i := slices.IndexFunc(refs, func(ref string) bool { return strings.HasSuffix(ref, "/"+name) }); i >= 0 {
+		near = refs[i]
+	}
+	if near != "" && !slices.Contains(refs, name) {
+		return fmt.Sprintf("did you mean %q?", near+steps)
+	}
+	if r.isShallow(ctx) {
+		return "this clone is shallow: fetch that commit first"
+	}
+	return ""
+}
