@@ -3,7 +3,9 @@ package kply
 import (
 	"context"
 	"errors"
+	"io/fs"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/review"
 )
 
@@ -11,6 +13,9 @@ import (
 // the given files or folders may alter. Those need not exist, and neither need
 // the kustomizations build. An empty root is the top of the git repository
 // around the working folder, or else that folder. Options.FS must be nil.
+//
+// If some folders cannot be searched, it returns what it found in the others,
+// together with an error that names them.
 func Affected(ctx context.Context, root string, files []string, options Options) ([]string, error) {
 	w, err := NewBuilder(options).workspace()
 	if err != nil {
@@ -35,5 +40,9 @@ func (b *Builder) workspace() (review.Workspace, error) {
 	if b.options.FS != nil {
 		return review.Workspace{}, errors.New("changes can be followed only on disk, not in Options.FS")
 	}
-	return review.NewWorkspace(b.builder)
+	return review.NewWorkspace(b.builder, func(files fs.FS) *build.Builder {
+		options := b.options
+		options.FS, options.External = files, External{}
+		return NewBuilder(options).builder
+	})
 }

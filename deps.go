@@ -1,12 +1,18 @@
 package kply
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // Dependencies is what a kustomization reads. Paths are as in diagnostics:
@@ -33,20 +39,29 @@ func (d *Dependencies) AllFiles() []string {
 	return slices.Compact(files)
 }
 
-// Deps builds the kustomization in dir, and returns what that read.
-func Deps(ctx context.Context, dir string, options Options) (*Dependencies, error) {
+// Deps returns all that the kustomization in dir names, without building it. If
+// some of that cannot be loaded, it returns the rest together with the error.
+func Deps(ctx context.Context, dir string, options Options) (deps *Dependencies, err error) {
 	b := NewBuilder(options)
-	_, log, err := b.run(ctx, dir)
-	if err != nil {
-		return nil, err
+	defer func() {
+		if value := recover(); value != nil {
+			deps, err = nil, fmt.Errorf("kply has a bug, met while loading %s: %w", dir, parallel.Caught(value))
+		}
+		err = diag.Resolve(b.builder.Files(), err)
+	}()
+	log, err := b.builder.Load(ctx, dir)
+	if log == nil || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), err)
 	}
+	errs := []error{err}
 	byDir := map[string]*Dependencies{}
 	for each := range log.All() {
 		byDir[each.Dir] = &Dependencies{Dir: b.builder.Name(each.Dir)}
 	}
 	for each := range log.All() {
 		d := byDir[each.Dir]
-		d.Files = append(d.Files, b.inputs(each)...)
+		files, err := b.inputs(each)
+		d.Files, errs = append(d.Files, files...), append(errs, err)
 		slices.Sort(d.Files)
 		d.Files = slices.Compact(d.Files)
 		for _, included := range each.Includes {
@@ -55,13 +70,14 @@ func Deps(ctx context.Context, dir string, options Options) (*Dependencies, erro
 			}
 		}
 	}
-	return byDir[log.Dir], nil
+	return byDir[log.Dir], errors.Join(errs...)
 }
 
 // inputs names the files that one kustomization read, the links that it
 // followed, and the files in the folders that it gave to a program.
-func (b *Builder) inputs(log *reads.Log) []string {
+func (b *Builder) inputs(log *reads.Log) ([]string, error) {
 	var names []string
+	var errs []error
 	for _, path := range log.Files {
 		names = append(names, b.builder.Name(path))
 	}
@@ -73,12 +89,14 @@ func (b *Builder) inputs(log *reads.Log) []string {
 			}
 			continue
 		}
-		_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error { // A dead end is no file.
+		_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				names = append(names, b.builder.Name(path))
+			} else if err != nil && entry != nil { // With no entry it is a dead end, and no file.
+				errs = append(errs, discover.Unreadable{Dir: b.builder.Name(path), Err: errors.Unwrap(err)})
 			}
 			return nil
 		})
 	}
-	return names
+	return names, errors.Join(errs...)
 }

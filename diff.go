@@ -7,24 +7,34 @@ import (
 
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // DiffOptions configures Diff and DiffAgainst.
 type DiffOptions struct {
-	// Options holds for the builds of both sides.
+	// Options holds for the builds of both sides. Strict refuses only the warnings
+	// that the old side lacks, and whatever is not compared.
 	Options
 	// ShowSecrets leaves the values of Secrets in the result.
 	ShowSecrets bool
-	// Root is where DiffAgainst looks for kustomizations if it is given none, as for Affected.
-	Root string
+	// Root is where DiffAgainst looks for kustomizations if it is given none, as for
+	// Affected. Roots holds more such folders.
+	Root  string
+	Roots []string
+	// KeepGoing returns, with the error for the builds that fail, a result for the others.
+	KeepGoing bool
 }
 
-// DiffResult is what differs between two sides.
+// DiffResult is what differs between two sides. They print the same exactly when
+// both Builds and NotCompared are empty.
 type DiffResult struct {
-	// Builds holds the kustomizations that differ, by folder. It is empty exactly
-	// when both sides print the same.
-	Builds   []BuildDiff
-	Warnings []Diagnostic
+	// Builds holds the kustomizations that differ, by folder.
+	Builds []BuildDiff
+	// NotCompared holds those that may differ in ways that Builds does not show.
+	NotCompared []NotCompared
+	// Unchanged holds the others that were named, or found under the roots.
+	Unchanged []string
+	Warnings  []Diagnostic
 }
 
 type (
@@ -36,6 +46,8 @@ type (
 	FieldDiff = diff.Field
 	// DiffGroup is the changes that some kustomizations, and no others, have in common.
 	DiffGroup = diff.Group
+	// NotCompared is a kustomization that could not be compared, or a folder that could not be searched, and why.
+	NotCompared = review.NotCompared
 )
 
 // Groups says each change to a kustomization that builds on both sides once,
@@ -44,47 +56,58 @@ func (r *DiffResult) Groups() []DiffGroup {
 	return diff.Groups(slices.DeleteFunc(slices.Clone(r.Builds), func(b BuildDiff) bool { return b.Op != OpChanged || b.WasBroken }))
 }
 
-// Diff builds two folders and compares their objects.
+// Diff builds two folders and compares their objects. Under Strict and KeepGoing
+// it may return a result together with an error.
 func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*DiffResult, error) {
-	return newDiffResult(review.Diff(ctx, oldDir, newDir, newTracingBuilder(options.Options).side, options.differ()))
+	return newDiffResult(review.Diff(ctx, oldDir, newDir, options.builder().side, options.forReview()))
 }
 
 // DiffAgainst compares the kustomizations in dirs with what they were at a git
-// revision, leaving the checkout and the index alone. With no dirs it takes all
-// under Root that the change affects, the deleted ones too. Options.FS must be nil.
+// revision, leaving the checkout and the index alone. A revision that ends in
+// "..." stands for its merge base with HEAD. With no dirs it takes all under the
+// roots that the change affects, the deleted ones too. Options.FS must be nil.
 //
-// It fails if the working tree does not build, except that it passes over, with
-// a warning, a folder that was not named and did not build before either. Of the
-// builds' own warnings it returns only the new ones.
+// It fails if the working tree does not build, except that a folder that was not
+// named and did not build before either is only listed in NotCompared. Of the
+// builds' own warnings it returns only the new ones. Under Strict and KeepGoing
+// it may return a result together with an error.
 func DiffAgainst(ctx context.Context, revision string, dirs []string, options DiffOptions) (*DiffResult, error) {
-	b := newTracingBuilder(options.Options)
+	b := options.builder()
 	w, err := b.workspace()
 	if err != nil {
 		return nil, asError(err)
 	}
-	return newDiffResult(w.Diff(ctx, review.Against{
-		Revision: revision, Dirs: dirs, Root: options.Root, Now: b.side, Past: options.past, Differ: options.differ(),
-	}))
+	roots := options.Roots
+	if options.Root != "" {
+		roots = append([]string{options.Root}, roots...)
+	}
+	return newDiffResult(w.Diff(ctx, review.Against{Revision: revision, Dirs: dirs, Roots: roots, Now: b.side, Past: options.past}, options.forReview()))
 }
 
-func newDiffResult(result review.Result, err error) (*DiffResult, error) {
-	if err != nil {
-		return nil, asError(err)
-	}
-	return &DiffResult{Builds: result.Builds, Warnings: result.Warnings}, nil
+func newDiffResult(result *review.Result, err error) (*DiffResult, error) {
+	return (*DiffResult)(result), asError(err)
+}
+
+func (o DiffOptions) builder() *Builder {
+	o.Strict = false // Only the comparison knows which warnings are new.
+	return newTracingBuilder(o.Options)
 }
 
 // past returns how to build an earlier revision, from files or if that is nil from disk.
 func (o DiffOptions) past(files fs.FS) review.BuildFunc {
-	o.Strict, o.Validate = false, false // It is too late to hold the past to those.
+	o.Validate = false // It is too late to hold the past to that.
 	if files != nil {
 		o.FS, o.External = files, External{}
 	}
-	return newTracingBuilder(o.Options).side
+	return o.builder().side
 }
 
-func (o DiffOptions) differ() *diff.Differ {
-	return &diff.Differ{Corrected: o.Corrected, ShowSecrets: o.ShowSecrets}
+func (o DiffOptions) forReview() review.Options {
+	return review.Options{
+		Differ:    &diff.Differ{Corrected: o.Corrected, ShowSecrets: o.ShowSecrets},
+		Policy:    diag.Policy{Strict: o.Strict, Ignore: o.IgnoreWarnings},
+		KeepGoing: o.KeepGoing,
+	}
 }
 
 func (b *Builder) side(ctx context.Context, dir string) review.Side {

@@ -2,6 +2,8 @@ package loader
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -36,6 +38,9 @@ func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *setting
 }
 
 func (d *Dir) noKustomization() error {
+	if t := d.follow(settings.FileNames()[0]); errors.Is(t.err, fs.ErrPermission) {
+		return d.loader.unreachable(settings.Text{Value: d.loader.Name(d.Path())}, t)
+	}
 	problem := diag.Errorf(source.Pos{}, "%w", missingError{filepath.Join(d.loader.Name(d.Path()), settings.FileNames()[0])})
 	entries, _ := d.loader.system.readDir(d.Path()) // Without them there is just no hint.
 	var files, inner []string

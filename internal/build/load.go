@@ -65,6 +65,8 @@ func (b *Builder) load(ctx context.Context, dir *loader.Dir, from inherited) *lo
 		l := b.newLoading(dir, from, dir.Path())
 		if l.k, l.fileName, l.err = dir.Kustomization(ctx, l.report); l.err == nil {
 			l.err = l.run(ctx)
+		} else if l.fileName != "" {
+			dir.Log().Consulted(dir.Path()) // It could name any file of the folder.
 		}
 		return l.loaded, ctx.Err() == nil
 	}

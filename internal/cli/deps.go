@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -14,8 +15,9 @@ func (a *app) depsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deps [DIR]",
 		Short: "List the files that a build reads, or draw its bases",
-		Long: `Build the kustomization in DIR, or in the working folder, and list every file that it
-reads, one a line. With -o, draw its bases and components instead.`,
+		Long: `List every file that the kustomization in DIR, or in the working folder, reads, one a
+line. With -o, draw its bases and components instead. If some of them cannot be
+loaded, the rest is listed, and the exit status is 1.`,
 		Example: `  kply deps overlays/production
   kply deps -o tree overlays/production
   kply deps -o dot overlays/production | dot -Tsvg > bases.svg`,
@@ -35,10 +37,11 @@ reads, one a line. With -o, draw its bases and components instead.`,
 			return err
 		}
 		deps, err := kply.Deps(cmd.Context(), append(dirs, ".")[0], options)
-		if err == nil {
-			_, err = io.WriteString(a.stdout, draw(deps))
+		if deps == nil {
+			return err
 		}
-		return err
+		_, writeErr := io.WriteString(a.stdout, draw(deps))
+		return cmp.Or(err, writeErr)
 	}
 	return cmd
 }

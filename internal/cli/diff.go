@@ -30,16 +30,18 @@ func (a *app) diffCommand() *cobra.Command {
 wrote each change. With --against, compare the working tree with a git revision:
 the DIRs, or else every kustomization that the change affects.
 
-The exit status is 0 if nothing differs, 1 if something does, and 2 for an error.`,
+The exit status is 0 if nothing differs, 1 if something does or could not be compared,
+and 2 for an error. --strict makes errors of new warnings and of what is not compared.`,
 		Example: `  kply diff overlays/staging overlays/production
   kply diff --against HEAD
-  kply diff --against origin/main -o markdown overlays/production`,
+  kply diff --against origin/main... --keep-going -o markdown`,
 	}
 	f := &diffFlags{build: addBuildFlags(cmd)}
-	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`")
-	cmd.Flags().StringVar(&f.options.Root, "root", "", "with --against and no DIR, look for kustomizations under `DIR` (default the repository)")
+	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`, or with REV... the merge base")
+	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with --against and no DIR, look for kustomizations under `DIR` (default the repository)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
+	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
 	trouble := func(_ *cobra.Command, err error) error {
 		a.reportError(err)
 		return statusTrouble
@@ -48,13 +50,17 @@ The exit status is 0 if nothing differs, 1 if something does, and 2 for an error
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		result, err := f.compare(cmd, dirs)
 		if err == nil {
-			a.report(result.Warnings)
-			err = a.printDiff(result, f.output)
+			a.report(result.Warnings) // An error holds them too.
+		}
+		if result != nil {
+			if err := a.printDiff(result, f.output); err != nil {
+				return trouble(cmd, err)
+			}
 		}
 		switch {
 		case err != nil:
 			return trouble(cmd, err)
-		case len(result.Builds) > 0:
+		case !isSame(result):
 			return statusDifferent
 		}
 		return nil
@@ -69,7 +75,7 @@ func (f *diffFlags) compare(cmd *cobra.Command, dirs []string) (result *kply.Dif
 		return nil, err
 	case f.output != "text" && f.output != "markdown" && f.output != "json":
 		return nil, unknownFormat(f.output, "text, markdown or json")
-	case f.options.Root != "" && (!against || len(dirs) > 0):
+	case len(f.options.Roots) > 0 && (!against || len(dirs) > 0):
 		return nil, errors.New("--root goes only with --against and no DIR")
 	case against:
 		cancelOnSignal(cmd) // The revision may be copied to a temporary folder.
@@ -80,11 +86,20 @@ func (f *diffFlags) compare(cmd *cobra.Command, dirs []string) (result *kply.Dif
 	return kply.Diff(cmd.Context(), dirs[0], dirs[1], f.options)
 }
 
+func isSame(result *kply.DiffResult) bool { return len(result.Builds)+len(result.NotCompared) == 0 }
+
+// diffJSON is what -o json prints.
+type diffJSON struct {
+	Builds      []kply.BuildDiff   `json:"builds"`
+	NotCompared []kply.NotCompared `json:"notCompared,omitempty"`
+	Warnings    []kply.Diagnostic  `json:"warnings,omitempty"`
+}
+
 func (a *app) printDiff(result *kply.DiffResult, format string) error {
 	var text string
 	switch format {
 	case "json":
-		return a.printJSON(map[string][]kply.BuildDiff{"builds": append([]kply.BuildDiff{}, result.Builds...)})
+		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings})
 	case "markdown":
 		text = cmp.Or(diffMarkdown(result), "No object changes.\n")
 	default:

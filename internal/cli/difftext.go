@@ -88,6 +88,9 @@ func diffText(result *kply.DiffResult, colours palette) string {
 		w.objects("  ", section)
 		w.WriteString("\n")
 	}
+	if len(result.NotCompared) > 0 {
+		w.WriteString(colours.paint("Not compared", color.Bold, color.FgRed) + "\n  " + strings.Join(notComparedLines(result.NotCompared), "\n  ") + "\n\n")
+	}
 	if w.Len() > 0 {
 		w.WriteString(diffTotals(result) + "\n")
 	}
@@ -97,11 +100,16 @@ func diffText(result *kply.DiffResult, colours palette) string {
 // diffMarkdown writes a diff for a pull request. All text of the user's is in
 // code spans and fences that are longer than any run of backticks in it.
 func diffMarkdown(result *kply.DiffResult) string {
-	if len(result.Builds) == 0 {
+	if isSame(result) {
 		return ""
 	}
 	var out strings.Builder
 	out.WriteString("**" + diffTotals(result) + "**\n")
+	if len(result.NotCompared) > 0 {
+		text := strings.Join(notComparedLines(result.NotCompared), "\n") + "\n"
+		fence := backticksAround(text, 3)
+		out.WriteString("\n#### Not compared\n\n" + fence + "\n" + text + fence + "\n")
+	}
 	for _, section := range diffSections(result) {
 		if section.isWide() && len(section.dirs) > 1 {
 			fmt.Fprintf(&out, "\n#### %d kustomizations\n\n%s\n", len(section.dirs), section.heading(codeSpan, ",\n"))
@@ -139,6 +147,17 @@ func backticksAround(text string, least int) string {
 }
 
 func diffTotals(result *kply.DiffResult) string {
+	var parts []string
+	if len(result.Builds) > 0 {
+		parts = append(parts, objectTotals(result))
+	}
+	if len(result.NotCompared) > 0 {
+		parts = append(parts, fmt.Sprintf("Not compared: %d", len(result.NotCompared)))
+	}
+	return strings.Join(parts, ". ")
+}
+
+func objectTotals(result *kply.DiffResult) string {
 	counts := map[kply.Op]int{}
 	for _, build := range result.Builds {
 		for _, object := range build.Objects {

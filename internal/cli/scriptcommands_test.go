@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -8,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,6 +29,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"replace": replaceInFile,
 	"empty":   checkEmpty,
 
+	"status":       checkStatus,
 	"unprivileged": unprivileged,
 }
 
@@ -59,6 +62,17 @@ func agree(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if diff := cmp.Diff(outputs[0], outputs[1]); diff != "" {
 		ts.Fatalf("-kustomize +kply:\n%s", diff)
+	}
+}
+
+// status N PROGRAM ARG... is exec, for a program that must exit with N.
+func checkStatus(ts *testscript.TestScript, _ bool, args []string) {
+	err, got := ts.Exec(args[1], args[2:]...), 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	if ts.Check(err); strconv.Itoa(got) != args[0] {
+		ts.Fatalf("the exit status is %d", got)
 	}
 }
 

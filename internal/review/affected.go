@@ -2,16 +2,22 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/parallel"
 )
 
-// Affected returns, sorted, the kustomizations under root that a change to files may alter.
+// Affected returns, sorted, the kustomizations under root that a change to files
+// may alter. If it could not search some folders, it returns what it found in the
+// others, and an error.
 func (w Workspace) Affected(ctx context.Context, root string, files []string) ([]string, error) {
 	var changed []string
 	for _, file := range files {
@@ -19,48 +25,81 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 		path := w.absolute(file)
 		changed = append(changed, filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path)), withoutLinks(path))
 	}
-	dirs, err := w.affected(ctx, w.root(root), changed)
-	return w.names(dirs), err
+	found, err := w.search([]string{w.root(root)})
+	if err != nil {
+		return nil, err
+	}
+	changes := reads.NewChanges(changed)
+	var reached []string
+	for i, in := range loadAll(ctx, w.builder, found.Dirs) {
+		if len(changed) > 0 && in.mayMeet(changes) {
+			reached = append(reached, found.Dirs[i])
+		}
+	}
+	return w.answer(ctx, reached, found.Unreadable)
 }
 
 // AffectedAgainst is Affected for the files that differ from a git revision.
 func (w Workspace) AffectedAgainst(ctx context.Context, root, revision string) ([]string, error) {
-	_, tree, err := openRevision(ctx, w.root(root), revision)
+	root = w.root(root)
+	r, err := w.openRevision(ctx, root, revision)
 	if err != nil {
 		return nil, err
 	}
-	dirs, err := w.affected(ctx, w.root(root), tree.Changed())
-	return w.names(dirs), err
+	found, err := r.reach(ctx, []string{root})
+	if err != nil {
+		return nil, err
+	}
+	return w.answer(ctx, found.affected, found.unreadable)
 }
 
-// affected takes and returns absolute paths.
-func (w Workspace) affected(ctx context.Context, root string, changed []string) ([]string, error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("cannot search %s: there is no such folder", w.name(root))
+func (w Workspace) answer(ctx context.Context, dirs []string, unreadable []discover.Unreadable) ([]string, error) {
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	if len(changed) == 0 {
-		return nil, nil
+	var errs []error
+	for _, each := range unreadable {
+		each.Dir = w.name(each.Dir)
+		errs = append(errs, each)
 	}
-	dirs, err := discover.Kustomizations(root)
-	if err != nil {
-		return nil, err
-	}
-	logs := make([]*reads.Log, len(dirs))
-	parallel.Each(len(dirs), func(i int) { logs[i] = w.readsOf(ctx, dirs[i]) })
-	changes := reads.NewChanges(changed)
-	var reached []string
-	for i, dir := range dirs {
-		if logs[i] == nil || changes.Reach(logs[i]) {
-			reached = append(reached, dir)
+	return w.names(dirs), errors.Join(errs...)
+}
+
+// search takes and returns absolute paths.
+func (w Workspace) search(roots []string) (discover.Found, error) {
+	var all discover.Found
+	for _, root := range roots {
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return all, fmt.Errorf("cannot search %s: there is no such folder", w.name(root))
 		}
+		found, err := discover.Search(root)
+		if err != nil {
+			return all, err
+		}
+		all.Dirs, all.Unreadable = append(all.Dirs, found.Dirs...), append(all.Unreadable, found.Unreadable...)
 	}
-	return reached, ctx.Err()
+	slices.Sort(all.Dirs)
+	all.Dirs, all.Unreadable = slices.Compact(all.Dirs), slices.Compact(all.Unreadable)
+	return all, nil
 }
 
-// readsOf returns what a build reads, up to any failure, and spares the printing.
-// It returns nil if there is no telling.
-func (w Workspace) readsOf(ctx context.Context, dir string) *reads.Log {
-	defer func() { _ = recover() }() // Whoever builds the folder hears of the bug.
-	built, _ := w.builder.Build(ctx, dir)
-	return built.Reads
+// inputs is all that a kustomization names, and what is wrong with that.
+type inputs struct {
+	// log is nil if the folder is not there.
+	log *reads.Log
+	err error
+}
+
+// mayMeet is true also where there is no telling.
+func (in inputs) mayMeet(changes *reads.Changes) bool {
+	return in.log == nil || errors.Is(in.err, fs.ErrPermission) || changes.Reach(in.log)
+}
+
+func loadAll(ctx context.Context, builder *build.Builder, dirs []string) []inputs {
+	all := make([]inputs, len(dirs))
+	parallel.Each(len(dirs), func(i int) {
+		defer func() { _ = recover() }() // It then counts as affected, and whoever builds it hears of the bug.
+		all[i].log, all[i].err = builder.Load(ctx, dirs[i])
+	})
+	return all
 }

@@ -3,160 +3,177 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
-	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/kube/fielddiff"
-	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // Against is a comparison of the working tree with a git revision.
 type Against struct {
 	Revision string
-	// Dirs names the folders to compare. With none, all under Root that the change affects are.
-	Dirs []string
-	Root string
+	// Dirs names the folders to compare. With none, all under Roots that the change affects are.
+	Dirs, Roots []string
 	// Now builds the working tree. Past returns how to build the revision from
 	// an fs.FS, or if that is nil, from a copy on disk.
-	Now    BuildFunc
-	Past   func(fs.FS) BuildFunc
-	Differ *diff.Differ
+	Now  BuildFunc
+	Past func(fs.FS) BuildFunc
 }
 
 // Diff compares the two states of each folder.
-func (w Workspace) Diff(ctx context.Context, against Against) (Result, error) {
-	root := w.root(against.Root)
+func (w Workspace) Diff(ctx context.Context, against Against, options Options) (*Result, error) {
+	roots := w.roots(against.Roots)
 	if len(against.Dirs) > 0 {
-		root = w.repositoryOf(against.Dirs[0])
+		roots = []string{w.repositoryOf(against.Dirs[0])}
 	}
-	old, err := openPast(ctx, w, root, against)
+	r, err := w.openRevision(ctx, roots[0], against.Revision)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
+	for _, root := range roots {
+		if !isWithin(r.top, root) {
+			return nil, outsideRepository(w.name(root), r.top)
+		}
+	}
+	selected := selection{revision: r, folders: map[string]*folder{}}
+	if len(against.Dirs) > 0 {
+		err = selected.addNamed(ctx, against.Dirs)
+	} else {
+		err = selected.addAffected(ctx, roots)
+	}
+	if err != nil {
+		return nil, err
+	}
+	folders := slices.SortedFunc(maps.Values(selected.folders), func(a, b *folder) int { return cmp.Compare(a.Name, b.Name) })
+	old := &past{revision: r, inPlace: against.Past(r.tree), onDisk: against.Past(nil)}
 	defer old.close()
-	folders, err := old.folders(ctx, root, against.Dirs)
-	if err != nil {
-		return Result{}, err
-	}
 	old.buildAll(ctx, folders, against.Now)
 	if err := ctx.Err(); err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	return compareFolders(folders, against.Revision, against.Differ)
+
+	c := comparison{Options: options, then: "at " + against.Revision}
+	for _, each := range selected.unreadable {
+		c.leaveOut(w.name(each.Dir), "cannot be searched for kustomizations", each.Err)
+	}
+	c.result.Unchanged = w.names(selected.unaffected)
+	c.warn(r.unversionedInputs(folders)...)
+	return c.run(pairsOf(folders))
 }
 
-// folder is a kustomization at two times. It need not be there at both.
+func outsideRepository(dir, top string) error {
+	return fmt.Errorf("%s lies outside the git repository at %s", dir, top)
+}
+
+// folder is a kustomization at two times.
 type folder struct {
-	// path is absolute, and name is what the result calls it.
-	path, name string
-	// named tells that the caller asked for it, and spare that it matters only if another has moved from it.
-	named, spare  bool
-	was, is       bool
-	before, after Side
+	Pair
+	// path is absolute.
+	path string
+	// spare tells that it matters only if another has moved from it.
+	spare bool
 }
 
-// folders returns what is to be compared.
-func (p *past) folders(ctx context.Context, root string, named []string) ([]*folder, error) {
-	var folders []*folder
-	add := func(path string, f folder) {
-		if !slices.ContainsFunc(folders, func(known *folder) bool { return known.path == path }) {
-			f.path, f.name = path, p.now.name(path)
-			folders = append(folders, &f)
-		}
+// selection is the folders to compare.
+type selection struct {
+	*revision
+	folders    map[string]*folder
+	unaffected []string
+	unreadable []discover.Unreadable
+}
+
+// add keeps the first of what is said of a folder.
+func (s *selection) add(path string, f folder) {
+	if s.folders[path] == nil {
+		f.path, f.Name = path, s.now.name(path)
+		s.folders[path] = &f
 	}
-	for _, dir := range named {
+}
+
+func (s *selection) addNamed(ctx context.Context, dirs []string) error {
+	anyNew := false
+	for _, dir := range dirs {
 		// A link inside the repository is followed on each side, since it may have changed.
-		path := p.now.absolute(dir)
-		if !isWithin(root, path) {
+		path := s.now.absolute(dir)
+		if !isWithin(s.top, path) {
 			path = withoutLinks(path)
 		}
-		if !isWithin(root, path) {
-			return nil, fmt.Errorf("%s lies outside the git repository at %s", dir, root)
+		if !isWithin(s.top, path) {
+			return outsideRepository(dir, s.top)
 		}
-		was, is := p.contentOf(ctx, path) != nothing, contentOf(ctx, nil, path) != nothing
-		add(path, folder{named: true, was: was, is: is || !was})
+		was, is := s.contentOf(ctx, path) != nothing, s.isCutOff(path, nil) || contentOf(ctx, nil, path) != nothing
+		s.add(path, folder{Pair: Pair{Required: true, Was: was, Is: is || !was}})
+		anyNew = anyNew || !was
 	}
-	if len(named) == 0 {
-		affected, err := p.now.affected(ctx, root, p.tree.Changed())
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range affected {
-			add(path, folder{was: p.contentOf(ctx, path) == aKustomization, is: true})
+	if anyNew {
+		for _, path := range s.deleted(ctx, []string{s.top}) {
+			s.add(path, folder{Pair: Pair{Was: true}, spare: true})
 		}
 	}
-	if len(named) == 0 || slices.ContainsFunc(folders, func(f *folder) bool { return !f.was }) {
-		for _, path := range p.deleted(ctx, root) {
-			add(path, folder{spare: len(named) > 0, was: true})
-		}
+	return nil
+}
+
+func (s *selection) addAffected(ctx context.Context, roots []string) error {
+	found, err := s.reach(ctx, roots)
+	if err != nil {
+		return err
 	}
-	slices.SortFunc(folders, func(a, b *folder) int { return cmp.Compare(a.name, b.name) })
-	return folders, nil
+	s.unaffected, s.unreadable = found.unaffected, found.unreadable
+	for _, path := range found.affected {
+		s.add(path, folder{Pair: Pair{Was: s.contentOf(ctx, path) == aKustomization, Is: true}})
+	}
+	for _, path := range s.deleted(ctx, roots) {
+		s.add(path, folder{Pair: Pair{Was: true}})
+	}
+	return nil
 }
 
 // buildAll builds the sides that each folder has.
 func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFunc) {
 	parallel.Each(len(folders), func(i int) {
-		if f := folders[i]; f.is {
-			f.after = buildNow(ctx, f.name)
+		if f := folders[i]; f.Is {
+			f.After = buildNow(ctx, f.Name)
 		}
 	})
-	changes := reads.NewChanges(p.tree.Changed())
 	var changed []*folder
 	for _, f := range folders {
+		switch read := f.After.Read; {
+		case f.Is && p.isCutOff(f.path, read):
+			f.Obstacle = diag.Errorf(source.Pos{}, "%s needs files outside the sparse checkout", f.Name).Hint("add their folders with git sparse-checkout add")
+		case errors.Is(f.After.Err, fs.ErrPermission):
+			f.Obstacle = f.After.Err
 		// The way to a named folder is in no Log, so a link on it may have changed unseen.
-		if read := f.after.Read; read != nil && read.Dir == f.path && f.was && !changes.Reach(read) {
-			f.before = f.after
-		} else if f.was {
+		case f.Was && read != nil && read.Dir == f.path && !p.changes.Reach(read):
+			f.Before = f.After
+		case f.Was:
 			changed = append(changed, f)
 		}
-		p.needed = append(p.needed, f.after.Read.Touched()...)
+		p.needed = append(p.needed, f.After.Read.Touched()...)
 	}
-	parallel.Each(len(changed), func(i int) { changed[i].before = p.side(ctx, changed[i].path) })
+	parallel.Each(len(changed), func(i int) { changed[i].Before = p.side(ctx, changed[i].path) })
 }
 
-func compareFolders(folders []*folder, revision string, differ *diff.Differ) (Result, error) {
-	var result Result
-	var failures []error
-	origins := pairMoves(folders)
+// unversionedInputs points out the files that builds read and git ignores.
+func (r *revision) unversionedInputs(folders []*folder) []diag.Diagnostic {
+	files := map[string]bool{}
 	for _, f := range folders {
-		build := diff.Build{Op: fielddiff.Changed, Dir: f.name}
-		before, origin := f.before, origins[f]
-		if origin != nil {
-			before = origin.before
-		}
-		switch {
-		case f.after.Err != nil && before.Err != nil && !f.named:
-			result.Warnings = append(result.Warnings, excused(f.after.Err, f.name+" is left out, as it builds neither now nor at "+revision))
-			continue
-		case f.after.Err != nil:
-			failures = append(failures, f.after.Err)
-			continue
-		case f.spare:
-			continue
-		case origin != nil:
-			build.OldDir = origin.name
-		case !f.was:
-			build.Op = fielddiff.Added
-		case !f.is:
-			build.Op = fielddiff.Removed
-		}
-		if build.WasBroken = before.Err != nil; build.WasBroken {
-			result.Warnings = append(result.Warnings, excused(before.Err, f.name+" did not build at "+revision))
-		}
-		result.Warnings = append(result.Warnings, newWarnings(before.Warnings, f.after.Warnings)...)
-		build.Objects, build.Reordered = differ.Compare(before.Side, f.after.Side)
-		if build.Objects != nil || build.Reordered || build.WasBroken || f.was != f.is {
-			result.Builds = append(result.Builds, build)
+		if f.Was && f.After.Read != nil {
+			for _, path := range f.After.Read.AllFiles() {
+				files[path] = true
+			}
 		}
 	}
-	if failures != nil {
-		return Result{}, joinFailures(failures...)
+	var notes []diag.Diagnostic
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if r.tree.IsUnversioned(path) {
+			notes = append(notes, coded(diag.IgnoredInput, source.Location{File: r.now.name(path)}, "it is taken to be the same on both sides"))
+		}
 	}
-	result.Warnings = diag.Distinct(result.Warnings)
-	return result, nil
+	return notes
 }

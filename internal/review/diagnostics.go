@@ -2,49 +2,100 @@ package review
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
 
+func resolved(err error) *diag.Error {
+	failure, ok := errors.AsType[*diag.Error](err)
+	if !ok {
+		failure, _ = errors.AsType[*diag.Error](diag.Resolve(new(source.Set), err))
+	}
+	return failure
+}
+
 // joinFailures makes one *diag.Error of those of several builds, which may share a broken base.
 func joinFailures(errs ...error) error {
-	var joined *diag.Error
+	var all []diag.Diagnostic
 	for _, err := range errs {
-		failure, ok := errors.AsType[*diag.Error](err)
-		if !ok {
-			failure, ok = errors.AsType[*diag.Error](diag.Resolve(new(source.Set), err))
-		}
-		switch {
-		case ok && joined == nil:
-			first := *failure
-			joined = &first
-		case ok:
-			joined.Diagnostics = diag.Distinct(slices.Concat(joined.Diagnostics, failure.Diagnostics))
+		all = append(all, resolved(err).Diagnostics...)
+	}
+	joined := *resolved(errs[0])
+	joined.Diagnostics = diag.Distinct(all)
+	return &joined
+}
+
+// verdict returns nil, or an error that holds the warnings too.
+func verdict(warnings []diag.Diagnostic, strict bool, failures []error) error {
+	all, failed := slices.Clone(warnings), false
+	for i := range all {
+		if strict && all[i].Severity == diag.SeverityWarning {
+			all[i].Severity, failed = diag.SeverityError, true
 		}
 	}
-	if joined == nil {
+	if !failed && len(failures) == 0 {
 		return nil
 	}
-	return joined
+	return joinFailures(append(slices.Clip(failures), &diag.Error{Diagnostics: all})...)
 }
 
-// excused turns the first error of a failed build into a warning.
-func excused(err error, lead string) diag.Diagnostic {
-	warning := diag.Diagnostic{Severity: diag.SeverityWarning, Message: lead + ": " + err.Error()}
-	if failure, ok := errors.AsType[*diag.Error](err); ok {
-		first := failure.Diagnostics[slices.IndexFunc(failure.Diagnostics, func(d diag.Diagnostic) bool { return d.Severity == diag.SeverityError })]
-		warning.Location, warning.Message = first.Location, lead+": "+first.Message
+// errorsOf returns what stopped a build, without the way there, so that builds which share a fault say the same.
+func errorsOf(err error) []diag.Diagnostic {
+	var errs []diag.Diagnostic
+	for _, d := range resolved(err).Diagnostics {
+		if d.Severity == diag.SeverityError {
+			errs = append(errs, diag.Diagnostic{Severity: d.Severity, Code: d.Code, Location: d.Location, Message: d.Message, Hint: d.Hint})
+		}
 	}
-	return warning
+	return errs
 }
 
-// newWarnings goes by files and not lines, which the change may have moved.
+// coded returns a warning or note about a place that is resolved already.
+func coded(code diag.Code, at source.Location, text string) diag.Diagnostic {
+	var rep diag.Reporter
+	rep.Warn(code, source.Pos{}, "%s", text)
+	all, _ := rep.Conclude(new(source.Set), diag.Policy{}, nil) // Under no policy a warning is no error.
+	all[0].Location = at
+	return all[0]
+}
+
+// newWarnings returns those of after that before lacks. A change may move a
+// warning to another line or folder, or rename the object that it speaks of, so
+// each old one excuses one like it: the most alike that there is.
 func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
-	return slices.DeleteFunc(slices.Clone(after), func(d diag.Diagnostic) bool {
-		return slices.ContainsFunc(before, func(old diag.Diagnostic) bool {
-			return old.File == d.File && old.Code == d.Code && old.Message == d.Message
-		})
-	})
+	type likeness struct {
+		code                  diag.Code
+		file, message, source string
+	}
+	for _, likenessOf := range []func(diag.Diagnostic) likeness{
+		func(d diag.Diagnostic) likeness { return likeness{d.Code, d.File, d.Message, d.Source} },
+		func(d diag.Diagnostic) likeness { return likeness{d.Code, filepath.Base(d.File), d.Message, ""} },
+		func(d diag.Diagnostic) likeness {
+			if d.Source == "" {
+				return likeness{d.Code, "", d.Message, ""}
+			}
+			return likeness{d.Code, filepath.Base(d.File), "", d.Source}
+		},
+	} {
+		before, after = without(before, after, likenessOf), without(after, before, likenessOf)
+	}
+	return after
+}
+
+// without takes out of all one diagnostic for each of others that has its key.
+func without[K comparable](all, others []diag.Diagnostic, key func(diag.Diagnostic) K) []diag.Diagnostic {
+	counts := map[K]int{}
+	for _, d := range others {
+		counts[key(d)]++
+	}
+	var rest []diag.Diagnostic
+	for _, d := range all {
+		if counts[key(d)]--; counts[key(d)] < 0 {
+			rest = append(rest, d)
+		}
+	}
+	return rest
 }

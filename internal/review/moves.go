@@ -12,6 +12,21 @@ import (
 // new one must have in common to count as one that has moved.
 const renameLikeness = 0.5
 
+// pairsOf returns what to compare: a folder that has moved, with the one that it was.
+func pairsOf(folders []*folder) []Pair {
+	var pairs []Pair
+	origins := pairMoves(folders)
+	for _, f := range folders {
+		if origin := origins[f]; origin != nil {
+			f.OldName, f.Moved, f.Was, f.Before = origin.Name, true, true, origin.Before
+		}
+		if !f.spare {
+			pairs = append(pairs, f.Pair)
+		}
+	}
+	return pairs
+}
+
 // pairMoves finds the deleted folder that each new one was, if any, and marks that as spare.
 func pairMoves(folders []*folder) map[*folder]*folder {
 	type move struct {
@@ -19,21 +34,19 @@ func pairMoves(folders []*folder) map[*folder]*folder {
 		likeness float64
 	}
 	inventories := map[*folder]diff.Inventory{}
+	var added, deleted []*folder
 	for _, f := range folders {
-		if !f.was {
-			inventories[f] = diff.InventoryOf(f.after.Side)
-		} else if !f.is {
-			inventories[f] = diff.InventoryOf(f.before.Side)
+		if !f.Was {
+			inventories[f], added = diff.InventoryOf(f.After.Side), append(added, f)
+		} else if !f.Is {
+			inventories[f], deleted = diff.InventoryOf(f.Before.Side), append(deleted, f)
 		}
 	}
 	var moves []move
-	for _, to := range folders {
-		for _, from := range folders {
-			if to.was || from.is {
-				continue
-			}
+	for _, to := range added {
+		for _, from := range deleted {
 			// Of two that do not build, only the names are known.
-			alikeBroken := from.before.Err != nil && to.after.Err != nil && filepath.Base(from.path) == filepath.Base(to.path)
+			alikeBroken := from.Before.Err != nil && to.After.Err != nil && filepath.Base(from.path) == filepath.Base(to.path)
 			if likeness := inventories[from].Likeness(inventories[to]); likeness > renameLikeness || alikeBroken {
 				moves = append(moves, move{from, to, likeness})
 			}

@@ -4,27 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/review/gittree"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/loader"
 )
 
 // past builds folders as they were at a git revision. It takes absolute paths
 // into the working tree, and names files as a build there would.
 type past struct {
-	now  Workspace
-	top  string
-	tree *gittree.Tree
+	*revision
 
 	// inPlace reads the revision through an fs.FS. Charts, plugins and remote
 	// bases need real folders, so what fails there is tried again in an export.
@@ -36,14 +28,6 @@ type past struct {
 	// needed holds what the working tree's builds used, which git may ignore.
 	// It must be complete before the first side is asked for.
 	needed []string
-}
-
-func openPast(ctx context.Context, now Workspace, path string, against Against) (*past, error) {
-	top, tree, err := openRevision(ctx, path, against.Revision)
-	if err != nil {
-		return nil, err
-	}
-	return &past{now: now, top: top, tree: tree, inPlace: against.Past(tree), onDisk: against.Past(nil)}, nil
 }
 
 func (p *past) close() {
@@ -87,52 +71,4 @@ func (p *past) renamed(side Side, prefix string) Side {
 	}
 	side.Rename = rename
 	return side
-}
-
-func (p *past) contentOf(ctx context.Context, path string) content {
-	name, _ := p.tree.Name(path)
-	return contentOf(ctx, p.tree, name)
-}
-
-// deleted returns the kustomizations under root that a search finds no longer.
-func (p *past) deleted(ctx context.Context, root string) []string {
-	isSkipped := func(name string) bool { return name != "." && name[0] == '.' || name == remote.VendorName }
-	var dirs []string
-	for _, changed := range p.tree.Changed() {
-		dir := filepath.Dir(changed)
-		if !slices.Contains(settings.FileNames(), filepath.Base(changed)) || !isWithin(root, dir) {
-			continue
-		}
-		below, _ := filepath.Rel(root, dir)
-		if !slices.ContainsFunc(strings.Split(below, string(filepath.Separator)), isSkipped) &&
-			contentOf(ctx, nil, dir) != aKustomization && p.contentOf(ctx, dir) == aKustomization {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
-// content is what a folder holds for a build.
-type content int
-
-const (
-	nothing content = iota
-	aComponent
-	// aKustomization may be a faulty one.
-	aKustomization
-)
-
-// contentOf looks on disk if fsys is nil.
-func contentOf(ctx context.Context, fsys fs.FS, path string) content {
-	dir, err := loader.New(loader.Options{FS: fsys}).Open(ctx, path)
-	if err != nil {
-		return nothing
-	}
-	switch k, _, err := dir.Kustomization(ctx, new(diag.Reporter)); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nothing
-	case err == nil && k.IsComponent():
-		return aComponent
-	}
-	return aKustomization
 }

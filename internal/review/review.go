@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
@@ -26,24 +25,24 @@ type Side struct {
 // BuildFunc builds a folder so that its objects keep their revisions. It is called concurrently.
 type BuildFunc func(ctx context.Context, dir string) Side
 
-// Result is what differs.
-type Result struct {
-	Builds   []diff.Build
-	Warnings []diag.Diagnostic
-}
-
-// Diff compares two folders.
-func Diff(ctx context.Context, oldDir, newDir string, build BuildFunc, differ *diff.Differ) (Result, error) {
+// Diff compares two folders. It returns what Workspace.Diff does, but with the warnings of both sides.
+func Diff(ctx context.Context, oldDir, newDir string, build BuildFunc, options Options) (*Result, error) {
 	dirs := [2]string{oldDir, newDir}
 	var sides [2]Side
 	parallel.Each(len(sides), func(i int) { sides[i] = build(ctx, dirs[i]) })
-	if err := joinFailures(sides[0].Err, sides[1].Err); err != nil {
-		return Result{}, err
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	result := Result{Warnings: diag.Distinct(slices.Concat(sides[0].Warnings, sides[1].Warnings))}
-	entry := diff.Build{Op: fielddiff.Changed, Dir: filepath.Clean(newDir), OldDir: filepath.Clean(oldDir)}
-	if entry.Objects, entry.Reordered = differ.Compare(sides[0].Side, sides[1].Side); entry.Objects != nil || entry.Reordered {
-		result.Builds = []diff.Build{entry}
+	c := comparison{Options: options}
+	for i, side := range sides {
+		if side.Err != nil {
+			c.fail(filepath.Clean(dirs[i]), "does not build", side.Err)
+		}
 	}
-	return result, nil
+	if c.failures != nil {
+		return c.run(nil)
+	}
+	result, err := c.run([]Pair{{Name: filepath.Clean(newDir), OldName: filepath.Clean(oldDir), Was: true, Is: true, Before: sides[0], After: sides[1]}})
+	result.Warnings = diag.Distinct(slices.Concat(sides[0].Warnings, sides[1].Warnings))
+	return result, err
 }

@@ -2,8 +2,7 @@ package review
 
 import (
 	"cmp"
-	"context"
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,14 +14,16 @@ import (
 // Workspace is the disk, seen from the working folder.
 type Workspace struct {
 	builder *build.Builder
+	// builderOn returns a Builder like that one for other files.
+	builderOn func(fs.FS) *build.Builder
 	// home is the working folder, without symbolic links.
 	home string
 }
 
 // NewWorkspace takes a Builder that reads from the disk.
-func NewWorkspace(builder *build.Builder) (Workspace, error) {
+func NewWorkspace(builder *build.Builder, builderOn func(fs.FS) *build.Builder) (Workspace, error) {
 	dir, err := os.Getwd()
-	return Workspace{builder, withoutLinks(dir)}, err
+	return Workspace{builder, builderOn, withoutLinks(dir)}, err
 }
 
 func (w Workspace) absolute(path string) string {
@@ -62,14 +63,15 @@ func (w Workspace) root(given string) string {
 	return withoutLinks(w.absolute(given))
 }
 
-// openRevision opens the repository that a path lies in, and returns its top folder too.
-func openRevision(ctx context.Context, path, revision string) (string, *gittree.Tree, error) {
-	top, ok := gittree.Top(path)
-	if !ok {
-		return "", nil, fmt.Errorf("%s is not in a git repository", path)
+func (w Workspace) roots(given []string) []string {
+	if len(given) == 0 {
+		return []string{w.root("")}
 	}
-	tree, err := gittree.Open(ctx, top, revision)
-	return top, tree, err
+	var roots []string
+	for _, each := range given {
+		roots = append(roots, w.root(each))
+	}
+	return roots
 }
 
 // repositoryOf returns the top of the repository that holds a folder. That of the
@@ -86,4 +88,8 @@ func (w Workspace) repositoryOf(dir string) string {
 func isWithin(dir, path string) bool {
 	rest, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rest)
+}
+
+func isWithinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return isWithin(dir, path) })
 }

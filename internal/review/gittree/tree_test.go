@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -127,6 +128,36 @@ func TestTreeIsTheCommit(t *testing.T) {
 			if name, _ := tree.Name(changed); slices.ContainsFunc(unchanged, func(same string) bool { return strings.HasPrefix(name, same) }) {
 				t.Errorf("after git %s, %q counts as changed", staging, name)
 			}
+		}
+	}
+}
+
+// Each case prepares a repository so that git would miss the change that follows.
+func TestChangesThatGitWouldMiss(t *testing.T) {
+	peer.Require(t, "git")
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a shell and file modes")
+	}
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	for name, script := range map[string]string{
+		"ignoreStat": "git config core.ignoreStat true; touch a; git add a; echo two >a",
+		"deleted":    "git update-index --assume-unchanged a; rm a",
+		"mode":       "chmod +x a",
+		"monitor": `printf '#!/bin/sh\nprintf "token\\0"\n' >.git/monitor; chmod +x .git/monitor; git config core.fsmonitor .git/monitor
+			git update-index --fsmonitor; git status; git update-index --fsmonitor-valid a; echo three >a`,
+	} {
+		top := t.TempDir()
+		cmd := exec.Command(peer.Require(t, "sh"), "-ec", "git init; echo one >a; git add a; git -c user.name=t -c user.email=t@example.invalid commit -m a; "+script)
+		cmd.Dir = top
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", name, err, out)
+		}
+		tree, err := Open(t.Context(), top, "HEAD")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if was, _ := fs.ReadFile(tree, "a"); len(tree.Changed()) != 1 || string(was) != "one\n" {
+			t.Errorf("%s: %v has changed, and a was %q", name, tree.Changed(), was)
 		}
 	}
 }

@@ -47,6 +47,9 @@ const (
 	AnnotationTooLarge Code = "annotation-too-large"
 	ImmutableField     Code = "immutable-field"
 
+	NotCompared  Code = "not-compared"
+	IgnoredInput Code = "ignored-input"
+
 	NotPortable Code = "not-portable"
 	Deprecated  Code = "deprecated"
 	NoSchema    Code = "no-schema"
@@ -108,6 +111,10 @@ var rules = [...]Rule{
 	// An apply would fail.
 	{Code: AnnotationTooLarge, Message: "annotations are too large for the API server", Hint: "apply with --server-side"},
 	{Code: ImmutableField, Message: "field cannot be changed once it is set", Hint: "delete the object and create it again"},
+
+	// A diff leaves something out.
+	{Code: NotCompared, Message: "not compared"},
+	{Code: IgnoredInput, Message: "git ignores this input", Note: true},
 
 	{Code: NotPortable, Message: "kustomize does not build this the same way"},
 	{Code: Deprecated, Message: "deprecated", Note: true},

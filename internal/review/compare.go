@@ -1,0 +1,130 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/diag"
+)
+
+// Options says how to compare, and what counts as a failure.
+type Options struct {
+	Differ *diff.Differ
+	// Policy holds for the warnings that only the new side has, and for what is not compared.
+	Policy diag.Policy
+	// KeepGoing gives a Result even if some builds have broken.
+	KeepGoing bool
+}
+
+// Pair is the old and the new state of one build. Its names need not be folders.
+type Pair struct {
+	Name string
+	// OldName is set if the old state has another name, and Moved if that is a difference in itself.
+	OldName string
+	Moved   bool
+	// Was and Is tell which of the two states there are.
+	Was, Is       bool
+	Before, After Side
+	// Required makes it a failure that the new state does not build, even if the old did not either.
+	Required bool
+	// Obstacle, if not nil, is why it cannot be compared here, through no fault of the change.
+	Obstacle error
+}
+
+// Result is what differs, and what could not be told.
+type Result struct {
+	Builds      []diff.Build
+	NotCompared []NotCompared
+	Unchanged   []string
+	Warnings    []diag.Diagnostic
+}
+
+// NotCompared is a build that may have changed in ways that a diff does not show,
+// or a folder that may hold such builds.
+type NotCompared struct {
+	Dir string `json:"dir"`
+	// Reason says in a few words why, and Errors in full.
+	Reason string            `json:"reason"`
+	Errors []diag.Diagnostic `json:"errors"`
+}
+
+// comparison gathers the Result for some Pairs.
+type comparison struct {
+	Options
+	// then says when the old state was, as in "at main".
+	then     string
+	result   Result
+	failures []error
+}
+
+// run returns an error and no Result if a build has broken. Under KeepGoing, and
+// for what only a strict Policy refuses, it returns both.
+func (c *comparison) run(pairs []Pair) (*Result, error) {
+	for _, p := range pairs {
+		c.add(p)
+	}
+	if c.failures != nil && !c.KeepGoing {
+		return nil, joinFailures(c.failures...)
+	}
+	slices.Sort(c.result.Unchanged)
+	c.result.Warnings = diag.Distinct(c.result.Warnings)
+	return &c.result, verdict(c.result.Warnings, c.Policy.Strict, c.failures)
+}
+
+func (c *comparison) add(p Pair) {
+	switch {
+	case p.Obstacle != nil && p.Required:
+		c.fail(p.Name, "cannot be built here", p.Obstacle)
+	case p.Obstacle != nil:
+		c.leaveOut(p.Name, "cannot be built here", p.Obstacle)
+	case p.After.Err == nil:
+		c.compare(p)
+	case p.Before.Err == nil || p.Required:
+		c.fail(p.Name, "does not build", p.After.Err)
+	default:
+		c.leaveOut(p.Name, "builds neither now nor "+c.then, p.After.Err)
+	}
+}
+
+func (c *comparison) compare(p Pair) {
+	build := diff.Build{Op: fielddiff.Changed, Dir: p.Name, OldDir: p.OldName, WasBroken: p.Before.Err != nil}
+	if !p.Was {
+		build.Op = fielddiff.Added
+	} else if !p.Is {
+		build.Op = fielddiff.Removed
+	}
+	if build.WasBroken {
+		c.leaveOut(p.Name, "did not build "+c.then, p.Before.Err)
+	}
+	c.warn(newWarnings(p.Before.Warnings, p.After.Warnings)...)
+	build.Objects, build.Reordered = c.Differ.Compare(p.Before.Side, p.After.Side)
+	if build.Objects != nil || build.Reordered || build.WasBroken || p.Was != p.Is || p.Moved {
+		c.result.Builds = append(c.result.Builds, build)
+	} else {
+		c.result.Unchanged = append(c.result.Unchanged, p.Name)
+	}
+}
+
+// fail records a build that the change has broken, or that was asked for.
+func (c *comparison) fail(name, reason string, err error) {
+	c.failures = append(c.failures, err)
+	c.result.NotCompared = append(c.result.NotCompared, NotCompared{name, reason, errorsOf(err)})
+}
+
+// leaveOut records what cannot be compared, though the change may be sound.
+func (c *comparison) leaveOut(name, reason string, err error) {
+	gap := NotCompared{name, reason, errorsOf(err)}
+	c.result.NotCompared = append(c.result.NotCompared, gap)
+	first := gap.Errors[0]
+	c.warn(coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", name, reason, first.Message)))
+}
+
+func (c *comparison) warn(warnings ...diag.Diagnostic) {
+	for _, d := range warnings {
+		if !slices.Contains(c.Policy.Ignore, d.Code) {
+			c.result.Warnings = append(c.result.Warnings, d)
+		}
+	}
+}
