@@ -5,18 +5,21 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
-	"github.com/kply/kply/internal/kustomize/fieldpath"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
 
 // ExplainOptions configures Explain.
 type ExplainOptions struct {
 	Options
-	// Field is a path as in replacements: spec.containers.[name=app].image. If it
+	// Field is a path as any command prints one: spec.containers.[name=app].image.
+	// It may also be written spec.containers[0].image, or as a JSON pointer. If it
 	// is empty, the whole object is explained.
 	Field string
 	// Namespace picks among objects of one kind and name.
@@ -45,22 +48,26 @@ type (
 )
 
 // Explain builds dir and tells the history of one object, given as KIND/NAME.
-// NAME may be its final name or any earlier one.
+// KIND is written as for kubectl. NAME may be its final name or any earlier one.
 func Explain(ctx context.Context, dir, object string, options ExplainOptions) (*Explanation, error) {
+	field, err := yamlpath.Parse(options.Field)
+	if err != nil {
+		return nil, diag.Resolve(new(source.Set), err)
+	}
 	result, err := newTracingBuilder(options.Options).Build(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	r, err := explain.Find(result.Resources(), result.objects.Removed(), object, options.Namespace)
+	catalog := explain.Catalog(new(apischema.Catalog), result.Resources(), options.Corrected)
+	r, err := explain.Find(result.Resources(), result.objects.Removed(), catalog, object, options.Namespace)
 	if err != nil {
 		return nil, diag.Resolve(result.files, err)
 	}
 	history := explain.NewHistory(r, result.files, options.Corrected, options.shown(result, r)).Among(result.Resources())
-	id := r.Id()
-	explanation := &Explanation{Object: ObjectRef{APIVersion: id.APIVersion, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}, Warnings: result.Warnings}
-	switch removal := history.Removal(); {
+	explanation := &Explanation{Object: r.Id().Ref(), Warnings: result.Warnings}
+	switch removal := history.Deletion(nil, nil); {
 	case options.Field != "":
-		explanation.Steps, err = history.Field(fieldpath.Parse(options.Field))
+		explanation.Steps, err = history.Field(field, catalog.Kind(r.Id().Ref()).Schema)
 	case removal != nil:
 		explanation.Steps = []FieldStep{*removal}
 	default:

@@ -2,7 +2,6 @@ package kply
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/testing/randomtree"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
 
@@ -111,7 +111,7 @@ func (c *leafChecker) walk(object string, history *explain.History, path []strin
 		return
 	}
 	c.leaves++
-	steps, err := history.Field(path)
+	steps, err := history.Field(yamlpath.Of(path...), nil)
 	if err != nil || len(steps) == 0 {
 		c.Fatalf("%s %q has no history: %v", object, path, err)
 	}
@@ -134,18 +134,4 @@ func (c *leafChecker) linesOf(file string) int {
 		c.lines[file] = strings.Count(strings.TrimSuffix(string(text), "\n"), "\n") + 1
 	}
 	return c.lines[file]
-}
-
-func TestExplainRespellsAPath(t *testing.T) {
-	for field, want := range map[string]string{
-		"metadata.labels.app.kubernetes.io/part-of":            `did you mean "metadata.labels.[app.kubernetes.io/part-of]"?`,
-		"spec.template.spec.containers[0].envFrom[0]":          `did you mean "spec.template.spec.containers.0.envFrom.0"?`,
-		"spec.template.spec.containers[name=app].image":        `did you mean "spec.template.spec.containers.[name=app].image"?`,
-		"spec.template.spec.containers.[name=app].resources.x": "spec.template.spec.containers.[name=app].resources has no x",
-	} {
-		_, err := Explain(t.Context(), "base", "Deployment/web", ExplainOptions{Options: Options{FS: os.DirFS("examples/shop")}, Field: field})
-		if failure, ok := errors.AsType[*Error](err); !ok || failure.Diagnostics[0].Hint != want {
-			t.Errorf("%s: want the hint %s, got %+v", field, want, failure)
-		}
-	}
 }

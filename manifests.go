@@ -8,6 +8,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -26,7 +27,7 @@ type Manifests struct {
 
 // ObjectRef names an object. Its String method returns KIND.GROUP/NAME, as
 // kubectl prints it.
-type ObjectRef = apiobject.Ref
+type ObjectRef = objectid.Ref
 
 // A manifestReader reads the inputs of one call, and collects its diagnostics.
 type manifestReader struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -49,6 +50,8 @@ type ResMap struct {
 	removed []*resource.Resource
 	// indexes are built on first use.
 	indexes [indexKinds]*index
+	// definitions is built on first use, and dropped when a CRD comes, goes or changes.
+	definitions *crd.Index
 	// clashing tells that two objects may have been given one id.
 	clashing bool
 	// suggestions counts the calls of Suggest.
@@ -124,6 +127,7 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 			r = r.Traced(step)
 		}
 		m.slots = append(m.slots, r)
+		m.noteChangeOf(r)
 		m.reindex(len(m.slots)-1, true)
 	}
 	return errors.Join(errs...)
@@ -151,6 +155,7 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	if old != nil {
 		step, r = m.admitted(old.Node(), step, r)
 	}
+	m.noteChangeOf(old)
 	switch {
 	case r == old:
 		return
@@ -165,6 +170,7 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	m.slots[slot] = r
 	if r.Id() != old.Id() {
 		m.clashing = true
+		m.noteChangeOf(r)
 		m.reindex(slot, false)
 	}
 }

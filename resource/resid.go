@@ -2,7 +2,8 @@ package resource
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // ResId identifies an object.
@@ -13,19 +14,16 @@ type ResId struct {
 	Namespace  string `json:"namespace,omitempty"`
 }
 
-// Group returns the API group, which is empty for the core kinds.
-func (id ResId) Group() string {
-	group, _, ok := strings.Cut(id.APIVersion, "/")
-	if !ok {
-		return ""
-	}
-	return group
+// Ref returns id in the form that the results of package kply have: a kply.ObjectRef.
+func (id ResId) Ref() objectid.Ref {
+	return objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 }
 
+// Group returns the API group, which is empty for the core kinds.
+func (id ResId) Group() string { return objectid.Group(id.APIVersion) }
+
 // Version returns the API version without its group.
-func (id ResId) Version() string {
-	return id.APIVersion[strings.IndexByte(id.APIVersion, '/')+1:]
-}
+func (id ResId) Version() string { return objectid.Version(id.APIVersion) }
 
 // String names the object as messages do: Deployment "web" in namespace "shop".
 func (id ResId) String() string {

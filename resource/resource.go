@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -102,13 +103,10 @@ func (r *Resource) WithNode(root *yaml.Node) *Resource {
 }
 
 func idOf(root *yaml.Node) ResId {
-	metadata := node.Get(root, "metadata")
-	id := ResId{
-		APIVersion: node.Text(root, "apiVersion"), Kind: node.Text(root, "kind"),
-		Name: node.Text(metadata, "name"), Namespace: node.Text(metadata, "namespace"),
-	}
+	ref := objectid.Of(root)
+	id := ResId{APIVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name, Namespace: ref.Namespace}
 	if id.Name == "" {
-		id.Name = node.Text(metadata, "generateName")
+		id.Name = node.Text(root, "metadata", "generateName")
 	}
 	return id
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/stringmap"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/resmap"
@@ -101,8 +102,10 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	if replacesAnnotations(patch) {
 		target, r = r.Annotated(), r.Forgotten()
 	}
-	if crd := definitionOf(m, r.Id()); crd != nil && !m.Report.Corrected {
-		merge.WarnReplacedLists(target, patch, crd, m.Schema, m.Report)
+	if id := r.Id(); !m.Report.Corrected && !schema.Builtin(id.APIVersion, id.Kind) {
+		if definition := m.Definition(id); definition != nil {
+			merge.WarnReplacedLists(target, patch, crd.Definition{Node: definition}, m.Schema, m.Report)
+		}
 	}
 	merged, err := merge.Apply(target, patch, m.Schema, m.Report)
 	switch {
@@ -123,21 +126,6 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 		merged = node.With(merged, "apiVersion", apiVersion)
 	}
 	m.Set(slot, step, r.Overwritten(merged, m.Report))
-	return nil
-}
-
-// definitionOf returns the CRD of a kind, if it is in m. To find it by index, it
-// tries the usual plurals.
-func definitionOf(m *resmap.ResMap, id resource.ResId) *yaml.Node {
-	if schema.Builtin(id.APIVersion, id.Kind) {
-		return nil
-	}
-	singular := strings.ToLower(id.Kind)
-	for _, plural := range []string{singular + "s", singular + "es", strings.TrimSuffix(singular, "y") + "ies", singular} {
-		if slots := m.Find(resource.ResId{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: plural + "." + id.Group()}); slots != nil {
-			return m.At(slots[0]).Node()
-		}
-	}
 	return nil
 }
 

@@ -2,19 +2,21 @@
 // as JSON data, in which key order, styles and comments are gone.
 //
 // A value is nil, bool, int64, float64, string, []any or Map. The tree that an
-// Object was read from stays beside its data, so that a Path into the data
+// Object was read from stays beside its data, so that a path into the data
 // leads back to a line of the user's file.
 package apiobject
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Map is a JSON object.
@@ -26,34 +28,12 @@ type Object struct {
 	Node *yaml.Node
 }
 
-// Ref names an object.
-type Ref struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Namespace  string `json:"namespace,omitempty"`
-	Name       string `json:"name"`
-}
-
 // RefOf returns the name that data gives itself.
-func RefOf(data Map) Ref {
-	return Ref{Text(data, "apiVersion"), Text(data, "kind"), Text(data, "metadata", "namespace"), Text(data, "metadata", "name")}
-}
-
-// Group returns the API group, which is empty for the core group.
-func (r Ref) Group() string {
-	if group, _, ok := strings.Cut(r.APIVersion, "/"); ok {
-		return group
+func RefOf(data Map) objectid.Ref {
+	return objectid.Ref{
+		APIVersion: Text(data, "apiVersion"), Kind: Text(data, "kind"),
+		Namespace: Text(data, "metadata", "namespace"), Name: Text(data, "metadata", "name"),
 	}
-	return ""
-}
-
-// String returns KIND.GROUP/NAME, as kubectl prints it.
-func (r Ref) String() string {
-	kind := strings.ToLower(r.Kind)
-	if group := r.Group(); group != "" {
-		kind += "." + group
-	}
-	return kind + "/" + cmp.Or(r.Name, "<unknown>")
 }
 
 // Describe names an object for a message, as in `Deployment "web"`.
@@ -70,6 +50,18 @@ func Get(value any, keys ...string) any {
 	for _, key := range keys {
 		m, _ := value.(Map)
 		value = m[key]
+	}
+	return value
+}
+
+// At follows the keys and item numbers of a path down from value. It returns nil if one is missing.
+func At(value any, path yamlpath.Path) any {
+	for _, step := range path {
+		if i, err := strconv.Atoi(step.Key); err == nil && 0 <= i && i < len(ListAt(value)) {
+			value = ListAt(value)[i]
+		} else {
+			value = Get(value, step.Key)
+		}
 	}
 	return value
 }

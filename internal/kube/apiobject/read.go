@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -46,7 +47,7 @@ func appendItems(objects []Object, value any, n *yaml.Node) ([]Object, error) {
 	}
 	items, ok := data["items"].([]any)
 	if !ok && data["items"] != nil {
-		return objects, diag.Errorf(Object{data, n}.At(PathOf("items")), "items: expected a list, found %s", DescribeValue(data["items"]))
+		return objects, diag.Errorf(Object{data, n}.At(yamlpath.Of("items")), "items: expected a list, found %s", DescribeValue(data["items"]))
 	}
 	itemNodes := node.Items(node.Get(n, "items"))
 	var errs []error
@@ -74,7 +75,7 @@ func (o Object) Check() error {
 	var errs []error
 	expect := func(what string, keys ...string) {
 		if value := Get(o.Data, keys...); value != nil && DescribeValue(value) != what {
-			path := PathOf(keys...)
+			path := yamlpath.Of(keys...)
 			errs = append(errs, diag.Errorf(o.At(path), "%s: expected %s, found %s", path, what, DescribeValue(value)))
 		}
 	}
@@ -90,7 +91,7 @@ func (o Object) Check() error {
 		}
 	}
 	if strings.Count(Text(o.Data, "apiVersion"), "/") > 1 {
-		errs = append(errs, diag.Errorf(o.At(PathOf("apiVersion")), "apiVersion: expected VERSION or GROUP/VERSION"))
+		errs = append(errs, diag.Errorf(o.At(yamlpath.Of("apiVersion")), "apiVersion: expected VERSION or GROUP/VERSION"))
 	}
 	return errors.Join(errs...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -26,8 +27,8 @@ func TestPositions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		item := PathOf("a").Item(1, "")
-		for i, path := range []Path{item.Key("b.c"), PathOf("a"), item.Key("absent", "deeper")} {
+		item := yamlpath.Of("a").Item(1)
+		for i, path := range []yamlpath.Path{item.Key("b.c"), yamlpath.Of("a"), item.Key("absent", "deeper")} {
 			if got := files.Locate(objects[0].At(path)).String(); got != want[i] {
 				t.Errorf("%s in %q: got %s, want %s", path, text, got, want[i])
 			}

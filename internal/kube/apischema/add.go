@@ -5,8 +5,14 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Add learns the kinds of documents that the user gave as schemas: CRDs and
@@ -42,55 +48,63 @@ func (c *Catalog) AddCRDs(objects []apiobject.Object) {
 	}
 }
 
-func isCRD(data apiobject.Map) bool {
-	ref := apiobject.RefOf(data)
-	return ref.Kind == "CustomResourceDefinition" && ref.Group() == "apiextensions.k8s.io"
-}
-
-func (c *Catalog) addCRD(crd apiobject.Object) error {
-	for _, keys := range [][]string{{"spec", "group"}, {"spec", "names", "kind"}} {
-		if path := apiobject.PathOf(keys...); apiobject.Text(crd.Data, keys...) == "" {
-			return diag.Errorf(crd.At(path), "%s lacks %s", apiobject.Describe(crd.Data), path)
+// WithBuilt returns a Catalog of the built-in kinds and of the CRDs among the objects
+// of a build. It shares what c has parsed, and reads a CRD's schema only when asked.
+func (c *Catalog) WithBuilt(roots []*yaml.Node, corrected bool) *Catalog {
+	if c.groups == nil {
+		c.groups = map[string]Group{}
+	}
+	with := &Catalog{groups: c.groups}
+	for _, root := range roots {
+		if crd.Is(objectid.Of(root)) {
+			with.define(crd.Definition{Node: root}, func() apiobject.Map {
+				printed, _ := apiobject.Printed(root, &diag.Reporter{Corrected: corrected}) // The build has printed it.
+				return printed.Data
+			})
 		}
 	}
-	spec := apiobject.MapAt(crd.Data, "spec")
-	versions := apiobject.MapsAt(spec, "versions")
-	if name := apiobject.Text(spec, "version"); len(versions) == 0 && name != "" {
-		versions = []apiobject.Map{{"name": name}}
-	}
-	if len(versions) == 0 {
-		return diag.Errorf(crd.At(apiobject.PathOf("spec", "versions")), "%s lacks spec.versions", apiobject.Describe(crd.Data))
-	}
-	for _, version := range versions {
-		id := kindID{apiobject.Text(spec, "group") + "/" + apiobject.Text(version, "name"), apiobject.Text(spec, "names", "kind")}
-		c.add(id, func() *Kind { return customKind(id, spec, version) })
-	}
-	return nil
+	return with
 }
 
-// customKind reads one version of a CRD. In a v1beta1 CRD the versions may share
-// a schema and subresources.
-func customKind(id kindID, spec, version apiobject.Map) *Kind {
-	either := func(own, shared string) apiobject.Map {
-		if m := apiobject.MapAt(version, own); m != nil {
-			return m
-		}
-		return apiobject.MapAt(spec, shared)
+func isCRD(data apiobject.Map) bool { return crd.Is(apiobject.RefOf(data)) }
+
+func (c *Catalog) addCRD(object apiobject.Object) error {
+	definition := crd.Definition{Node: object.Node}
+	var lacking yamlpath.Path
+	switch {
+	case definition.Group() == "":
+		lacking = yamlpath.Of("spec", "group")
+	case definition.Kind() == "":
+		lacking = yamlpath.Of("spec", "names", "kind")
+	case len(definition.Versions()) == 0:
+		lacking = yamlpath.Of("spec", "versions")
+	default:
+		c.define(definition, func() apiobject.Map { return object.Data })
+		return nil
 	}
-	subresources := either("subresources", "subresources")
-	kind := &Kind{
-		APIVersion:    id.apiVersion,
-		Kind:          id.kind,
-		ClusterScoped: spec["scope"] == "Cluster",
-		Aliases:       append(stringsIn(apiobject.Get(spec, "names", "shortNames")), apiobject.Text(spec, "names", "plural")),
-		Status:        subresources["status"] != nil,
-		Schema:        parseSchema(either("schema", "validation")["openAPIV3Schema"]),
+	return diag.Errorf(object.At(lacking), "%s lacks %s", apiobject.Describe(object.Data), lacking)
+}
+
+// define adds each version of a CRD. Its schemas are read from its data, since
+// kubectl and a build give a text such as yes different types.
+func (c *Catalog) define(definition crd.Definition, data func() apiobject.Map) {
+	c.crds.Add(definition.Node)
+	for _, version := range definition.Versions() {
+		c.add(kindID{version.APIVersion, definition.Kind()}, func() *Kind {
+			kind := &Kind{
+				APIVersion:    version.APIVersion,
+				Kind:          definition.Kind(),
+				ClusterScoped: definition.ClusterScoped(),
+				Status:        !node.IsNull(node.Get(version.Subresources, "status")),
+				Schema:        parseSchema(apiobject.At(data(), version.SchemaPath)),
+			}
+			if path := node.Text(version.Subresources, "scale", "specReplicasPath"); path != "" {
+				kind.Replicas = strings.Split(strings.TrimPrefix(path, "."), ".")
+			}
+			kind.Schema.addObjectFields()
+			return kind
+		})
 	}
-	if path := apiobject.Text(subresources, "scale", "specReplicasPath"); path != "" {
-		kind.Replicas = strings.Split(strings.TrimPrefix(path, "."), ".")
-	}
-	kind.Schema.addObjectFields()
-	return kind
 }
 
 // addOpenAPI adds a document. Where it describes built-in types, as that of a

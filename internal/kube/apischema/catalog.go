@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // The generator needs kubectl on PATH, and KUBECONFIG set to an empty API server
@@ -30,18 +32,19 @@ type Catalog struct {
 	// definitions and added hold what the user supplied, which comes first.
 	definitions map[string]*Schema
 	added       map[kindID]func() *Kind
+	crds        crd.Index
 }
 
 type kindID struct{ apiVersion, kind string }
 
 // KindOf returns what is known of an object's kind. An unknown kind is Guessed:
 // namespaced, and with any content.
-func (c *Catalog) KindOf(data apiobject.Map) *Kind {
-	ref := apiobject.RefOf(data)
-	var kind *Kind
-	if added, ok := c.added[kindID{ref.APIVersion, ref.Kind}]; ok {
-		kind = added()
-	} else if kind = c.builtIn(ref.APIVersion, ref.Kind); kind == nil {
+func (c *Catalog) KindOf(data apiobject.Map) *Kind { return c.Kind(apiobject.RefOf(data)) }
+
+// Kind is KindOf for an object of which only the name is at hand.
+func (c *Catalog) Kind(ref objectid.Ref) *Kind {
+	kind := c.known(ref)
+	if kind == nil {
 		kind = &Kind{APIVersion: ref.APIVersion, Kind: ref.Kind, Guessed: true, Schema: &Schema{Type: Object, Open: true}}
 		kind.Schema.addObjectFields()
 	}
@@ -49,10 +52,16 @@ func (c *Catalog) KindOf(data apiobject.Map) *Kind {
 	return kind
 }
 
+func (c *Catalog) known(ref objectid.Ref) *Kind {
+	if added, ok := c.added[kindID{ref.APIVersion, ref.Kind}]; ok {
+		return added()
+	}
+	return c.builtIn(ref.APIVersion, ref.Kind)
+}
+
 // Successor returns the built-in kind that is the current version of a withdrawn
 // one, such as policy/v1beta1 PodDisruptionBudget, or nil.
-func (c *Catalog) Successor(data apiobject.Map) *Kind {
-	ref := apiobject.RefOf(data)
+func (c *Catalog) Successor(ref objectid.Ref) *Kind {
 	groups := []string{ref.Group()}
 	if ref.Group() == "extensions" {
 		groups = []string{"apps", "networking.k8s.io"}
@@ -71,7 +80,7 @@ func (c *Catalog) Successor(data apiobject.Map) *Kind {
 // BuiltInKinds returns the names of the built-in kinds of an API version.
 func (c *Catalog) BuiltInKinds(apiVersion string) []string {
 	var names []string
-	for _, kind := range c.builtInKinds(apiobject.Ref{APIVersion: apiVersion}.Group()) {
+	for _, kind := range c.builtInKinds(objectid.Group(apiVersion)) {
 		if kind.APIVersion == apiVersion {
 			names = append(names, kind.Kind)
 		}
@@ -80,7 +89,7 @@ func (c *Catalog) BuiltInKinds(apiVersion string) []string {
 }
 
 func (c *Catalog) builtIn(apiVersion, name string) *Kind {
-	for _, kind := range c.builtInKinds(apiobject.Ref{APIVersion: apiVersion}.Group()) {
+	for _, kind := range c.builtInKinds(objectid.Group(apiVersion)) {
 		if kind.APIVersion == apiVersion && kind.Kind == name {
 			return kind
 		}
@@ -91,7 +100,7 @@ func (c *Catalog) builtIn(apiVersion, name string) *Kind {
 func (c *Catalog) builtInKinds(group string) []*Kind {
 	file, _, _ := strings.Cut(cmp.Or(group, "core"), ".")
 	kinds := c.group(file).Kinds
-	if len(kinds) == 0 || (apiobject.Ref{APIVersion: kinds[0].APIVersion}).Group() != group {
+	if len(kinds) == 0 || objectid.Group(kinds[0].APIVersion) != group {
 		return nil
 	}
 	return kinds

@@ -7,9 +7,9 @@ package apischema
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // The values of Schema.Type. A schema without one takes any value.
@@ -103,10 +103,10 @@ func (s *Schema) Keys() []string {
 	return nil
 }
 
-// Label identifies an item of a list by its Keys, as in port=53,protocol=UDP.
+// Selector identifies an item of a list by its Keys, as in port=53,protocol=UDP.
 // It is empty if the list has no keys, or the item lacks one with no default.
-func (s *Schema) Label(item any) string {
-	var parts []string
+func (s *Schema) Selector(item any) yamlpath.Selector {
+	var selector yamlpath.Selector
 	for _, key := range s.Keys() {
 		value := apiobject.Get(item, key)
 		if field, _ := s.Items.Field(key); value == nil && field != nil {
@@ -114,11 +114,22 @@ func (s *Schema) Label(item any) string {
 		}
 		switch value.(type) {
 		case nil, apiobject.Map, []any:
-			return ""
+			return nil
 		}
-		parts = append(parts, fmt.Sprintf("%s=%v", key, value))
+		selector = append(selector, yamlpath.Field{Key: key, Value: fmt.Sprint(value)})
 	}
-	return strings.Join(parts, ",")
+	return selector
+}
+
+// DefaultKeys returns those of a list's Keys that an item may leave out, with their defaults.
+func (s *Schema) DefaultKeys() []yamlpath.Field {
+	var defaults []yamlpath.Field
+	for _, key := range s.Keys() {
+		if field, _ := s.Items.Field(key); field != nil && field.Default != nil {
+			defaults = append(defaults, yamlpath.Field{Key: key, Value: fmt.Sprint(field.Default)})
+		}
+	}
+	return defaults
 }
 
 // Kind is what is known of one version of a kind.

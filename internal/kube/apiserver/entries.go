@@ -12,6 +12,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 const managedFields = "managedFields"
@@ -19,8 +20,8 @@ const managedFields = "managedFields"
 // CheckManagedFields reports the entries of an object's managedFields that cannot
 // be read. The field manager would silently forget every owner.
 func CheckManagedFields(object apiobject.Object) error {
-	path := apiobject.PathOf("metadata", managedFields)
-	corrupt := func(path apiobject.Path, reason string) error {
+	path := yamlpath.Of("metadata", managedFields)
+	corrupt := func(path yamlpath.Path, reason string) error {
 		return diag.Errorf(object.At(path), "%s: %s is corrupt: %s", apiobject.Describe(object.Data), path, reason).
 			Hint("fetch the object again with kubectl get -o yaml --show-managed-fields")
 	}
@@ -31,7 +32,7 @@ func CheckManagedFields(object apiobject.Object) error {
 	var errs []error
 	for i, entry := range apiobject.ListAt(entries) {
 		if key, expected := faultOfEntry(entry); expected != "" {
-			errs = append(errs, corrupt(path.Item(i, "").Key(key...), "expected "+expected))
+			errs = append(errs, corrupt(path.Item(i).Key(key...), "expected "+expected))
 		}
 	}
 	return errors.Join(errs...)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // ErrConflict is wrapped by the error of an apply that would change another manager's field.
@@ -51,7 +52,7 @@ func (f fieldManager) update(live apiobject.Map, next apiobject.Object) (apiobje
 
 func (f fieldManager) apply(live apiobject.Map, config apiobject.Object, force bool) (apiobject.Map, error) {
 	if apiobject.Get(config.Data, "metadata", managedFields) != nil {
-		return nil, diag.Errorf(config.At(apiobject.PathOf("metadata", managedFields)),
+		return nil, diag.Errorf(config.At(yamlpath.Of("metadata", managedFields)),
 			"%s: metadata.managedFields must be nil", apiobject.Describe(config.Data)).Hint("remove them from the manifest")
 	}
 	if err := f.checkShape(config); err != nil {
@@ -115,7 +116,7 @@ func (c conflict) Error() string { return string(c) }
 func (conflict) Unwrap() error { return ErrConflict }
 
 func conflictError(config apiobject.Object, status *apierrors.StatusError, tracked bool) error {
-	var first apiobject.Path
+	var first yamlpath.Path
 	for _, cause := range status.Status().Details.Causes {
 		if path := resolve(config.Data, cause.Field); first == nil || path.String() < first.String() {
 			first = path

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // resolve follows a field as the field manager prints it, such as
 // .spec.ports[port=53,protocol="UDP"].name, as far as it leads in value. The
 // notation escapes nothing, so it is matched against the data and not parsed.
-func resolve(value any, field string) apiobject.Path {
-	var path apiobject.Path
+func resolve(value any, field string) yamlpath.Path {
+	var path yamlpath.Path
 	for field != "" {
 		if m, isMap := value.(apiobject.Map); isMap {
 			key, found := longestKey(m, field)
@@ -27,7 +28,7 @@ func resolve(value any, field string) apiobject.Path {
 		if i < 0 {
 			break
 		}
-		path, value, field = path.Item(i, ""), apiobject.ListAt(value)[i], rest
+		path, value, field = path.Item(i), apiobject.ListAt(value)[i], rest
 	}
 	return path
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Op is what happens to a field.
@@ -41,7 +42,7 @@ type Found struct {
 }
 
 // Place is one field in both states. The two paths differ where list items have moved.
-type Place struct{ Old, New apiobject.Path }
+type Place struct{ Old, New yamlpath.Path }
 
 func (p Place) key(key string) Place { return Place{p.Old.Key(key), p.New.Key(key)} }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Annotation is the key of the annotation.
@@ -22,7 +23,7 @@ const Annotation = "kubectl.kubernetes.io/last-applied-configuration"
 const maxAnnotations = 256 << 10
 
 // Path returns the path of the annotation.
-func Path() apiobject.Path { return apiobject.PathOf("metadata", "annotations", Annotation) }
+func Path() yamlpath.Path { return yamlpath.Of("metadata", "annotations", Annotation) }
 
 // Text returns the annotation as it stands, or "".
 func Text(data apiobject.Map) string {

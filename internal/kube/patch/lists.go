@@ -1,10 +1,12 @@
 package patch
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // compoundKey stands in, during a merge, for the several keys of a custom
@@ -13,10 +15,10 @@ const compoundKey = "\x00key"
 
 // walk calls visit for value and everything inside it, in a fixed order. In a
 // patch, the list of a $setElementOrder has the schema of the list that it orders.
-func walk(s *apischema.Schema, value any, path apiobject.Path, visit func(*apischema.Schema, any, apiobject.Path)) {
+func walk(s *apischema.Schema, value any, path yamlpath.Path, visit func(*apischema.Schema, any, yamlpath.Path)) {
 	visit(s, value, path)
 	for i, item := range apiobject.ListAt(value) {
-		walk(s.Item(), item, path.Item(i, ""), visit)
+		walk(s.Item(), item, path.Item(i), visit)
 	}
 	m := apiobject.MapAt(value)
 	for _, key := range apiobject.Keys(m) {
@@ -29,11 +31,11 @@ func addCompoundKeys(kind *apischema.Kind, data apiobject.Map) {
 	if kind.BuiltIn {
 		return
 	}
-	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, _ apiobject.Path) {
+	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, _ yamlpath.Path) {
 		if _, key := mergingOf(s, false); key == compoundKey {
 			for _, item := range apiobject.MapsAt(value) {
-				if label := s.Label(item); label != "" {
-					item[compoundKey] = label
+				if selector := s.Selector(item); selector != nil {
+					item[compoundKey] = selector.String()
 				}
 			}
 		}
@@ -42,21 +44,21 @@ func addCompoundKeys(kind *apischema.Kind, data apiobject.Map) {
 
 func removeCompoundKeys(kind *apischema.Kind, data apiobject.Map) {
 	if !kind.BuiltIn {
-		walk(nil, data, nil, func(_ *apischema.Schema, value any, _ apiobject.Path) { delete(apiobject.MapAt(value), compoundKey) })
+		walk(nil, data, nil, func(_ *apischema.Schema, value any, _ yamlpath.Path) { delete(apiobject.MapAt(value), compoundKey) })
 	}
 }
 
 // keylessItem finds the first item of a merged list that lacks its key.
-func keylessItem(kind *apischema.Kind, data apiobject.Map) (found apiobject.Path, keys []string) {
-	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, path apiobject.Path) {
+func keylessItem(kind *apischema.Kind, data apiobject.Map) (found yamlpath.Path, keys []string) {
+	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, path yamlpath.Path) {
 		_, key := mergingOf(s, kind.BuiltIn)
 		for i, item := range apiobject.ListAt(value) {
 			switch {
 			case found != nil || key == "" || apiobject.Get(item, "$patch") == "replace":
-			case key == compoundKey && s.Label(item) == "":
-				found, keys = path.Item(i, ""), s.Keys()
+			case key == compoundKey && s.Selector(item) == nil:
+				found, keys = path.Item(i), s.Keys()
 			case key != compoundKey && apiobject.Get(item, key) == nil:
-				found, keys = path.Item(i, ""), []string{key}
+				found, keys = path.Item(i), []string{key}
 			}
 		}
 	})
@@ -64,8 +66,8 @@ func keylessItem(kind *apischema.Kind, data apiobject.Map) (found apiobject.Path
 }
 
 // badDirective finds the first $patch that is neither replace nor delete.
-func badDirective(data apiobject.Map) (found apiobject.Path) {
-	walk(nil, data, nil, func(_ *apischema.Schema, value any, path apiobject.Path) {
+func badDirective(data apiobject.Map) (found yamlpath.Path) {
+	walk(nil, data, nil, func(_ *apischema.Schema, value any, path yamlpath.Path) {
 		if directive, ok := apiobject.MapAt(value)["$patch"]; ok && found == nil && directive != "replace" && directive != "delete" {
 			found = path.Key("$patch")
 		}
@@ -74,12 +76,12 @@ func badDirective(data apiobject.Map) (found apiobject.Path) {
 }
 
 // firstPath finds the first field that keys lead to, through any item of the lists on the way.
-func firstPath(value any, path apiobject.Path, keys []string) apiobject.Path {
+func firstPath(value any, path yamlpath.Path, keys []string) yamlpath.Path {
 	if len(keys) == 0 {
 		return path
 	}
 	for i, item := range apiobject.ListAt(value) {
-		if found := firstPath(item, path.Item(i, ""), keys); found != nil {
+		if found := firstPath(item, path.Item(i), keys); found != nil {
 			return found
 		}
 	}
@@ -91,7 +93,7 @@ func firstPath(value any, path apiobject.Path, keys []string) apiobject.Path {
 
 // Collision is an item of a list that a strategic merge cannot tell from an earlier one.
 type Collision struct {
-	List, Item, Earlier apiobject.Path
+	List, Item, Earlier yamlpath.Path
 	// Key is the field that the two have in common.
 	Key string
 	// Distinct tells that server-side apply, which may know more keys, tells them apart.
@@ -101,7 +103,7 @@ type Collision struct {
 // Collisions finds the items that client-side apply would take for one another.
 func Collisions(kind *apischema.Kind, data apiobject.Map) []Collision {
 	var found []Collision
-	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, path apiobject.Path) {
+	walk(kind.Schema, data, nil, func(s *apischema.Schema, value any, path yamlpath.Path) {
 		if s == nil || s.MergeKey == "" {
 			return
 		}
@@ -110,7 +112,7 @@ func Collisions(kind *apischema.Kind, data apiobject.Map) []Collision {
 		for i, item := range items {
 			id := string(apiobject.JSON(apiobject.Get(item, s.MergeKey)))
 			if earlier, ok := first[id]; ok {
-				found = append(found, Collision{path, path.Item(i, ""), path.Item(earlier, ""), s.MergeKey, s.Label(item) != s.Label(items[earlier])})
+				found = append(found, Collision{path, path.Item(i), path.Item(earlier), s.MergeKey, !slices.Equal(s.Selector(item), s.Selector(items[earlier]))})
 			} else {
 				first[id] = i
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Request is a patch with all that kubectl patch may send along.
@@ -61,7 +62,7 @@ func (r Request) kindOf(data apiobject.Map) *apischema.Kind {
 	if !kind.Guessed || kind.APIVersion == "" {
 		return kind
 	}
-	if successor := r.Catalog.Successor(data); successor != nil {
+	if successor := r.Catalog.Successor(apiobject.RefOf(data)); successor != nil {
 		older := *successor
 		older.APIVersion, older.Approximate = kind.APIVersion, true
 		return &older
@@ -88,7 +89,7 @@ func (r Request) record(object apiobject.Object, patched apiobject.Map, kind *ap
 }
 
 func noSubresource(object apiobject.Object, name string) *diag.Problem {
-	return errorf(object, object.At(apiobject.PathOf("kind")), "its kind has no %s subresource", name)
+	return errorf(object, object.At(yamlpath.Of("kind")), "its kind has no %s subresource", name)
 }
 
 // status patches the whole object, then keeps only what that subresource writes.
@@ -156,7 +157,7 @@ func (r Request) scale(object apiobject.Object, kind *apischema.Kind) (apiobject
 	wanted := apiobject.Get(patched, "spec", "replicas")
 	replicas, isInteger := wanted.(int64)
 	if wanted != nil && !isInteger || replicas < 0 || replicas > math.MaxInt32 {
-		at := apiobject.Object{Node: r.Patch.Node}.At(apiobject.PathOf("spec", "replicas"))
+		at := apiobject.Object{Node: r.Patch.Node}.At(yamlpath.Of("spec", "replicas"))
 		return nil, errorf(object, at, "spec.replicas of its Scale: expected an integer from 0 to %d", math.MaxInt32)
 	}
 	result := apiobject.Clone(object.Data)

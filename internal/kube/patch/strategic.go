@@ -12,11 +12,12 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 func (p Patch) applyStrategic(object apiobject.Object, kind *apischema.Kind) (apiobject.Map, error) {
 	if kind.Guessed {
-		return nil, diag.Errorf(object.At(apiobject.PathOf("kind")),
+		return nil, diag.Errorf(object.At(yamlpath.Of("kind")),
 			"strategic merge patch is not supported for %s, Kind=%s locally, try --type merge", kind.APIVersion, kind.Kind).
 			Hint("or pass its CRD with --schema")
 	}
@@ -100,7 +101,7 @@ func mergingOf(field *apischema.Schema, builtIn bool) (strategy, mergeKey string
 // explain puts an error of the engine in words without values, at the field that caused it.
 func (p Patch) explain(err error, object apiobject.Object, kind *apischema.Kind) error {
 	change := apiobject.Object{Data: apiobject.MapAt(p.Value), Node: p.Node}
-	fail := func(path apiobject.Path, format string, args ...any) *diag.Problem {
+	fail := func(path yamlpath.Path, format string, args ...any) *diag.Problem {
 		return errorf(object, change.KeyAt(path), format, args...)
 	}
 	text := err.Error()

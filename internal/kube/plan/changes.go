@@ -8,6 +8,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // changes compares two states of an object. The last-applied annotation and
@@ -60,7 +61,7 @@ func ownerChanges(before, after apiobject.Map) []fielddiff.Change {
 	var all []fielddiff.Change
 	for i, manager := range apiobject.Keys(was, is) {
 		if !reflect.DeepEqual(was[manager], is[manager]) {
-			path := apiobject.PathOf("metadata", "managedFields").Item(i, "manager="+manager)
+			path := yamlpath.Of("metadata", "managedFields").Item(i, yamlpath.Field{Key: "manager", Value: manager})
 			all = append(all, fielddiff.Change{Op: opOf(was[manager] != nil, is[manager] != nil), Path: path.String()})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // immutableFields returns the well-known fields of a live object that the server
@@ -66,7 +67,7 @@ func warnOfImmutableFields(kind *apischema.Kind, live apiobject.Map, next apiobj
 	for _, field := range immutableFields(kind, live) {
 		keys := strings.Split(field, ".")
 		if !reflect.DeepEqual(apiobject.Get(live, keys...), apiobject.Get(next.Data, keys...)) {
-			rep.Warn(diag.ImmutableField, next.At(apiobject.PathOf(keys...)), "%s of %s", field, apiobject.Describe(live))
+			rep.Warn(diag.ImmutableField, next.At(yamlpath.Of(keys...)), "%s of %s", field, apiobject.Describe(live))
 		}
 	}
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/kply/kply/internal/kube/lastapplied"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Options holds the flags of kubectl apply.
@@ -58,7 +60,7 @@ type Request struct {
 
 // Make plans the apply of manifests over live. It also returns the live objects
 // that no manifest holds.
-func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter) ([]Step, []apiobject.Ref, error) {
+func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter) ([]Step, []objectid.Ref, error) {
 	p := planner{Options: options, catalog: catalog, rep: rep, live: map[identity]apiobject.Object{}, planned: map[identity]apiobject.Object{}}
 	var errs []error
 	live = slices.Clone(live)
@@ -78,7 +80,7 @@ func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, option
 		steps[i], err = p.step(manifest)
 		errs = append(errs, err)
 	}
-	var leftOver []apiobject.Ref
+	var leftOver []objectid.Ref
 	for _, object := range live {
 		if _, ok := p.planned[identityOf(object.Data)]; !ok {
 			leftOver = append(leftOver, apiobject.RefOf(object.Data))
@@ -118,9 +120,9 @@ func checkIdentity(object apiobject.Object) error {
 	case ref.Name != "":
 		return nil
 	case apiobject.Text(object.Data, "metadata", "generateName") != "":
-		return diag.Errorf(object.At(apiobject.PathOf("metadata", "generateName")), "%s: cannot use generate name with apply", ref.Kind)
+		return diag.Errorf(object.At(yamlpath.Of("metadata", "generateName")), "%s: cannot use generate name with apply", ref.Kind)
 	default:
-		return diag.Errorf(object.At(apiobject.PathOf("metadata")), "%s has no metadata.name", ref.Kind)
+		return diag.Errorf(object.At(yamlpath.Of("metadata")), "%s has no metadata.name", ref.Kind)
 	}
 }
 
@@ -190,7 +192,7 @@ func (p *planner) place(manifest apiobject.Object, kind *apischema.Kind) (apiobj
 	_, liveHasNone := p.live[identity{id.group, id.kind, "", id.name}]
 	clusterScoped := kind.ClusterScoped || kind.Guessed && liveHasNone
 	if !clusterScoped && id.namespace != "" && p.Namespace != "" && id.namespace != p.Namespace {
-		return manifest, diag.Errorf(manifest.At(apiobject.PathOf("metadata", "namespace")),
+		return manifest, diag.Errorf(manifest.At(yamlpath.Of("metadata", "namespace")),
 			"%s: the namespace from the provided object %q does not match the namespace %q", apiobject.Describe(manifest.Data), id.namespace, p.Namespace).
 			Hint("leave out -n")
 	}
@@ -205,9 +207,9 @@ func (p *planner) liveObject(config apiobject.Object, kind *apischema.Kind) (api
 		return live, nil
 	}
 	if version := apiobject.RefOf(live.Data).APIVersion; version != kind.APIVersion {
-		return live, diag.Errorf(live.At(apiobject.PathOf("apiVersion")),
+		return live, diag.Errorf(live.At(yamlpath.Of("apiVersion")),
 			"%s is live as %s, and only a server can convert it to %s", apiobject.Describe(live.Data), version, kind.APIVersion).
-			Also(config.At(apiobject.PathOf("apiVersion")), "the manifest").
+			Also(config.At(yamlpath.Of("apiVersion")), "the manifest").
 			Hint("kubectl get -f fetches objects in the versions of their manifests")
 	}
 	_, err := lastapplied.Get(live)

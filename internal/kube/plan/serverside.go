@@ -14,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/kube/apiserver"
 	"github.com/kply/kply/internal/kube/lastapplied"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // kubectlManager is the one manager for which the last-applied annotation is kept up.
@@ -21,7 +22,7 @@ const kubectlManager = "kubectl"
 
 func (p *planner) applyServerSide(kind *apischema.Kind, config, live apiobject.Object) (Step, error) {
 	if kind.Guessed {
-		p.rep.Warn(diag.NoSchema, config.At(apiobject.PathOf("kind")), "no schema for %s %s, so each of its lists is taken as one value", kind.APIVersion, kind.Kind)
+		p.rep.Warn(diag.NoSchema, config.At(yamlpath.Of("kind")), "no schema for %s %s, so each of its lists is taken as one value", kind.APIVersion, kind.Kind)
 	}
 	client := apiserver.Client{Kind: kind, Manager: cmp.Or(p.Manager, kubectlManager), Now: p.Now}
 	result, err := client.Apply(live.Data, config, p.Force)

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // A syntax returns what it expects of a text that does not follow it, or else "".
@@ -88,7 +89,7 @@ func (c *checker) nameSyntax() syntax {
 
 // identity checks the object's own metadata.
 func (c *checker) identity() {
-	path := apiobject.PathOf("metadata")
+	path := yamlpath.Of("metadata")
 	metadata := apiobject.MapAt(c.object.Data, "metadata")
 	if (metadata["name"] == nil || metadata["name"] == "") && metadata["generateName"] == nil {
 		c.report(c.errorf(c.object.At(path), "missing required field metadata.name"))
@@ -100,19 +101,19 @@ func (c *checker) identity() {
 	c.labelsAndAnnotations(metadata, path)
 }
 
-func (c *checker) labelsAndAnnotations(metadata apiobject.Map, path apiobject.Path) {
+func (c *checker) labelsAndAnnotations(metadata apiobject.Map, path yamlpath.Path) {
 	c.labels(apiobject.MapAt(metadata, "labels"), path.Key("labels"))
 	c.keys(apiobject.MapAt(metadata, "annotations"), path.Key("annotations"), annotationKey)
 }
 
-func (c *checker) labels(labels apiobject.Map, path apiobject.Path) {
+func (c *checker) labels(labels apiobject.Map, path yamlpath.Path) {
 	c.keys(labels, path, labelKey)
 	for _, key := range apiobject.Keys(labels) {
 		c.text(labels[key], path.Key(key), labelValue)
 	}
 }
 
-func (c *checker) keys(m apiobject.Map, path apiobject.Path, rule syntax) {
+func (c *checker) keys(m apiobject.Map, path yamlpath.Path, rule syntax) {
 	for _, key := range apiobject.Keys(m) {
 		if expected := rule(key); expected != "" {
 			c.report(c.errorf(c.object.KeyAt(path.Key(key)), "invalid key %s: expected %s", path.Key(key), expected))
@@ -121,7 +122,7 @@ func (c *checker) keys(m apiobject.Map, path apiobject.Path, rule syntax) {
 }
 
 // text checks a string, if it is one and is not empty.
-func (c *checker) text(value any, path apiobject.Path, rule syntax) {
+func (c *checker) text(value any, path yamlpath.Path, rule syntax) {
 	if text := apiobject.Text(value); text != "" && rule(text) != "" {
 		c.report(c.expected(path, rule(text)))
 	}

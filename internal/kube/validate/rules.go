@@ -11,10 +11,11 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // required reports missing fields, except those that a misspelt one was meant to be.
-func (c *checker) required(s *apischema.Schema, m apiobject.Map, path apiobject.Path, meant []string) {
+func (c *checker) required(s *apischema.Schema, m apiobject.Map, path yamlpath.Path, meant []string) {
 	keys := s.Required
 	if c.kind.BuiltIn {
 		keys = enforced(s)
@@ -53,7 +54,7 @@ func enforced(s *apischema.Schema) []string {
 	return slices.DeleteFunc(slices.Clone(s.Required), func(key string) bool { return key == "lun" })
 }
 
-func (c *checker) enum(s *apischema.Schema, value any, path apiobject.Path) {
+func (c *checker) enum(s *apischema.Schema, value any, path yamlpath.Path) {
 	text, isText := value.(string)
 	if !isText || len(s.Enum) == 0 || slices.Contains(s.Enum, text) || text == "" && c.kind.BuiltIn {
 		return
@@ -62,7 +63,7 @@ func (c *checker) enum(s *apischema.Schema, value any, path apiobject.Path) {
 }
 
 // rules checks what schemas cannot say about a built-in type.
-func (c *checker) rules(s *apischema.Schema, m apiobject.Map, path apiobject.Path) {
+func (c *checker) rules(s *apischema.Schema, m apiobject.Map, path yamlpath.Path) {
 	if !c.kind.BuiltIn {
 		return
 	}
@@ -97,7 +98,7 @@ func (c *checker) rules(s *apischema.Schema, m apiobject.Map, path apiobject.Pat
 }
 
 // selects checks that a workload's selector matches the labels of its template.
-func (c *checker) selects(selector, spec apiobject.Map, path apiobject.Path) {
+func (c *checker) selects(selector, spec apiobject.Map, path yamlpath.Path) {
 	if selector == nil || apiobject.MapAt(spec, "template") == nil {
 		return
 	}
@@ -106,7 +107,7 @@ func (c *checker) selects(selector, spec apiobject.Map, path apiobject.Path) {
 		podLabels[key] = apiobject.Text(value)
 	}
 	labelsPath := path.Key("template", "metadata", "labels")
-	mismatch := func(at apiobject.Path, label string) {
+	mismatch := func(at yamlpath.Path, label string) {
 		c.report(c.errorf(c.object.At(at), "%s does not match %s", at, labelsPath).Also(c.object.At(labelsPath.Key(label)), "the template's labels"))
 	}
 	wanted := apiobject.MapAt(selector, "matchLabels")
@@ -120,7 +121,7 @@ func (c *checker) selects(selector, spec apiobject.Map, path apiobject.Path) {
 		}
 	}
 	for i, raw := range expressions {
-		at := path.Key("selector", "matchExpressions").Item(i, "")
+		at := path.Key("selector", "matchExpressions").Item(i)
 		var expression metav1.LabelSelectorRequirement
 		if runtime.DefaultUnstructuredConverter.FromUnstructured(raw, &expression) != nil {
 			continue // Reported as a wrong type.

@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Level says how much Object checks. Each level includes those before it.
@@ -47,13 +48,13 @@ func (c *checker) errorf(at source.Pos, format string, args ...any) *diag.Proble
 	return diag.Errorf(at, "%s: %s", apiobject.Describe(c.object.Data), fmt.Sprintf(format, args...))
 }
 
-func (c *checker) expected(path apiobject.Path, what string) *diag.Problem {
+func (c *checker) expected(path yamlpath.Path, what string) *diag.Problem {
 	return c.errorf(c.object.At(path), "%s: expected %s", path, what)
 }
 
 func (c *checker) report(err error) { c.errs = append(c.errs, err) }
 
-func (c *checker) value(s *apischema.Schema, value any, path apiobject.Path, level Level) {
+func (c *checker) value(s *apischema.Schema, value any, path yamlpath.Path, level Level) {
 	if s == nil || value == nil || s.Type == "" && c.kind.BuiltIn {
 		return
 	}
@@ -66,7 +67,7 @@ func (c *checker) value(s *apischema.Schema, value any, path apiobject.Path, lev
 		c.fields(s, v, path, level)
 	case []any:
 		for i, item := range v {
-			c.value(s.Items, item, path.Item(i, s.Label(item)), level)
+			c.value(s.Items, item, path.Item(i, s.Selector(item)...), level)
 		}
 	default:
 		if form := c.missedForm(s, value); form != "" {
@@ -77,7 +78,7 @@ func (c *checker) value(s *apischema.Schema, value any, path apiobject.Path, lev
 	}
 }
 
-func (c *checker) fields(s *apischema.Schema, m apiobject.Map, path apiobject.Path, level Level) {
+func (c *checker) fields(s *apischema.Schema, m apiobject.Map, path yamlpath.Path, level Level) {
 	var meant []string
 	for _, key := range apiobject.Keys(m) {
 		field, known := s.Field(key)

@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Objects checks the objects of a build as they will be printed: against the
@@ -66,7 +67,7 @@ func Kind(object apiobject.Object, catalog *apischema.Catalog) error {
 	}
 	// A newer server has more kinds, and their names tend to extend older ones.
 	if nearest := diag.Nearest(ref.Kind, catalog.BuiltInKinds(ref.APIVersion)); nearest != "" && len(ref.Kind) <= len(nearest)+2 {
-		return diag.Errorf(object.At(apiobject.PathOf("kind")), "%s has no kind %s", ref.APIVersion, ref.Kind).
+		return diag.Errorf(object.At(yamlpath.Of("kind")), "%s has no kind %s", ref.APIVersion, ref.Kind).
 			Hint(fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return nil

@@ -8,12 +8,13 @@ import (
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 )
 
 // WarnReplacedLists warns where Apply, under the schema s, loses items of a list
 // that the target's CustomResourceDefinition gives keys to merge by.
-func WarnReplacedLists(target, patch, crd *yaml.Node, s *schema.Schema, rep *diag.Reporter) {
+func WarnReplacedLists(target, patch *yaml.Node, definition crd.Definition, s *schema.Schema, rep *diag.Reporter) {
 	var walk func(p pair, used schema.Type, declared schema.Declared, at path)
 	walk = func(p pair, used schema.Type, declared schema.Declared, at path) {
 		if keys := declared.Keys(); node.IsList(p.patch) && keys != nil && !commented(used, p.target, p.patch).Merges() {
@@ -29,7 +30,7 @@ func WarnReplacedLists(target, patch, crd *yaml.Node, s *schema.Schema, rep *dia
 			}
 		}
 	}
-	walk(pair{target: target, patch: patch}, s.Root().Object(target, patch), schema.DeclaredBy(crd, target), nil)
+	walk(pair{target: target, patch: patch}, s.Root().Object(target, patch), schema.DeclaredBy(definition, target), nil)
 }
 
 // firstLeftOut returns the first item of the target that the patch does not name,
@@ -40,10 +41,10 @@ func firstLeftOut(p pair, keys []string) *yaml.Node {
 	}
 	named := map[string]bool{}
 	for _, item := range p.patch.Content {
-		named[identify(item, keys)] = true
+		named[identify(item, keys).String()] = true
 	}
 	for _, item := range node.Items(p.target) {
-		if !named[identify(item, keys)] {
+		if !named[identify(item, keys).String()] {
 			return item
 		}
 	}

@@ -1,13 +1,12 @@
 package merge
 
 import (
-	"strings"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // A path leads from the root of the object to the place being merged. It is
@@ -21,23 +20,15 @@ type step struct {
 	keys  []string
 }
 
-// String returns a path such as spec.containers[name=main].env.
+// String returns a path such as spec.containers.[name=main].env.
 func (p path) String() string {
-	if len(p) == 0 {
-		return "the object"
-	}
-	var b strings.Builder
+	var written yamlpath.Path
 	for _, s := range p {
-		if s.item != nil {
-			b.WriteString("[" + identify(s.item, s.keys) + "]")
-			continue
+		if selector := identify(s.item, s.keys); s.item == nil || selector != nil {
+			written = append(written, yamlpath.Step{Key: s.field, Selector: selector})
 		}
-		if b.Len() > 0 {
-			b.WriteByte('.')
-		}
-		b.WriteString(s.field)
 	}
-	return b.String()
+	return written.Describe()
 }
 
 // field returns the name of the field that lies up steps above the end of p, if any.
@@ -49,14 +40,14 @@ func (p path) field(up int) string {
 }
 
 // identify names an item by its merge keys, as in port=53,protocol=UDP.
-func identify(item *yaml.Node, keys []string) string {
-	var stated []string
+func identify(item *yaml.Node, keys []string) yamlpath.Selector {
+	var stated yamlpath.Selector
 	for _, key := range keys {
 		if value := node.Text(item, key); value != "" {
-			stated = append(stated, key+"="+value)
+			stated = append(stated, yamlpath.Field{Key: key, Value: value})
 		}
 	}
-	return strings.Join(stated, ",")
+	return stated
 }
 
 // errorAt returns an error in the patch: at n if that is part of it, and

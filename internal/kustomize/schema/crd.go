@@ -3,12 +3,13 @@ package schema
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // WithCRDs returns s with the scope and the list keys that the given
@@ -16,9 +17,9 @@ import (
 // anything that is no CRD is passed over. A CRD's schema is read on first use.
 func (s *Schema) WithCRDs(crds []*yaml.Node) *Schema {
 	added := &layer{}
-	for _, crd := range crds {
-		if node.Text(crd, "kind") == "CustomResourceDefinition" && strings.HasPrefix(node.Text(crd, "apiVersion"), "apiextensions.k8s.io/") {
-			added.addCRD(node.Get(crd, "spec"))
+	for _, root := range crds {
+		if crd.Is(objectid.Of(root)) {
+			added.addCRD(crd.Definition{Node: root})
 		}
 	}
 	if len(added.kinds) == 0 {
@@ -30,40 +31,29 @@ func (s *Schema) WithCRDs(crds []*yaml.Node) *Schema {
 	return &extended
 }
 
-func (l *layer) addCRD(spec *yaml.Node) {
-	eachVersion(spec, func(name typeName, schema *yaml.Node) {
-		l.scopes = append(l.scopes, scopeEntry{name, node.Text(spec, "scope") == "Cluster"})
-		l.kinds = append(l.kinds, kindEntry{typeName: name, load: sync.OnceValue(func() *shape { return crdShape(schema) })})
-	})
-}
-
-func eachVersion(spec *yaml.Node, visit func(name typeName, schema *yaml.Node)) {
-	// In v1beta1 there may be one version, and one schema for all versions.
-	common := node.Get(spec, "validation", "openAPIV3Schema")
-	add := func(version string, schema *yaml.Node) {
-		if kind := node.Text(spec, "names", "kind"); kind != "" && version != "" {
-			visit(typeName{kind, apiVersion(node.Text(spec, "group"), version)}, schema)
-		}
+func (l *layer) addCRD(definition crd.Definition) {
+	if definition.Kind() == "" {
+		return
 	}
-	for _, version := range node.Items(node.Get(spec, "versions")) {
-		add(node.Text(version, "name"), cmp.Or(node.Get(version, "schema", "openAPIV3Schema"), common))
+	for _, version := range definition.Versions() {
+		name := typeName{definition.Kind(), version.APIVersion}
+		l.scopes = append(l.scopes, scopeEntry{name, definition.ClusterScoped()})
+		l.kinds = append(l.kinds, kindEntry{typeName: name, load: sync.OnceValue(func() *shape { return crdShape(version.Schema) })})
 	}
-	add(node.Text(spec, "version"), common)
 }
 
 // Declared is one place in a CRD's schema. Unlike a Type it reads no more of the
 // CRD than the way there, which plain builds can afford for every patch.
 type Declared struct{ schema *yaml.Node }
 
-// DeclaredBy returns what a CRD says of the root of an object.
-func DeclaredBy(crd, object *yaml.Node) Declared {
-	var d Declared
-	eachVersion(node.Get(crd, "spec"), func(name typeName, schema *yaml.Node) {
-		if d.schema == nil && name == (typeName{node.Text(object, "kind"), node.Text(object, "apiVersion")}) {
-			d.schema = schema
+// DeclaredBy returns what the definition of an object's kind says of its root.
+func DeclaredBy(definition crd.Definition, object *yaml.Node) Declared {
+	for _, version := range definition.Versions() {
+		if version.APIVersion == node.Text(object, "apiVersion") {
+			return Declared{version.Schema}
 		}
-	})
-	return d
+	}
+	return Declared{}
 }
 
 // Field returns the place of a field of a map.

@@ -2,21 +2,21 @@ package diff
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
 // blame returns the line that wrote a field that is present, or that
 // deleted one that is not. A field that was never there has none.
-func (c *comparison) blame(o *object, path apiobject.Path, present bool) source.Location {
+func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Schema, present bool) source.Location {
 	if present {
 		root := o.Node()
 		if path.String() == "metadata.name" {
@@ -24,18 +24,11 @@ func (c *comparison) blame(o *object, path apiobject.Path, present bool) source.
 		}
 		return o.side.locate(apiobject.Object{Node: root}.At(path).Or(source.Of(root)))
 	}
-	field := fieldpath.Parse(path.String())
-	for i, segment := range field {
-		// A selector takes one key, and a second is often left to its default.
-		if first, _, several := strings.Cut(segment, ","); several && segment[0] == '[' {
-			field[i] = first + "]"
-		}
-	}
 	if o.history == nil {
 		o.history = c.historyOf(o.side, o.Resource)
 	}
-	if steps, err := o.history.Field(field); err == nil && len(steps) > 0 && steps[len(steps)-1].Removed {
-		return o.side.renamed(steps[len(steps)-1].Location)
+	if step := o.history.Deletion(path, schema); step != nil {
+		return o.side.renamed(step.Location)
 	}
 	return source.Location{}
 }
@@ -47,7 +40,7 @@ func (c *comparison) deletion(side *Side, o *object) source.Location {
 		if id, _ := r.OriginalId(); id.Kind != wanted.Kind || id.Name != wanted.Name || namespaceOf(id) != namespaceOf(wanted) {
 			continue
 		}
-		if step := c.historyOf(side, r).Removal(); step != nil {
+		if step := c.historyOf(side, r).Deletion(nil, nil); step != nil {
 			return side.renamed(step.Location)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resource"
 )
 
@@ -62,13 +62,13 @@ type Object struct {
 	// Op is "added", "removed" or "changed".
 	Op fielddiff.Op `json:"op"`
 	// Ref names the object on the new side, unless it is removed.
-	Ref apiobject.Ref `json:"ref"`
+	Ref objectid.Ref `json:"ref"`
 	// OldName is its name on the old side, if only the hash suffix differs.
 	OldName string `json:"oldName,omitempty"`
 	// Followers are the objects whose references follow its hashed name. Those
 	// references are not listed as changes of their own.
-	Followers []apiobject.Ref `json:"followers,omitempty"`
-	Fields    []Field         `json:"fields,omitempty"`
+	Followers []objectid.Ref `json:"followers,omitempty"`
+	Fields    []Field        `json:"fields,omitempty"`
 	// Content is an added or removed object as JSON data.
 	Content map[string]any `json:"content,omitempty"`
 	// Source is where such an object starts on the new side, or the line that
@@ -109,17 +109,14 @@ type object struct {
 
 func (o *object) document() []byte { return o.side.Documents[o.index] }
 
-func (o *object) ref() apiobject.Ref {
-	id := o.Id()
-	return apiobject.Ref{APIVersion: id.APIVersion, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
-}
-
 func (o *object) start() source.Location { return o.side.locate(source.Of(o.Node())) }
 
 // comparison is the work on two Sides.
 type comparison struct {
 	*Differ
 	before, after *Side
+	// kinds knows the built-in kinds, and those that the new side has a CRD for.
+	kinds *apischema.Catalog
 	// rehashed holds the entries of the objects whose hashed names differ.
 	rehashed map[rename][]*Object
 }
@@ -136,6 +133,7 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 		side.secrets = SecretsOf(slices.Concat(side.Objects, side.Removed))
 	}
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename][]*Object{}}
+	c.kinds = explain.Catalog(&d.catalog, after.Objects, d.Corrected)
 	pairs := pairObjects(&before, &after)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
@@ -162,7 +160,7 @@ func (c *comparison) name(entry *Object, p pair) {
 		op, o = fielddiff.Removed, p.before
 	}
 	original, _ := o.OriginalId()
-	*entry = Object{Op: op, Ref: o.ref(), written: original.Name}
+	*entry = Object{Op: op, Ref: o.Id().Ref(), written: original.Name}
 	if op != fielddiff.Changed {
 		return
 	}
@@ -189,7 +187,8 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 		return false
 	}
 	before, after := c.data(p.before, p), c.data(p.after, p)
-	changes := fielddiff.Compare(c.schemaOf(after), before, after)
+	schema := c.kinds.KindOf(after).Schema
+	changes := fielddiff.Compare(schema, before, after)
 	for _, found := range changes {
 		isOwnName := found.Path == "metadata.name"
 		if isOwnName && entry.OldName != "" || !isOwnName && c.follows(entry, found.Change) {
@@ -197,8 +196,8 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 		}
 		entry.Fields = append(entry.Fields, Field{
 			Change:    found.Change,
-			Source:    c.blame(p.after, found.New, found.Op != fielddiff.Removed),
-			OldSource: c.blame(p.before, found.Old, found.Op != fielddiff.Added),
+			Source:    c.blame(p.after, found.New, schema, found.Op != fielddiff.Removed),
+			OldSource: c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added),
 		})
 	}
 	// With no changes, the bytes differ in what JSON cannot hold: an integer of 64 bits.
@@ -238,17 +237,4 @@ func (c *comparison) data(o *object, p pair) apiobject.Map {
 func (c *comparison) printed(root *yaml.Node) apiobject.Object {
 	printed, _ := apiobject.Printed(root, &diag.Reporter{Corrected: c.Corrected}) // The build has printed it.
 	return printed
-}
-
-// schemaOf knows the built-in kinds, and those that the new side has a CRD for.
-func (c *comparison) schemaOf(data apiobject.Map) *apischema.Schema {
-	if kind := c.catalog.KindOf(data); !kind.Guessed {
-		return kind.Schema
-	}
-	for _, r := range c.after.Objects {
-		if r.Id().Kind == "CustomResourceDefinition" && node.Text(r.Node(), "spec", "names", "kind") == apiobject.Text(data, "kind") {
-			c.catalog.AddCRDs([]apiobject.Object{c.printed(r.Node())})
-		}
-	}
-	return c.catalog.KindOf(data).Schema
 }

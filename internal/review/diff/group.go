@@ -8,6 +8,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // Group is the changes that some kustomizations, and no others, have in common.
@@ -90,7 +91,7 @@ func fingerprint(o *Object) string {
 	if o.Op != fielddiff.Added {
 		return fmt.Sprint(o.Source, o.OldSource)
 	}
-	return fmt.Sprintf("%s %s", o.Source, apiobject.JSON(named(o.Content, apiobject.Ref{})))
+	return fmt.Sprintf("%s %s", o.Source, apiobject.JSON(named(o.Content, objectid.Ref{})))
 }
 
 // common returns what the entries of one object in several builds agree on, without Fields.
@@ -118,7 +119,7 @@ func common(entries []*Object) Object {
 }
 
 // named returns an object under another name and namespace.
-func named(content apiobject.Map, ref apiobject.Ref) apiobject.Map {
+func named(content apiobject.Map, ref objectid.Ref) apiobject.Map {
 	content = maps.Clone(content)
 	metadata := apiobject.Map{}
 	maps.Copy(metadata, apiobject.MapAt(content, "metadata"))

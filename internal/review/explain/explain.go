@@ -2,16 +2,17 @@ package explain
 
 import (
 	"reflect"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/pairing"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
@@ -44,11 +45,13 @@ type History struct {
 	root   thread
 	files  *source.Set
 	others []*resource.Resource
+	// pairs holds, for two states of a list, which item is which.
+	pairs map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
 }
 
 // NewHistory reads the revisions of an object. show returns the object as it may be shown.
 func NewHistory(r *resource.Resource, files *source.Set, corrected bool, show func(apiobject.Map) any) *History {
-	h := &History{id: r.Id(), files: files}
+	h := &History{id: r.Id(), files: files, pairs: map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]{}}
 	for _, revision := range r.Revisions() {
 		s := state{step: revision.Step}
 		if revision.Node != nil {
@@ -74,39 +77,24 @@ func withoutEmptyAnnotations(root *yaml.Node) *yaml.Node {
 }
 
 // Field returns the steps of a field, oldest first. It may have been removed since.
-func (h *History) Field(path fieldpath.Path) ([]Step, error) {
-	t := h.root
-	for depth, segment := range path {
-		next, ok := t.follow(segment)
-		if !ok {
-			problem := diag.Errorf(source.Pos{}, "%s has never had a field %s", h.id, path[:depth+1])
-			for _, s := range h.root {
-				if s.node != nil {
-					problem.Hint(path.Hint(s.node))
-				}
-			}
-			return nil, problem.Hint(h.respelt(path, depth))
-		}
-		t = next
+// The object's schema, which may be nil, supplies the keys that list items leave out.
+func (h *History) Field(path yamlpath.Path, schema *apischema.Schema) ([]Step, error) {
+	t, left := h.follow(h.root, schema, path)
+	if len(left) > 0 {
+		return nil, h.lost(t, path[:len(path)-len(left)], left[0])
 	}
 	return h.steps(t), nil
 }
 
-// follow reads a segment in the latest state where it means something.
-func (t thread) follow(segment string) (thread, bool) {
-	for i, s := range slices.Backward(t) {
-		if node.IsMap(s.node) && lookup(s.node, segment) != nil {
-			return t.field(segment), true
-		}
-		if item, _ := (fieldpath.Path{segment}).Get(s.node); item != nil && node.IsList(s.node) {
-			index := slices.Index(s.node.Content, item)
-			if written, ok := fieldpath.Index(segment); ok {
-				index = written
-			}
-			return t.item(i, index), true
+// Deletion returns the step that removed a field, or nil if it is there or never
+// was. The empty path is the object itself.
+func (h *History) Deletion(path yamlpath.Path, schema *apischema.Schema) *Step {
+	if t, left := h.follow(h.root, schema, path); len(left) == 0 {
+		if steps := h.steps(t); len(steps) > 0 && steps[len(steps)-1].Removed {
+			return &steps[len(steps)-1]
 		}
 	}
-	return nil, false
+	return nil
 }
 
 func (h *History) steps(t thread) []Step {
@@ -114,7 +102,7 @@ func (h *History) steps(t thread) []Step {
 	var old state
 	for _, now := range t {
 		changed := (old.node == nil) != (now.node == nil) || !reflect.DeepEqual(old.value, now.value)
-		if at := place(old.node, now, changed); at.Known() {
+		if at := h.place(old.node, now, changed); at.Known() {
 			step := Step{Action: now.step.Action, Location: h.files.Locate(at), Value: now.shown, Removed: now.node == nil}
 			if step.Removed {
 				step.Value = nil
@@ -127,14 +115,6 @@ func (h *History) steps(t thread) []Step {
 		old = now
 	}
 	return steps
-}
-
-// Removal returns the step that removed the object, or nil if it was built.
-func (h *History) Removal() *Step {
-	if steps := h.steps(h.root); len(steps) > 0 && steps[len(steps)-1].Removed {
-		return &steps[len(steps)-1]
-	}
-	return nil
 }
 
 // Blame prints an object that was built, and names the last writer of each line.
@@ -158,7 +138,7 @@ func (h *History) Blame() ([]Line, error) {
 			walk(value, t.field(key.Value))
 		}
 		for i, item := range node.Items(n) {
-			walk(item, t.item(len(t)-1, i))
+			walk(item, h.item(t, len(t)-1, i))
 		}
 		if len(n.Content) > 0 {
 			return

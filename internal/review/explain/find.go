@@ -2,25 +2,34 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resource"
 )
 
+// Catalog returns the built-in kinds, and those that the objects of a build define.
+func Catalog(builtIn *apischema.Catalog, objects []*resource.Resource, corrected bool) *apischema.Catalog {
+	roots := make([]*yaml.Node, len(objects))
+	for i, r := range objects {
+		roots[i] = r.Node()
+	}
+	return builtIn.WithBuilt(roots, corrected)
+}
+
 // Find returns the object that KIND/NAME means among those built and those
 // removed. A final name wins over an earlier one. The namespace may be empty.
-func Find(built, removed []*resource.Resource, object, namespace string) (*resource.Resource, error) {
-	kind, name, ok := strings.Cut(object, "/")
-	if !ok || kind == "" || name == "" {
-		return nil, diag.Errorf(source.Pos{}, "expected KIND/NAME, found %q", object)
+func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, object, namespace string) (*resource.Resource, error) {
+	target, err := catalog.Target(object)
+	if err != nil {
+		return nil, err
 	}
-	is := func(id resource.ResId) bool {
-		return id.Name == name && (strings.EqualFold(id.Kind, kind) || strings.EqualFold(id.Kind+"."+id.Group(), kind))
-	}
-	now := func(r *resource.Resource) bool { return is(r.Id()) }
-	ever := func(r *resource.Resource) bool { return slices.ContainsFunc(idsOf(r), is) }
+	now := func(r *resource.Resource) bool { return target.Matches(r.Id().Ref()) }
+	ever := func(r *resource.Resource) bool { return slices.ContainsFunc(refsOf(r), target.Matches) }
 	for _, search := range []struct {
 		among   []*resource.Resource
 		matches func(*resource.Resource) bool
@@ -38,18 +47,25 @@ func Find(built, removed []*resource.Resource, object, namespace string) (*resou
 			return nil, ambiguous(object, found)
 		}
 	}
-	return nil, unknown(object, namespace, built)
+	if i := slices.IndexFunc(built, ever); i >= 0 {
+		return nil, diag.Errorf(source.Pos{}, "the build has no %s in namespace %q", object, namespace).Hint("it has " + built[i].Id().String())
+	}
+	var known []objectid.Ref
+	for _, r := range built {
+		known = append(known, refsOf(r)...)
+	}
+	return nil, diag.Errorf(source.Pos{}, "the build has no %s", object).Hint(target.Hint(known))
 }
 
-// idsOf returns every id that r has had, also those that no reference follows.
-func idsOf(r *resource.Resource) []resource.ResId {
-	var ids []resource.ResId
+// refsOf returns every id that r has had, also those that no reference follows.
+func refsOf(r *resource.Resource) []objectid.Ref {
+	var refs []objectid.Ref
 	for _, revision := range r.Revisions() {
 		if id := r.WithNode(revision.Node).Id(); id.Name != "" {
-			ids = append(ids, id)
+			refs = append(refs, id.Ref())
 		}
 	}
-	return ids
+	return slices.Compact(refs)
 }
 
 func ambiguous(object string, found []*resource.Resource) error {
@@ -58,17 +74,4 @@ func ambiguous(object string, found []*resource.Resource) error {
 		problem.Also(source.Of(r.Node()), r.Id().String())
 	}
 	return problem
-}
-
-func unknown(object, namespace string, built []*resource.Resource) error {
-	var known []string
-	for _, r := range built {
-		for _, id := range idsOf(r) {
-			if strings.EqualFold(id.Kind+"/"+id.Name, object) {
-				return diag.Errorf(source.Pos{}, "the build has no %s in namespace %q", object, namespace).Hint("it has " + r.Id().String())
-			}
-			known = append(known, id.Kind+"/"+id.Name)
-		}
-	}
-	return diag.Errorf(source.Pos{}, "the build has no %s", object).Hint(diag.DidYouMean(object, slices.Compact(known)))
 }

@@ -6,14 +6,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/pairing"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // place returns the line behind the change from one state of a field to the
 // next, or nowhere if the step only rebuilt what was there.
-func place(old *yaml.Node, now state, valueChanged bool) source.Pos {
-	written := firstWritten(old, now.node)
+func (h *History) place(old *yaml.Node, now state, valueChanged bool) source.Pos {
+	written := h.firstWritten(old, now.node)
 	switch patch := now.step.Patch; {
 	case written != nil && (patch == nil || holds(patch, source.Of(written))):
 		return source.Of(written)
@@ -26,7 +28,7 @@ func place(old *yaml.Node, now state, valueChanged bool) source.Pos {
 }
 
 // firstWritten returns the first leaf of now that was written elsewhere than its like in old.
-func firstWritten(old, now *yaml.Node) *yaml.Node {
+func (h *History) firstWritten(old, now *yaml.Node) *yaml.Node {
 	switch {
 	case now == nil || now == old:
 		return nil
@@ -37,16 +39,16 @@ func firstWritten(old, now *yaml.Node) *yaml.Node {
 		return now
 	}
 	for key, value := range node.Entries(now) {
-		if leaf := firstWritten(node.Get(old, key.Value), value); leaf != nil {
+		if leaf := h.firstWritten(node.Get(old, key.Value), value); leaf != nil {
 			return leaf
 		}
 	}
 	for i, item := range node.Items(now) {
 		var was *yaml.Node
-		if at := sameItem(now.Content, i, node.Items(old)); at >= 0 {
+		if at := h.paired(old, now).OldOf[i]; at != pairing.None {
 			was = old.Content[at]
 		}
-		if leaf := firstWritten(was, item); leaf != nil {
+		if leaf := h.firstWritten(was, item); leaf != nil {
 			return leaf
 		}
 	}
@@ -99,12 +101,11 @@ func names(patchItem, item *yaml.Node) bool {
 
 // operationOn returns the last operation on a field, on what holds it or on what it holds.
 func operationOn(operations *yaml.Node, path []*link) source.Pos {
-	escape := strings.NewReplacer("~", "~0", "/", "~1")
 	var keys []string
 	for _, step := range path {
-		keys = append(keys, escape.Replace(step.key)+"/")
+		keys = append(keys, step.key)
 	}
-	pointer := "/" + strings.Join(keys, "")
+	pointer := yamlpath.Of(keys...).Pointer() + "/"
 	touches := func(other string) bool {
 		return other != "" && (strings.HasPrefix(pointer, other+"/") || strings.HasPrefix(other+"/", pointer))
 	}

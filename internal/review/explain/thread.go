@@ -9,7 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/pairing"
+	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -75,13 +76,13 @@ func lookup(m *yaml.Node, key string) *yaml.Node {
 
 // item returns the thread of the item that is at an index in one state. Patches
 // move items, so it is looked for anew in each state before and after.
-func (t thread) item(known, index int) thread {
+func (h *History) item(t thread, known, index int) thread {
 	indexes := make([]int, len(t))
 	indexes[known] = index
 	for _, direction := range []int{-1, 1} {
 		last := known
 		for i := known + direction; i >= 0 && i < len(t); i += direction {
-			if indexes[i] = sameItem(node.Items(t[last].node), indexes[last], node.Items(t[i].node)); indexes[i] >= 0 {
+			if indexes[i] = h.paired(t[last].node, t[i].node).NewOf[indexes[last]]; indexes[i] != pairing.None {
 				last = i
 			}
 		}
@@ -106,34 +107,13 @@ func itemOf(list any, index int) any {
 	return nil
 }
 
-// sameItem returns where in other the item at an index of list is, or -1.
-func sameItem(list []*yaml.Node, index int, other []*yaml.Node) int {
-	item := list[index]
-	for _, same := range likenesses {
-		if index < len(other) && same(item, other[index]) {
-			return index
-		}
-		if i := slices.IndexFunc(other, func(o *yaml.Node) bool { return same(item, o) }); i >= 0 {
-			return i
-		}
+// paired keeps its results, since every item of a list asks for the same.
+func (h *History) paired(before, after *yaml.Node) pairing.Pairs[*yaml.Node] {
+	lists := [2]*yaml.Node{before, after}
+	pairs, ok := h.pairs[lists]
+	if !ok {
+		pairs = lineage.Items(before, after)
+		h.pairs[lists] = pairs
 	}
-	// An item that took the very place of one that is gone replaced it.
-	if len(list) == len(other) && !slices.ContainsFunc(list, func(each *yaml.Node) bool { return isKin(each, other[index]) }) {
-		return index
-	}
-	return -1
-}
-
-// likenesses are the ways to know an item again, surest first.
-var likenesses = [...]func(a, b *yaml.Node) bool{
-	func(a, b *yaml.Node) bool { return a == b },
-	func(a, b *yaml.Node) bool {
-		return node.Text(a, "name") != "" && node.Text(a, "name") == node.Text(b, "name")
-	},
-	func(a, b *yaml.Node) bool { return node.IsScalar(a) && node.IsScalar(b) && a.Value == b.Value },
-	func(a, b *yaml.Node) bool { return node.IsMap(a) && source.Of(a) == source.Of(b) },
-}
-
-func isKin(a, b *yaml.Node) bool {
-	return slices.ContainsFunc(likenesses[:], func(same func(a, b *yaml.Node) bool) bool { return same(a, b) })
+	return pairs
 }

@@ -24,23 +24,29 @@ func (s Step) Index(n *yaml.Node) int {
 	case s.Key == last:
 		return len(node.Items(n)) - 1
 	case s.Key == "" && len(s.Selector) > 0:
-		return slices.IndexFunc(node.Items(n), s.Selector.matches)
+		// Paths name a port by its protocol too, which most manifests leave to the default.
+		return s.Selector.Index(n, Field{"protocol", "TCP"})
 	}
 	return -1
 }
 
-func (s Selector) matches(item *yaml.Node) bool {
-	return !slices.ContainsFunc(s, func(field Field) bool {
-		value := item
-		if field.Key != "" {
-			value = node.Get(item, field.Key)
-		}
-		if value == nil {
-			// Paths name a port by its protocol too, which most manifests leave to the default.
-			return !node.IsMap(item) || field != Field{"protocol", "TCP"}
-		}
-		return !node.IsScalar(value) || value.Value != field.Value
+// Index returns the first item of a list that s fits, or -1. An item that lacks a
+// field has it as in defaults.
+func (s Selector) Index(list *yaml.Node, defaults ...Field) int {
+	return slices.IndexFunc(node.Items(list), func(item *yaml.Node) bool {
+		return !slices.ContainsFunc(s, func(field Field) bool { return !field.isIn(item, defaults) })
 	})
+}
+
+func (f Field) isIn(item *yaml.Node, defaults []Field) bool {
+	value := item
+	if f.Key != "" {
+		value = node.Get(item, f.Key)
+	}
+	if node.IsNull(value) {
+		return node.IsMap(item) && slices.Contains(defaults, f)
+	}
+	return node.IsScalar(value) && value.Value == f.Value
 }
 
 // Get returns the value at p, or nil if there is none. A selector takes the first item that it fits.
