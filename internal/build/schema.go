@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 )
@@ -112,7 +113,7 @@ type crdSet struct {
 func crdsIn(m *resmap.ResMap) *crdSet {
 	var definitions []*yaml.Node
 	for _, r := range m.All() {
-		if r.Id().Kind == "CustomResourceDefinition" {
+		if crd.Is(r.Id().Ref()) {
 			definitions = append(definitions, r.Node())
 		}
 	}
@@ -133,22 +134,15 @@ func (c *crdSet) over(s *schema.Schema) *schema.Schema {
 // warnClusterScoped warns of objects that were moved to a namespace although a
 // CRD in the build declares their kind cluster-scoped.
 func warnClusterScoped(m *resmap.ResMap) {
-	type groupKind struct{ group, kind string }
-	declared := map[groupKind]source.Pos{}
-	for _, r := range m.All() {
-		if spec := node.Get(r.Node(), "spec"); r.Id().Kind == "CustomResourceDefinition" && node.Text(spec, "scope") == "Cluster" {
-			declared[groupKind{node.Text(spec, "group"), node.Text(spec, "names", "kind")}] = source.Of(node.Get(spec, "scope"))
-		}
-	}
 	for _, r := range m.All() {
 		id := r.Id()
-		scope, ok := declared[groupKind{id.Group(), id.Kind}]
-		if !ok || id.Namespace == "" || m.Namespace(id) == resmap.NoNamespace {
+		definition := crd.Definition{Node: m.Definition(id)}
+		if !definition.ClusterScoped() || id.Namespace == "" || m.Namespace(id) == resmap.NoNamespace {
 			continue
 		}
 		if original, moved := r.OriginalId(); moved && (original.Namespace != id.Namespace || id.Namespace == "default") {
 			m.Report.Warn(diag.ClusterScoped, source.Of(node.Get(r.Node(), "metadata", "namespace")), "%s %q", id.Kind, id.Name).
-				Also(scope, "its CRD declares the scope here")
+				Also(source.Of(node.Get(definition.Node, "spec", "scope")), "its CRD declares the scope here")
 		}
 	}
 }
