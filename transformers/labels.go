@@ -1,11 +1,13 @@
 package transformers
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/link"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -33,64 +35,86 @@ func setPairs(action string, pairs settings.Pairs, specs []settings.FieldSpec) T
 		setter := newPairSetter(pairs)
 		edit := fieldspec.Edit{Field: setter.set, Create: yaml.MappingNode, At: pairs[0].Key.At}
 		return editEach(m, resource.Step{Action: action, At: edit.At}, func(r *resource.Resource) (*resource.Resource, error) {
-			clear(setter.added)
+			setter.reset()
 			root, err := edit.ApplyAll(r.Node(), kindsOf(r.Id()), specs)
 			if err != nil {
 				return nil, err
 			}
-			r = r.Overwritten(root, m.Report)
-			if links := setter.links(); links != nil {
-				r = r.Linked(links...)
-			}
-			return r, nil
+			root, links := setter.finish(root)
+			return r.Overwritten(root, m.Report).Linked(links...), nil
 		})
 	}
 }
 
-// A pairSetter puts the same nodes in every map that lacks their keys.
-type pairSetter struct {
-	content []*yaml.Node
-	// added counts, for each pair, the maps of the current object that got it.
-	added []int
+// A pairSetter sets pairs in the maps of one object at a time. It puts the same
+// nodes in every map that lacks their keys, which makes the values links.
+type pairSetter []pairToSet
+
+type pairToSet struct {
+	key, value *yaml.Node
+	// added counts the maps of the current object that got value.
+	added int
+	// style is the one that those end with. kustomize's node takes on the style of
+	// each value that it overwrites, and a later merge patch inherits it.
+	style yaml.Style
 }
 
-func newPairSetter(pairs settings.Pairs) *pairSetter {
-	s := &pairSetter{added: make([]int, len(pairs))}
-	for _, pair := range pairs {
+func newPairSetter(pairs settings.Pairs) pairSetter {
+	s := make(pairSetter, len(pairs))
+	for i, pair := range pairs {
 		value := node.String(pair.Value.At, pair.Value.Value)
 		if scalar.NeedsQuotesIn11(value.Value) {
 			value.Style = yaml.DoubleQuotedStyle
 		}
-		s.content = append(s.content, node.PlainKey(pair.Key.At, pair.Key.Value), value)
+		s[i] = pairToSet{key: node.PlainKey(pair.Key.At, pair.Key.Value), value: value}
 	}
 	return s
 }
 
-func (s *pairSetter) set(field *yaml.Node) (*yaml.Node, error) {
+func (s pairSetter) reset() {
+	for i := range s {
+		s[i].added, s[i].style = 0, 0
+	}
+}
+
+func (s pairSetter) set(field *yaml.Node) (*yaml.Node, error) {
 	// A null stays one. But as in kustomize it holds the pairs, which show if a later spec creates the map.
 	if !node.IsMap(field) && !node.IsNull(field) {
 		return nil, diag.Errorf(source.Of(field), "expected a map, found %s", node.Describe(field))
 	}
-	content := append(make([]*yaml.Node, 0, len(field.Content)+len(s.content)), field.Content...)
-	for i := range s.added {
-		key, value := s.content[2*i], s.content[2*i+1]
-		if at := node.Index(field, key.Value); at >= 0 {
-			content[at] = node.Overwritten(content[at], source.Of(value), value.Tag, value.Value)
-		} else {
-			content = append(content, key, value)
-			s.added[i]++
+	content := append(make([]*yaml.Node, 0, len(field.Content)+2*len(s)), field.Content...)
+	for i := range s {
+		p := &s[i]
+		p.style = cmp.Or(p.style, p.value.Style)
+		switch at := node.Index(field, p.key.Value); {
+		case at < 0:
+			content = append(content, p.key, p.value)
+			p.added++
+		case content[at] != p.value:
+			content[at] = node.Overwritten(content[at], source.Of(p.value), p.value.Tag, p.value.Value)
+			p.style = content[at].Style
 		}
 	}
 	return node.WithContent(field, slices.Clip(content)), nil
 }
 
-// links returns the values that now stand in several places of the current object.
-func (s *pairSetter) links() []*yaml.Node {
-	var links []*yaml.Node
-	for i, count := range s.added {
-		if count > 1 {
-			links = append(links, s.content[2*i+1])
+// finish gives the added values their style, and returns those that stand in several fields.
+func (s pairSetter) finish(root *yaml.Node) (_ *yaml.Node, links []*yaml.Node) {
+	for _, p := range s {
+		value := p.value
+		if p.added > 0 && p.style != value.Style {
+			restyled := *value
+			restyled.Style, value = p.style, &restyled
+			root = link.Rewrite(root, p.key.Value, func(n *yaml.Node) *yaml.Node {
+				if n == p.value {
+					return value
+				}
+				return n
+			})
+		}
+		if p.added > 1 {
+			links = append(links, value)
 		}
 	}
-	return links
+	return root, links
 }

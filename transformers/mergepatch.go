@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/kustomize/link"
 	"github.com/kply/kply/internal/kustomize/merge"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -107,13 +108,18 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 			merge.WarnReplacedLists(target, patch, crd.Definition{Node: definition}, m.Schema, m.Report)
 		}
 	}
-	merged, err := merge.Apply(target, patch, m.Schema, m.Report)
+	links := link.Set(r.Links())
+	merged, changes, err := merge.ApplyLinked(target, patch, links, m.Schema, m.Report)
 	switch {
 	case err != nil:
 		return failedOn(r, step, err)
 	case node.IsEmpty(merged):
 		m.Set(slot, step, nil)
 		return nil
+	}
+	if changes != nil {
+		merged, links = links.Spread(merged, changes, r.Id(), m.Report)
+		r = r.Unlinked().Linked(links...)
 	}
 	if !newKind {
 		merged = restored(merged, target, "kind")
@@ -125,7 +131,7 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	if apiVersion := node.Get(target, "apiVersion"); apiVersion != nil && node.Text(merged, "apiVersion") == apiVersion.Value {
 		merged = node.With(merged, "apiVersion", apiVersion)
 	}
-	m.Set(slot, step, r.Overwritten(merged, m.Report))
+	m.Set(slot, step, r.WithNode(merged))
 	return nil
 }
 

@@ -65,15 +65,18 @@ func Vars(vars []settings.Var, specs []settings.FieldSpec) Transformer {
 			return err
 		}
 		edit := fieldspec.Edit{Field: x.expandField}
-		err = editEach(m, resource.Step{Action: "vars"}, func(r *resource.Resource) (_ *resource.Resource, err error) {
-			root, kind := r.Node(), kindsOf(r.Id())
+		err = editEach(m, resource.Step{Action: "vars"}, func(r *resource.Resource) (*resource.Resource, error) {
+			kind := kindsOf(r.Id())
 			for i := range specs {
 				x.wantsString = takesStrings(&specs[i])
-				if root, err = edit.ApplyAll(root, kind, specs[i:i+1]); err != nil {
+				root, err := edit.ApplyAll(r.Node(), kind, specs[i:i+1])
+				if err != nil {
 					return nil, err
 				}
+				// Spec by spec, since a link that two of them reach is expanded twice.
+				r = r.Overwritten(root, nil)
 			}
-			return r.Overwritten(root, nil), nil
+			return r, nil
 		})
 		if err == nil {
 			x.warnUnexpanded(m)

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/kustomize/link"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -37,6 +38,9 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 		value = node.Relocated(value, text.At)
 	}
 	w := fieldWriter{object: r.Node(), path: path, value: value, options: options, at: text.At, rep: m.Report}
+	if !m.Report.Corrected {
+		w.links = r.Links()
+	}
 	tree := treeFor(r, path)
 	root, ok := w.writeInString(tree)
 	if !ok {
@@ -52,10 +56,10 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 	if tree != r.Node() {
 		r = r.Forgotten()
 	}
-	if node.IsScalar(value) {
-		m.Set(slot, step, r.Overwritten(root, m.Report))
-	} else {
+	if w.replaced {
 		m.Set(slot, step, r.WithNode(root))
+	} else {
+		m.Set(slot, step, r.Overwritten(root, m.Report))
 	}
 	return nil
 }
@@ -71,11 +75,14 @@ func treeFor(r *resource.Resource, path fieldpath.Path) *yaml.Node {
 
 type fieldWriter struct {
 	object  *yaml.Node
+	links   link.Set
 	path    fieldpath.Path
 	value   *yaml.Node
 	options settings.FieldOptions
 	at      source.Pos
 	rep     *diag.Reporter
+	// replaced tells that a map or list has given way to the value.
+	replaced bool
 }
 
 func (w *fieldWriter) match(edit func(*yaml.Node) (*yaml.Node, error)) *fieldpath.Match {
@@ -115,7 +122,7 @@ func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
 }
 
 func (w *fieldWriter) write(root *yaml.Node, id resource.ResId) (*yaml.Node, error) {
-	match := w.match(w.overwrite)
+	match := w.match(w.links.InTurn(w.overwrite))
 	edited, err := match.Apply(root, w.path)
 	if err != nil || match.Count > 0 {
 		return edited, err
@@ -135,7 +142,9 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 	case !node.IsScalar(field) && delimiter.Value != "":
 		return nil, diag.Errorf(delimiter.At, "a delimiter needs a single value, and the target is %s", node.Describe(field))
 	case !node.IsScalar(field):
-		return w.value, nil
+		w.replaced = true
+		// A copy, since the source may be a link of this very object.
+		return node.WithContent(w.value, w.value.Content), nil
 	case delimiter.Value != "":
 		return node.Overwritten(field, w.at, field.Tag, withPart(field.Value, text, w.options)), nil
 	case !node.IsScalar(w.value):

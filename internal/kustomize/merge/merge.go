@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/kustomize/link"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -23,15 +24,22 @@ import (
 // Apply returns target with patch merged in, or nil if the patch deletes it.
 // Both are maps. A nil schema is the built-in one.
 func Apply(target, patch *yaml.Node, s *schema.Schema, rep *diag.Reporter) (*yaml.Node, error) {
-	m := &merger{rep: rep, schemaFile: s.Pos(), patchAt: source.Of(patch), path: make(path, 0, 12)}
+	merged, _, err := ApplyLinked(target, patch, nil, s, rep)
+	return merged, err
+}
+
+// ApplyLinked is Apply for a target that has links. It also returns what the
+// merge wrote to them, which is yet to be spread.
+func ApplyLinked(target, patch *yaml.Node, links link.Set, s *schema.Schema, rep *diag.Reporter) (*yaml.Node, link.Changes, error) {
+	m := &merger{rep: rep, schemaFile: s.Pos(), patchAt: source.Of(patch), path: make(path, 0, 12), linked: linkLog{links: links}}
 	merged, err := m.value(pair{target: target, patch: patch}, s.Root())
 	if merged == nil || err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if d := directiveOf(patch); d.verb == replace && m.rep.Keep(diag.IgnoredDirective, d.at, "$patch: replace on a whole object leaves it as it was") {
-		return target, nil
+		return target, nil, nil
 	}
-	return merged, nil
+	return merged, m.linked.changes(), nil
 }
 
 // A merger is the state of one Apply.
@@ -40,6 +48,7 @@ type merger struct {
 	schemaFile source.Pos
 	patchAt    source.Pos
 	path       path
+	linked     linkLog
 	// These serve the items that kustomize merges twice.
 	patchEdits   patchEdits
 	secondMerges secondMerges
@@ -215,7 +224,7 @@ func (m *merger) field(e entry, parent schema.Type) (*yaml.Node, error) {
 	if merged == nil || err != nil {
 		return nil, err
 	}
-	return m.styled(merged, e.pair, parent), nil
+	return m.linked.note(m.path, e.pair, m.styled(merged, e.pair, parent)), nil
 }
 
 func (m *merger) leave() { m.path = m.path[:len(m.path)-1] }

@@ -19,12 +19,10 @@ const stringStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle | yaml.Lite
 // styled gives the merged value of a field its style. A field keeps the style
 // that it had in the target, and that can change the type of a scalar.
 func (m *merger) styled(merged *yaml.Node, p pair, parent schema.Type) *yaml.Node {
-	style := merged.Style
+	var style yaml.Style
 	switch {
 	case p.target == nil || p.patch == nil || p.added:
-		if node.IsScalar(merged) && style == 0 && (merged.Tag == node.TagString || merged.Tag == "") && scalar.NeedsQuotesIn11(merged.Value) {
-			style = yaml.DoubleQuotedStyle
-		}
+		style = ownStyle(merged)
 	case !node.IsScalar(p.target) && len(p.target.Content) == 0:
 		style = p.patch.Style
 	default:
@@ -34,6 +32,15 @@ func (m *merger) styled(merged *yaml.Node, p pair, parent schema.Type) *yaml.Nod
 		return merged
 	}
 	return withStyle(merged, style)
+}
+
+// ownStyle returns the style of a value that takes the place of no other: it is
+// quoted if it is a plain string that YAML 1.1 would read as something else.
+func ownStyle(n *yaml.Node) yaml.Style {
+	if node.IsScalar(n) && n.Style == 0 && (n.Tag == node.TagString || n.Tag == "") && scalar.NeedsQuotesIn11(n.Value) {
+		return yaml.DoubleQuotedStyle
+	}
+	return n.Style
 }
 
 // mayRestyle asks before a number or boolean is made a string that its field does not want.
