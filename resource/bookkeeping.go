@@ -121,7 +121,11 @@ func (r *Resource) keepAnnotationsMap() {
 	metadata := node.Get(r.root, "metadata")
 	annotations := node.Get(metadata, "annotations")
 	if node.IsMap(metadata) && (annotations == nil || node.IsScalar(annotations) || annotations.Style != 0 && node.IsEmpty(annotations)) {
-		r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", node.Map(source.Of(metadata))))
+		made := node.Map(source.Of(metadata))
+		if annotations != nil {
+			made.Content = annotations.Content // What an earlier step has put on a null.
+		}
+		r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", made))
 	}
 }
 
