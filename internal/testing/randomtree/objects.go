@@ -2,6 +2,7 @@ package randomtree
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,12 @@ func (g *generator) text() string {
 	return g.pick("one", "two", `"3"`, `"true"`, `"yes"`, "$(VALUE)", "a.b", `"1e3"`)
 }
 
-func (g *generator) key() string { return g.pick("app", "tier", "app.kubernetes.io/name", "team") }
+func (g *generator) key() string {
+	if g.aboutLabels {
+		return g.pick("app", "app", "tier")
+	}
+	return g.pick("app", "tier", "app.kubernetes.io/name", "team")
+}
 
 // pairs returns a flow map with one or two different keys.
 func (g *generator) pairs(value func() string) string {
@@ -52,11 +58,14 @@ func (g *generator) manifest(namespace string) (object, string) {
 		{"v1", "ServiceAccount", func() string { return g.maybe(40, "imagePullSecrets:\n- name: "+g.name()+"\n") }},
 		{"v1", "PersistentVolumeClaim", func() string { return "" }},
 		{rbac, "Role", g.role}, {rbac, "ClusterRole", g.role}, {rbac, "RoleBinding", g.binding}, {rbac, "ClusterRoleBinding", g.binding},
-		{"networking.k8s.io/v1", "Ingress", g.ingress},
+		{"networking.k8s.io/v1", "Ingress", g.ingress}, {"networking.k8s.io/v1", "NetworkPolicy", g.policy},
 		{"autoscaling/v2", "HorizontalPodAutoscaler", func() string { return "spec:\n  scaleTargetRef: {kind: Deployment, name: " + g.name() + "}\n" }},
 		{"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", g.webhooks},
 	}
 	k := kinds[g.IntN(len(kinds))]
+	for g.aboutLabels && !slices.Contains(selectingKinds, k.kind) {
+		k = kinds[g.IntN(len(kinds))]
+	}
 	o := object{k.apiVersion, k.kind, g.name(), namespace}
 	if (strings.HasPrefix(k.kind, "Cluster") || strings.HasSuffix(k.kind, "Configuration")) && g.chance(85) {
 		o.namespace = ""
@@ -75,6 +84,7 @@ func (g *generator) workload() string {
 func (g *generator) podSpec() string {
 	text := "containers:\n- " + indent(g.container("app"), 2) + "\n" + g.maybe(30, "- "+indent(g.container("app-proxy"), 2)+"\n")
 	text += g.maybe(25, "initContainers:"+g.pick("", "\n- "+indent(g.container("init"), 2))+"\n")
+	text += g.maybe(25, g.spread()) + g.maybe(15, g.affinity())
 	text += g.maybe(50, "serviceAccountName: "+g.name()+"\n")
 	return text + g.maybe(50, "volumes:\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
 		g.pick("secret: {secretName: "+g.name()+"}", "persistentVolumeClaim:\n    claimName: '"+g.name()+"'", "emptyDir:", "emptyDir: {}")+"\n")

@@ -1,6 +1,9 @@
 package randomtree
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func (f *folder) patches() {
 	f.list("patchesStrategicMerge", 15, 2, func() string {
@@ -10,7 +13,7 @@ func (f *folder) patches() {
 		}
 		return f.pick("|\n"+f.mergePatch(o), f.file("patch", f.mergePatch(o)))
 	})
-	f.list("patches", 60, 3, f.patch)
+	f.list("patches", f.oftenForLabels(60), 3, f.patch)
 	f.list("patchesJson6902", 15, 2, func() string {
 		o, ok := f.existing(false)
 		if !ok {
@@ -25,7 +28,7 @@ func (f *folder) patch() string {
 	switch {
 	case !ok:
 		return ""
-	case f.chance(40):
+	case f.chance(40) && (!f.aboutLabels || f.chance(25)):
 		return "target: " + f.selector(o) + "\n" + f.patchText(f.operations(o))
 	case o.namespace != ambiguous && f.chance(50):
 		return f.patchText(f.mergePatch(o))
@@ -54,6 +57,9 @@ func (f *folder) mergePatch(o object) string {
 		f.maybe(35, "  annotations: "+f.pick(f.pairs(f.scalar), f.pairs(f.scalar), "null", "{$patch: replace, only: this}")+"\n")
 	if f.chance(2) {
 		return text + "$patch: delete\n"
+	}
+	if slices.Contains(selectingKinds, o.kind) && f.chance(f.oftenForLabels(20)) {
+		return text + f.labelPatch(o)
 	}
 	switch o.kind {
 	case "Deployment", "StatefulSet", "Widget":

@@ -17,7 +17,7 @@ const Root = "root"
 // New returns the tree for a seed.
 func New(seed uint64) fstest.MapFS {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: fstest.MapFS{}}
-	g.hasMetadata = g.chance(12)
+	g.hasMetadata, g.aboutLabels = g.chance(12), g.chance(25)
 	g.kustomization(Root, 1+g.IntN(2), nil)
 	return g.files
 }
@@ -27,6 +27,8 @@ type generator struct {
 	files       fstest.MapFS
 	serial      int
 	hasMetadata bool
+	// aboutLabels crowds the tree with edits of a few labels in objects that have selectors.
+	aboutLabels bool
 }
 
 // object is one that a kustomization can name: by its first name, in its first namespace.

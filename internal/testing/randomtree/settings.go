@@ -33,7 +33,7 @@ func (f *folder) generatorEntry(kind string) string {
 func (f *folder) transformers() {
 	f.out.WriteString(f.maybe(35, "namespace: "+f.pick("blue", "green", "default", "prod")+"\n") +
 		f.maybe(35, "namePrefix: "+f.pick("p-", "q-")+"\n") + f.maybe(25, "nameSuffix: "+f.pick("-s", "-t")+"\n") +
-		f.maybe(30, "commonLabels: "+f.pairs(f.text)+"\n") + f.maybe(25, "commonAnnotations: "+f.pairs(f.text)+"\n"))
+		f.maybe(f.oftenForLabels(30), "commonLabels: "+f.pairs(f.text)+"\n") + f.maybe(25, "commonAnnotations: "+f.pairs(f.text)+"\n"))
 	f.list("labels", 30, 2, func() string {
 		return "pairs: " + f.pairs(f.text) + "\n" + f.pick("", "includeSelectors: true", "includeTemplates: true", "fields: [{kind: Widget, path: spec/extra, create: true}]")
 	})
@@ -95,6 +95,9 @@ func (f *folder) replacement() string {
 	text += "targets:\n- select: " + f.selector(to) + "\n" + f.maybe(20, "  reject: ["+f.pick("{name: db}", "{namespace: default}", "{labelSelector: tier}")+"]\n")
 	paths := []string{"metadata.labels.app", "metadata.annotations.[app.kubernetes.io/name]", "spec.copied.0.value", "metadata.labels.team"}
 	create := ", create: true"
+	if f.aboutLabels {
+		paths = labelPaths(to)
+	}
 	switch to.kind {
 	case "Deployment", "StatefulSet", "Widget":
 		const containers = "spec.template.spec.containers."
