@@ -33,6 +33,8 @@ spec: {template: {spec: {containers: [{name: argocd-repo-server, image: controll
 func TestGitOpsExamples(t *testing.T) {
 	dir := gitOpsRepository(t)
 	mustShell(t, dir, "sh ci/render.sh rendered overlays --diagnostics github")
+	// Both containers have a read-only root.
+	mustShell(t, dir, "for each in rendered/overlays/*/manifests.yaml; do grep -q KPLY_CACHE $each || exit 1; done")
 	for component, want := range map[string]string{"custom-binary": "mountPath: /usr/local/bin/kustomize\n", "plugin": "name: kply-plugin-"} {
 		if got := mustShell(t, dir, "cat rendered/overlays/"+component+"/manifests.yaml"); !strings.Contains(got, want) {
 			t.Errorf("%s lacks %q:\n%s", component, want, got)
@@ -56,7 +58,9 @@ func TestKubebuilderMakefile(t *testing.T) {
 		t.Skip("make is not installed")
 	}
 	dir := gitOpsRepository(t)
-	putFile(t, dir, "Makefile", "deploy:\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n\t$(KUSTOMIZE) build overlays/custom-binary\n")
+	// Like kubebuilder's, it installs over $(KUSTOMIZE) whenever that is older than bin.
+	putFile(t, dir, "Makefile", "deploy: $(KUSTOMIZE)\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n\t$(KUSTOMIZE) build overlays/custom-binary\n"+
+		"$(KUSTOMIZE): bin\n\t@echo would replace $@; exit 1\nbin:\n\tmkdir bin\n")
 	if got := mustShell(t, dir, shellBlock(t, "gitops.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
 		t.Errorf("the image is not set:\n%s", got)
 	}

@@ -11,6 +11,9 @@ spec:
       - name: kply
         image: registry.example/kply
         command: [/var/run/argocd/argocd-cmp-server]
+        env:
+        # The root file system is read-only, and a vendored base with links is laid out here.
+        - {name: KPLY_CACHE, value: /tmp/kply}
         securityContext:
           runAsNonRoot: true
           runAsUser: 999
