@@ -44,6 +44,9 @@ func (a *app) summarizeVendoring(report kply.VendorReport) {
 	for _, change := range report.Changes {
 		a.summarize("%s", printable(change))
 	}
+	for _, note := range report.Notes {
+		a.say(kply.SeverityNote, printable(note))
+	}
 	for _, tree := range report.Unwalked {
 		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", printable(tree))
 	}

@@ -63,10 +63,11 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 		return nil, diag.At(c.Name.At, err)
 	}
 	r.Dir = r.home
-	if info, err := os.Stat(r.home); err != nil || !info.IsDir() {
-		if c.Repo.Value == "" {
-			return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", c.folder())
-		}
+	info, err := os.Stat(r.home)
+	switch onDisk := err == nil && info.IsDir(); {
+	case c.Repo.Value == "" && !onDisk:
+		return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", c.folder())
+	case !onDisk || c.Repo.Value != "" && c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), r.home):
 		pulled, err := p.pull(ctx, c)
 		if err != nil {
 			return nil, diag.At(c.Name.At, err)
@@ -125,27 +126,6 @@ func (c Chart) check() error {
 		}
 	}
 	return errors.Join(problems...)
-}
-
-func (p *Program) pull(ctx context.Context, c Chart) (string, error) {
-	name, repo := c.Name.Value, c.Repo.Value
-	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
-		return "", diag.Errorf(c.Name.At, "the name of a chart in a repo cannot be a path").Hint("move all but its last part to repo")
-	}
-	return c.Remotes.Chart(ctx, remote.Chart{
-		Repo: repo, Name: name, Version: c.Version.Value, Devel: c.Devel,
-		Pull: func(ctx context.Context, version, dir string) error {
-			args := []string{"pull", name, "--repo=" + repo}
-			if strings.HasPrefix(repo, "oci://") {
-				args = []string{"pull", strings.TrimSuffix(repo, "/") + "/" + name}
-			}
-			args = withValue(append(args, "--untar", "--untardir="+dir), "--version", version)
-			return p.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
-				_, err := run(withSwitch(args, "--devel", c.Devel)...)
-				return err
-			})
-		},
-	})
 }
 
 // Pulled reports whether the chart is a remote.

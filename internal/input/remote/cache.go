@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,6 +16,9 @@ import (
 // cannot change (a commit, an exact chart version, or its content), appears by
 // one rename, and is never written again. So processes share it without locks,
 // and it is safe to delete whenever no build is running.
+//
+// Those processes may have different credentials, as the Applications of one Argo
+// CD have. So a folder's name also tells who may be served from it.
 
 // openCache returns the cache's folder, creating it if need be.
 func openCache() (string, error) {
@@ -40,25 +44,41 @@ func fetchCached(ctx context.Context, r request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	nameFor := func(version string) string { return digest([]byte(r.id.key() + version))[:32] }
+	nameFor := func(version string, open audience) string {
+		return digest([]byte(r.id.key() + version))[:32] + "-" + string(open)
+	}
 	version, err := r.current(ctx, cache)
 	if err != nil {
 		return "", r.cannotFetch(err)
 	}
-	if dir := filepath.Join(cache, nameFor(version)); version != "" && isDir(dir) {
+	if dir := filepath.Join(cache, nameFor(version, anyone)); isDir(dir) {
+		return dir, nil
+	}
+	if dir := filepath.Join(cache, nameFor(version, readers)); isDir(dir) {
+		// For any other ref, the server has just answered.
+		if isCommit(r.id.Ref) {
+			if err := (clone{r.repo, cache}).reach(ctx); err != nil {
+				return "", r.cannotFetch(err)
+			}
+		}
 		return dir, nil
 	}
 	return publish(ctx, cache, func(dir string) (string, error) {
 		fetched, err := r.fetchInto(ctx, dir, nil)
-		if err != nil || fetched.Commit != "" {
-			return nameFor(fetched.Commit), err // The ref may have moved since it was asked for.
+		if err != nil {
+			return "", err
 		}
-		if version != "" {
-			return nameFor(version), nil
+		open := r.audience(ctx, dir)
+		if err := confine(dir); err != nil {
+			return "", err
+		}
+		// The ref may have moved since it was asked for.
+		if version := cmp.Or(fetched.Commit, version); version != "" && open != fetchers {
+			return nameFor(version, open), nil
 		}
 		c := newContent()
 		err = c.collect(dir, []string{"."})
-		return nameFor(fingerprint(c.sums(), c.links)), err
+		return nameFor(fingerprint(c.sums(), c.links), fetchers), err
 	})
 }
 

@@ -57,7 +57,7 @@ func TestChartsAreCachedOnlyByExactVersion(t *testing.T) {
 	inSandbox(t)
 	for version, want := range map[string]int{"1.2.3": 1, "v1.2.3-rc.1": 1, "": 2, "1.2": 2, "^1.2.3": 2} {
 		pulls := 0
-		chart := Chart{Repo: "oci://charts.example", Name: "web", Version: version, Pull: func(_ context.Context, _, dir string) error {
+		chart := Chart{Repo: "oci://charts.example", Name: "web", Version: version, Anonymous: true, Pull: func(_ context.Context, _, dir string) error {
 			pulls++
 			put(t, filepath.Join(dir, "web", "Chart.yaml"), "version: 1.2.3")
 			return nil
@@ -120,4 +120,14 @@ func TestGitFailures(t *testing.T) {
 	}
 	_, err = readRemote(t.Context(), true, server.URL+"/slow/shop?timeout=50ms", "f")
 	wantError(t, err, "git ls-remote took longer than 50ms")
+}
+
+func TestShortCommitIdIsExplained(t *testing.T) {
+	inSandbox(t)
+	shop := newUpstream(t)
+	short := shop.commit(t, "f", "text")[:7]
+	_, err := readRemote(t.Context(), true, shop.url+"?ref="+short, "f")
+	wantError(t, err, "shortened commit id")
+	runGit(t, shop.dir, "tag", short)
+	wantRemote(t, true, shop.url+"?ref="+short, "f", "text")
 }

@@ -208,4 +208,9 @@ func isDir(name string) bool {
 	return err == nil && info.IsDir()
 }
 
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
 func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/kply/kply/internal/input/remoteurl"
@@ -35,6 +36,9 @@ func (c clone) checkout(ctx context.Context, commit string) (string, error) {
 		// Some servers hand out a commit only as part of a ref's history.
 		_, err = c.run(ctx, "fetch", "--quiet", "--", c.repo.CloneURL, ref)
 	}
+	if err != nil && ctx.Err() == nil && commit == "" && isShortCommit(ref) {
+		err = fmt.Errorf("%w\nif the ref is a shortened commit id, write all 40 digits: git fetches only by a whole id", err)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -48,6 +52,10 @@ func (c clone) checkout(ctx context.Context, commit string) (string, error) {
 	}
 	head, err := c.run(ctx, "rev-parse", "HEAD")
 	return strings.TrimSpace(head), err
+}
+
+func isShortCommit(ref string) bool {
+	return len(ref) >= 4 && !isCommit(ref) && strings.Trim(ref, "0123456789abcdefABCDEF") == ""
 }
 
 // tip asks the server for the commit that the ref names now. It returns "" if

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -20,6 +21,8 @@ import (
 type Chart struct {
 	Repo, Name, Version string
 	Devel               bool
+	// Anonymous tells that Pull is sure to use no credentials.
+	Anonymous bool
 	// Pull unpacks a version of the chart into a new subfolder of dir.
 	Pull func(ctx context.Context, version, dir string) error
 }
@@ -44,6 +47,17 @@ func fileRequest(address string) request {
 func chartRequest(c Chart) request {
 	repo := strings.TrimSuffix(redact.URL(c.Repo), "/")
 	return request{id: identity{Chart: c.Name, Repo: repo, Version: c.Version, Devel: c.Devel, QuerySHA256: queryDigest(c.Repo)}, chart: c}
+}
+
+// caller is an identity, with the credentials that its request spells out.
+type caller struct {
+	identity
+	address   string
+	anonymous bool
+}
+
+func (r request) caller() caller {
+	return caller{r.id, cmp.Or(r.repo.CloneURL, r.file, r.chart.Repo), r.chart.Anonymous}
 }
 
 func queryDigest(address string) string {
@@ -81,7 +95,7 @@ func (r request) current(ctx context.Context, scratch string) (string, error) {
 }
 
 // fetchInto fills an empty folder with what r names now, or with what it named
-// when it was pinned. It returns the start of a new pin.
+// when it was pinned. It returns the start of a new pin. The caller must confine the folder.
 func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, error) {
 	if pinned == nil {
 		pinned = &pin{}
@@ -102,7 +116,7 @@ func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, e
 	if err != nil {
 		return fetched, r.cannotFetch(err)
 	}
-	return fetched, confine(dir)
+	return fetched, nil
 }
 
 func (r request) pullInto(ctx context.Context, dir, version string) (string, error) {

@@ -45,7 +45,7 @@ type Session struct {
 	used     atomic.Bool
 	stores   outcomes[string, *store]
 	vendored outcomes[*pin, string]
-	fetched  outcomes[identity, string]
+	fetched  outcomes[caller, string]
 	files    outcomes[string, []byte]
 }
 
@@ -162,7 +162,7 @@ func (r *Resolver) resolve(ctx context.Context, request request) (string, error)
 		return r.vendoring.resolve(ctx, r, request)
 	}
 	if r.session.Fetch && r.pinOf(request) == nil {
-		return r.session.fetched.do(ctx, request.id, func() (string, error) { return fetchCached(ctx, request) })
+		return r.session.fetched.do(ctx, request.caller(), func() (string, error) { return fetchCached(ctx, request) })
 	}
 	return r.fromVendor(ctx, request)
 }

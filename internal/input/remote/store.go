@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type store struct {
 	// dir is the absolute folder of the lock, without symbolic links.
 	dir  string
 	lock *lock
+	// notes tell the user of what was set aside.
+	notes []string
 }
 
 // gitControls overrule, for the vendor folder, the repository's own ignore rules
@@ -39,7 +42,7 @@ func findLock(dir string) string { return findUpward(dir, LockName) }
 
 func findUpward(dir, name string) string {
 	for {
-		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+		if exists(filepath.Join(dir, name)) {
 			return dir
 		}
 		parent := filepath.Dir(dir)
@@ -105,6 +108,8 @@ func (p *pin) usableInPlace() bool {
 // alteredError tells of a vendored file that is not as the lock lists it.
 type alteredError struct{ file, how string }
 
+const howMissing = "is missing"
+
 func (e alteredError) Error() string {
 	return fmt.Sprintf("vendored content does not match %s: %s %s", LockName, display(e.file), e.how)
 }
@@ -115,8 +120,10 @@ func (s *store) read(p *pin) (content, error) {
 	altered := func(name, how string) error {
 		return alteredError{filepath.Join(dir, name), how}
 	}
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return content{}, altered(".", "is missing")
+	if info, err := os.Lstat(dir); err != nil {
+		return content{}, altered(".", howMissing)
+	} else if !info.IsDir() {
+		return content{}, altered(".", "is not a folder")
 	}
 	expected := make(map[string]string, len(p.Files))
 	for name := range p.Files {
@@ -143,7 +150,7 @@ func (s *store) read(p *pin) (content, error) {
 		return err
 	})
 	if err == nil && len(expected) > 0 {
-		err = altered(slices.Min(slices.Collect(maps.Keys(expected))), "is missing")
+		err = altered(slices.Min(slices.Collect(maps.Keys(expected))), howMissing)
 	}
 	return c, err
 }
@@ -157,76 +164,73 @@ func (s *store) add(ctx context.Context, p *pin, c content) error {
 	for name, f := range c.files {
 		stored.files[storedName(name)] = f
 	}
-	if err := os.MkdirAll(s.vendorDir(), 0o777); err != nil {
-		return err
-	}
 	_, err := publish(ctx, s.vendorDir(), func(dir string) (string, error) {
 		if err := stored.write(dir); err != nil {
 			return "", err
 		}
-		return p.Folder, os.RemoveAll(s.folder(p))
+		return p.Folder, s.clear(p.Folder, p)
 	})
 	return err
 }
 
-// commit makes next the lock, once all of its content has been added.
-func (s *store) commit(next *lock) error {
+// commit adds the contents, makes next the lock, and clears the unused entries of the vendor folder.
+func (s *store) commit(ctx context.Context, next *lock, contents map[*pin]content, unused []string) error {
+	files, err := atomicfile.OpenFolder(ctx, display(s.dir))
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	if err := s.stage(files, next); err != nil {
+		return err
+	}
+	var added []*pin
+	for p, c := range contents {
+		if !exists(s.folder(p)) && s.pinIn(p.Folder) == nil {
+			added = append(added, p)
+		}
+		if err == nil {
+			err = s.add(ctx, p, c)
+		}
+	}
+	var failed map[string]error
+	if err == nil {
+		failed, err = files.Commit()
+	}
+	if err = cmp.Or(err, failed[LockName]); err != nil {
+		for _, p := range added {
+			err = errors.Join(err, s.clear(p.Folder, p))
+		}
+		return err
+	}
+	errs := slices.Collect(maps.Values(failed))
+	for _, name := range unused {
+		errs = append(errs, s.clear(name, s.pinIn(name)))
+	}
+	s.lock = next
+	return errors.Join(errs...)
+}
+
+// stage readies the lock and the files for git, as far as they change.
+func (s *store) stage(files *atomicfile.Folder, next *lock) error {
 	text, err := next.encode()
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(s.vendorDir(), 0o777); err != nil {
-		return err
-	}
+	wanted := map[string]string{LockName: string(text)}
 	for _, control := range gitControls {
-		if err := replace(filepath.Join(s.vendorDir(), control.name), []byte(control.text)); err != nil {
+		wanted[VendorName+"/"+control.name] = control.text
+	}
+	for name, text := range wanted {
+		if info, err := os.Stat(files.Path(name)); err == nil && info.Mode().IsRegular() {
+			if old, err := os.ReadFile(files.Path(name)); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == text {
+				continue
+			}
+		}
+		if err := files.Stage(name, []byte(text)); err != nil {
 			return err
 		}
 	}
-	if err := replace(s.lockFile(), text); err != nil {
-		return err
-	}
-	s.lock = next
-	strays, err := s.strays()
-	for _, stray := range strays {
-		err = errors.Join(err, os.RemoveAll(stray))
-	}
-	return err
-}
-
-// replace writes a file only if it differs, and never through a link.
-func replace(name string, data []byte) error {
-	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
-		if err := os.Remove(name); err != nil {
-			return err
-		}
-	}
-	if old, err := os.ReadFile(name); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == string(data) {
-		return nil
-	}
-	return atomicfile.Write(name, data, nil)
-}
-
-// strays lists what the vendor folder holds besides the lock's content.
-func (s *store) strays() ([]string, error) {
-	known := map[string]bool{".DS_Store": true}
-	for _, control := range gitControls {
-		known[control.name] = true
-	}
-	for _, p := range s.lock.Remotes {
-		known[p.Folder] = true
-	}
-	entries, err := os.ReadDir(s.vendorDir())
-	if isMissing(err) {
-		return nil, nil
-	}
-	var strays []string
-	for _, entry := range entries {
-		if !known[entry.Name()] {
-			strays = append(strays, filepath.Join(s.vendorDir(), entry.Name()))
-		}
-	}
-	return strays, err
+	return nil
 }
 
 // folderName is short, says what it holds, and changes with the content.

@@ -1,18 +1,16 @@
 package remote
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/support/atomicfile"
-	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/scratch"
-	"github.com/kply/kply/internal/support/source"
 )
 
 // Vendor writes or checks locks and their vendor folders.
@@ -40,6 +38,8 @@ type Report struct {
 	// Unwalked lists other trees of the lock that could not be walked. While
 	// there are any, nothing is removed.
 	Unwalked []string
+	// Notes tell of what was kept or set aside, and of what a clone would lack.
+	Notes []string
 }
 
 // Run vendors the given trees. With none, it takes the working folder, if that
@@ -122,7 +122,7 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bo
 	if all || v.Check {
 		named, others = append(named, others...), nil
 	}
-	work := &vendoring{store: s, uses: map[identity]*use{}}
+	work := newVendoring(s)
 	if !v.Check {
 		temporary, remove, err := scratch.Dir(ctx, "", "kply-vendor-")
 		if err != nil {
@@ -133,108 +133,20 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bo
 			return Report{}, err
 		}
 	}
-	unwalked, err := v.walkAll(ctx, work, named, others)
-	if err != nil {
+	todo, err := v.plan(ctx, work, named, others)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Report{}, err
 	}
-	next, contents, err := work.next(len(unwalked) > 0)
-	if err != nil {
-		return Report{}, err
-	}
-	if len(next.Remotes) == 0 && findLock(dir) != dir {
-		return Report{}, nil
-	}
-	next.Trees = slices.Compact(slices.Sorted(slices.Values(slices.Concat(named, others))))
-	report := Report{Lock: display(s.lockFile()), Remotes: len(next.Remotes), Changes: s.changesTo(next), Unwalked: unwalked}
-	if v.Check {
-		return report, s.checkTidy(report.Changes)
-	}
-	for p, c := range contents {
-		if err := errors.Join(ctx.Err(), s.add(ctx, p, c)); err != nil {
-			return Report{}, err
+	report := Report{Unwalked: todo.unwalked}
+	if len(todo.next.Remotes) > 0 || findLock(dir) == dir {
+		report.Lock, report.Remotes, report.Changes = display(s.lockFile()), len(todo.next.Remotes), s.changesTo(todo.next)
+		if v.Check {
+			err = s.checkTidy(report.Changes, todo.unused)
+		} else {
+			err = s.commit(ctx, todo.next, todo.contents, todo.unused)
 		}
+		work.notes = slices.Concat(work.notes, s.notes, s.missingFromClones(ctx))
 	}
-	return report, s.commit(next)
-}
-
-// walkAll walks the named trees, and then the lock's other trees, which keep
-// their pins unless they share one that has moved.
-func (v Vendor) walkAll(ctx context.Context, work *vendoring, named, others []string) (unwalked []string, err error) {
-	session := new(Session)
-	walk := func(tree string) error {
-		tree = display(filepath.Join(work.store.dir, tree))
-		read, err := v.Walk(ctx, tree, &Resolver{
-			session: session, tree: tree, vendoring: work,
-			store: func() (*store, error) { return work.store, nil },
-		})
-		work.keep(read)
-		return err
-	}
-	work.online, work.update = !v.Check, v.Update
-	for _, tree := range named {
-		if err := walk(tree); err != nil {
-			return nil, err
-		}
-	}
-	work.online, work.update = v.Update, false
-	for _, tree := range others {
-		if err := walk(tree); err != nil {
-			// Its files at the new commit are unknown, so an update would break it.
-			if v.Update || ctx.Err() != nil {
-				return nil, err
-			}
-			unwalked = append(unwalked, display(filepath.Join(work.store.dir, tree)))
-		}
-	}
-	return unwalked, nil
-}
-
-func (s *store) changesTo(next *lock) []string {
-	var changes []string
-	for _, p := range next.Remotes {
-		switch old := s.lock.find(p.identity); {
-		case old == nil:
-			changes = append(changes, "added "+p.String()+p.version(" at "))
-		case old.version("") != p.version(""):
-			changes = append(changes, "moved "+p.String()+old.version(" from ")+p.version(" to "))
-		case !maps.Equal(old.Files, p.Files) || !maps.Equal(old.Links, p.Links) || !slices.Equal(old.Paths, p.Paths):
-			changes = append(changes, "changed the files of "+p.String())
-		case old != p:
-			if _, err := s.read(old); err != nil {
-				changes = append(changes, "restored "+p.String())
-			}
-		}
-	}
-	for _, old := range s.lock.Remotes {
-		if next.find(old.identity) == nil {
-			changes = append(changes, "removed "+old.String())
-		}
-	}
-	slices.Sort(changes)
-	return changes
-}
-
-// version returns the short commit or the chart's version after a prefix, or "".
-func (p *pin) version(prefix string) string {
-	switch {
-	case p.Commit != "":
-		return prefix + p.Commit[:12]
-	case p.ChartVersion != "":
-		return prefix + p.ChartVersion
-	}
-	return ""
-}
-
-// checkTidy fails if vendoring would change or remove anything.
-func (s *store) checkTidy(changes []string) error {
-	strays, err := s.strays()
-	problems := []error{err}
-	for _, change := range changes {
-		problems = append(problems, diag.Errorf(source.Pos{}, "%s is out of date: vendoring would have %s", display(s.lockFile()), change).
-			Hint("run `kply vendor`"))
-	}
-	for _, stray := range strays {
-		problems = append(problems, diag.Errorf(source.Pos{}, "%s is not in %s", display(stray), LockName).Hint("run `kply vendor`"))
-	}
-	return errors.Join(problems...)
+	report.Notes = slices.Compact(slices.Sorted(slices.Values(work.notes)))
+	return report, err
 }

@@ -105,7 +105,12 @@ func TestAlteredContentIsRefusedAndRestored(t *testing.T) {
 		wantError(t, err, want)
 		_, err = vendor(t.Context(), Vendor{Check: true})
 		wantError(t, err, want)
-		mustVendor(t, Vendor{})
+		report, aside := mustVendor(t, Vendor{}), filepath.Join(VendorName, asideName)
+		if holdsWork := want != "a/g is missing"; exists(aside) != holdsWork || (len(report.Notes) == 1) != holdsWork {
+			t.Errorf("after %q: set aside: %t, with the notes %q", want, exists(aside), report.Notes)
+		}
+		mustVendor(t, Vendor{Check: true})
+		must(t, os.RemoveAll(aside))
 		if diff := cmp.Diff(good, snapshot(t)); diff != "" {
 			t.Fatalf("after %q:\n%s", want, diff)
 		}

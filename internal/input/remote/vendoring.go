@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/support/diag"
@@ -16,13 +17,23 @@ import (
 type vendoring struct {
 	store   *store
 	scratch string
-	// online allows fetching, and update lets pins move. Both change only between walks.
-	online, update bool
+	// online allows fetching, update lets pins move, and named tells that the user
+	// asked for the tree. They change only between walks.
+	online, update, named bool
 
+	session Session
 	fetches outcomes[identity, *origin]
+	// read holds the paths that finished walks read, and entriesRead the names in
+	// the vendor folder that they lie under.
+	read, entriesRead map[string]bool
 
-	mu   sync.Mutex
-	uses map[identity]*use
+	mu    sync.Mutex
+	uses  map[identity]*use
+	notes []string
+}
+
+func newVendoring(s *store) *vendoring {
+	return &vendoring{store: s, read: map[string]bool{}, entriesRead: map[string]bool{}, uses: map[identity]*use{}}
 }
 
 // An origin is a folder that was served, and the version of the remote in it.
@@ -74,6 +85,9 @@ func (v *vendoring) fetch(ctx context.Context, request request) (*origin, error)
 		pinned = v.store.lock.find(request.id)
 	}
 	fetched, err := request.fetchInto(ctx, dir, pinned)
+	if err == nil {
+		err = confine(dir)
+	}
 	if err != nil || pinned == nil || pinned.Git != "" {
 		return &origin{dir, fetched}, err
 	}
@@ -111,13 +125,41 @@ func (v *vendoring) forget(id identity) {
 	delete(v.uses, id)
 }
 
-// keep notes the files and folders that a walk read, as far as they are remote.
-func (v *vendoring) keep(read []string) {
+func (v *vendoring) note(text string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.notes = append(v.notes, text)
+}
+
+// isRemote reports whether a path lies in a remote that was served.
+func (v *vendoring) isRemote(path string) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	for _, u := range v.uses {
-		for _, o := range []*origin{u.fetched, u.vendored} {
-			if o == nil {
-				continue
+		for _, o := range u.origins() {
+			if _, inside := relative(o.dir, path); inside {
+				return true
 			}
+		}
+	}
+	return false
+}
+
+func (u *use) origins() []*origin {
+	return slices.DeleteFunc([]*origin{u.fetched, u.vendored}, func(o *origin) bool { return o == nil })
+}
+
+// keep notes the files and folders that a walk read.
+func (v *vendoring) keep(read []string) {
+	for _, name := range read {
+		v.read[name] = true
+		if inside, ok := relative(v.store.vendorDir(), name); ok {
+			entry, _, _ := strings.Cut(inside, "/")
+			v.entriesRead[entry] = true
+		}
+	}
+	for _, u := range v.uses {
+		for _, o := range u.origins() {
 			for _, name := range read {
 				if inside, ok := relative(o.dir, name); ok {
 					u.wanted = append(u.wanted, inside)
@@ -153,10 +195,7 @@ func (v *vendoring) next(keepOld bool) (*lock, map[*pin]content, error) {
 }
 
 func (u *use) pack() (*pin, content, error) {
-	from := u.fetched // It is complete.
-	if from == nil {
-		from = u.vendored
-	}
+	from := u.origins()[0] // One that was fetched is complete.
 	c := newContent()
 	if err := c.collect(from.dir, slices.Compact(slices.Sorted(slices.Values(u.wanted)))); err != nil {
 		return nil, c, err

@@ -18,6 +18,8 @@ type Command struct {
 	// Config holds NAME=VALUE settings that override the user's.
 	Config []string
 	Stdin  string
+	// Anonymous keeps git from the user's configuration and from all credentials for http.
+	Anonymous bool
 }
 
 // Output runs a subcommand and returns what it printed.
@@ -31,8 +33,7 @@ func (c Command) Output(ctx context.Context, subcommand string, args ...string) 
 		Path:  "git",
 		Args:  slices.Concat(config, []string{subcommand}, args),
 		Dir:   c.Dir,
-		// Without optional locks, a command that only reads leaves the index alone.
-		Env:   append(slices.DeleteFunc(os.Environ(), namesRepository), "GIT_OPTIONAL_LOCKS=0"),
+		Env:   c.environment(),
 		Stdin: []byte(c.Stdin),
 	}.Output(ctx)
 	return string(out), err
@@ -43,6 +44,26 @@ func (c Command) List(ctx context.Context, subcommand string, args ...string) ([
 	out, err := c.Output(ctx, subcommand, args...)
 	parts := strings.Split(out, "\x00")
 	return parts[:len(parts)-1], err
+}
+
+func (c Command) environment() []string {
+	if c.Anonymous {
+		// curl looks for .netrc in the home folder.
+		return append(slices.DeleteFunc(os.Environ(), mayHoldCredentials),
+			"HOME="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
+	}
+	// Without optional locks, a command that only reads leaves the index alone.
+	return append(slices.DeleteFunc(os.Environ(), namesRepository), "GIT_OPTIONAL_LOCKS=0")
+}
+
+// mayHoldCredentials is true of all variables but those that it takes to reach a server.
+func mayHoldCredentials(variable string) bool {
+	switch name, _, _ := strings.Cut(strings.ToUpper(variable), "="); name {
+	case "PATH", "SYSTEMROOT", "GIT_EXEC_PATH", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH":
+		return false
+	}
+	return true
 }
 
 // namesRepository tells the variables that git sets for its hooks. They hold

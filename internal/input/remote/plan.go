@@ -1,0 +1,143 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// plan is what a run would do to a store.
+type plan struct {
+	next     *lock
+	contents map[*pin]content
+	// unused holds the entries of the vendor folder that are to go.
+	unused   []string
+	unwalked []string
+}
+
+func (v Vendor) plan(ctx context.Context, work *vendoring, named, others []string) (p plan, err error) {
+	if err := v.walkNamed(ctx, work, named); err != nil {
+		return p, err
+	}
+	if p.unwalked, err = v.walkOthers(ctx, work, others); err != nil {
+		return p, err
+	}
+	listed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(named, others))))
+	if err := p.pack(work, listed); err != nil {
+		return p, err
+	}
+	// Searching all folders is slow, and only a change to what is there can break a tree.
+	if len(p.unused) > 0 || slices.ContainsFunc(work.store.lock.Remotes, func(old *pin) bool { return !p.next.keeps(old) }) {
+		if err := v.spareUnlisted(ctx, work, &p); err != nil {
+			return p, err
+		}
+	}
+	_, foreign, err := work.store.strays(p.next)
+	for _, name := range foreign {
+		work.note(fmt.Sprintf("left %s, which kply did not write", display(filepath.Join(work.store.vendorDir(), name))))
+	}
+	return p, err
+}
+
+// pack makes the plan that the walks so far call for.
+func (p *plan) pack(work *vendoring, listed []string) (err error) {
+	if p.next, p.contents, err = work.next(len(p.unwalked) > 0); err != nil {
+		return err
+	}
+	p.next.Trees = listed
+	p.unused, _, err = work.store.strays(p.next)
+	return err
+}
+
+// spareUnlisted changes a plan so that it breaks no tree that the lock does not know of.
+func (v Vendor) spareUnlisted(ctx context.Context, work *vendoring, p *plan) error {
+	s := work.store
+	trees, unknown := v.unlisted(ctx, work, p.next.Trees)
+	for _, tree := range trees {
+		work.note(fmt.Sprintf("kept what %s needs, although %s does not list it", display(filepath.Join(s.dir, tree)), LockName))
+	}
+	for _, dir := range unknown {
+		work.note(fmt.Sprintf("cannot search %s for trees that need what is removed", dir))
+	}
+	unwalked, err := v.walkOthers(ctx, work, trees)
+	if err != nil {
+		return err
+	}
+	p.unwalked = append(p.unwalked, unwalked...)
+	if err := p.pack(work, p.next.Trees); err != nil || len(p.unused) == 0 {
+		return err
+	}
+	byPath := v.readByPath(ctx, s, slices.Concat(p.next.Trees, trees))
+	p.unused = slices.DeleteFunc(p.unused, func(name string) bool {
+		if byPath[name] {
+			work.note(fmt.Sprintf("left %s, which a tree names by its path", display(filepath.Join(s.vendorDir(), name))))
+		}
+		return byPath[name]
+	})
+	return nil
+}
+
+// keeps reports whether l serves all that an earlier pin did, unchanged.
+func (l *lock) keeps(old *pin) bool {
+	p := l.find(old.identity)
+	return p != nil && p.Folder == old.Folder && slices.Equal(p.Paths, old.Paths)
+}
+
+func (s *store) changesTo(next *lock) []string {
+	var changes []string
+	for _, p := range next.Remotes {
+		switch old := s.lock.find(p.identity); {
+		case old == nil:
+			changes = append(changes, "added "+p.String()+p.version(" at "))
+		case old.version("") != p.version(""):
+			changes = append(changes, "moved "+p.String()+old.version(" from ")+p.version(" to "))
+		case !maps.Equal(old.Files, p.Files) || !maps.Equal(old.Links, p.Links) || !slices.Equal(old.Paths, p.Paths):
+			changes = append(changes, "changed the files of "+p.String())
+		case old != p:
+			if _, err := s.read(old); err != nil {
+				changes = append(changes, "restored "+p.String())
+			}
+		}
+	}
+	for _, old := range s.lock.Remotes {
+		if next.find(old.identity) == nil {
+			changes = append(changes, "removed "+old.String())
+		}
+	}
+	slices.Sort(changes)
+	return changes
+}
+
+// version returns the short commit or the chart's version after a prefix, or "".
+func (p *pin) version(prefix string) string {
+	switch {
+	case p.Commit != "":
+		return prefix + p.Commit[:12]
+	case p.ChartVersion != "":
+		return prefix + p.ChartVersion
+	}
+	return ""
+}
+
+// checkTidy fails if vendoring would change or remove anything.
+func (s *store) checkTidy(changes, unused []string) error {
+	var problems []error
+	for _, change := range changes {
+		problems = append(problems, diag.Errorf(source.Pos{}, "%s is out of date: vendoring would have %s", display(s.lockFile()), change).
+			Hint("run `kply vendor`"))
+	}
+	for _, name := range unused {
+		if s.pinIn(name) != nil {
+			continue // A change tells of it.
+		}
+		stray := filepath.Join(s.vendorDir(), name)
+		problems = append(problems, diag.Errorf(source.Pos{}, "%s is not in %s", display(stray), LockName).Hint("run `kply vendor`"))
+	}
+	return errors.Join(problems...)
+}
