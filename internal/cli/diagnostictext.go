@@ -56,7 +56,19 @@ func details(d kply.Diagnostic) []string {
 		}
 		lines = append(lines, "reached from "+strings.Join(chain, " > "))
 	}
+	// With a place, one build goes without saying.
+	if len(d.Builds) > 1 || len(d.Builds) == 1 && d.File == "" {
+		lines = append(lines, "in "+onOneLine(firstOf(d.Builds, 10)))
+	}
 	return lines
+}
+
+// firstOf joins some names, and counts the rest.
+func firstOf(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s, %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // excerpt cuts a long line down to the part around a column, and returns the

@@ -96,15 +96,11 @@ func kindAndName(ref kply.ObjectRef) string { return ref.Kind + "/" + ref.Name }
 
 // someOf names objects, and counts those that would make a line too long.
 func someOf(refs []kply.ObjectRef) string {
-	const most = 3
 	var names []string
-	for _, ref := range refs[:min(len(refs), most)] {
+	for _, ref := range refs {
 		names = append(names, kindAndName(ref))
 	}
-	if len(refs) > most {
-		names = append(names, fmt.Sprintf("%d more", len(refs)-most))
-	}
-	return strings.Join(names, ", ")
+	return firstOf(names, 3)
 }
 
 // hashRemark says that a name has a new hash, and which objects change with it.

@@ -39,13 +39,13 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var diagnostics []kply.Diagnostic
-	for _, build := range builds {
-		if diagnostics = append(diagnostics, build.warnings...); build.err != nil {
-			diagnostics = append(diagnostics, diagnosticsOf(build.err)...)
+	var diagnostics diag.Gathering
+	for i, build := range builds {
+		if diagnostics.Add(dirs[i], build.warnings...); build.err != nil {
+			diagnostics.Add(dirs[i], diagnosticsOf(build.err)...)
 		}
 	}
-	a.report(diag.Distinct(diagnostics))
+	a.report(diagnostics.All())
 	for _, unreadable := range found.Unreadable {
 		a.reportError(unreadable)
 	}

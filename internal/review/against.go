@@ -63,7 +63,7 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 		c.leaveOut(w.name(each.Dir), "cannot be searched for kustomizations", each.Err)
 	}
 	c.result.Unchanged = w.names(selected.unaffected)
-	c.warn(r.unversionedInputs(folders)...)
+	c.warn("", r.unversionedInputs(folders)...)
 	return c.run(pairsOf(folders))
 }
 

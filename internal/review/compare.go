@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,7 +57,10 @@ type comparison struct {
 	// then says when the old state was, as in "at main".
 	then     string
 	result   Result
-	failures []error
+	warnings diag.Gathering
+	// failure is that of the first build that has broken, and failures what all of them said.
+	failure  *diag.Error
+	failures diag.Gathering
 }
 
 // run returns an error and no Result if a build has broken. Under KeepGoing, and
@@ -65,12 +69,27 @@ func (c *comparison) run(pairs []Pair) (*Result, error) {
 	for _, p := range pairs {
 		c.add(p)
 	}
-	if c.failures != nil && !c.KeepGoing {
-		return nil, joinFailures(c.failures...)
+	if c.failure != nil && !c.KeepGoing {
+		return nil, c.errorWith(nil)
 	}
 	slices.Sort(c.result.Unchanged)
-	c.result.Warnings = diag.Distinct(c.result.Warnings)
-	return &c.result, verdict(c.result.Warnings, c.Policy.Strict, c.failures)
+	c.result.Warnings = c.warnings.All()
+	warnings, failed := slices.Clone(c.result.Warnings), c.failure != nil
+	for i := range warnings {
+		if c.Policy.Strict && warnings[i].Severity == diag.SeverityWarning {
+			warnings[i].Severity, failed = diag.SeverityError, true
+		}
+	}
+	if failed {
+		return &c.result, c.errorWith(warnings)
+	}
+	return &c.result, nil
+}
+
+func (c *comparison) errorWith(warnings []diag.Diagnostic) error {
+	joined := *cmp.Or(c.failure, new(diag.Error)) // The copy keeps the cause.
+	joined.Diagnostics = append(warnings, c.failures.All()...)
+	return &joined
 }
 
 func (c *comparison) add(p Pair) {
@@ -98,7 +117,7 @@ func (c *comparison) compare(p Pair) {
 	if build.WasBroken {
 		c.leaveOut(p.Name, "did not build "+c.then, p.Before.Err)
 	}
-	c.warn(newWarnings(p.Before.Warnings, p.After.Warnings)...)
+	c.warn(p.Name, newWarnings(p.Before.Warnings, p.After.Warnings)...)
 	build.Objects, build.Reordered = c.Differ.Compare(p.Before.Side, p.After.Side)
 	if build.Objects != nil || build.Reordered || build.WasBroken || p.Was != p.Is || p.Moved {
 		c.result.Builds = append(c.result.Builds, build)
@@ -109,7 +128,8 @@ func (c *comparison) compare(p Pair) {
 
 // fail records a build that the change has broken, or that was asked for.
 func (c *comparison) fail(name, reason string, err error) {
-	c.failures = append(c.failures, err)
+	c.failure = cmp.Or(c.failure, resolved(err))
+	c.failures.Add(name, resolved(err).Diagnostics...)
 	c.result.NotCompared = append(c.result.NotCompared, NotCompared{name, reason, errorsOf(err)})
 }
 
@@ -118,13 +138,13 @@ func (c *comparison) leaveOut(name, reason string, err error) {
 	gap := NotCompared{name, reason, errorsOf(err)}
 	c.result.NotCompared = append(c.result.NotCompared, gap)
 	first := gap.Errors[0]
-	c.warn(coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", name, reason, first.Message)))
+	c.warn("", coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", name, reason, first.Message)))
 }
 
-func (c *comparison) warn(warnings ...diag.Diagnostic) {
+func (c *comparison) warn(build string, warnings ...diag.Diagnostic) {
 	for _, d := range warnings {
 		if !slices.Contains(c.Policy.Ignore, d.Code) {
-			c.result.Warnings = append(c.result.Warnings, d)
+			c.warnings.Add(build, d)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"errors"
 	"path/filepath"
-	"slices"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -15,31 +14,6 @@ func resolved(err error) *diag.Error {
 		failure, _ = errors.AsType[*diag.Error](diag.Resolve(new(source.Set), err))
 	}
 	return failure
-}
-
-// joinFailures makes one *diag.Error of those of several builds, which may share a broken base.
-func joinFailures(errs ...error) error {
-	var all []diag.Diagnostic
-	for _, err := range errs {
-		all = append(all, resolved(err).Diagnostics...)
-	}
-	joined := *resolved(errs[0])
-	joined.Diagnostics = diag.Distinct(all)
-	return &joined
-}
-
-// verdict returns nil, or an error that holds the warnings too.
-func verdict(warnings []diag.Diagnostic, strict bool, failures []error) error {
-	all, failed := slices.Clone(warnings), false
-	for i := range all {
-		if strict && all[i].Severity == diag.SeverityWarning {
-			all[i].Severity, failed = diag.SeverityError, true
-		}
-	}
-	if !failed && len(failures) == 0 {
-		return nil
-	}
-	return joinFailures(append(slices.Clip(failures), &diag.Error{Diagnostics: all})...)
 }
 
 // errorsOf returns what stopped a build, without the way there, so that builds which share a fault say the same.

@@ -39,7 +39,7 @@ func Diff(ctx context.Context, oldDir, newDir string, build BuildFunc, options O
 			c.fail(filepath.Clean(dirs[i]), "does not build", side.Err)
 		}
 	}
-	if c.failures != nil {
+	if c.failure != nil {
 		return c.run(nil)
 	}
 	result, err := c.run([]Pair{{Name: filepath.Clean(newDir), OldName: filepath.Clean(oldDir), Was: true, Is: true, Before: sides[0], After: sides[1]}})

@@ -34,6 +34,8 @@ type Diagnostic struct {
 	Related []Related `json:"related,omitempty"`
 	// Via lists the kustomization entries that led here, outermost first.
 	Via []source.Location `json:"via,omitempty"`
+	// Builds names the builds that it is about, where a command has made several.
+	Builds []string `json:"builds,omitempty"`
 }
 
 // Related is a second place that a Diagnostic speaks of.

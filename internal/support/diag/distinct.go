@@ -26,3 +26,30 @@ func Distinct(diagnostics []Diagnostic) []Diagnostic {
 		return repeated
 	})
 }
+
+// Gathering collects the diagnostics of many builds: each once, with the builds
+// that it is about. The zero value is empty.
+type Gathering struct {
+	all     []Diagnostic
+	indexes map[sameness]int
+}
+
+// Add takes diagnostics of a build, or with an empty name of none. Those of one build come together.
+func (g *Gathering) Add(build string, diagnostics ...Diagnostic) {
+	if g.indexes == nil {
+		g.indexes = map[sameness]int{}
+	}
+	for _, d := range diagnostics {
+		i, known := g.indexes[d.sameness()]
+		if !known {
+			i, d.Builds = len(g.all), slices.Clip(d.Builds)
+			g.indexes[d.sameness()], g.all = i, append(g.all, d)
+		}
+		if builds := g.all[i].Builds; build != "" && (len(builds) == 0 || builds[len(builds)-1] != build) {
+			g.all[i].Builds = append(builds, build)
+		}
+	}
+}
+
+// All returns the diagnostics in the order in which they first came.
+func (g *Gathering) All() []Diagnostic { return g.all }
