@@ -88,6 +88,17 @@ func (d *Dir) IsFolder(ctx context.Context, entry settings.Text) bool {
 // follow resolves a path, and records the links on the way and a dead end, since
 // the build depends on those too.
 func (d *Dir) follow(path string) target {
+	t := d.followAnywhere(path)
+	if tree := d.loader.options.Tree; tree != nil && d.repository == "" && t.err == nil {
+		if t.err = tree.Check(t.path, t.mode, t.links != nil); t.err != nil {
+			d.log.Consulted(t.path)
+		}
+	}
+	return t
+}
+
+// followAnywhere is follow for a path that may lie outside Options.Tree.
+func (d *Dir) followAnywhere(path string) target {
 	if filepath.IsAbs(path) {
 		path = filepath.Clean(path)
 	} else {

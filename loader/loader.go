@@ -7,6 +7,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -37,13 +39,17 @@ type Options struct {
 	Fetch bool
 	// Remotes, if set, serves all remotes in place of the nearest lock.
 	Remotes *remote.Resolver
+	// Files, if set, takes the files that are read, so that several Loaders share positions.
+	Files *source.Set
+	// Tree, if set, is all that there is to read, apart from remotes.
+	Tree *sourcetree.Tree
 }
 
 // Loader reads files for any number of concurrent builds.
 type Loader struct {
 	options Options
 	system  fileSystem
-	files   source.Set
+	files   *source.Set
 	session remote.Session
 	// home is the folder that names in messages are relative to.
 	home func() (string, error)
@@ -60,7 +66,7 @@ type Loader struct {
 
 // New returns a Loader that has read nothing yet.
 func New(options Options) *Loader {
-	l := &Loader{options: options, system: disk{}, session: remote.Session{Fetch: options.Fetch}}
+	l := &Loader{options: options, system: disk{}, files: cmp.Or(options.Files, new(source.Set)), session: remote.Session{Fetch: options.Fetch}}
 	if options.FS != nil {
 		l.system = mounted{options.FS}
 	}
@@ -69,10 +75,13 @@ func New(options Options) *Loader {
 }
 
 // Files returns the files that the positions of everything loaded point into.
-func (l *Loader) Files() *source.Set { return &l.files }
+func (l *Loader) Files() *source.Set { return l.files }
 
 // Name returns a path as messages show it: relative to the working folder.
 func (l *Loader) Name(path string) string {
+	if shown, ok := l.options.Tree.Shown(path); ok {
+		return shown
+	}
 	home, _ := l.home() // Without one, the path stays whole.
 	if rest, ok := within(home, path); ok {
 		return rest
@@ -116,7 +125,7 @@ func loadText[T any](ctx context.Context, d *Dir, cache *memo.Map[string, parsed
 	parse func(*source.File, *diag.Reporter) (T, error),
 ) (T, error) {
 	return load(ctx, d, cache, entry, rep, func(name string, data []byte, rep *diag.Reporter) (value T, err error) {
-		f, err := yamlread.Decode(&d.loader.files, name, data)
+		f, err := yamlread.Decode(d.loader.files, name, data)
 		if err != nil {
 			return value, err
 		}

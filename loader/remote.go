@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
@@ -42,6 +43,9 @@ func (d *Dir) Expose(path string) error {
 	}
 	t := d.follow(path)
 	d.log.Consulted(t.path)
+	if absent, ok := errors.AsType[sourcetree.Absent](t.err); ok {
+		return absent
+	}
 	return d.checkInRepository(t.path, path)
 }
 
@@ -89,7 +93,7 @@ func (d *Dir) openRemote(ctx context.Context, entry settings.Text) (dir *Dir, ok
 	if err != nil {
 		return nil, true, err
 	}
-	t := d.follow(filepath.Join(top, filepath.FromSlash(repo.Path)))
+	t := d.followAnywhere(filepath.Join(top, filepath.FromSlash(repo.Path)))
 	if t.err != nil || !t.mode.IsDir() {
 		return nil, true, fmt.Errorf("%s has no folder %s", repo, repo.Path)
 	}

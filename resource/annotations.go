@@ -43,7 +43,7 @@ func (r *Resource) Finished(rep *diag.Reporter, drop ...string) (*Resource, erro
 	kept := slices.DeleteFunc(all, func(e stringmap.Entry) bool {
 		return isBuildAnnotation(e.Key.Value) || slices.Contains(drop, e.Key.Value)
 	}).Checked("annotation", rep)
-	finished := *r
+	finished := r.withExtra(func(e *extra) { e.finished = true })
 	finished.root = node.With(r.root, "metadata", kept.Put(node.Get(r.root, "metadata"), "annotations"))
-	return &finished, nil
+	return finished, nil
 }

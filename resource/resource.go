@@ -35,8 +35,10 @@ type extra struct {
 	// behavior is set on whatever a generator made.
 	behavior  Behavior
 	needsHash bool
-	links     []*yaml.Node
-	vars      []string
+	// finished tells that the build is over, and with it the need for an annotations map.
+	finished bool
+	links    []*yaml.Node
+	vars     []string
 }
 
 // New returns the Resource for the root or the document node of a manifest, with
@@ -98,7 +100,9 @@ func (r *Resource) WithNode(root *yaml.Node) *Resource {
 	if annotations := annotationsOf(root); annotations != annotationsOf(r.root) {
 		edited.absorbBookkeeping(annotations)
 	}
-	edited.keepAnnotationsMap()
+	if !edited.extra.finished {
+		edited.keepAnnotationsMap()
+	}
 	return &edited
 }
 

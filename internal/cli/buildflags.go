@@ -18,10 +18,10 @@ const (
 
 // buildFlags are the flags of every command that builds a kustomization.
 type buildFlags struct {
-	restrictor, reorder          string
-	managedBy, corrected, strict bool
-	ignore                       []string
-	external                     externalFlags
+	restrictor, reorder  string
+	managedBy, corrected bool
+	warnings             warningFlags
+	external             externalFlags
 }
 
 // addBuildFlags makes cmd a command that builds.
@@ -42,8 +42,7 @@ func (f *buildFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.reorder, "reorder", "legacy", "with none, keep objects in the order of loading, unless there are sortOptions")
 	flags.BoolVar(&f.managedBy, "enable-managedby-label", false, "label every object with app.kubernetes.io/managed-by")
 	flags.BoolVar(&f.corrected, "corrected", false, "give the right result where kustomize loses or changes data")
-	flags.BoolVar(&f.strict, "strict", false, "fail on warnings")
-	flags.StringSliceVar(&f.ignore, "ignore-warning", nil, "drop the warnings or notes of this `code`")
+	f.warnings.addTo(flags)
 	f.external.addTo(flags)
 }
 
@@ -54,7 +53,7 @@ func (f *buildFlags) options() (kply.Options, error) {
 		KeepOrder:      f.reorder == "none",
 		ManagedByLabel: f.managedBy || os.Getenv("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL") == "on",
 		Corrected:      f.corrected,
-		Strict:         f.strict,
+		Strict:         f.warnings.strict,
 	}
 	if !options.LoadAnywhere && f.restrictor != restrictRootOnly && f.restrictor != "" {
 		return options, fmt.Errorf("--load-restrictor takes %s or %s, not %q", restrictRootOnly, restrictNone, f.restrictor)
@@ -62,15 +61,33 @@ func (f *buildFlags) options() (kply.Options, error) {
 	if !options.KeepOrder && f.reorder != "legacy" {
 		return options, fmt.Errorf("--reorder takes legacy or none, not %q", f.reorder)
 	}
-	for _, code := range f.ignore {
-		if diag.RuleOf(kply.Code(code)).Code == "" {
-			return options, unknownCode(code)
-		}
-		options.IgnoreWarnings = append(options.IgnoreWarnings, kply.Code(code))
-	}
 	var err error
+	if options.IgnoreWarnings, err = f.warnings.ignored(); err != nil {
+		return options, err
+	}
 	options.External, err = f.external.options()
 	return options, err
+}
+
+// warningFlags say what becomes of warnings.
+type warningFlags struct {
+	strict bool
+	ignore []string
+}
+
+func (f *warningFlags) addTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.strict, "strict", false, "fail on warnings")
+	flags.StringSliceVar(&f.ignore, "ignore-warning", nil, "drop the warnings or notes of this `code`")
+}
+
+func (f *warningFlags) ignored() (codes []kply.Code, err error) {
+	for _, code := range f.ignore {
+		if diag.RuleOf(kply.Code(code)).Code == "" {
+			return nil, unknownCode(code)
+		}
+		codes = append(codes, kply.Code(code))
+	}
+	return codes, nil
 }
 
 func unknownCode(code string) error {

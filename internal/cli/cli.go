@@ -68,7 +68,7 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	// Setting up the others would cost a small build a twentieth of its time.
 	if len(args) == 0 || args[0] != "build" {
 		root.AddCommand(
-			a.vendorCommand(), a.createCommand(), a.editCommand(),
+			a.renderCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
 			a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
 			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
 			a.versionCommand(), a.completionCommand(),

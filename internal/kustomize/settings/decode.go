@@ -21,6 +21,8 @@ import (
 type Dialect struct {
 	// lenient passes over unknown keys.
 	lenient bool
+	// partial does so without a warning: the target holds only the keys that matter.
+	partial bool
 	// stringifies takes a number or boolean where a string is wanted.
 	stringifies bool
 	// noRepeats refuses a repeated key, rather than let the last one win.
@@ -35,6 +37,11 @@ var (
 	AsFieldSpecs    = Dialect{stringifies: true, noRepeats: true}
 	AsReplacements  = Dialect{lenient: true, stringifies: true}
 	AsPlugin        = Dialect{lenient: true, stringifies: true, noRepeats: true, yaml12: true}
+
+	// AsFluxKustomization is how Flux reads the kustomization that it edits.
+	AsFluxKustomization = Dialect{lenient: true, stringifies: true}
+	// AsObject reads a part of a Kubernetes object.
+	AsObject = Dialect{lenient: true, partial: true, yaml12: true}
 )
 
 // Into decodes a tree into one of this package's types, or a struct or slice of
@@ -138,6 +145,9 @@ func (d *decoder) structure(v reflect.Value, n *yaml.Node) {
 }
 
 func (d *decoder) unknown(e entry, l layout) {
+	if d.partial {
+		return
+	}
 	hint := diag.DidYouMean(e.name, l.keys())
 	if _, hasGroup := l.find("group"); hasGroup && e.name == "apiVersion" {
 		hint = "give group and version, each on its own"

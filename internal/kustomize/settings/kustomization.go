@@ -104,8 +104,13 @@ func (k *Kustomization) Wants(option string) bool {
 // Decode reads the tree of a kustomization file, which is nil if the file is
 // empty, and folds older spellings into the current ones.
 func Decode(root *yaml.Node, rep *diag.Reporter) (*Kustomization, error) {
+	return DecodeAs(root, AsKustomization, rep)
+}
+
+// DecodeAs is Decode for another reader than kustomize.
+func DecodeAs(root *yaml.Node, dialect Dialect, rep *diag.Reporter) (*Kustomization, error) {
 	k := new(Kustomization)
-	if err := Into(k, root, AsKustomization, rep); err != nil {
+	if err := Into(k, root, dialect, rep); err != nil {
 		return nil, err
 	}
 	noteDeprecated(root, rep)

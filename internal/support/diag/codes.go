@@ -50,6 +50,11 @@ const (
 	NotCompared  Code = "not-compared"
 	IgnoredInput Code = "ignored-input"
 
+	UnsetVariable   Code = "unset-variable"
+	SharedObject    Code = "shared-object"
+	UnknownVariable Code = "unknown-variable"
+	NotRendered     Code = "not-rendered"
+
 	NotPortable Code = "not-portable"
 	Deprecated  Code = "deprecated"
 	NoSchema    Code = "no-schema"
@@ -115,6 +120,12 @@ var rules = [...]Rule{
 	// A diff leaves something out.
 	{Code: NotCompared, Message: "not compared"},
 	{Code: IgnoredInput, Message: "git ignores this input", Note: true},
+
+	// Flux or Argo CD would go wrong, or does more than is shown.
+	{Code: UnsetVariable, Message: "variable is not set", Hint: "set it, or give it a default: Flux 2.8 makes it empty, and Flux 2.9 fails"},
+	{Code: SharedObject, Message: "two units own one object", Hint: "leave it to one: they undo each other's changes, and either may prune it"},
+	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
+	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
 
 	{Code: NotPortable, Message: "kustomize does not build this the same way"},
 	{Code: Deprecated, Message: "deprecated", Note: true},

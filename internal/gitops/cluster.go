@@ -1,0 +1,108 @@
+package gitops
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/internal/yaml/lineage"
+	"github.com/kply/kply/resource"
+)
+
+// cluster is the objects that one round can look up. It is only read.
+type cluster struct {
+	byKind map[groupKind]map[objectName]*resource.Resource
+	// given holds what the user supplied with no namespace, which so stands in any.
+	given map[groupKind]map[string]*resource.Resource
+	crds  func() *crd.Index
+}
+
+type groupKind struct{ group, kind string }
+
+type objectName struct{ namespace, name string }
+
+func groupKindOf(object *resource.Resource) groupKind {
+	return groupKind{object.Id().Group(), object.Id().Kind}
+}
+
+// newCluster gathers what is given, what the units render, and the entries. Of
+// two objects with one id the first counts: what is given may be the plain text
+// of a Secret that git holds encrypted.
+func (r *renderer) newCluster() *cluster {
+	c := &cluster{byKind: map[groupKind]map[objectName]*resource.Resource{}, given: map[groupKind]map[string]*resource.Resource{}}
+	for _, object := range r.given {
+		if object.Id().Namespace == "" {
+			putFirst(c.given, groupKindOf(object), object.Id().Name, object)
+		}
+	}
+	c.add(r.given, "")
+	for _, u := range r.Units {
+		if u.Destination == "" {
+			c.add(u.Resources(), u.Output.Namespace)
+		}
+	}
+	c.add(r.entries, "")
+	// A CRD for another cluster tells the scope of its kind as well as any.
+	everywhere := [][]*resource.Resource{r.given, r.entries}
+	for _, u := range r.Units {
+		everywhere = append(everywhere, u.Resources())
+	}
+	c.crds = sync.OnceValue(func() *crd.Index {
+		index := new(crd.Index)
+		for _, object := range slices.Concat(everywhere...) {
+			index.Add(object.Node())
+		}
+		return index
+	})
+	return c
+}
+
+func (c *cluster) add(objects []*resource.Resource, namespace string) {
+	for _, object := range objects {
+		putFirst(c.byKind, groupKindOf(object), objectName{cmp.Or(object.Id().Namespace, namespace), object.Id().Name}, object)
+	}
+}
+
+func putFirst[K comparable](index map[groupKind]map[K]*resource.Resource, kind groupKind, key K, object *resource.Resource) {
+	if index[kind] == nil {
+		index[kind] = map[K]*resource.Resource{}
+	}
+	if index[kind][key] == nil {
+		index[kind][key] = object
+	}
+}
+
+func (c *cluster) get(kind groupKind, name objectName) []*resource.Resource {
+	if object := cmp.Or(c.given[kind][name.name], c.byKind[kind][name]); object != nil {
+		return []*resource.Resource{object}
+	}
+	return nil
+}
+
+func (c *cluster) list(kind groupKind, keep func(*resource.Resource) bool) []*resource.Resource {
+	kept := maps.Clone(c.byKind[kind])
+	maps.DeleteFunc(kept, func(_ objectName, object *resource.Resource) bool { return !keep(object) })
+	var objects []*resource.Resource
+	for _, name := range slices.SortedFunc(maps.Keys(kept), func(a, b objectName) int {
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+	}) {
+		objects = append(objects, kept[name])
+	}
+	return objects
+}
+
+// lookup is something that a unit asked of the cluster.
+type lookup struct {
+	answer []*resource.Resource
+	// isStale tells whether another cluster would answer otherwise.
+	isStale func(*cluster) bool
+}
+
+// alike reports whether two trees hold the same values.
+func alike(a, b *yaml.Node) bool {
+	return a == b || a != nil && b != nil && lineage.Fingerprint(a) == lineage.Fingerprint(b)
+}

@@ -1,0 +1,188 @@
+package flux
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/lineage"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// kustomizationSpec holds the fields of a Kustomization that bear on its objects.
+type kustomizationSpec struct {
+	At        source.Pos `key:"-"`
+	SourceRef reference
+	Path      settings.Text
+
+	TargetNamespace         settings.Text
+	NamePrefix, NameSuffix  settings.Text
+	Patches                 []patch
+	Components              []settings.Text
+	IgnoreMissingComponents bool
+	Images                  []image
+	BuildMetadata           []settings.Text
+
+	PostBuild      *postBuild
+	CommonMetadata commonMetadata
+	KubeConfig     *yaml.Node
+}
+
+// patch is what Flux has of a kustomization's entry: no path, and no options.
+type patch struct {
+	At     source.Pos `key:"-"`
+	Patch  settings.Text
+	Target *settings.Selector
+}
+
+func (p patch) entry() settings.Patch {
+	return settings.Patch{At: p.At, Patch: p.Patch, Target: p.Target}
+}
+
+// image is what Flux has of a kustomization's entry: no tagSuffix.
+type image struct {
+	At                            source.Pos `key:"-"`
+	Name, NewName, NewTag, Digest settings.Text
+}
+
+func (i image) entry() settings.Image {
+	return settings.Image{At: i.At, Name: i.Name, NewName: i.NewName, NewTag: i.NewTag, Digest: i.Digest}
+}
+
+func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
+	spec, err := gitops.Spec[kustomizationSpec](run.Definition, run.Report)
+	if err != nil {
+		return gitops.Output{}, err
+	}
+	// The build goes on without its variables, so that all that it reads is known.
+	variables, variablesErr := c.variables(run, spec.PostBuild)
+	objects, err := c.build(ctx, run, spec)
+	if err == nil && variablesErr == nil {
+		err = variables.substitute(objects)
+	}
+	if err := errors.Join(variablesErr, err); err != nil {
+		return gitops.Output{}, err
+	}
+	for slot, object := range objects.All() {
+		if !object.Named() {
+			return gitops.Output{}, diag.Errorf(source.Of(object.Node()), "%s has no metadata.name, and Flux takes no generateName", object.Id().Kind)
+		}
+		if id := object.Id(); id.Kind == settings.KindKustomization && id.Group() == "kustomize.config.k8s.io" {
+			objects.Set(slot, resource.Step{Action: "Flux", At: spec.At}, nil)
+		}
+	}
+	c.maskEncrypted(objects)
+	labelOwner(objects, run, kustomizeGroup)
+	spec.CommonMetadata.apply(objects)
+	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig)}, nil
+}
+
+// destination tells clusters apart by how the units reach them.
+func destination(run *gitops.Run, kubeConfig *yaml.Node) string {
+	if kubeConfig == nil {
+		return ""
+	}
+	return run.Id.Namespace + " " + lineage.Fingerprint(kubeConfig)
+}
+
+// build runs kustomize on the unit's path. Flux adds no overlay: it edits the kustomization that is there, or invents one.
+func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizationSpec) (*resmap.ResMap, error) {
+	tree, err := c.source(ctx, run, spec.SourceRef.from(run.Id.Namespace, spec.At), spec.Path.Value, 0)
+	if err != nil {
+		return nil, err
+	}
+	at := spec.Path.At.Or(spec.At)
+	folder, err := run.Open(ctx, tree, settings.Text{Value: spec.Path.Value, At: at}, gitops.BuildOptions{Unrestricted: true, KeepOrder: true})
+	if err != nil {
+		return nil, err
+	}
+	var k *settings.Kustomization
+	fileName := folder.KustomizationIn(".")
+	if fileName != "" {
+		k, err = readKustomization(ctx, folder, settings.Text{Value: fileName, At: at}, run.Report)
+	} else {
+		fileName = settings.FileNames()[0]
+		k, err = inventKustomization(folder, tree, at)
+	}
+	if err == nil {
+		err = c.edit(k, spec, folder)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return folder.Build(ctx, fileName, k)
+}
+
+func readKustomization(ctx context.Context, folder *gitops.Folder, file settings.Text, rep *diag.Reporter) (*settings.Kustomization, error) {
+	root, err := folder.Tree(ctx, file, rep)
+	if err != nil {
+		return nil, err
+	}
+	k, err := settings.DecodeAs(root, settings.AsFluxKustomization, rep)
+	if err != nil {
+		return nil, err
+	}
+	// Flux asks for the annotation only so that kustomize does not refuse the file as empty.
+	if k.At = k.At.Or(file.At); len(k.Resources) == len(node.Items(node.Get(root, "bases"))) {
+		k.BuildMetadata = []settings.Text{{Value: "originAnnotations", At: k.At}}
+	}
+	return k, nil
+}
+
+// edit works the spec into a kustomization that is not shared.
+func (c *Controller) edit(k *settings.Kustomization, spec kustomizationSpec, folder *gitops.Folder) error {
+	replace(&k.Namespace, spec.TargetNamespace)
+	replace(&k.NamePrefix, spec.NamePrefix)
+	replace(&k.NameSuffix, spec.NameSuffix)
+	if c.since29 && len(spec.BuildMetadata) > 0 {
+		k.BuildMetadata = spec.BuildMetadata
+	}
+	for _, p := range spec.Patches {
+		k.Patches = append(k.Patches, p.entry())
+	}
+	for _, i := range spec.Images {
+		k.Images = c.withImage(k.Images, i.entry())
+	}
+	for _, component := range spec.Components {
+		if _, isRepo := remoteurl.ParseRepo(component.Value); isRepo || remoteurl.IsFile(component.Value) || path.IsAbs(component.Value) {
+			return diag.Errorf(component.At, "expected the path of a component, relative to spec.path")
+		}
+		if _, err := folder.Stat(component.Value); err == nil || !spec.IgnoreMissingComponents {
+			k.Components = append(k.Components, component)
+		}
+	}
+	return nil
+}
+
+func replace(field *settings.Text, with settings.Text) {
+	if with.Value != "" {
+		*field = with
+	}
+}
+
+func (c *Controller) withImage(images []settings.Image, entry settings.Image) []settings.Image {
+	i := slices.IndexFunc(images, func(own settings.Image) bool { return own.Name.Value == entry.Name.Value })
+	if i < 0 {
+		return append(images, entry)
+	}
+	if c.since29 {
+		merged := images[i]
+		replace(&merged.NewName, entry.NewName)
+		if entry.NewTag.Value+entry.Digest.Value != "" {
+			merged.NewTag, merged.Digest = entry.NewTag, entry.Digest
+		}
+		entry = merged
+	}
+	images[i] = entry
+	return images
+}

@@ -1,0 +1,50 @@
+package flux
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// commonMetadata overwrites the labels and annotations at the top of each object.
+type commonMetadata struct {
+	At                  source.Pos `key:"-"`
+	Labels, Annotations settings.Pairs
+}
+
+func (m commonMetadata) apply(objects *resmap.ResMap) {
+	step := resource.Step{Action: "commonMetadata", At: m.At}
+	setMetadata(objects, step, "labels", m.Labels)
+	setMetadata(objects, step, "annotations", m.Annotations)
+}
+
+// labelOwner marks each object as the unit's.
+func labelOwner(objects *resmap.ResMap, run *gitops.Run, group string) {
+	at := source.Of(node.Get(run.Definition.Node(), "metadata", "name"))
+	label := func(key, value string) settings.Pair {
+		return settings.Pair{Key: settings.Text{Value: group + "/" + key, At: at}, Value: settings.Text{Value: value, At: at}}
+	}
+	setMetadata(objects, resource.Step{Action: "owner labels", At: at}, "labels", settings.Pairs{label("name", run.Id.Name), label("namespace", run.Id.Namespace)})
+}
+
+func setMetadata(objects *resmap.ResMap, step resource.Step, key string, pairs settings.Pairs) {
+	if len(pairs) == 0 {
+		return
+	}
+	var content []*yaml.Node
+	for _, pair := range pairs {
+		content = append(content, node.String(pair.Key.At, pair.Key.Value), node.String(pair.Value.At, pair.Value.Value))
+	}
+	added := node.Map(step.At, content...)
+	for slot, object := range objects.All() {
+		metadata := node.Get(object.Node(), "metadata")
+		metadata = stringmap.Read(node.Get(metadata, key), added).Put(metadata, key)
+		objects.Set(slot, step, object.WithNode(node.With(object.Node(), "metadata", metadata)))
+	}
+}

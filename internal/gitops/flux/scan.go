@@ -1,0 +1,61 @@
+package flux
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// inventKustomization lists what Flux finds in a folder that has no kustomization.
+func inventKustomization(folder *gitops.Folder, tree *sourcetree.Tree, at source.Pos) (*settings.Kustomization, error) {
+	k := &settings.Kustomization{At: at}
+	if err := scan(folder, ".", func(name string) { k.Resources = append(k.Resources, settings.Text{Value: name, At: at}) }); err != nil {
+		return nil, diag.At(at, err)
+	}
+	if k.Resources != nil {
+		return k, nil
+	}
+	if isIgnoredWhole(tree, folder.Path()) {
+		return nil, diag.Errorf(at, "the ignore rules of the source leave out all of %s", folder.Name("."))
+	}
+	// Flux sets this only so that kustomize does not refuse the file as empty.
+	k.Namespace = settings.Text{Value: "_placeholder", At: at}
+	return k, nil
+}
+
+// scan finds YAML files, and folders with a kustomization, which it does not enter.
+func scan(folder *gitops.Folder, dir string, found func(name string)) error {
+	entries, err := folder.Entries(dir)
+	for _, entry := range entries {
+		switch name := dir + "/" + entry.Name(); {
+		case err != nil:
+		case !entry.IsDir() && gitops.IsYAML(name), entry.IsDir() && folder.KustomizationIn(name) != "":
+			found(name)
+		case entry.IsDir():
+			err = scan(folder, name, found)
+		}
+	}
+	return err
+}
+
+// isIgnoredWhole tells a folder that the source lacks from one that is empty,
+// which matters: Flux fails on the one, and for the other prunes all it has applied.
+func isIgnoredWhole(tree *sourcetree.Tree, dir string) bool {
+	if name, _ := tree.Name(dir); name == "." || !tree.Ignores(name+"/") {
+		return false
+	}
+	ignored := true
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // The scan has read these folders.
+		if err == nil && entry.Type().IsRegular() && tree.Check(filepath.Join(dir, name), entry.Type(), false) == nil {
+			ignored = false
+		}
+		return nil
+	})
+	return ignored
+}

@@ -1,0 +1,71 @@
+package flux
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// mask stands for a value that SOPS has encrypted.
+const mask = "**SOPS**"
+
+// isMasked reports whether a value of a Secret is a mask, or is what one stands for.
+func isMasked(value string) bool {
+	return strings.HasPrefix(value, mask) || strings.HasPrefix(value, "ENC[AES256_GCM,")
+}
+
+// maskEncrypted replaces the encrypted values of Secrets, as flux build does.
+func (c *Controller) maskEncrypted(objects *resmap.ResMap) {
+	for slot, object := range objects.All() {
+		if object.Id().Kind != "Secret" {
+			continue
+		}
+		root := object.Node()
+		sops := node.Get(root, "sops")
+		whole := strings.HasPrefix(node.Text(sops, "mac"), "ENC[")
+		if whole {
+			root = node.Without(root, "sops")
+		}
+		isJSON := whole && node.Text(root, "type") == "kubernetes.io/dockerconfigjson"
+		for _, key := range []string{"data", "stringData"} {
+			if values := node.Get(root, key); node.IsMap(values) {
+				masked, _ := node.Rewrite(values, func(_, value *yaml.Node) (*yaml.Node, error) {
+					return c.maskValue(value, whole, isJSON, key == "data"), nil
+				})
+				root = node.With(root, key, masked)
+			}
+		}
+		objects.Set(slot, resource.Step{Action: "decryption", At: source.Of(sops)}, object.WithNode(root))
+	}
+}
+
+// maskValue masks any value of a Secret that is encrypted whole, and otherwise one that is an encrypted file.
+func (c *Controller) maskValue(value *yaml.Node, whole, isJSON, inBase64 bool) *yaml.Node {
+	text := value.Value
+	if decoded, err := base64.StdEncoding.DecodeString(text); inBase64 && err == nil {
+		text = string(decoded)
+	}
+	if !whole && (!strings.Contains(text, "sops") || !strings.Contains(text, "ENC[")) {
+		return value
+	}
+	masked := mask
+	if c.options.Review {
+		sum := sha256.Sum256([]byte(text))
+		masked += hex.EncodeToString(sum[:8])
+	}
+	if isJSON {
+		masked = `{"mask":"` + masked + `"}`
+	}
+	if inBase64 {
+		masked = base64.StdEncoding.EncodeToString([]byte(masked))
+	}
+	return node.String(source.Of(value), masked)
+}

@@ -1,0 +1,237 @@
+package flux
+
+// Flux substitutes in text: it prints an object, replaces the variables, and
+// reads the result as YAML 1.1. So does this file, and then puts the values that
+// have changed back into the object's tree, each at the place of its variable.
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+const substituteKey = kustomizeGroup + "/substitute"
+
+// substitute replaces the variables in all objects that do not opt out.
+func (v *variables) substitute(objects *resmap.ResMap) error {
+	if v == nil {
+		return nil
+	}
+	var uses []use
+	var errs []error
+	for slot, object := range objects.All() {
+		metadata := node.Get(object.Node(), "metadata")
+		if node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled" || !hasDollar(object.Node()) {
+			continue
+		}
+		root, err := v.substituted(object.Node())
+		if uses = append(uses, v.usesIn(object.Node())...); err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		edited := object.WithNode(root)
+		objects.Set(slot, resource.Step{Action: "postBuild", At: v.at}, edited)
+		errs = append(errs, edited.Check())
+	}
+	// What comes of a missing value is no fault of its own.
+	if err := v.judge(uses); err != nil {
+		return err
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	return diag.Also(objects.CheckUnique(), v.at, "after these variables are substituted")
+}
+
+func hasDollar(n *yaml.Node) bool {
+	for _, child := range n.Content {
+		if hasDollar(child) {
+			return true
+		}
+	}
+	return strings.Contains(n.Value, "$")
+}
+
+// lookUp is envsubst's view of the variables. What is to be said of unset ones, judge says.
+func (v *variables) lookUp(name string) (value string, isSet bool) {
+	known, ok := v.values[name]
+	if v.options.Review && (known.encrypted || !ok && v.absent != nil) {
+		return "${" + name + "}", true
+	}
+	return known.value, true
+}
+
+// expand replaces the variables in a text.
+func (v *variables) expand(text string) (string, error) {
+	if !v.options.Review || !v.since29 {
+		return envsubst.Eval(text, v.lookUp)
+	}
+	// The controller would refuse a variable that is unset and has no default, so no value is the right one.
+	unset := v.unsetIn(text)
+	return envsubst.Eval(text, func(name string) (string, bool) {
+		if unset[name] {
+			return "${" + name + "}", true
+		}
+		return v.lookUp(name)
+	})
+}
+
+func (v *variables) substituted(root *yaml.Node) (*yaml.Node, error) {
+	reread, err := v.throughText(root)
+	if err != nil {
+		return nil, v.blame(root, err)
+	}
+	return v.placed(root, reread, "")
+}
+
+// throughText returns a tree whose positions mean nothing.
+func (v *variables) throughText(root *yaml.Node) (*yaml.Node, error) {
+	printed, err := emit.Append(nil, root, new(diag.Reporter))
+	if err != nil {
+		return nil, err
+	}
+	text, err := v.expand(string(printed))
+	if err != nil {
+		return nil, err
+	}
+	f, err := yamlread.Decode(new(source.Set), "", []byte(text))
+	if err == nil {
+		root, err = yamlread.Settings(f, new(diag.Reporter))
+	}
+	if err != nil || !node.IsMap(root) {
+		return nil, errNoYAML // The parser's words could quote a Secret's value.
+	}
+	return root, nil
+}
+
+var errNoYAML = errors.New("the result is not valid YAML")
+
+// blame finds the value that fails even on its own.
+func (v *variables) blame(root *yaml.Node, failure error) error {
+	culprit := root
+	for n := range scalarsWithDollar(root) {
+		if _, err := v.throughText(node.Map(source.Pos{}, node.String(source.Pos{}, "key"), n)); err != nil {
+			culprit, failure = n, err
+			break
+		}
+	}
+	if !errors.Is(failure, errNoYAML) {
+		return diag.Errorf(source.Of(culprit), "cannot substitute here: %w", failure).Hint("write $${ for a ${ that is not Flux's to expand")
+	}
+	for _, u := range v.usesIn(culprit) {
+		if v.values[u.name].encrypted {
+			return u.encryptedError()
+		}
+	}
+	return diag.Errorf(source.Of(culprit), "cannot substitute here: %w", failure).Also(v.placeOf(culprit), "the value comes from here").
+		Hint("Flux pastes the value as text, once your quotes are gone: put quotes into the value itself")
+}
+
+// placed returns now, the tree that old has become, with as much of old as is
+// unchanged. field is the key of the nearest map or list above.
+func (v *variables) placed(old, now *yaml.Node, field string) (*yaml.Node, error) {
+	switch {
+	case old.Kind == now.Kind && !hasDollar(old):
+		return old, nil
+	case node.IsMap(old) && node.IsMap(now):
+		return v.placedMap(old, now, field)
+	case node.IsList(old) && node.IsList(now) && len(old.Content) == len(now.Content):
+		i := -1
+		return node.Rewrite(old, func(_, item *yaml.Node) (*yaml.Node, error) {
+			i++
+			return v.placed(item, now.Content[i], field)
+		})
+	}
+	value, err := asYAML11(now, v.placeOf(old))
+	if err != nil || value.Tag == node.TagString && value.Value == old.Value {
+		return old, diag.At(source.Of(old), err)
+	}
+	v.checkType(old, now, value, field)
+	return value, nil
+}
+
+func (v *variables) placedMap(old, now *yaml.Node, field string) (*yaml.Node, error) {
+	// An index into old.Content for each key, as that is once it is substituted.
+	before := make(map[string]int, len(old.Content)/2)
+	for i := 0; i < len(old.Content); i += 2 {
+		key := old.Content[i].Value
+		if strings.Contains(key, "$") {
+			key, _ = v.expand(key) // It has been expanded with the rest.
+		}
+		before[key] = i
+	}
+	var content []*yaml.Node
+	written := make(map[string]int, len(before))
+	for key, value := range node.Entries(now) {
+		name, err := scalar.Key11(key)
+		if err != nil {
+			return nil, diag.Errorf(source.Of(old), "cannot substitute here: a key is no longer a string")
+		}
+		oldKey, oldValue := old, node.String(source.Of(old), "$")
+		if i, ok := before[key.Value]; ok {
+			oldKey, oldValue = old.Content[i], old.Content[i+1]
+		}
+		if value, err = v.placed(oldValue, value, innerField(field, name, oldValue)); err != nil {
+			return nil, err
+		}
+		if key = oldKey; name != oldKey.Value {
+			key = node.String(v.placeOf(oldKey), name)
+		}
+		if i, repeated := written[name]; repeated {
+			content[i+1] = value
+			continue
+		}
+		written[name], content = len(content), append(content, key, value)
+	}
+	return node.WithContent(old, content), nil
+}
+
+// innerField names what a value lies in, as far as checkType cares.
+func innerField(field, key string, value *yaml.Node) string {
+	if node.IsScalar(value) && (field != "env" || key == "value") {
+		return field
+	}
+	return key
+}
+
+// checkType warns where a value was plainly meant to stay a string, or where its text is not kept.
+func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
+	if value.Tag == node.TagString || len(v.unsetIn(old.Value)) > 0 {
+		return
+	}
+	onlyStrings := field == "labels" || field == "annotations" || field == "data" || field == "stringData" || field == "env" || field == "substitute"
+	respelt := node.IsScalar(value) && value.Tag != node.TagNull && value.Value != pasted.Value
+	if onlyStrings && field != "labels" || respelt || old.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && !onlyStrings {
+		v.report.Warn(diag.ChangedType, source.Of(old), "once it is substituted, this is %s", node.Describe(value)).Also(source.Of(value), "the value comes from here").
+			Hint("Flux pastes the value as text, once your quotes are gone: put quotes into the value itself")
+	}
+}
+
+// asYAML11 returns what YAML 1.1 reads in a tree, spelt so that any reader agrees, and all at one place.
+func asYAML11(n *yaml.Node, at source.Pos) (*yaml.Node, error) {
+	if !node.IsScalar(n) {
+		converted, err := node.Rewrite(node.Relocated(n, at), func(_, value *yaml.Node) (*yaml.Node, error) { return asYAML11(value, at) })
+		return converted, err
+	}
+	value, err := scalar.YAML11(n)
+	if err != nil {
+		return nil, errors.New("cannot substitute here: the result is no value that JSON has")
+	}
+	if value.Kind != scalar.String {
+		return node.Scalar(at, scalar.PlainTag(value.Text), value.Text), nil
+	}
+	quoted := node.String(at, value.Text)
+	quoted.Style = yaml.DoubleQuotedStyle
+	return quoted, nil
+}

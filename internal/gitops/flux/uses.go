@@ -1,0 +1,135 @@
+package flux
+
+import (
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// use is a variable in one value or key.
+type use struct {
+	name string
+	at   source.Pos
+	// unset tells that it has neither a value nor a default.
+	unset bool
+}
+
+func scalarsWithDollar(root *yaml.Node) iter.Seq[*yaml.Node] {
+	var walk func(n *yaml.Node, yield func(*yaml.Node) bool) bool
+	walk = func(n *yaml.Node, yield func(*yaml.Node) bool) bool {
+		return (!strings.Contains(n.Value, "$") || yield(n)) &&
+			!slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !walk(child, yield) })
+	}
+	return func(yield func(*yaml.Node) bool) { walk(root, yield) }
+}
+
+func (v *variables) usesIn(root *yaml.Node) []use {
+	var uses []use
+	for n := range scalarsWithDollar(root) {
+		unset := v.unsetIn(n.Value)
+		for _, name := range namesIn(n.Value) {
+			uses = append(uses, use{name, source.Of(n), unset[name]})
+		}
+	}
+	return uses
+}
+
+// namesIn returns the variables of a text in order. One that does not parse has none.
+func namesIn(text string) (names []string) {
+	_, _ = envsubst.Eval(text, func(name string) (string, bool) {
+		names = append(names, name)
+		return "", true
+	})
+	return names
+}
+
+// unsetIn returns the variables of a text that have neither a value nor a default.
+func (v *variables) unsetIn(text string) map[string]bool {
+	// envsubst stops at the first such variable, and does not say which. To list them
+	// all costs a pass for each, so after a few the defaults are no longer looked at.
+	const passes = 20
+	unset := map[string]bool{}
+	for len(unset) < passes {
+		last := ""
+		_, err := envsubst.Eval(text, func(name string) (string, bool) {
+			known, ok := v.values[name]
+			last = name
+			return known.value, ok || unset[name]
+		})
+		if _, ok := v.values[last]; err == nil || last == "" || ok || unset[last] {
+			return unset
+		}
+		unset[last] = true
+	}
+	for _, name := range namesIn(text) {
+		if _, ok := v.values[name]; !ok {
+			unset[name] = true
+		}
+	}
+	return unset
+}
+
+// placeOf returns the line that gives the first variable of a value, or else that of the value.
+func (v *variables) placeOf(n *yaml.Node) source.Pos {
+	for _, name := range namesIn(n.Value) {
+		if known, ok := v.values[name]; ok && (known.value != "" || !strings.Contains(n.Value, "${"+name+":")) {
+			return known.at
+		}
+	}
+	return source.Of(n)
+}
+
+// judge says what there is to say of variables that are not known.
+func (v *variables) judge(uses []use) error {
+	var errs []error
+	unknown := map[string]bool{}
+	for _, u := range uses {
+		switch known, ok := v.values[u.name]; {
+		case known.encrypted:
+			v.report.Warn(diag.UnknownVariable, u.at, "%s is encrypted", u.name).Also(known.at, "its value is here")
+		case ok:
+		case v.absent != nil:
+			unknown[u.name] = true
+		case !u.unset:
+		case v.since29 && !v.options.Review:
+			errs = append(errs, gitops.Lackf(u.at, "variable %s is not set", u.name).Also(v.at, "the variables are set here").
+				Hint("set it, give it a default as in ${"+u.name+":=x}, or pass --var; before Flux 2.9 it is empty: see --flux-version").
+				Hint(diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values)))))
+		default:
+			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").
+				Hint(diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values))))
+		}
+	}
+	for _, ref := range v.absent {
+		errs = append(errs, v.judgeAbsent(ref, strings.Join(slices.Sorted(maps.Keys(unknown)), ", ")))
+	}
+	return errors.Join(errs...)
+}
+
+// judgeAbsent lets a source be missing in a review, or if the user's variables stand in for it.
+func (v *variables) judgeAbsent(ref reference, unknown string) error {
+	switch {
+	case v.options.Review && unknown != "":
+		v.report.Warn(diag.UnknownVariable, ref.At, "%s stays as it is written, since nothing renders %s", unknown, ref)
+	case v.options.Review || len(v.options.Vars) > 0 && unknown == "":
+		v.report.Warn(diag.UnknownVariable, ref.At, "nothing renders %s, which is taken to override no variable", ref)
+	case unknown == "":
+		return gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("supply it with --given FILE")
+	default:
+		return gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("supply it with --given FILE, or with --var the values of " + unknown)
+	}
+	return nil
+}
+
+func (u use) encryptedError() error {
+	return gitops.Lackf(u.at, "variable %s is encrypted, and its mask cannot stand here", u.name).Hint("supply the value with --var, or the Secret with --given FILE")
+}

@@ -1,0 +1,133 @@
+package flux
+
+import (
+	"encoding/base64"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+type postBuild struct {
+	At                 source.Pos `key:"-"`
+	Substitute         settings.Pairs
+	SubstituteFrom     []variableSource
+	SubstituteStrategy settings.Text
+}
+
+type variableSource struct {
+	reference
+	Optional bool
+}
+
+// variable is a value, and the line that gives it.
+type variable struct {
+	value string
+	at    source.Pos
+	// encrypted tells that value is only a mask.
+	encrypted bool
+}
+
+// variables is what one Kustomization substitutes. A nil one substitutes nothing.
+type variables struct {
+	*Controller
+	report *diag.Reporter
+	at     source.Pos
+	values map[string]variable
+	// absent lists the sources that are not optional, and that the cluster lacks.
+	absent []reference
+}
+
+// variables gathers them from the sources in order, then from substitute, and last from the user.
+func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, error) {
+	if spec == nil {
+		return nil, nil
+	}
+	v := &variables{Controller: c, report: run.Report, at: spec.At, values: map[string]variable{}}
+	var errs []error
+	for _, from := range spec.SubstituteFrom {
+		from.Namespace = settings.Text{}
+		ref := from.from(run.Id.Namespace, spec.At)
+		switch object := run.Get("", ref.Kind.Value, run.Id.Namespace, ref.Name.Value); {
+		case ref.Kind.Value != "ConfigMap" && ref.Kind.Value != "Secret":
+			errs = append(errs, diag.Errorf(ref.Kind.At.Or(ref.At), "expected ConfigMap or Secret, found %q", ref.Kind.Value))
+		case object != nil:
+			errs = append(errs, diag.Also(v.addData(object), ref.At, "it is named as a source of variables here"))
+		case !from.Optional:
+			v.absent = append(v.absent, ref)
+		}
+	}
+	for _, pair := range spec.Substitute {
+		errs = append(errs, v.set(pair.Key.Value, variable{value: pair.Value.Value, at: pair.Value.At}))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.options.Vars)) {
+		errs = append(errs, v.set(name, variable{value: c.options.Vars[name], at: run.Files().AddUnquoted("--var "+name, 0).Pos(0, 0)}))
+	}
+	if len(v.values) == 0 && v.absent == nil && (!c.since29 || spec.SubstituteStrategy.Value != "Always") {
+		return nil, errors.Join(errs...)
+	}
+	return v, errors.Join(errs...)
+}
+
+func (v *variables) addData(object *resource.Resource) error {
+	data, err := dataOf(object)
+	errs := []error{err}
+	for _, pair := range data {
+		encrypted := object.Id().Kind == "Secret" && isMasked(pair.Value.Value)
+		if encrypted {
+			pair.Value.Value = mask
+		}
+		errs = append(errs, v.set(pair.Key.Value, variable{pair.Value.Value, pair.Value.At, encrypted}))
+	}
+	return errors.Join(errs...)
+}
+
+// dataOf returns the data of a ConfigMap or a Secret as the API server holds it. Of two pairs with one key, the later counts.
+func dataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
+	add := func(field string, inBase64 bool) {
+		for key, value := range node.Entries(node.Get(object.Node(), field)) {
+			text := settings.Text{Value: node.Text(value), At: source.Of(value), Style: value.Style}
+			if inBase64 && !isMasked(text.Value) {
+				decoded, decodeErr := base64.StdEncoding.DecodeString(text.Value)
+				if text = (settings.Text{Value: string(decoded), At: text.At}); decodeErr != nil {
+					err = errors.Join(err, diag.Errorf(text.At, "the value of %s in %s is not base64", key.Value, object.Id()))
+				}
+			}
+			pairs = append(pairs, settings.Pair{Key: settings.Text{Value: key.Value, At: source.Of(key)}, Value: text})
+		}
+	}
+	isSecret := object.Id().Kind == "Secret"
+	if add("data", isSecret); isSecret {
+		add("stringData", false)
+	}
+	return pairs, err
+}
+
+func (v *variables) set(name string, value variable) error {
+	if !isVariableName(name) {
+		return badName(value.at, name)
+	}
+	value.value = strings.ReplaceAll(value.value, "\n", "")
+	v.values[name] = value
+	return nil
+}
+
+func isVariableName(name string) bool {
+	for i, r := range name {
+		if r != '_' && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return name != ""
+}
+
+func badName(at source.Pos, name string) error {
+	return diag.Errorf(at, "%q cannot be the name of a variable", name).Hint("Flux takes letters, digits and _, even in a variable that nothing uses")
+}

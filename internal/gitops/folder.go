@@ -1,0 +1,161 @@
+package gitops
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/loader"
+	"github.com/kply/kply/resmap"
+)
+
+// BuildOptions are the flags with which a controller runs kustomize.
+type BuildOptions struct {
+	// Unrestricted lets a kustomization read any file of the source.
+	Unrestricted bool
+	KeepOrder    bool
+	// Helm and Plugins take effect only if the user allows them too.
+	Helm, Plugins bool
+}
+
+type builderKey struct {
+	tree *sourcetree.Tree
+	BuildOptions
+}
+
+// builder returns the one Builder for a tree, so that its units share files and bases. A nil tree is the whole disk.
+func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder {
+	return r.builders.Get(builderKey{tree, o}, func() (*build.Builder, bool) {
+		options := build.Options{
+			Loader:    loader.Options{Unrestricted: o.Unrestricted, Remotes: r.sources.remotes, Files: r.Files, Tree: tree},
+			KeepOrder: o.KeepOrder, Trace: r.Trace,
+		}
+		if o.Helm {
+			options.External.Helm = r.External.Helm
+		}
+		if o.Plugins {
+			options.External.Functions = r.External.Functions
+		}
+		return build.New(options), true
+	})
+}
+
+// Folder is a folder of a source. What is read through it is recorded for the
+// unit. Names are relative to it, and have slashes.
+type Folder struct {
+	*loader.Dir
+	tree    *sourcetree.Tree
+	builder *build.Builder
+	report  *diag.Reporter
+}
+
+// Open returns the folder at a path of a tree. The path starts at the tree's root, and cannot climb out.
+func (r *Run) Open(ctx context.Context, tree *sourcetree.Tree, path settings.Text, options BuildOptions) (*Folder, error) {
+	builder, absolute := r.renderer.builder(tree, options), tree.Path(path.Value)
+	top, err := builder.Open(ctx, tree.Root)
+	if err != nil {
+		return nil, diag.At(path.At, err)
+	}
+	name, _ := tree.Name(absolute)
+	dir, err := top.Enter(ctx, settings.Text{Value: "./" + name, At: path.At})
+	r.unit.Reads.Consulted(top.Log().Paths...)
+	if err != nil {
+		return nil, err
+	}
+	r.unit.Reads.Include(dir.Log())
+	return &Folder{dir, tree, builder, r.Report}, nil
+}
+
+// Name returns what messages call a file of f.
+func (f *Folder) Name(name string) string { return f.builder.Name(f.absolute(name)) }
+
+func (f *Folder) absolute(name string) string {
+	return filepath.Join(f.Path(), filepath.FromSlash(name))
+}
+
+// Stat follows a name, and fails if the source has nothing there.
+func (f *Folder) Stat(name string) (fs.FileMode, error) {
+	path := f.absolute(name)
+	resolved, err := filepath.EvalSymlinks(path)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(resolved)
+	}
+	if err == nil {
+		err = f.tree.Check(resolved, info.Mode(), resolved != path)
+	}
+	// To consult a folder would be to depend on all that is in it.
+	if err != nil || !info.IsDir() || resolved != path {
+		f.Log().Consulted(path)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode(), nil
+}
+
+// Entries lists a folder by name, without the files that the source ignores. Links are not followed.
+func (f *Folder) Entries(name string) ([]fs.DirEntry, error) {
+	path := f.absolute(name)
+	f.Log().Matched(path, "*")
+	entries, err := os.ReadDir(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, errors.New("cannot read " + f.Name(name) + ": " + cause.Err.Error())
+	}
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() == ".git" || f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink) != nil
+	}), err
+}
+
+// KustomizationIn returns the name of the kustomization file of a folder, or "".
+func (f *Folder) KustomizationIn(dir string) string {
+	for _, name := range settings.FileNames() {
+		if mode, err := f.Stat(dir + "/" + name); err == nil && !mode.IsDir() {
+			return name
+		}
+	}
+	return ""
+}
+
+// Build builds f as if it held k in a file of the given name. A Folder is built once.
+func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomization) (*resmap.ResMap, error) {
+	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
+	if f.report.Join(built.Report); err != nil {
+		return nil, err
+	}
+	return built.Objects.Fork(f.report), nil
+}
+
+func (r *renderer) entryBuilder() *build.Builder {
+	return r.builder(nil, BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true})
+}
+
+// Name returns what messages call a path in a tree.
+func (r *Run) Name(tree *sourcetree.Tree, path string) string {
+	if shown, ok := tree.Shown(path); ok {
+		return shown
+	}
+	return r.renderer.entryBuilder().Name(path)
+}
+
+// DependOn records that the unit depends on all that is at or under a name of a tree.
+func (r *Run) DependOn(tree *sourcetree.Tree, name string) { r.unit.Reads.Consulted(tree.Path(name)) }
+
+// Subfolders lists the folders in a folder of a tree, by name. One that cannot be read has none.
+func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string) {
+	r.unit.Reads.Matched(tree.Path(name), "*")
+	entries, _ := os.ReadDir(tree.Path(name))
+	for _, entry := range entries {
+		if entry.IsDir() && entry.Name() != ".git" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}

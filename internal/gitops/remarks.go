@@ -1,0 +1,71 @@
+package gitops
+
+import (
+	"cmp"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/resource"
+)
+
+// warnSharedObjects warns of each object that two units give one cluster.
+func (r *renderer) warnSharedObjects() {
+	type identity struct {
+		destination string
+		groupKind
+		objectName
+	}
+	type owner struct {
+		unit   *Unit
+		object *resource.Resource
+	}
+	owners := map[identity]owner{}
+	for _, u := range r.Units {
+		for _, object := range u.Resources() {
+			id := object.Id()
+			key := identity{u.Destination, groupKindOf(object), objectName{cmp.Or(id.Namespace, u.Output.Namespace), id.Name}}
+			if first, taken := owners[key]; !taken {
+				owners[key] = owner{u, object}
+			} else if first.unit != u && object.Named() {
+				r.Report.Warn(diag.SharedObject, placeOf(object), "%s belongs to %s and to %s", id, first.unit.Id, u.Id).
+					Also(first.unit.At(), "the first unit is defined here").Also(u.At(), "the second unit is defined here")
+			}
+		}
+	}
+}
+
+// noteUnrendered says once for each remark of the controllers how many objects it is true of.
+func (r *renderer) noteUnrendered() {
+	var remarks []string
+	first, seen, counts := map[string]*resource.Resource{}, map[resource.ResId]bool{}, map[string]int{}
+	collect := func(objects []*resource.Resource) {
+		for _, object := range objects {
+			remark := r.remark(object)
+			if remark == "" || seen[object.Id()] {
+				continue
+			}
+			seen[object.Id()] = true
+			if counts[remark]++; counts[remark] == 1 {
+				first[remark], remarks = object, append(remarks, remark)
+			}
+		}
+	}
+	for _, u := range r.Units {
+		collect(u.Resources())
+	}
+	collect(r.entries)
+	for _, remark := range remarks {
+		object := first[remark]
+		if others := counts[remark] - 1; others > 0 {
+			r.Report.Warn(diag.NotRendered, placeOf(object), "%s and %d more", object.Id(), others).Hint(remark)
+		} else {
+			r.Report.Warn(diag.NotRendered, placeOf(object), "%s", object.Id()).Hint(remark)
+		}
+	}
+}
+
+func (r *renderer) remark(object *resource.Resource) (remark string) {
+	for _, c := range r.Controllers {
+		remark = cmp.Or(remark, c.Remark(object))
+	}
+	return remark
+}

@@ -1,0 +1,99 @@
+package gitops
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// Run is one rendering of one unit. A controller reads the cluster and the
+// sources only through it, so that all which the unit depends on is known. It is
+// not safe for concurrent use.
+type Run struct {
+	Id         Id
+	Definition *resource.Resource
+	// Report takes the warnings.
+	Report *diag.Reporter
+
+	unit     *Unit
+	renderer *renderer
+	cluster  *cluster
+}
+
+// Files returns the files that all positions point into.
+func (r *Run) Files() *source.Set { return r.renderer.Files }
+
+// External tells which programs the user allows.
+func (r *Run) External() build.External { return r.renderer.External }
+
+// Remotes serves what is vendored or may be fetched. The unit then depends on the lock.
+func (r *Run) Remotes() *remote.Resolver {
+	remotes := r.renderer.sources.remotes
+	if lock := remotes.Lock(); lock != "" {
+		r.unit.Reads.Read(lock)
+	}
+	return remotes
+}
+
+// NewObjects returns an empty ResMap for the unit's Output.
+func (r *Run) NewObjects() *resmap.ResMap {
+	return resmap.New(resmap.Context{Report: r.Report, Trace: r.renderer.Trace})
+}
+
+// Get looks up an object of the cluster, and returns nil if there is none.
+func (r *Run) Get(group, kind, namespace, name string) *resource.Resource {
+	found := r.ask(func(c *cluster) []*resource.Resource {
+		return c.get(groupKind{group, kind}, objectName{namespace, name})
+	})
+	if found == nil {
+		return nil
+	}
+	return found[0]
+}
+
+// List looks up the objects of a kind that keep accepts, by namespace and name.
+// keep is called again later, and must go by the object alone.
+func (r *Run) List(group, kind string, keep func(*resource.Resource) bool) []*resource.Resource {
+	return r.ask(func(c *cluster) []*resource.Resource { return c.list(groupKind{group, kind}, keep) })
+}
+
+func (r *Run) ask(question func(*cluster) []*resource.Resource) []*resource.Resource {
+	answer := question(r.cluster)
+	r.unit.lookups = append(r.unit.lookups, lookup{answer, func(c *cluster) bool {
+		return !slices.EqualFunc(answer, question(c), func(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) })
+	}})
+	return answer
+}
+
+// DeclaredClusterScoped reports whether a CRD that is rendered or given declares a kind cluster-scoped.
+func (r *Run) DeclaredClusterScoped(apiVersion, kind string) bool {
+	question := func(c *cluster) bool {
+		definition, _ := c.crds().Find(objectid.Ref{APIVersion: apiVersion, Kind: kind})
+		return definition.ClusterScoped()
+	}
+	answer := question(r.cluster)
+	r.unit.lookups = append(r.unit.lookups, lookup{isStale: func(c *cluster) bool { return question(c) != answer }})
+	return answer
+}
+
+// Spec decodes the spec of an object into a struct of package settings' types.
+// Keys that the struct lacks are passed over.
+func Spec[T any](object *resource.Resource, rep *diag.Reporter) (T, error) {
+	return Decode[T](node.Get(object.Node(), "spec"), rep)
+}
+
+// Decode is Spec for any part of an object.
+func Decode[T any](part *yaml.Node, rep *diag.Reporter) (value T, err error) {
+	err = settings.Into(&value, part, settings.AsObject, rep)
+	return value, err
+}

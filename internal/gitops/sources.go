@@ -1,0 +1,199 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/review/gittree"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/git"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/scratch"
+)
+
+// sources finds the folders that URLs stand for. It is safe for concurrent use.
+type sources struct {
+	// checkout is the top of the repository that holds the first entry, or else the working folder.
+	checkout string
+	// mapped holds absolute folders, by comparable URL.
+	mapped  map[string]string
+	remotes *remote.Resolver
+
+	ownURLs   memo.Map[struct{}, []string]
+	trees     memo.Map[string, *sourcetree.Tree]
+	revisions memo.Map[revision, revisionFolder]
+
+	mu       sync.Mutex
+	removals []func()
+}
+
+func newSources(entry string, options *Options) (*sources, error) {
+	home, err := realPath(".")
+	if err != nil {
+		return nil, err
+	}
+	s := &sources{checkout: home, mapped: map[string]string{}, remotes: options.Remotes}
+	start, err := realPath(entry)
+	if info, statErr := os.Stat(start); err != nil || statErr != nil {
+		start = home // The fault is reported when the entry is read.
+	} else if !info.IsDir() {
+		start = filepath.Dir(start)
+	}
+	if top, ok := gittree.Top(start); ok {
+		s.checkout = top
+	} else if top, ok := gittree.Top(home); ok {
+		s.checkout = top
+	}
+	if s.remotes == nil {
+		s.remotes = (&remote.Session{Fetch: options.Fetch}).Resolver(start)
+	}
+	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
+		dir, err := realPath(options.Sources[url])
+		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+			return nil, fmt.Errorf("%s is to stand for %s, but is not a folder", options.Sources[url], redact.URL(url))
+		}
+		if other := s.mapped[comparableURL(url)]; other != "" && other != dir {
+			return nil, fmt.Errorf("two folders are to stand for %s", redact.URL(url))
+		}
+		s.mapped[comparableURL(url)] = dir
+	}
+	return s, nil
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func (s *sources) close() {
+	for _, remove := range s.removals {
+		remove()
+	}
+}
+
+func (s *sources) scratch(ctx context.Context) (string, error) {
+	dir, remove, err := scratch.Dir(ctx, "", "kply-source-")
+	if err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.removals = append(s.removals, remove)
+	return realPath(dir)
+}
+
+// comparableURL reduces the spellings of one repository's URL, by https or ssh, to its host and path.
+func comparableURL(url string) string {
+	url = strings.ToLower(strings.TrimSpace(url))
+	scheme, rest, hasScheme := strings.Cut(redact.URL(url), "://")
+	if !hasScheme {
+		rest = strings.Replace(url[strings.IndexByte(url, '@')+1:], ":", "/", 1)
+	} else if scheme == "ssh" {
+		rest = strings.Replace(rest, ":22/", "/", 1)
+	}
+	return strings.TrimSuffix(path.Clean(rest), ".git")
+}
+
+// isOwn reports whether a URL is one of the checkout's remotes.
+func (s *sources) isOwn(ctx context.Context, url string) bool {
+	return slices.Contains(s.ownURLs.Get(struct{}{}, func() (urls []string, keep bool) {
+		// git fails if there is no such key, or no repository.
+		listed, _ := git.Command{Dir: s.checkout}.List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.(push)?url$`)
+		for _, setting := range listed {
+			_, value, _ := strings.Cut(setting, "\n")
+			urls = append(urls, comparableURL(value))
+		}
+		return urls, ctx.Err() == nil
+	}), comparableURL(url))
+}
+
+// tree returns the one Tree for a folder, so that its units share a Builder.
+func (s *sources) tree(root, label string) *sourcetree.Tree {
+	return s.trees.Get(root, func() (*sourcetree.Tree, bool) { return &sourcetree.Tree{Root: root, Label: label}, true })
+}
+
+// Repository is a git repository at a revision, as a unit names it.
+type Repository struct {
+	// URL is empty for this checkout.
+	URL settings.Text
+	// Revision is a branch, a tag or a commit. Empty means the default branch.
+	Revision settings.Text
+	// IsRange tells that Revision is a range of semantic versions, and stands for the highest tag in it.
+	IsRange bool
+	// Path is the part of it that the unit starts from.
+	Path string
+}
+
+// Source is the content of a Repository.
+type Source struct {
+	*sourcetree.Tree
+	// Commit returns the id of the commit, for a working tree that of HEAD, or "" if there is no telling.
+	Commit func(context.Context) string
+}
+
+// Mapped returns the folder that the user gave for a URL, or nil.
+func (r *Run) Mapped(url string) *sourcetree.Tree {
+	s := r.renderer.sources
+	if dir := s.mapped[comparableURL(url)]; dir != "" {
+		return s.tree(dir, "")
+	}
+	return nil
+}
+
+// Scratch returns a new folder that lasts as long as the rendering.
+func (r *Run) Scratch(ctx context.Context) (string, error) { return r.renderer.sources.scratch(ctx) }
+
+// Source finds a repository: in a folder that the user gave for it, in this checkout, or vendored.
+func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {
+	s, url := r.renderer.sources, repo.URL.Value
+	switch dir := s.mapped[comparableURL(url)]; {
+	case dir != "":
+		return s.local(ctx, dir, repo)
+	case url == "" || s.isOwn(ctx, url):
+		return s.local(ctx, s.checkout, repo)
+	}
+	return r.vendored(ctx, repo)
+}
+
+func (r *Run) vendored(ctx context.Context, repo Repository) (Source, error) {
+	if repo.IsRange {
+		return Source{}, Lackf(repo.Revision.At, "%s is another repository, at a range of versions", redact.URL(repo.URL.Value)).
+			Hint("give its folder with --source URL=DIR")
+	}
+	wanted := remoteurl.Repo{
+		CloneURL: repo.URL.Value, PublicURL: redact.URL(repo.URL.Value), Ref: repo.Revision.Value,
+		Path: cmp.Or(path.Clean("/" + repo.Path)[1:], "."), Submodules: true, Timeout: remoteurl.DefaultTimeout,
+	}
+	if wanted.Ref == "HEAD" {
+		wanted.Ref = ""
+	}
+	dir, err := r.Remotes().Repo(ctx, wanted)
+	if errors.Is(err, remote.ErrNotVendored) {
+		return Source{}, Lackf(repo.URL.At, "%s is another repository", wanted.PublicURL).
+			Hint("give its folder with --source URL=DIR, run kply vendor --entry, or allow --fetch")
+	}
+	if err == nil {
+		dir, err = realPath(dir)
+	}
+	if err != nil {
+		return Source{}, diag.At(repo.URL.At, err)
+	}
+	return Source{r.renderer.sources.tree(dir, wanted.PublicURL+"//"), func(context.Context) string { return "" }}, nil
+}

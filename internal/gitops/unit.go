@@ -1,0 +1,105 @@
+package gitops
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+// Id names a unit.
+type Id struct{ Kind, Namespace, Name string }
+
+// String returns KIND/NAMESPACE/NAME.
+func (id Id) String() string { return id.Kind + "/" + id.Namespace + "/" + id.Name }
+
+func (id Id) compare(other Id) int {
+	return cmp.Or(cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name))
+}
+
+// Unit is a unit, and what came of rendering it.
+type Unit struct {
+	Id
+	// Definition is the unit's own object, as the cluster has it.
+	Definition *resource.Resource
+	// Parent is the unit that renders Definition. It is nil for a unit of an entry.
+	Parent *Unit
+
+	// Output has no Objects if Err is set.
+	Output
+	Err    error
+	Report *diag.Reporter
+	// Reads tells what was read, even past a failure.
+	Reads *reads.Log
+
+	controller Controller
+	// rendered is the Definition that was rendered last, or nil.
+	rendered *resource.Resource
+	lookups  []lookup
+	// rival is another definition, meant for another cluster.
+	rival *resource.Resource
+}
+
+// At returns where the unit is defined.
+func (u *Unit) At() source.Pos { return placeOf(u.Definition) }
+
+// placeOf goes by the kind, since a prefix moves the place of the name to the kustomization.
+func placeOf(object *resource.Resource) source.Pos {
+	return source.Of(node.Get(object.Node(), "kind")).Or(source.Of(object.Node()))
+}
+
+// Resources returns the objects of u, if it has any.
+func (u *Unit) Resources() []*resource.Resource {
+	if u.Objects == nil {
+		return nil
+	}
+	return u.Objects.Resources()
+}
+
+// Consulted returns the objects of the cluster that u looked up and found.
+func (u *Unit) Consulted() []*resource.Resource {
+	var all []*resource.Resource
+	for _, l := range u.lookups {
+		all = append(all, l.answer...)
+	}
+	return all
+}
+
+func (u *Unit) reset() {
+	u.Output, u.Err, u.Report, u.Reads = Output{}, nil, new(diag.Reporter), new(reads.Log)
+	u.rendered, u.lookups = u.Definition, nil
+}
+
+func (u *Unit) isStale(c *cluster) bool {
+	return u.rendered == nil || !alike(node.Get(u.rendered.Node(), "spec"), node.Get(u.Definition.Node(), "spec")) ||
+		slices.ContainsFunc(u.lookups, func(l lookup) bool { return l.isStale(c) })
+}
+
+// lack is the cause of an error that more input would mend.
+type lack string
+
+func (l lack) Error() string { return string(l) }
+
+// Lackf returns an error that is no fault of the unit: kply only lacks something
+// to render it. Give it a Hint that says what to supply.
+func Lackf(at source.Pos, format string, args ...any) *diag.Problem {
+	return diag.Errorf(at, "%w", lack(fmt.Sprintf(format, args...)))
+}
+
+// OnlyLacks reports whether u has failed, and only for want of input.
+func (u *Unit) OnlyLacks() bool { return u.Err != nil && onlyLacks(u.Err) }
+
+func onlyLacks(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		return !slices.ContainsFunc(joined.Unwrap(), func(each error) bool { return !onlyLacks(each) })
+	}
+	_, lacks := errors.AsType[lack](err)
+	return lacks || errors.Is(err, remote.ErrNotVendored)
+}

@@ -1,0 +1,63 @@
+// Package sourcetree describes a folder as a GitOps controller sees it: with
+// nothing outside it, and perhaps without some of its files.
+package sourcetree
+
+import (
+	"io/fs"
+	"path/filepath"
+)
+
+// Tree is a folder on disk. It is not written once it is in use.
+type Tree struct {
+	// Root is absolute, and has no symbolic link in it.
+	Root string
+	// Label, if set, stands for Root in messages, before the name of a file.
+	Label string
+	// Originals holds, for a Tree of copies, what messages call each file.
+	Originals map[string]string
+	// Ignores, if set, tells which files the controller leaves out. It then leaves out all symbolic links too.
+	Ignores func(name string) bool
+}
+
+// Path returns the absolute path of a name, which cannot climb out.
+func (t *Tree) Path(name string) string {
+	return filepath.Join(t.Root, filepath.Clean(string(filepath.Separator)+filepath.FromSlash(name)))
+}
+
+// Name returns the name in t of an absolute path, with slashes, if it lies in t.
+func (t *Tree) Name(path string) (name string, ok bool) {
+	name, err := filepath.Rel(t.Root, path)
+	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+}
+
+// Shown returns what messages call a path, unless that is the path itself.
+func (t *Tree) Shown(path string) (shown string, ok bool) {
+	if t == nil || t.Label == "" {
+		return "", false
+	}
+	name, ok := t.Name(path)
+	if original, copied := t.Originals[name]; copied {
+		return original, true
+	}
+	return t.Label + name, ok
+}
+
+// Check refuses a path that the controller would not have. The path is what
+// remains once any links on the way have been followed.
+func (t *Tree) Check(path string, mode fs.FileMode, linked bool) error {
+	switch name, inside := t.Name(path); {
+	case !inside:
+		return Absent("it lies outside the source")
+	case t.Ignores == nil:
+	case linked:
+		return Absent("the source has no symbolic links")
+	case !mode.IsDir() && t.Ignores(name):
+		return Absent("the ignore rules of the source leave it out")
+	}
+	return nil
+}
+
+// Absent is why a file on disk is not in a Tree.
+type Absent string
+
+func (a Absent) Error() string { return string(a) }
