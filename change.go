@@ -1,12 +1,19 @@
 package kply
 
-import "github.com/kply/kply/internal/kube/fielddiff"
+import (
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/kube/loss"
+)
 
 type (
 	// FieldChange is what happens to one field, in a plan or a diff.
 	FieldChange = fielddiff.Change
 	// Op is what happens to a field, an object or a kustomization.
 	Op = fielddiff.Op
+	// Loss is how a change destroys an object in a cluster, if it does.
+	Loss = loss.Loss
+	// LossCause is why an object does not outlast a change.
+	LossCause = loss.Cause
 )
 
 // Only a field can be reordered: it is a list whose items have keys.
@@ -15,4 +22,12 @@ const (
 	OpRemoved   = fielddiff.Removed
 	OpChanged   = fielddiff.Changed
 	OpReordered = fielddiff.Reordered
+)
+
+// An object is deleted by pruning, replaced by one of another name or namespace,
+// or has to be deleted because a field changes that is immutable.
+const (
+	LossDeleted   = loss.Deleted
+	LossReplaced  = loss.Replaced
+	LossImmutable = loss.Immutable
 )

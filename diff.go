@@ -56,6 +56,10 @@ func (r *DiffResult) Groups() []DiffGroup {
 	return diff.Groups(slices.DeleteFunc(slices.Clone(r.Builds), func(b BuildDiff) bool { return b.Op != OpChanged || b.WasBroken }))
 }
 
+// Losses says once what the change destroys: deletions, then replacements, then
+// changes to immutable fields. All objects of a group have the same cause.
+func (r *DiffResult) Losses() []DiffGroup { return diff.Losses(r.Builds) }
+
 // Diff builds two folders and compares their objects. Under Strict and KeepGoing
 // it may return a result together with an error.
 func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*DiffResult, error) {

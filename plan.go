@@ -6,6 +6,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apiserver"
+	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/kube/plan"
 	"github.com/kply/kply/internal/support/diag"
 )
@@ -36,7 +37,16 @@ type PlanResult struct {
 	Objects []PlannedObject
 	// OnlyLive names the live objects that no manifest holds. An apply leaves them alone.
 	OnlyLive []ObjectRef
+	// Losses has those of OnlyLive, as pruning would delete them, and then the
+	// objects that must be deleted because an immutable field changes.
+	Losses   []PlannedLoss
 	Warnings []Diagnostic
+}
+
+// PlannedLoss is a live object that is in danger.
+type PlannedLoss struct {
+	Ref ObjectRef
+	Loss
 }
 
 // PlannedObject is what an apply would do to one object.
@@ -77,14 +87,21 @@ func Plan(manifests Manifests, options PlanOptions) (*PlanResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &PlanResult{OnlyLive: onlyLive, Warnings: warnings}
+	result := &PlanResult{Warnings: warnings}
+	for _, object := range onlyLive {
+		ref := apiobject.RefOf(object)
+		result.OnlyLive, result.Losses = append(result.OnlyLive, ref), append(result.Losses, PlannedLoss{ref, loss.OfDeleting(object)})
+	}
 	for _, step := range steps {
+		if step.Loss.Destroys != "" {
+			result.Losses = append(result.Losses, PlannedLoss{apiobject.RefOf(step.Result), step.Loss})
+		}
 		result.Objects = append(result.Objects, PlannedObject{apiobject.RefOf(step.Result), step.Action, step.Result, step.Changes, step.Request})
 	}
 	return result, nil
 }
 
-func (r *manifestReader) plan(options PlanOptions) ([]plan.Step, []ObjectRef, error) {
+func (r *manifestReader) plan(options PlanOptions) ([]plan.Step, []apiobject.Map, error) {
 	if options.ForceConflicts && !options.ServerSide {
 		return nil, nil, errors.New("--force-conflicts only works with --server-side")
 	}

@@ -12,8 +12,8 @@ import (
 func (a *app) buildCommand() *cobra.Command {
 	var output string
 	var tree treeFlags
-	var recursive, saveConfig, validate bool
-	var schemas []string
+	var recursive, saveConfig bool
+	var validation validationFlags
 	cmd := &cobra.Command{
 		Use:   "build [DIR]",
 		Short: "Print the objects of a kustomization",
@@ -29,12 +29,11 @@ nothing on standard output, and leaves any earlier output files whole.`,
 	tree.addTo(cmd.Flags(), "build any number of DIRs, each to `OUT`/DIR/manifests.yaml")
 	cmd.Flags().BoolVar(&recursive, "recursive", false, "with --output-tree, build every kustomization under each DIR")
 	cmd.Flags().BoolVar(&saveConfig, "save-config", false, "give every object the last-applied annotation of kubectl apply")
-	cmd.Flags().BoolVar(&validate, "validate", false, "check the objects against the Kubernetes schemas and the CRDs in the build")
-	cmd.Flags().StringArrayVar(&schemas, "schema", nil, "with --validate, a `file` or folder of more CRDs or OpenAPI documents")
+	validation.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		options, err := flags.options()
-		if options.SaveConfig, options.Validate = saveConfig, validate; err == nil {
-			options.Schemas, err = (&manifestFlags{app: a}).read(schemas)
+		if options.SaveConfig = saveConfig; err == nil {
+			err = validation.apply(a, &options)
 		}
 		if len(dirs) == 0 {
 			dirs = []string{"."}
@@ -42,8 +41,6 @@ nothing on standard output, and leaves any earlier output files whole.`,
 		switch {
 		case err != nil:
 			return err
-		case len(schemas) > 0 && !validate:
-			return errors.New("--schema goes with --validate")
 		case tree.check() != nil:
 			return tree.check()
 		case tree.out != "" && output != "":

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
@@ -18,6 +17,7 @@ const (
 
 type diffFlags struct {
 	build           *buildFlags
+	validation      validationFlags
 	options         kply.DiffOptions
 	against, output string
 }
@@ -27,13 +27,14 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff (DIR_A DIR_B | --against REV [DIR...])",
 		Short: "Show how the objects of two folders, or of two revisions, differ",
 		Long: `Build both sides and show, field by field, how their objects differ and which line
-wrote each change. With --against, compare the working tree with a git revision:
-the DIRs, or else every kustomization that the change affects.
+wrote each change. What would be destroyed in a cluster comes first. With --against,
+compare the working tree with a git revision: the DIRs, or else every kustomization
+that the change affects. REV... is where the branch has left REV.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
 and 2 for an error. --strict makes errors of new warnings and of what is not compared.`,
 		Example: `  kply diff overlays/staging overlays/production
-  kply diff --against HEAD
+  kply diff --against main...
   kply diff --against origin/main... --keep-going -o markdown`,
 	}
 	f := &diffFlags{build: addBuildFlags(cmd)}
@@ -42,13 +43,14 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
+	f.validation.addTo(cmd.Flags())
 	trouble := func(_ *cobra.Command, err error) error {
 		a.reportError(err)
 		return statusTrouble
 	}
 	cmd.SetFlagErrorFunc(trouble)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		result, err := f.compare(cmd, dirs)
+		result, err := f.compare(a, cmd, dirs)
 		if err == nil {
 			a.report(result.Warnings) // An error holds them too.
 		}
@@ -60,7 +62,7 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 		switch {
 		case err != nil:
 			return trouble(cmd, err)
-		case !isSame(result):
+		case len(result.Builds)+len(result.NotCompared) > 0:
 			return statusDifferent
 		}
 		return nil
@@ -68,8 +70,10 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 	return cmd
 }
 
-func (f *diffFlags) compare(cmd *cobra.Command, dirs []string) (result *kply.DiffResult, err error) {
-	f.options.Options, err = f.build.options()
+func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *kply.DiffResult, err error) {
+	if f.options.Options, err = f.build.options(); err == nil {
+		err = f.validation.apply(a, &f.options.Options)
+	}
 	switch against := cmd.Flags().Changed("against"); {
 	case err != nil:
 		return nil, err
@@ -86,8 +90,6 @@ func (f *diffFlags) compare(cmd *cobra.Command, dirs []string) (result *kply.Dif
 	return kply.Diff(cmd.Context(), dirs[0], dirs[1], f.options)
 }
 
-func isSame(result *kply.DiffResult) bool { return len(result.Builds)+len(result.NotCompared) == 0 }
-
 // diffJSON is what -o json prints.
 type diffJSON struct {
 	Builds      []kply.BuildDiff   `json:"builds"`
@@ -101,9 +103,9 @@ func (a *app) printDiff(result *kply.DiffResult, format string) error {
 	case "json":
 		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings})
 	case "markdown":
-		text = cmp.Or(diffMarkdown(result), "No object changes.\n")
+		text = newDiffReport(result).markdown()
 	default:
-		text = diffText(result, paletteFor(a.stdout))
+		text = newDiffReport(result).text(paletteFor(a.stdout))
 	}
 	_, err := io.WriteString(a.stdout, text)
 	return err

@@ -11,20 +11,27 @@ import (
 )
 
 func (w *changeText) objects(indent string, section diffSection) {
-	namespaces := map[string]bool{"": true}
-	for _, object := range section.objects {
-		namespaces[object.Ref.Namespace] = true
-	}
+	title := titler(section.objects)
 	for _, object := range w.sweepingChanges(indent, section.objects) {
-		title := kindAndName(object.Ref)
-		if len(namespaces) > 2 && object.Ref.Namespace != "" {
-			title += " in " + object.Ref.Namespace
-		}
-		w.line(indent, signOf(object.Op), title+hashRemark(object), sourcesOf(object.Source, object.OldSource))
+		w.line(indent, signOf(object.Op), title(object.Ref)+remarkOn(object), sourcesOf(object.Source, object.OldSource, object.OtherSources))
 		w.fields(indent+"    ", object.Fields)
 		if object.Op == kply.OpAdded && !section.brief {
 			w.block(indent+"    ", "+", object.Content)
 		}
+	}
+}
+
+// titler names objects, with their namespaces if those differ.
+func titler(objects []kply.ObjectDiff) func(kply.ObjectRef) string {
+	namespaces := map[string]bool{"": true}
+	for _, object := range objects {
+		namespaces[object.Ref.Namespace] = true
+	}
+	return func(ref kply.ObjectRef) string {
+		if len(namespaces) > 2 && ref.Namespace != "" {
+			return kindAndName(ref) + " in " + ref.Namespace
+		}
+		return kindAndName(ref)
 	}
 }
 
@@ -56,7 +63,7 @@ func (w *changeText) sweepingChanges(indent string, objects []kply.ObjectDiff) [
 				w.fields(indent+"    ", []kply.FieldDiff{field})
 			}
 		}
-		if len(all) == 0 || len(object.Fields) > 0 || hashRemark(object) != "" {
+		if len(all) == 0 || len(object.Fields) > 0 || remarkOn(object) != "" {
 			rest = append(rest, object)
 		}
 	}
@@ -78,7 +85,7 @@ func (w *changeText) fields(indent string, fields []kply.FieldDiff) {
 		}
 		for _, field := range fields[:run] {
 			field.Path = strings.TrimPrefix(field.Path, said)
-			w.change(inner, withNulls(field.Change), sourcesOf(field.Source, field.OldSource))
+			w.change(inner, withNulls(field.Change), sourcesOf(field.Source, field.OldSource, field.OtherSources))
 		}
 		fields = fields[run:]
 	}
@@ -103,14 +110,17 @@ func someOf(refs []kply.ObjectRef) string {
 	return firstOf(names, 3)
 }
 
-// hashRemark says that a name has a new hash, and which objects change with it.
-func hashRemark(object kply.ObjectDiff) string {
+// remarkOn says that a name has a new hash and which objects change with it, or which labels are left out.
+func remarkOn(object kply.ObjectDiff) string {
 	var parts []string
 	if object.OldName != "" {
 		parts = append(parts, "new hash")
 	}
 	if object.Followers != nil {
 		parts = append(parts, "followed by "+someOf(object.Followers))
+	}
+	if object.VaryingLabels != nil {
+		parts = append(parts, "with labels that vary: "+strings.Join(object.VaryingLabels, ", "))
 	}
 	if parts == nil {
 		return ""
@@ -127,8 +137,10 @@ func withNulls(change kply.FieldChange) kply.FieldChange {
 }
 
 // sourcesOf names the line behind a change, and the old one too if that is in another file.
-func sourcesOf(now, old kply.Location) string {
+func sourcesOf(now, old kply.Location, others int) string {
 	switch {
+	case others > 0:
+		return strings.TrimPrefix(sourcesOf(now, old, 0)+", and "+counted(others, "other place"), ", and ")
 	case old.File == "" || old.File == now.File:
 		return fileAndLine(now)
 	case now.File == "":

@@ -13,6 +13,18 @@ import (
 func planText(result *kply.PlanResult, colours palette) string {
 	w := changeText{colours: colours}
 	name := planNamer(result)
+	for _, loss := range result.Losses {
+		switch {
+		case loss.Destroys == kply.LossImmutable:
+			w.WriteString(name(loss.Ref, "must be deleted to change "+strings.Join(loss.ImmutableFields, ", ")) + "\n")
+		case loss.DataAtStake != "":
+			w.WriteString(name(loss.Ref, "would be deleted by pruning") + "\n")
+		}
+		w.dataAtStake("  ", loss.Loss)
+	}
+	if w.Len() > 0 {
+		w.WriteString("\n")
+	}
 	counts := map[kply.PlanAction]int{}
 	for _, planned := range result.Objects {
 		counts[planned.Action]++

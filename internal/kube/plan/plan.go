@@ -7,6 +7,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kply/kply/internal/kube/apiobject"
@@ -14,9 +15,9 @@ import (
 	"github.com/kply/kply/internal/kube/apiserver"
 	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
@@ -47,6 +48,7 @@ type Step struct {
 	// Result is what the server then stores.
 	Result  apiobject.Map
 	Changes []fielddiff.Change
+	Loss    loss.Loss
 	// Request is what kubectl sends, if it sends anything.
 	Request *Request
 }
@@ -60,7 +62,7 @@ type Request struct {
 
 // Make plans the apply of manifests over live. It also returns the live objects
 // that no manifest holds.
-func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter) ([]Step, []objectid.Ref, error) {
+func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter) ([]Step, []apiobject.Map, error) {
 	p := planner{Options: options, catalog: catalog, rep: rep, live: map[identity]apiobject.Object{}, planned: map[identity]apiobject.Object{}}
 	var errs []error
 	live = slices.Clone(live)
@@ -80,10 +82,10 @@ func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, option
 		steps[i], err = p.step(manifest)
 		errs = append(errs, err)
 	}
-	var leftOver []objectid.Ref
+	var leftOver []apiobject.Map
 	for _, object := range live {
 		if _, ok := p.planned[identityOf(object.Data)]; !ok {
-			leftOver = append(leftOver, apiobject.RefOf(object.Data))
+			leftOver = append(leftOver, object.Data)
 		}
 	}
 	return steps, leftOver, errors.Join(errs...)
@@ -162,7 +164,13 @@ func (p *planner) step(manifest apiobject.Object) (Step, error) {
 		return step, nil
 	}
 	step.Action, step.Changes = Configured, changes(kind, before, step.Result)
-	warnOfImmutableFields(kind, before, apiobject.Object{Data: step.Result, Node: config.Node}, p.rep)
+	step.Loss = loss.OfChanging(kind, before, step.Result)
+	for _, field := range step.Loss.ImmutableFields {
+		warning := p.rep.Warn(diag.ImmutableField, config.At(yamlpath.Of(strings.Split(field, ".")...)), "%s of %s", field, apiobject.Describe(before))
+		if step.Loss.DataAtStake != "" {
+			warning.Hint("to delete the object and create it again puts data at stake: " + step.Loss.DataAtStake)
+		}
+	}
 	return step, nil
 }
 

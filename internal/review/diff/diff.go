@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -63,6 +64,10 @@ type Object struct {
 	Op fielddiff.Op `json:"op"`
 	// Ref names the object on the new side, unless it is removed.
 	Ref objectid.Ref `json:"ref"`
+	// Loss tells whether the change destroys it in a cluster, and OldRef names
+	// what it was if it is replaced.
+	loss.Loss
+	OldRef objectid.Ref `json:"oldRef,omitzero"`
 	// OldName is its name on the old side, if only the hash suffix differs.
 	OldName string `json:"oldName,omitempty"`
 	// Followers are the objects whose references follow its hashed name. Those
@@ -75,9 +80,14 @@ type Object struct {
 	// deletes it there, if any. OldSource is the same on the old side.
 	Source    source.Location `json:"source,omitzero"`
 	OldSource source.Location `json:"oldSource,omitzero"`
+	// OtherSources counts, in a Group, the other lines that do the same in other builds.
+	OtherSources int `json:"-"`
+	// VaryingLabels are, in a Group, the keys that Content lacks because the builds disagree on them.
+	VaryingLabels []string `json:"-"`
 
-	// written is its name before any prefix, suffix or hash, which overlays have in common.
-	written string
+	// written is its name before any prefix, suffix or hash, which overlays have in
+	// common, and oldWritten the same for OldRef.
+	written, oldWritten string
 }
 
 // Field is how one field differs.
@@ -87,6 +97,8 @@ type Field struct {
 	// there is one, and OldSource the same on the old side.
 	Source    source.Location `json:"source,omitzero"`
 	OldSource source.Location `json:"oldSource,omitzero"`
+	// OtherSources is as for an Object.
+	OtherSources int `json:"-"`
 }
 
 // Differ compares builds. It is not safe for concurrent use.
@@ -182,6 +194,7 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
 		entry.Source, entry.OldSource = c.deletion(c.after, p.before), p.before.start()
+		entry.Loss = loss.OfDeleting(entry.Content)
 		return true
 	case bytes.Equal(p.before.document(), p.after.document()):
 		return false
@@ -200,8 +213,9 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 			OldSource: c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added),
 		})
 	}
+	c.assess(entry, p)
 	// With no changes, the bytes differ in what JSON cannot hold: an integer of 64 bits.
-	return len(entry.Fields) > 0 || entry.OldName != "" || len(changes) == 0
+	return len(entry.Fields) > 0 || entry.OldName != "" || entry.Destroys != "" || len(changes) == 0
 }
 
 // follows reports whether a change only follows a hashed name, and if so lists

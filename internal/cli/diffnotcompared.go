@@ -12,7 +12,7 @@ func notComparedLines(gaps []kply.NotCompared) []string {
 	var explanations []string
 	dirs := map[string][]string{}
 	for _, gap := range gaps {
-		explanation := strings.Join(append([]string{onOneLine(gap.Reason)}, diagnosticLines("    ", gap.Errors)...), "\n")
+		explanation := strings.Join(append([]string{onOneLine(gap.Reason)}, diagnosticLines("    ", gap.Errors...)...), "\n")
 		if dirs[explanation] == nil {
 			explanations = append(explanations, explanation)
 		}
@@ -27,16 +27,19 @@ func notComparedLines(gaps []kply.NotCompared) []string {
 }
 
 // diagnosticLines is the short form of diagnostics, for a report.
-func diagnosticLines(indent string, diagnostics []kply.Diagnostic) []string {
+func diagnosticLines(indent string, diagnostics ...kply.Diagnostic) []string {
 	var lines []string
 	for _, d := range diagnostics {
 		lines = append(lines, indent+onOneLine(d.String()))
-		if d.Hint != "" {
-			lines = append(lines, indent+"  "+onOneLine(d.Hint))
+		for _, line := range details(kply.Diagnostic{Location: d.Location, Hint: d.Hint, Builds: d.Builds}) {
+			lines = append(lines, indent+"  "+onOneLine(line))
 		}
 	}
 	return lines
 }
+
+// headingWidth is how long a list of names may be and stay on one line.
+const headingWidth = 100
 
 // wrapped joins names with commas into lines of about headingWidth.
 func wrapped(names []string) []string {

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kply/kply"
+	"github.com/kply/kply/internal/support/diag"
+)
+
+// commentLimit is GitHub's 65,536 characters, less some for what a caller adds.
+// It is counted in bytes, of which a character has at least one.
+const commentLimit = 65536 - 512
+
+// markdown writes a diff for a pull request: a summary, what must not be missed,
+// and the rest folded.
+func (r diffReport) markdown() string {
+	var losses, notCompared, warnings, changes []markdownBlock
+	for _, section := range r.losses {
+		w := changeText{signFirst: true}
+		w.losses("", section.objects)
+		losses = append(losses, section.block(w.String()))
+	}
+	if len(r.NotCompared) > 0 {
+		notCompared = []markdownBlock{{heading: "Not compared", lines: notComparedLines(r.NotCompared)}}
+	}
+	if lines := warningLines(r.Warnings); lines != nil {
+		warnings = []markdownBlock{{heading: "Warnings", lines: lines}}
+	}
+	for _, section := range r.changes {
+		w := changeText{signFirst: true}
+		w.objects("", section)
+		block := section.block(w.String())
+		block.folded = counted(len(section.objects), "object")
+		changes = append(changes, block)
+	}
+
+	summary := "No object changes.\n"
+	if totals := r.totals(); totals != "" {
+		summary = "**" + totals + "**\n"
+	}
+	if r.count(func(o kply.ObjectDiff) bool { return o.DataAtStake != "" }) > 0 {
+		summary += "\n> [!CAUTION]\n> This change can destroy data. See what is marked DATA AT STAKE.\n"
+	}
+	return summary + fitMarkdown(commentLimit-len(summary), losses, notCompared, warnings, changes)
+}
+
+// block moves names that are too many for a heading to the top of the text.
+func (s diffSection) block(text string) markdownBlock {
+	const longestHeading = 400
+	b := markdownBlock{heading: s.heading(strings.Join(s.names(codeSpan), ", ")), language: "diff"}
+	if len(b.heading) > longestHeading {
+		b.heading = s.heading(counted(s.buildCount(), "kustomization"))
+		for _, line := range wrapped(s.names(onOneLine)) {
+			b.lines = append(b.lines, "# "+line)
+		}
+	}
+	for line := range strings.Lines(text) {
+		b.lines = append(b.lines, strings.TrimSuffix(line, "\n"))
+	}
+	return b
+}
+
+// warningLines leaves out what has a section of its own.
+func warningLines(warnings []kply.Diagnostic) []string {
+	var lines []string
+	for _, d := range warnings {
+		if d.Code != diag.NotCompared {
+			lines = append(lines, diagnosticLines("", d)...)
+		}
+	}
+	return lines
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kply/kply"
+	"github.com/kply/kply/internal/review/diff"
+)
+
+// diffReport is a diff in the order in which a reviewer reads it, for any format.
+type diffReport struct {
+	*kply.DiffResult
+	losses, changes []diffSection
+}
+
+// diffSection is some builds, and what they have in common.
+type diffSection struct {
+	builds []diff.Set
+	// oldName is what the one build was called, if otherwise.
+	oldName string
+	// lead and remark go around the names, and hold no text of the user's.
+	lead, remark string
+	objects      []kply.ObjectDiff
+	// brief leaves out the content of added objects.
+	brief bool
+}
+
+func newDiffReport(result *kply.DiffResult) diffReport {
+	r, fleet := diffReport{DiffResult: result}, fleetOf(result)
+	for _, group := range result.Losses() {
+		r.losses = append(r.losses, diffSection{builds: fleet.Sets(group.Dirs), lead: leadOf(group.Objects[0].Destroys), objects: group.Objects})
+	}
+	// own holds the sections of single builds.
+	own := map[string]int{}
+	for _, group := range result.Groups() {
+		if objects := withoutDeleted(group.Objects); objects != nil {
+			if len(group.Dirs) == 1 {
+				own[group.Dirs[0]] = len(r.changes)
+			}
+			r.changes = append(r.changes, diffSection{builds: fleet.Sets(group.Dirs), objects: objects})
+		}
+	}
+	var reordered []string
+	for _, build := range result.Builds {
+		section, ok := sectionOf(build)
+		switch i, hasOwn := own[build.Dir]; {
+		case !ok:
+		case hasOwn:
+			r.changes[i].oldName, r.changes[i].remark = section.oldName, section.remark
+		case section.remark == reorderedRemark && section.oldName == "":
+			reordered = append(reordered, build.Dir)
+		default:
+			r.changes = append(r.changes, section)
+		}
+	}
+	if reordered != nil {
+		r.changes = append(r.changes, diffSection{builds: fleet.Sets(reordered), remark: reorderedRemark})
+	}
+	return r
+}
+
+// fleetOf leaves out the builds that come or go, since a change neither reaches nor misses them.
+func fleetOf(result *kply.DiffResult) *diff.Fleet {
+	var compared, notCompared []string
+	for _, build := range result.Builds {
+		if build.Op == kply.OpChanged {
+			compared = append(compared, build.Dir)
+		}
+	}
+	for _, gap := range result.NotCompared {
+		notCompared = append(notCompared, gap.Dir)
+	}
+	return diff.NewFleet(append(compared, result.Unchanged...), notCompared)
+}
+
+func leadOf(cause kply.LossCause) string {
+	switch cause {
+	case kply.LossDeleted:
+		return "Deleted from "
+	case kply.LossReplaced:
+		return "Replaced (deleted, and created anew) in "
+	}
+	return "Immutable (must be deleted to change) in "
+}
+
+func withoutDeleted(objects []kply.ObjectDiff) (rest []kply.ObjectDiff) {
+	for _, object := range objects {
+		if object.Op != kply.OpRemoved {
+			rest = append(rest, object)
+		}
+	}
+	return rest
+}
+
+const reorderedRemark = "objects come in another order"
+
+// sectionOf says what happens to a build as a whole, if anything.
+func sectionOf(build kply.BuildDiff) (section diffSection, ok bool) {
+	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, oldName: build.OldDir, brief: true}
+	switch {
+	case build.Op == kply.OpAdded:
+		section.remark, section.objects = "new", build.Objects
+	case build.Op == kply.OpRemoved:
+		section.remark = "deleted"
+	case build.WasBroken:
+		section.remark, section.objects = "did not build before", build.Objects
+	case build.Reordered:
+		section.remark = reorderedRemark
+	case build.OldDir == "":
+		return section, false
+	case len(build.Objects) == 0:
+		section.remark = "same objects"
+	}
+	return section, true
+}
+
+// names returns a phrase for each set of builds. All of the user's text goes through quote.
+func (s diffSection) names(quote func(string) string) []string {
+	list := func(names []string) string {
+		var quoted []string
+		for _, name := range names {
+			quoted = append(quoted, quote(name))
+		}
+		return strings.Join(quoted, ", ")
+	}
+	var phrases []string
+	for _, set := range s.builds {
+		phrase := quote(set.Pattern)
+		if set.Count < set.Size {
+			phrase += fmt.Sprintf(" (%d of %d", set.Count, set.Size)
+			if set.Except != nil {
+				phrase += ", except " + list(set.Except)
+			}
+			if set.NotCompared != nil {
+				phrase += "; not compared: " + list(set.NotCompared)
+			}
+			phrase += ")"
+		} else if set.Size > 0 {
+			phrase += fmt.Sprintf(" (all %d)", set.Size)
+		}
+		phrases = append(phrases, phrase)
+	}
+	if s.oldName != "" {
+		phrases[0] = quote(s.oldName) + " -> " + phrases[0]
+	}
+	return phrases
+}
+
+func (s diffSection) heading(names string) string {
+	if s.remark != "" {
+		names += " (" + s.remark + ")"
+	}
+	return s.lead + names
+}
+
+func (s diffSection) buildCount() (count int) {
+	for _, set := range s.builds {
+		count += max(set.Count, 1)
+	}
+	return count
+}
+
+// totals is the whole report in a line.
+func (r diffReport) totals() string {
+	var parts []string
+	if len(r.Builds) > 0 {
+		parts = append(parts, r.objectTotals())
+	}
+	if n := r.count(func(o kply.ObjectDiff) bool { return o.Destroys == kply.LossImmutable }); n > 0 {
+		parts = append(parts, fmt.Sprintf("Cannot be updated: %d", n))
+	}
+	if n := r.count(func(o kply.ObjectDiff) bool { return o.DataAtStake != "" }); n > 0 {
+		parts = append(parts, fmt.Sprintf("Data at stake: %d", n))
+	}
+	if len(r.NotCompared) > 0 {
+		parts = append(parts, fmt.Sprintf("Not compared: %d", len(r.NotCompared)))
+	}
+	return strings.Join(parts, ". ")
+}
+
+func (r diffReport) objectTotals() string {
+	var parts []string
+	for _, fate := range []string{"removed", "replaced", "changed", "added"} {
+		if n := r.count(func(o kply.ObjectDiff) bool { return fateOf(o) == fate }); n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, fate))
+		}
+	}
+	if parts == nil {
+		parts = []string{"none changed"}
+	}
+	totals := "Objects: " + strings.Join(parts, ", ")
+	if len(r.Builds) > 1 {
+		totals += fmt.Sprintf(", in %d kustomizations", len(r.Builds))
+	}
+	return totals
+}
+
+func fateOf(object kply.ObjectDiff) string {
+	if object.Destroys == kply.LossReplaced {
+		return string(object.Destroys)
+	}
+	return string(object.Op)
+}
+
+func (r diffReport) count(is func(kply.ObjectDiff) bool) (n int) {
+	for _, build := range r.Builds {
+		for _, object := range build.Objects {
+			if is(object) {
+				n++
+			}
+		}
+	}
+	return n
+}

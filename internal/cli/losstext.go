@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/kply/kply"
+)
+
+// losses writes a line for each object that a diff destroys.
+func (w *changeText) losses(indent string, objects []kply.ObjectDiff) {
+	title := titler(objects)
+	for _, object := range objects {
+		switch object.Destroys {
+		case kply.LossDeleted:
+			w.line(indent, "-", title(object.Ref), sourcesOf(object.Source, object.OldSource, object.OtherSources))
+		case kply.LossReplaced:
+			w.line(indent, "-", renaming(object.OldRef, object.Ref, title), "")
+		case kply.LossImmutable:
+			w.line(indent, "~", title(object.Ref)+": "+strings.Join(object.ImmutableFields, ", "), "")
+		}
+		w.dataAtStake(indent+"    ", object.Loss)
+	}
+}
+
+// renaming shows the namespaces and API versions only if they change.
+func renaming(was, is kply.ObjectRef, title func(kply.ObjectRef) string) string {
+	before, after := title(was), is.Name
+	if was.Namespace != is.Namespace {
+		in := func(ref kply.ObjectRef) string { return " in " + cmp.Or(ref.Namespace, "the default namespace") }
+		before, after = kindAndName(was)+in(was), after+in(is)
+	}
+	if was.Group() != is.Group() {
+		before, after = before+" of "+was.APIVersion, after+" of "+is.APIVersion
+	}
+	return before + " -> " + after
+}
+
+func (w *changeText) dataAtStake(indent string, loss kply.Loss) {
+	if loss.DataAtStake != "" {
+		w.line(indent, "-", "DATA AT STAKE: "+loss.DataAtStake, "")
+	}
+}

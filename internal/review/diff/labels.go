@@ -1,0 +1,67 @@
+package diff
+
+import (
+	"reflect"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+)
+
+func labelsOf(content apiobject.Map) apiobject.Map {
+	return apiobject.MapAt(content, "metadata", "labels")
+}
+
+// varyingLabels returns the keys of the labels on which the entries of an added object disagree.
+func varyingLabels(entries []*Object) map[string]bool {
+	first, agreeing := labelsOf(entries[0].Content), map[string]int{}
+	varying := map[string]bool{}
+	for _, entry := range entries {
+		for key, value := range labelsOf(entry.Content) {
+			if varying[key] = true; reflect.DeepEqual(value, first[key]) {
+				agreeing[key]++
+			}
+		}
+	}
+	for key, count := range agreeing {
+		if count == len(entries) {
+			delete(varying, key)
+		}
+	}
+	return varying
+}
+
+// withoutLabels returns an object without some of its labels, or for nil keys
+// without any. They also go from the selectors and templates that repeat them.
+func withoutLabels(content apiobject.Map, keys map[string]bool) apiobject.Map {
+	labels := apiobject.Map{}
+	for key, value := range labelsOf(content) {
+		if keys == nil || keys[key] {
+			labels[key] = value
+		}
+	}
+	return apiobject.MapAt(dropLabels(content, "", labels))
+}
+
+// dropLabels copies the value of a field. A map that held nothing else goes too.
+func dropLabels(value any, field string, labels apiobject.Map) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = dropLabels(item, "", labels)
+		}
+		return items
+	case apiobject.Map:
+		holdsLabels := field == "labels" || field == "matchLabels" || field == "selector"
+		kept := apiobject.Map{}
+		for key, entry := range value {
+			if label, ok := labels[key]; ok && holdsLabels && reflect.DeepEqual(label, entry) {
+				continue
+			}
+			if rest := dropLabels(entry, key, labels); len(apiobject.MapAt(rest)) > 0 || len(apiobject.MapAt(entry)) == 0 {
+				kept[key] = rest
+			}
+		}
+		return kept
+	}
+	return value
+}
