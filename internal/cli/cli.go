@@ -80,8 +80,13 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 
 // printJSON prints a result for programs.
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(a.stdout, inertJSON(text.String()))
+	return err
 }

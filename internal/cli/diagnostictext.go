@@ -15,10 +15,10 @@ func writeDiagnostic(w *strings.Builder, d kply.Diagnostic, colours palette) {
 		kply.SeverityError: color.FgRed, kply.SeverityWarning: color.FgYellow, kply.SeverityNote: color.FgCyan,
 	}[d.Severity]
 	if d.File != "" {
-		w.WriteString(colours.paint(printable(d.Location.String())+":", color.Bold) + " ")
+		w.WriteString(colours.paint(onOneLine(d.Location.String())+":", color.Bold) + " ")
 	}
 	w.WriteString(colours.paint(string(d.Severity)+":", color.Bold, tint) + " ")
-	w.WriteString(strings.ReplaceAll(printable(strings.TrimRight(d.Message, "\n")), "\n", "\n  "))
+	w.WriteString(onLines(strings.TrimRight(d.Message, "\n"), "\n  "))
 	if d.Code != "" {
 		w.WriteString(" [" + string(d.Code) + "]")
 	}
@@ -26,13 +26,13 @@ func writeDiagnostic(w *strings.Builder, d kply.Diagnostic, colours palette) {
 	if d.Source != "" && d.Severity != kply.SeverityNote {
 		line, indent := excerpt(d.Source, d.Column)
 		number := strconv.Itoa(d.Line)
-		fmt.Fprintf(w, "  %s | %s\n", number, line)
+		fmt.Fprintf(w, "  %s | %s\n", number, onOneLine(line))
 		if d.Column > 0 {
 			fmt.Fprintf(w, "  %*s | %s%s\n", len(number), "", indent, colours.paint("^", color.Bold, tint))
 		}
 	}
 	for _, line := range details(d) {
-		w.WriteString("  " + printable(line) + "\n")
+		w.WriteString("  " + onOneLine(line) + "\n")
 	}
 }
 
@@ -75,7 +75,7 @@ func firstOf(names []string, most int) string {
 // blanks that put a caret under that column.
 func excerpt(line string, column int) (shown, indent string) {
 	const reach = 80
-	runes := []rune(printable(line))
+	runes := []rune(withoutControls(line))
 	at := min(max(column-1, 0), len(runes))
 	before, after := string(runes[max(at-reach, 0):at]), string(runes[at:min(at+reach, len(runes))])
 	if at > reach {
@@ -94,11 +94,11 @@ func excerpt(line string, column int) (shown, indent string) {
 
 // writeWorkflowCommand writes d as GitHub Actions reads annotations.
 func writeWorkflowCommand(w *strings.Builder, d kply.Diagnostic) {
-	message := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	message := strings.NewReplacer("%", "%25", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	var properties []string
 	if d.File != "" {
-		properties = append(properties, "file="+property.Replace(d.File))
+		properties = append(properties, "file="+property.Replace(onOneLine(d.File)))
 	}
 	if d.Line > 0 {
 		properties = append(properties, "line="+strconv.Itoa(d.Line))
@@ -113,6 +113,9 @@ func writeWorkflowCommand(w *strings.Builder, d kply.Diagnostic) {
 	if d.Severity == kply.SeverityNote {
 		level = "notice"
 	}
-	text := strings.Join(append([]string{d.Message}, details(d)...), "\n")
+	text := onLines(d.Message, "\n")
+	for _, line := range details(d) {
+		text += "\n" + onOneLine(line)
+	}
 	fmt.Fprintf(w, "::%s::%s\n", strings.TrimSpace(level+" "+strings.Join(properties, ",")), message.Replace(text))
 }

@@ -47,7 +47,7 @@ func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 // options returns what the flags allow.
 func (f *externalFlags) options() (kply.External, error) {
 	e := f.allowed
-	e.Helm, e.Log = e.Helm || e.Plugins, f.cmd.ErrOrStderr()
+	e.Helm, e.Log = e.Helm || e.Plugins, programLog{f.cmd.ErrOrStderr()}
 	if value := os.Getenv("KPLY_FETCH"); value != "" && !f.cmd.Flags().Changed("fetch") {
 		var err error
 		if e.Fetch, err = strconv.ParseBool(value); err != nil {

@@ -65,7 +65,7 @@ func printObjectJSON(out *bytes.Buffer, object apiobject.Map) error {
 }
 
 func printObjectName(out *bytes.Buffer, object apiobject.Map) error {
-	_, err := fmt.Fprintln(out, printable(apiobject.RefOf(object).String()))
+	_, err := fmt.Fprintln(out, onOneLine(apiobject.RefOf(object).String()))
 	return err
 }
 

@@ -34,7 +34,7 @@ func (f *treeFlags) check() error {
 func (a *app) commitTree(ctx context.Context, tree *outtree.Tree, options outtree.Options) (map[string]error, error) {
 	outcome, err := tree.Commit(ctx, options)
 	for _, file := range outcome.Stale {
-		switch path := printable(file.Path); {
+		switch path := onOneLine(file.Path); {
 		case file.Removed:
 			a.say(kply.SeverityNote, "removed "+path+": its source is gone")
 		case file.Ours:

@@ -100,7 +100,7 @@ func (a *app) runPatch(cmd *cobra.Command, f *patchFlags, targets []string) erro
 	var objects []apiobject.Map
 	for _, object := range result.Objects {
 		objects = append(objects, object.Object)
-		verdicts.WriteString(printable(object.Ref.String()) + " patched")
+		verdicts.WriteString(onOneLine(object.Ref.String()) + " patched")
 		if !object.Changed {
 			verdicts.WriteString(" (no change)")
 		}

@@ -115,10 +115,10 @@ func (a *app) printRequests(result *kply.PlanResult) error {
 		if planned.Request == nil {
 			continue
 		}
-		if err := json.NewEncoder(&out).Encode(line{planned.Ref, planned.Request.Type, planned.Request.Body}); err != nil {
+		if err := json.NewEncoder(&out).Encode(line{apiobject.RefOf(planned.Object), planned.Request.Type, planned.Request.Body}); err != nil {
 			return err
 		}
 	}
-	_, err := out.WriteTo(a.stdout)
+	_, err := io.WriteString(a.stdout, inertJSON(out.String()))
 	return err
 }

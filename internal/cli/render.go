@@ -100,7 +100,7 @@ func (a *app) summarizeRendering(rendering *kply.Rendering, out string) {
 	}
 	switch {
 	case out != "":
-		a.summarize("rendered %d of %d units into %s", rendered, len(rendering.Units), printable(out))
+		a.summarize("rendered %d of %d units into %s", rendered, len(rendering.Units), onOneLine(out))
 	case !rendering.Complete:
 		a.summarize("rendered %d of %d units", rendered, len(rendering.Units))
 	}

@@ -64,10 +64,10 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 		}
 		if build.err != nil {
 			failures++
-			a.summarize("failed: %s", printable(dirs[i]))
+			a.summarize("failed: %s", onOneLine(dirs[i]))
 		}
 	}
-	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), printable(flags.out))
+	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), onOneLine(flags.out))
 	if failures > 0 || len(found.Unreadable) > 0 {
 		return exitStatus(1)
 	}

@@ -18,7 +18,7 @@ func unitTree(units []*kply.Unit) string {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	var draw func(u *kply.Unit, branch, trunk string)
 	draw = func(u *kply.Unit, branch, trunk string) {
-		fmt.Fprintf(table, "%s%s\t%s\n", branch, printable(u.String()), unitState(u))
+		fmt.Fprintf(table, "%s%s\t%s\n", branch, onOneLine(u.String()), unitState(u))
 		below := children[u.String()]
 		for i, child := range below {
 			if i < len(below)-1 {
@@ -39,7 +39,7 @@ func unitState(u *kply.Unit) string {
 	switch {
 	case u.State != kply.UnitRendered:
 		message, _, _ := strings.Cut(u.Errors[0].Message, "\n")
-		return string(u.State) + ": " + printable(message)
+		return string(u.State) + ": " + onOneLine(message)
 	case u.Objects == 1:
 		return "1 object"
 	}

@@ -42,20 +42,20 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 
 func (a *app) summarizeVendoring(report kply.VendorReport) {
 	for _, change := range report.Changes {
-		a.summarize("%s", printable(change))
+		a.summarize("%s", onOneLine(change))
 	}
 	for _, note := range report.Notes {
-		a.say(kply.SeverityNote, printable(note))
+		a.say(kply.SeverityNote, onOneLine(note))
 	}
 	for _, tree := range report.Unwalked {
-		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", printable(tree))
+		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", onOneLine(tree))
 	}
 	switch {
 	case report.Lock == "":
 		a.summarize("there is nothing to vendor")
 	case report.Remotes == 1:
-		a.summarize("%s pins 1 remote", printable(report.Lock))
+		a.summarize("%s pins 1 remote", onOneLine(report.Lock))
 	default:
-		a.summarize("%s pins %d remotes", printable(report.Lock), report.Remotes)
+		a.summarize("%s pins %d remotes", onOneLine(report.Lock), report.Remotes)
 	}
 }
