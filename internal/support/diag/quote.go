@@ -13,8 +13,9 @@ import (
 //
 // It judges by the text alone, because the file may not parse. A line is
 // withheld if its document is a Secret or a JSON patch of data, or if its
-// top-level section speaks of a Secret, unless the line plainly holds no value.
-// So is a replacement's sourceValue, and what is no YAML, such as an env file or a key.
+// top-level section speaks of a Secret or has literals that may be one's, unless the
+// line plainly holds no value. So is a replacement's sourceValue, a value under a
+// key such as password, and what is no YAML, such as an env file or a key.
 type quoter struct {
 	shown map[*source.File][]string
 }
@@ -29,14 +30,14 @@ func (q quoter) line(f *source.File, number int) string {
 	if !ok {
 		lines = f.Lines()
 		switch {
-		case !containsAny(f.Text, ": ", ":\n", `":`):
+		case !slices.ContainsFunc(lines, isYAMLEntry):
 			lines = nil
-		case containsAny(f.Text, "ecret", "/data", "stringData") || hasUnknownData(lines):
+		case containsAny(f.Text, "ecret", "ECRET", "/data", "stringData", "iteral", "=") || hasUnknownData(lines):
 			withholdSecrets(lines)
 		}
 		q.shown[f] = lines
 	}
-	if number < 1 || number > len(lines) || strings.Contains(lines[number-1], "sourceValue") || isAssignment(lines[number-1]) {
+	if number < 1 || number > len(lines) || patterns().value.MatchString(lines[number-1]) {
 		return ""
 	}
 	return lines[number-1]
@@ -46,10 +47,25 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// isAssignment reports whether a line is one of an env file.
-func isAssignment(line string) bool {
-	key, _, found := strings.Cut(strings.TrimPrefix(line, "export "), "=")
-	return found && !strings.ContainsAny(key, " \t:")
+// isYAMLEntry reports whether a line has a key, and is neither a comment nor one of an env file.
+func isYAMLEntry(line string) bool {
+	key, _, _ := strings.Cut(line+" ", "=")
+	return !strings.HasPrefix(strings.TrimSpace(key), "#") && containsAny(key, ": ", `":`)
+}
+
+// hasUnknownLiterals reports whether lines have a generator's literals and do not
+// start by saying that they are a ConfigMap's. The generator's key may be misspelt.
+func hasUnknownLiterals(lines []string) bool {
+	first := slices.IndexFunc(lines, patterns().literals.MatchString)
+	if first < 0 {
+		return false
+	}
+	for _, line := range slices.Backward(lines[:first+1]) {
+		if line != "" && !strings.ContainsAny(line[:1], " \t-#") {
+			return !containsAny(strings.ToLower(line), "configmap", "spec:", "patch")
+		}
+	}
+	return true
 }
 
 // hasUnknownData reports whether lines have data and do not say that it is a
@@ -59,16 +75,19 @@ func hasUnknownData(lines []string) bool {
 		!slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "ConfigMap") })
 }
 
-type secretPatterns struct{ document, section, sectionStart, harmless *regexp.Regexp }
+type secretPatterns struct{ document, section, sectionStart, literals, value, harmless *regexp.Regexp }
 
 // Compiled on first use, so that start-up does not pay for them.
 var patterns = sync.OnceValue(func() secretPatterns {
 	return secretPatterns{
 		document: regexp.MustCompile(`^\s?["']?(kind["']?\s*:\s*["']?Secret(Generator|List)?\b|stringData\b)|"kind"\s*:\s*"Secret` +
 			`|^[\s\[{-]{0,4}(.*,\s*)?["']?path["']?\s*:\s*["']?/(data|stringData)\b`),
-		section:      regexp.MustCompile(`(?i:secretGenerator)|kind["']?\s*:\s*["']?Secret|/(data|stringData)\b|stringData`),
-		sectionStart: regexp.MustCompile(`^[a-z][A-Za-z0-9]*:\s*$`),
-		harmless:     regexp.MustCompile(`^[\s-]*(apiVersion|kind|name|namespace|behavior|op|path):[ \t]+[\w./-]*$|^[\s-]*[A-Za-z]+:\s*$`),
+		section:      regexp.MustCompile(`(?i:se\w{2,5}[_ -]?gen)|kind["']?\s*:\s*["']?Secret|/(data|stringData)\b|stringData`),
+		sectionStart: regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*:\s*$`),
+		literals:     regexp.MustCompile(`(?i)\bliterals?\b|^\s*-\s+["']?[\w.]+=`),
+		value: regexp.MustCompile(`sourceValue|^\s*(export\s+)?[^\s:=#-][^\s:=]*\s*=` +
+			`|(?i:passw(or)?d|token|client[_-]?secret|(api|access|private)[_-]?key)["']?\s*[:=]\s*[^\s{\[]`),
+		harmless: regexp.MustCompile(`^[\s-]*(apiVersion|kind|name|namespace|behavior|op|path):[ \t]+[\w./-]*$|^[\s-]*[A-Za-z]+:\s*$`),
 	}
 })
 
@@ -81,8 +100,9 @@ func withholdSecrets(lines []string) {
 			blankValues(document)
 			continue
 		}
+		ofConfigMap := slices.Contains(document, "kind: ConfigMapGenerator")
 		for _, section := range splitBefore(document, p.sectionStart.MatchString) {
-			if slices.ContainsFunc(section, p.section.MatchString) {
+			if slices.ContainsFunc(section, p.section.MatchString) || !ofConfigMap && hasUnknownLiterals(section) {
 				blankValues(section)
 			}
 		}
