@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -100,6 +101,8 @@ func (l *loading) dataGenerator(ctx context.Context, action, kind string, g sett
 	pairs, err := l.dir.Pairs(ctx, g, l.report)
 	if err == nil {
 		object, err = generate(pairs)
+	} else if kind == "SecretGenerator" {
+		err = diag.Withheld(err, writtenPaths(g)...)
 	}
 	made := generator{step: resource.Step{Action: action, At: g.At}, origin: l.builtinOrigin(kind)}
 	made.run = func(context.Context, *diag.Reporter) ([]*resource.Resource, error) {
@@ -109,6 +112,19 @@ func (l *loading) dataGenerator(ctx context.Context, action, kind string, g sett
 		return made, err
 	}
 	return made, l.unlessElsewhere(err)
+}
+
+// writtenPaths returns the ways in which a message may quote the files of a
+// generator. What cannot be read may be a value, listed there by mistake.
+func writtenPaths(g settings.Generator) []string {
+	var paths []string
+	for _, entry := range slices.Concat(g.Files, g.Envs) {
+		if !strings.Contains(entry.Value, "://") { // URLs have their own redaction.
+			name := entry.Value[strings.IndexByte(entry.Value, '=')+1:]
+			paths = append(paths, entry.Value, name, path.Base(name))
+		}
+	}
+	return paths
 }
 
 func namesURL(g settings.Generator) bool {

@@ -17,6 +17,7 @@ type Reporter struct {
 
 	problems []*Problem
 	seen     map[*Problem]bool
+	withheld map[string]bool
 }
 
 // Warn records a warning. The text follows the general message of its code and
@@ -48,6 +49,9 @@ func (r *Reporter) Fork() *Reporter { return &Reporter{Corrected: r.Corrected} }
 // Join adds what other has recorded. A Problem that arrives by several ways, as
 // those of a shared base do, is kept once.
 func (r *Reporter) Join(other *Reporter) {
+	for text := range other.withheld {
+		r.Withhold(text)
+	}
 	for _, p := range other.problems {
 		if r.seen == nil {
 			r.seen = map[*Problem]bool{}

@@ -17,7 +17,7 @@ func WithPlainKey(m *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 	if i := Index(m, key); i >= 0 {
 		return WithChild(m, i, value)
 	}
-	return WithContent(m, slices.Concat(m.Content, []*yaml.Node{PlainKey(source.Of(value), key), value}))
+	return WithContent(m, slices.Concat(m.Content, []*yaml.Node{PlainKey(source.Of(value).Public(), key), value}))
 }
 
 // Keys returns the keys of a map.
@@ -35,9 +35,10 @@ func IsEmpty(n *yaml.Node) bool {
 }
 
 // Overwritten returns a scalar to take the place of old. As in kustomize, it
-// inherits the quoting of old, which can decide its type.
+// inherits the quoting of old, which can decide its type. If old came from a
+// Secret, the new text is taken to hold a part of it.
 func Overwritten(old *yaml.Node, at source.Pos, tag, text string) *yaml.Node {
-	n := Scalar(at, tag, text)
+	n := Scalar(at.AsSecretAs(source.Of(old)), tag, text)
 	if old != nil {
 		n.Style = old.Style
 	}

@@ -156,7 +156,7 @@ func With(m *yaml.Node, key string, value *yaml.Node) *yaml.Node {
 	if i := Index(m, key); i >= 0 {
 		return WithChild(m, i, value)
 	}
-	return WithContent(m, slices.Concat(m.Content, []*yaml.Node{String(source.Of(value), key), value}))
+	return WithContent(m, slices.Concat(m.Content, []*yaml.Node{String(source.Of(value).Public(), key), value}))
 }
 
 // WithPath returns n with value under keys. Whatever on the way is not a map
@@ -207,11 +207,12 @@ func Rewrite(n *yaml.Node, edit func(key, value *yaml.Node) (*yaml.Node, error))
 	return WithContent(n, content), nil
 }
 
-// Relocated returns a deep copy of n in which every node is at the given place.
+// Relocated returns a deep copy of n in which every node is at the given place. The
+// values of Secrets stay marked.
 func Relocated(n *yaml.Node, at source.Pos) *yaml.Node {
 	content := make([]*yaml.Node, len(n.Content))
 	for i, child := range n.Content {
 		content[i] = Relocated(child, at)
 	}
-	return at.Stamp(WithContent(n, content))
+	return at.AsSecretAs(source.Of(n)).Stamp(WithContent(n, content))
 }

@@ -1,0 +1,99 @@
+package diag
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Hidden is shown in place of a Secret's value.
+const Hidden = "(hidden)"
+
+// Withhold keeps a text out of every message that r concludes, errors included.
+// It is for a name or a key that was made from a Secret's value.
+func (r *Reporter) Withhold(text string) {
+	if r.withheld == nil {
+		r.withheld = map[string]bool{}
+	}
+	r.withheld[text] = true
+}
+
+// Resolve is the function Resolve, for an error about the objects that r reported on.
+func (r *Reporter) Resolve(files *source.Set, err error) error {
+	_, err = (&Reporter{withheld: r.withheld}).Conclude(files, Policy{}, err)
+	return err
+}
+
+// Withheld returns err with some texts taken out of its messages.
+func Withheld(err error, texts ...string) error {
+	spellings := spellingsOf(texts)
+	return amend(err, func(p *Problem) { p.cause = reworded{hide(p.Error(), spellings), p.cause} })
+}
+
+type reworded struct {
+	message string
+	cause   error
+}
+
+func (e reworded) Error() string { return e.message }
+
+func (e reworded) Unwrap() error { return e.cause }
+
+func (r *Reporter) hideIn(all []Diagnostic) {
+	if len(all) == 0 || len(r.withheld) == 0 {
+		return
+	}
+	spellings := spellingsOf(slices.Collect(maps.Keys(r.withheld)))
+	for i := range all {
+		d := &all[i]
+		d.Message, d.Hint = hide(d.Message, spellings), hide(d.Hint, spellings)
+		for j := range d.Related {
+			d.Related[j].Message = hide(d.Related[j].Message, spellings)
+		}
+	}
+}
+
+// spellingsOf returns texts as %s and %q print them, the longest first. A single
+// character is left out: it is no secret, and may be a word of the message.
+func spellingsOf(texts []string) []string {
+	var spellings []string
+	for _, text := range texts {
+		if quoted := strconv.Quote(text); len(text) > 1 {
+			spellings = append(spellings, text, quoted[1:len(quoted)-1])
+		}
+	}
+	slices.SortFunc(spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(spellings)
+}
+
+// hide replaces each of the texts, except where it is only a part of a word.
+func hide(message string, texts []string) string {
+	for _, text := range texts {
+		if !strings.Contains(message, text) {
+			continue
+		}
+		parts := strings.Split(message, text)
+		var out strings.Builder
+		for i, part := range parts[:len(parts)-1] {
+			if out.WriteString(part); joinsWord(part, text) || joinsWord(text, parts[i+1]) {
+				out.WriteString(text)
+			} else {
+				out.WriteString(Hidden)
+			}
+		}
+		message = out.String() + parts[len(parts)-1]
+	}
+	return message
+}
+
+func joinsWord(before, after string) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	first, _ := utf8.DecodeRuneInString(after)
+	return unicode.In(last, unicode.Letter, unicode.Digit) && unicode.In(first, unicode.Letter, unicode.Digit)
+}

@@ -1,0 +1,28 @@
+package source
+
+// secretShift is added to the column of a value that came from a Secret, and is far
+// beyond any real one. The mark is part of the position because every edit that
+// keeps a value keeps its position.
+const secretShift = 1 << 30
+
+// Secret returns p marked as the place of a Secret's value, or of a copy of one.
+func (p Pos) Secret() Pos { return Pos{p.line, p.Public().column + secretShift} }
+
+// Public returns p without the mark of Secret.
+func (p Pos) Public() Pos {
+	if p.IsSecret() {
+		p.column -= secretShift
+	}
+	return p
+}
+
+// IsSecret reports whether p has the mark of Secret.
+func (p Pos) IsSecret() bool { return p.column > secretShift/2 }
+
+// AsSecretAs returns p, marked if the place of what it was made from is.
+func (p Pos) AsSecretAs(from Pos) Pos {
+	if from.IsSecret() {
+		return p.Secret()
+	}
+	return p
+}
