@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // Glob returns, sorted, the files and kustomization folders that an entry of
@@ -22,12 +25,15 @@ func (d *Dir) Glob(entry settings.Text, rep *diag.Reporter) ([]settings.Text, er
 	}
 	matches := []string{"."}
 	for segment := range strings.SplitSeq(path.Clean(entry.Value), "/") {
-		matches = d.matchSegment(matches, segment)
+		var err error
+		if matches, err = d.matchSegment(matches, segment); err != nil {
+			return nil, diag.At(entry.At, err)
+		}
 	}
 	var entries []settings.Text
 	slices.Sort(matches)
 	for _, match := range matches {
-		if d.isResource(match) {
+		if d.mayBeResource(match) {
 			entries = append(entries, settings.Text{Value: match, At: entry.At})
 		}
 	}
@@ -45,7 +51,7 @@ func isURL(text string) bool {
 	return isRepo || remoteurl.IsFile(text)
 }
 
-func (d *Dir) matchSegment(parents []string, segment string) []string {
+func (d *Dir) matchSegment(parents []string, segment string) ([]string, error) {
 	var matches []string
 	for _, parent := range parents {
 		if !isPattern(segment) {
@@ -54,7 +60,10 @@ func (d *Dir) matchSegment(parents []string, segment string) []string {
 		}
 		t := d.follow(parent)
 		d.log.Matched(t.path, segment)
-		children, _ := d.loader.system.readDir(t.path) // What is not a folder has no matches.
+		children, err := d.loader.system.readDir(t.path)
+		if err != nil && (t.mode.IsDir() || errors.Is(err, fs.ErrPermission)) { // What is not a folder has no matches.
+			return nil, diag.Errorf(source.Pos{}, "cannot search %s: %w", parent, reason(err))
+		}
 		for _, child := range children {
 			// As in a shell, hidden names are matched only on purpose.
 			if ok, _ := path.Match(segment, child.Name()); ok && (child.Name()[0] != '.' || segment[0] == '.') {
@@ -62,18 +71,22 @@ func (d *Dir) matchSegment(parents []string, segment string) []string {
 			}
 		}
 	}
-	return matches
+	return matches, nil
 }
 
-// isResource leaves out of a pattern's matches what surely was not meant: the
-// kustomization itself, and folders that have none.
-func (d *Dir) isResource(match string) bool {
+// mayBeResource leaves out of a pattern's matches what surely was not meant: the
+// kustomization itself, and folders that have none. What cannot be read stays,
+// so that the build fails and does not go without it.
+func (d *Dir) mayBeResource(match string) bool {
 	t := d.follow(match)
 	if t.err != nil || t.path == d.Path() {
-		return false
+		return errors.Is(t.err, fs.ErrPermission)
 	}
 	if !t.mode.IsDir() {
 		return !slices.Contains(settings.FileNames(), path.Base(match))
 	}
-	return slices.ContainsFunc(settings.FileNames(), func(name string) bool { return d.follow(path.Join(match, name)).err == nil })
+	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
+		err := d.follow(path.Join(match, name)).err
+		return err == nil || errors.Is(err, fs.ErrPermission)
+	})
 }
