@@ -25,7 +25,13 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 		path := w.absolute(file)
 		changed = append(changed, filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path)), withoutLinks(path))
 	}
-	found, err := w.search([]string{w.root(root)})
+	root = w.root(root)
+	// Git knows of kustomizations that a search misses. Without it, the disk is all there is.
+	if r, err := w.openRevision(ctx, root, "HEAD"); err == nil {
+		r.changed, r.changes, r.unseen = changed, reads.NewChanges(changed), nil
+		return r.affected(ctx, root)
+	}
+	found, err := w.search([]string{root})
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +52,15 @@ func (w Workspace) AffectedAgainst(ctx context.Context, root, revision string) (
 	if err != nil {
 		return nil, err
 	}
+	return r.affected(ctx, root)
+}
+
+func (r *revision) affected(ctx context.Context, root string) ([]string, error) {
 	found, err := r.reach(ctx, []string{root})
 	if err != nil {
 		return nil, err
 	}
-	return w.answer(ctx, found.affected, found.unreadable)
+	return r.now.answer(ctx, found.affected, found.unreadable)
 }
 
 func (w Workspace) answer(ctx context.Context, dirs []string, unreadable []discover.Unreadable) ([]string, error) {

@@ -88,7 +88,7 @@ func (c *comparison) run(pairs []Pair) (*Result, error) {
 
 func (c *comparison) errorWith(warnings []diag.Diagnostic) error {
 	joined := *cmp.Or(c.failure, new(diag.Error)) // The copy keeps the cause.
-	joined.Diagnostics = append(warnings, c.failures.All()...)
+	joined.Diagnostics = slices.Concat(warnings, c.failures.All())
 	return &joined
 }
 

@@ -27,6 +27,8 @@ type revision struct {
 	// changed and changes are the same paths, and absent is what a sparse checkout leaves out.
 	changed         []string
 	changes, absent *reads.Changes
+	// unseen holds the submodules that have changed, and are not checked out.
+	unseen []string
 }
 
 // openRevision opens the repository that a path lies in.
@@ -40,7 +42,7 @@ func (w Workspace) openRevision(ctx context.Context, path, name string) (*revisi
 		return nil, err
 	}
 	changed := tree.Changed()
-	return &revision{w, top, tree, changed, reads.NewChanges(changed), reads.NewChanges(tree.Absent())}, nil
+	return &revision{w, top, tree, changed, reads.NewChanges(changed), reads.NewChanges(tree.Absent()), tree.Unseen()}, nil
 }
 
 // reach is how far a change goes among the kustomizations under some roots.
@@ -64,7 +66,7 @@ func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
 		return reach{}, err
 	}
 	result := reach{unreadable: slices.DeleteFunc(found.Unreadable, func(u discover.Unreadable) bool { return r.tree.Ignores(u.Dir) })}
-	for _, dir := range r.tree.Unseen() {
+	for _, dir := range r.unseen {
 		if isWithinAny(roots, dir) {
 			result.unreadable = append(result.unreadable, discover.Unreadable{Dir: dir, Err: errors.New("this submodule has changed, and is not checked out")})
 		}
@@ -73,10 +75,10 @@ func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
 		result.unaffected = found.Dirs
 		return result, nil
 	}
-	dirs := append(found.Dirs, r.knownOnlyToGit(ctx, roots, found.Dirs)...)
+	dirs := slices.Concat(found.Dirs, r.knownOnlyToGit(ctx, roots, found.Dirs))
 	var cutOff []string
 	for i, in := range loadAll(ctx, r.now.builder, dirs) {
-		if r.isCutOff(dirs[i], in.log) {
+		if met := in.log != nil && r.changes.Reach(in.log); !met && r.isCutOff(dirs[i], in.log) {
 			cutOff = append(cutOff, dirs[i])
 		} else {
 			result.add(dirs[i], in.mayMeet(r.changes))

@@ -11,17 +11,17 @@ import (
 	"github.com/kply/kply/internal/kube/fielddiff"
 )
 
-func numbered(format string, from, to int) (names []string) {
-	for i := from; i <= to; i++ {
+func numbered(format string, count int) (names []string) {
+	for i := 1; i <= count; i++ {
 		names = append(names, fmt.Sprintf(format, i))
 	}
 	return names
 }
 
 func TestSets(t *testing.T) {
-	clusters, apps := numbered("clusters/c%d", 1, 9), numbered("apps/a%d", 1, 30)
-	units := numbered("Kustomization/c%d/apps", 1, 6)
-	fleet := NewFleet(slices.Concat(clusters, apps, units, numbered("Kustomization/c%d/infra", 1, 6)), []string{"clusters/c9"})
+	clusters, apps := numbered("clusters/c%d", 9), numbered("apps/a%d", 30)
+	units := numbered("Kustomization/c%d/apps", 6)
+	fleet := NewFleet(slices.Concat(clusters, apps, units, numbered("Kustomization/c%d/infra", 6)), []string{"clusters/c9"})
 	for want, names := range map[string][]string{
 		"[{clusters/* 7 9 [c8] [c9]}]":                       clusters[:7],
 		"[{apps/a1 0 0 [] []} {clusters/* 8 9 [] [c9]}]":     slices.Concat(apps[:1], clusters[:8]),
@@ -56,9 +56,10 @@ func TestSetsLoseNoName(t *testing.T) {
 		var said []string
 		for _, set := range NewFleet(all, nil).Sets(chosen) {
 			patterns += min(set.Size, 1)
+			fixed := strings.Split(set.Pattern, "*")
 			for _, name := range all {
 				if fits, _ := path.Match(set.Pattern, name); fits && !slices.ContainsFunc(set.Except, func(other string) bool {
-					return name == set.Pattern[:strings.Index(set.Pattern, "*")]+other+set.Pattern[strings.LastIndex(set.Pattern, "*")+1:]
+					return name == fixed[0]+other+fixed[len(fixed)-1]
 				}) {
 					said = append(said, name)
 				}
@@ -76,7 +77,7 @@ func TestSetsLoseNoName(t *testing.T) {
 // The time for each build is to stay level as the fleet grows.
 func BenchmarkGrouping(b *testing.B) {
 	for _, size := range []int{100, 1000, 10000} {
-		names := numbered("clusters/c%d", 1, size)
+		names := numbered("clusters/c%d", size)
 		builds := make([]Build, size)
 		for i, name := range names {
 			fields := []Field{{Change: fielddiff.Change{After: "all"}}, {Change: fielddiff.Change{After: i / 10}}, {Change: fielddiff.Change{Before: i}}}
