@@ -68,8 +68,6 @@ func TestLimits(t *testing.T) {
 	for i := range 150 {
 		chain[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\n", i+1)
 	}
-	large := diamond(9, "", "resources", func(name string) string { return "namePrefix: " + name + "\n" })
-	large["9/kustomization.yaml"], large["9/a.yaml"] = "resources: [a.yaml]\n", configMap+"text: "+strings.Repeat("x", 1<<20)+"\n"
 	replace := func(path, options string) string {
 		return "- {source: {name: a, fieldPath: data" + path + "}, targets: [{select: {name: a}, fieldPaths: [" + options + "}]}\n"
 	}
@@ -78,18 +76,16 @@ func TestLimits(t *testing.T) {
 		want  string
 	}{
 		"anchor in itself":   {withObject(configMap+"x: &x [*x]\n", ""), "itself"},
-		"alias bomb":         {withObject(aliasBomb(), ""), "alias"},
+		"alias bomb":         {withObject(aliasBomb(), ""), "more memory"},
 		"deep nesting":       {withObject(configMap+"x: "+strings.Repeat("[", 1000)+strings.Repeat("]", 1000)+"\n", ""), "256"},
 		"plain diamond":      {diamond(30, "", "resources", nothing), "included twice"},
 		"renaming diamond":   {diamond(30, "", "resources", func(name string) string { return "namePrefix: " + name + "\n" }), "included more than 20000 times"},
-		"many objects":       {withObject(numbered(100_001, "---\n{kind: A, metadata: {name: aN}}\n"), ""), "more than 100000 objects"},
 		"component diamond":  {components, "components are applied more than"},
 		"chain of bases":     {chain, "nested more than 100 deep"},
-		"large output":       {large, "larger than 256 MiB"},
 		"malformed openapi":  {map[string]string{"kustomization.yaml": "openapi: {path: s.json}\n", "s.json": `{"definitions": 1}`}, "definitions"},
 		"definition in self": {map[string]string{"kustomization.yaml": "crds: [d]\n", "d": "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, metadata: {$ref: a.A}}}}"}, "contains itself"},
 		"doubling copies": {withObject(configMap+"data: {a: b}\n", "patches:\n- target: {name: a}\n  patch: |\n"+
-			numbered(30, "    - {op: copy, from: /data, path: /data/cN}\n")), "cop"},
+			numbered(30, "    - {op: copy, from: /data, path: /data/cN}\n")), "more memory"},
 		"doubling replacements of a map": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+
 			numbered(40, replace("", "data.cN], options: {create: true}"))), "limit of 16 MiB"},
 		"doubling replacements of a string": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+

@@ -18,6 +18,9 @@ import (
 // kustomizeLineLimit is the length from which kustomize stops reading an env file.
 const kustomizeLineLimit = 64 << 10
 
+// pairCost is for the copies of a Pair on its way to a generator, and for its nodes.
+const pairCost = 1 << 10
+
 // Pairs returns the keys and values of a generator: its envs, literals and files.
 func (d *Dir) Pairs(ctx context.Context, g settings.Generator, rep *diag.Reporter) ([]settings.Pair, error) {
 	var pairs []settings.Pair
@@ -76,6 +79,9 @@ func (l *Loader) parseEnv(name string, data []byte, rep *diag.Reporter) ([]setti
 		return nil, diag.Errorf(f.Pos(0, 0), "%s", err.Error())
 	}
 	text := decoded.Text
+	if err := rep.Spend(f.Pos(1, 0), int64(strings.Count(text, "\n"))*pairCost); err != nil {
+		return nil, err
+	}
 	if utf8.Valid(data) && strings.Contains(string(data), "\n") {
 		// In a file whose lines end in LF, a lone CR is part of a value.
 		text = strings.TrimPrefix(string(data), "\uFEFF")

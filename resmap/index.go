@@ -3,6 +3,7 @@ package resmap
 import (
 	"slices"
 
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
 
@@ -115,6 +116,9 @@ func (m *ResMap) Matching(name string, match func(resource.ResId) bool) []int {
 func (m *ResMap) filter(name string, accept func(int, *resource.Resource) bool) []int {
 	if name != "" {
 		return m.lookUp(byAnyName, place{name: name}, accept)
+	}
+	if !m.Report.Budget().Spend(source.Pos{}, int64(len(m.slots))*visitCost) {
+		return nil
 	}
 	var found []int
 	for slot, r := range m.All() {

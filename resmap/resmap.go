@@ -20,7 +20,9 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// MaxObjects is how many objects one ResMap may hold.
+// MaxObjects was how many objects one ResMap may hold.
+//
+// Deprecated: only the memory of a build is limited.
 const MaxObjects = 100_000
 
 // NoNamespace is the effective namespace of a cluster-scoped object. Selectors
@@ -56,6 +58,9 @@ type ResMap struct {
 	clashing bool
 	// suggestions counts the calls of Suggest.
 	suggestions int
+	// paid is, by slot, the cost of the nodes that edits of this ResMap have made.
+	paid    []int64
+	refusal error
 }
 
 // New returns an empty ResMap.
@@ -68,7 +73,7 @@ func New(ctx Context) *ResMap {
 
 // Fork returns a ResMap with the same Resources, to be edited on its own.
 func (m *ResMap) Fork(rep *diag.Reporter) *ResMap {
-	return &ResMap{Context: Context{Schema: m.Schema, Report: rep, Trace: m.Trace}, slots: m.Resources(), removed: m.Removed(), clashing: m.clashing}
+	return &ResMap{Context: Context{Schema: m.Schema, Report: rep, Trace: m.Trace}, slots: m.Resources(), removed: m.Removed(), clashing: m.clashing, refusal: m.refusal}
 }
 
 // All yields the slots and their Resources in order. They may be Set meanwhile.
@@ -112,8 +117,8 @@ func (m *ResMap) Namespace(id resource.ResId) string {
 // Append adds Resources, refusing those whose id is taken. The step is recorded
 // for any that has no revision yet.
 func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) error {
-	if len(m.slots)+len(resources) > MaxObjects {
-		return diag.Errorf(step.At, "the build has more than %d objects", MaxObjects)
+	if err := m.Report.Spend(step.At, int64(len(resources))*slotCost); err != nil {
+		return err
 	}
 	m.slots = slices.Grow(m.slots, len(resources))
 	var errs []error
@@ -135,7 +140,7 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 
 // AppendAll is Append for all of a finished ResMap.
 func (m *ResMap) AppendAll(step resource.Step, other *ResMap) error {
-	m.removed = append(m.removed, other.removed[:min(len(other.removed), max(MaxObjects-len(m.removed), 0))]...)
+	m.removed = append(m.removed, other.removed...)
 	return m.Append(step, other.Resources()...)
 }
 
@@ -150,6 +155,7 @@ func duplicate(r, other *resource.Resource, entry source.Pos) error {
 }
 
 // Set replaces the Resource in a slot by an edit of it. A nil or empty one is removed.
+// An edit that passes a limit is left undone: see Err.
 func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	old := m.slots[slot]
 	if old != nil {
@@ -163,6 +169,8 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 		if m.slots[slot] = nil; m.Trace {
 			m.removed = append(m.removed, old.Removed(step))
 		}
+		return
+	case !m.pay(slot, step, r):
 		return
 	case m.Trace:
 		r = r.Traced(step)

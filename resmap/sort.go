@@ -46,6 +46,6 @@ func (m *ResMap) Sort(order settings.KindRanking) {
 	for i, e := range entries {
 		sorted[i] = m.slots[e.slot]
 	}
-	m.slots = sorted
+	m.slots, m.paid = sorted, nil
 	clear(m.indexes[:])
 }

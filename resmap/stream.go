@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
@@ -14,7 +14,9 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// MaxOutput is how many bytes of YAML one ResMap may come to.
+// MaxOutput was how many bytes of YAML one ResMap may come to.
+//
+// Deprecated: only the memory of a build is limited.
 const MaxOutput = 256 << 20
 
 // Documents returns each Resource as YAML, exactly as kustomize prints it.
@@ -24,28 +26,32 @@ func (m *ResMap) Documents(ctx context.Context) ([][]byte, error) {
 
 // documents has blame say which object an error is about.
 func (m *ResMap) documents(ctx context.Context, blame func(*resource.Resource, error) error) ([][]byte, error) {
-	resources := m.Resources()
+	resources, payer := m.Resources(), m.Report.Budget()
+	if payer.Spend(source.Pos{}, int64(len(resources))*documentCost); m.Err() != nil {
+		return nil, m.Err()
+	}
 	documents := make([][]byte, len(resources))
 	errs := make([]error, len(resources))
 	reports := make([]diag.Reporter, len(resources))
 	scratch := sync.Pool{New: func() any { return new([]byte) }}
-	var size atomic.Int64
 	parallel.Each(len(resources), func(i int) {
-		if size.Load() > MaxOutput || ctx.Err() != nil {
+		if _, exceeded := payer.Exceeded(); exceeded || ctx.Err() != nil {
 			return
 		}
-		reports[i].Corrected = m.Report.Corrected
+		reports[i] = *m.Report.Fork()
 		buffer := scratch.Get().(*[]byte)
 		defer scratch.Put(buffer)
 		root := resources[i].Node()
 		if *buffer, errs[i] = emit.Append((*buffer)[:0], root, &reports[i]); errs[i] != nil {
 			errs[i] = blame(resources[i], errs[i])
 		}
-		documents[i] = bytes.Clone(*buffer)
-		size.Add(int64(len(*buffer)))
+		if payer.Spend(source.Pos{}, int64(len(*buffer))) {
+			documents[i] = bytes.Clone(*buffer)
+		}
 	})
-	if size.Load() > MaxOutput {
-		return nil, diag.Errorf(source.Pos{}, "the output is larger than %d MiB", MaxOutput>>20)
+	// Which object came last is a matter of chance, so none gets the blame.
+	if _, exceeded := payer.Exceeded(); exceeded {
+		return nil, fmt.Errorf("the output is too large: %w", payer.Err())
 	}
 	for i := range reports {
 		m.Report.Join(&reports[i])

@@ -27,6 +27,8 @@ func affix(step resource.Step, prefix, suffix string, specs []settings.FieldSpec
 		return overwrite(field, step.At.Or(source.Of(field)), "", prefix+field.Value+suffix)
 	}}
 	return func(m *resmap.ResMap) error {
+		edit := edit
+		edit.Report = m.Report
 		return editEach(m, step, func(r *resource.Resource) (*resource.Resource, error) {
 			original := originalKindsOf(r)
 			if keepsName(original) {

@@ -26,7 +26,7 @@ func Each(action string, edit func(*resource.Resource) (*resource.Resource, erro
 			}
 			m.Set(slot, step, edited)
 		}
-		return nil
+		return m.Err()
 	})
 }
 

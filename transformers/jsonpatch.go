@@ -50,6 +50,9 @@ func jsonPatch(action string, entry settings.Patch, operations *yaml.Node, isJSO
 		}
 		adviseOnOperations(operations, m.Report)
 		for _, slot := range slots {
+			if err := m.Err(); err != nil {
+				return err
+			}
 			patch := patch
 			if kept := withStringsKept(operations, m.At(slot).Node(), m.Report); kept != operations {
 				if patch, err = jsonpatch.Parse(kept, isJSON); err != nil {

@@ -33,7 +33,7 @@ func setPairs(action string, pairs settings.Pairs, specs []settings.FieldSpec) T
 			return nil
 		}
 		setter := newPairSetter(pairs)
-		edit := fieldspec.Edit{Field: setter.set, Create: yaml.MappingNode, At: pairs[0].Key.At}
+		edit := fieldspec.Edit{Field: setter.set, Create: yaml.MappingNode, At: pairs[0].Key.At, Report: m.Report}
 		return editEach(m, resource.Step{Action: action, At: edit.At}, func(r *resource.Resource) (*resource.Resource, error) {
 			setter.reset()
 			root, err := edit.ApplyAll(r.Node(), kindsOf(r.Id()), specs)

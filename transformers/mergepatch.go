@@ -89,6 +89,9 @@ func mergeByName(m *resmap.ResMap, step resource.Step, patches []*resource.Resou
 }
 
 func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Resource, style mergeStyle) error {
+	if err := m.Err(); err != nil {
+		return err
+	}
 	step.Patch = from.Node()
 	r, patch := m.At(slot), withOptions(from.Annotated(), style.options)
 	allows := func(key string) bool { return node.Text(patch, "metadata", "annotations", key) == enabled }

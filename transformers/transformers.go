@@ -49,7 +49,9 @@ func editEach(m *resmap.ResMap, step resource.Step, edit func(*resource.Resource
 		if err != nil {
 			return failedOn(r, step, err)
 		}
-		m.Set(slot, step, edited)
+		if m.Set(slot, step, edited); m.Err() != nil {
+			return m.Err()
+		}
 	}
 	return nil
 }

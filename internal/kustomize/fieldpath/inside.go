@@ -7,8 +7,14 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
+
+const insideCopies = 6
 
 // CutAtScalar splits p where it first reaches a scalar of n before its end.
 func (p Path) CutAtScalar(n *yaml.Node) (outer, inner Path, ok bool) {
@@ -28,6 +34,10 @@ func (p Path) CutAtScalar(n *yaml.Node) (outer, inner Path, ok bool) {
 func (m *Match) Inside(host *yaml.Node, p Path) (*yaml.Node, error) {
 	// The library's errors quote the text, which could be a Secret's.
 	errUnreadable := errors.New("expected JSON or YAML in the string where the path says " + p[0])
+	// The tree is made, moved, and written through the library's events.
+	if err := m.Report.Spend(m.At, budget.Brief(insideCopies*yamlread.LibraryCost(host.Value))); err != nil {
+		return nil, err
+	}
 	// The library reads this one, because its comments and anchors must survive.
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(host.Value), &document) != nil || len(document.Content) == 0 {
@@ -38,6 +48,9 @@ func (m *Match) Inside(host *yaml.Node, p Path) (*yaml.Node, error) {
 	if err != nil || m.Count == before {
 		return host, err
 	}
+	if err := m.payForText(edited); err != nil {
+		return nil, err
+	}
 	text, err := encode(node.WithChild(&document, 0, edited))
 	if trimmed := strings.TrimSpace(host.Value); err == nil && (trimmed[0] == '{' || trimmed[0] == '[') {
 		text, err = asJSON(text, strings.Contains(host.Value, "\n") && strings.Contains(host.Value, "  "))
@@ -46,6 +59,15 @@ func (m *Match) Inside(host *yaml.Node, p Path) (*yaml.Node, error) {
 		return nil, errors.New("the new value does not fit the type of the field at " + p.String())
 	}
 	return node.Overwritten(host, m.At, host.Tag, text), nil
+}
+
+// payForText pays for writing a tree out, with its aliases as JSON would.
+func (m *Match) payForText(root *yaml.Node) error {
+	resolved, err := yamlread.Resolved(root)
+	if err != nil {
+		return diag.Errorf(m.At, "%w", err) // Its own position is in the string.
+	}
+	return m.Report.Spend(m.At, budget.Brief(growth.Compare(nil, resolved, budget.Limit).Added))
 }
 
 func asJSON(text string, indented bool) (string, error) {

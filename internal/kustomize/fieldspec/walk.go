@@ -8,9 +8,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Edit changes the fields that specs lead to.
@@ -21,12 +24,14 @@ type Edit struct {
 	Create yaml.Kind
 	// At is the position of the nodes that are made.
 	At source.Pos
+	// Report pays for what is made. It may be nil if that is no more than was there.
+	Report *diag.Reporter
 }
 
 // Apply edits every field of root that the spec's path reaches. The path is
 // split on slashes, unless they follow a backslash, and fans out over lists.
 func (e *Edit) Apply(root *yaml.Node, spec *settings.FieldSpec) (*yaml.Node, error) {
-	w := walk{e, spec}
+	w := walk{Edit: e, spec: spec}
 	return w.down(root, strings.TrimPrefix(spec.Path, "/"))
 }
 
@@ -46,6 +51,8 @@ func (e *Edit) ApplyAll(root *yaml.Node, kind settings.Kinds, specs []settings.F
 type walk struct {
 	*Edit
 	spec *settings.FieldSpec
+	// depth counts the keys above.
+	depth int
 }
 
 func (w walk) down(n *yaml.Node, path string) (*yaml.Node, error) {
@@ -62,6 +69,9 @@ func (w walk) down(n *yaml.Node, path string) (*yaml.Node, error) {
 }
 
 func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
+	if w.depth++; w.depth > yamlread.MaxDepth {
+		return nil, diag.At(w.spec.At, growth.TooDeep())
+	}
 	key, rest, more := cutSegment(path)
 	key, isList := strings.CutSuffix(key, "[]")
 	if w.spec.At.Known() {
@@ -91,6 +101,9 @@ func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
 	} else {
 		field, err = w.Field(field)
 	}
+	if err == nil && w.Report != nil {
+		err = w.Report.Accrue(w.At, budget.PerNode+growth.Own(field))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -98,12 +111,13 @@ func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
 }
 
 func cutSegment(path string) (segment, rest string, more bool) {
-	segment, rest, more = strings.Cut(path, "/")
-	if head, escaped := strings.CutSuffix(segment, `\`); escaped && more {
-		segment, rest, more = cutSegment(rest)
-		segment = head + "/" + segment
+	for i := range len(path) {
+		if path[i] == '/' && (i == 0 || path[i-1] != '\\') {
+			path, rest, more = path[:i], path[i+1:], true
+			break
+		}
 	}
-	return segment, rest, more
+	return strings.ReplaceAll(path, `\/`, "/"), rest, more
 }
 
 func isKey(segment string) bool {

@@ -15,10 +15,13 @@
 package jsonpatch
 
 import (
+	"math"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 )
@@ -31,7 +34,7 @@ func (p Patch) Apply(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := document{root: root, unfinished: trip.unfinished}
+	doc := document{root: root, unfinished: trip.unfinished, rep: rep}
 	var last source.Pos
 	for _, op := range p {
 		last = source.Of(op.fields)
@@ -43,8 +46,8 @@ func (p Patch) Apply(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 	if !node.IsMap(doc.root) {
 		return nil, diag.Errorf(source.Of(doc.root), "expected a map as the whole object, found %s", node.Describe(doc.root))
 	}
-	if err := doc.checkLimits(); err != nil {
-		return nil, diag.At(last, err)
+	if doc.moved && growth.Compare(nil, doc.root, math.MaxInt64).TooDeep {
+		return nil, diag.At(last, growth.TooDeep())
 	}
 	return trip.fromJSON(doc.root, scalar.Place{}, 0)
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/jsonpatch"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/testing/yamltest"
@@ -74,16 +75,16 @@ func TestGrowthIsBounded(t *testing.T) {
 		times       int
 		want        string
 	}{
-		{"one patch", strings.Repeat(doubling, 30), 1, "limit of 16 MiB"},
-		{"many patches", doubling, 30, "limit of 16 MiB"},
-		{"copies thrown away", strings.Repeat(doubling, 12) + strings.Repeat("- {op: copy, from: /a, path: /b}\n", 1000), 1, "limit of 16 MiB"},
+		{"one patch", strings.Repeat(doubling, 30), 1, "limit of 64 MiB"},
+		{"many patches", doubling, 30, "limit of 64 MiB"},
+		{"copies thrown away", strings.Repeat(doubling, 12) + strings.Repeat("- {op: copy, from: /a, path: /b}\n", 1000), 1, "limit of 64 MiB"},
 		{"moves", deepening, 3, "deeper than the limit"},
 		{"moves and a copy", strings.Repeat(deepening, 3) + doubling, 1, "deeper than the limit"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var files source.Set
 			var err error
-			root, rep := read(t, &files, "in.yaml", "a: [x]"), new(diag.Reporter)
+			root, rep := read(t, &files, "in.yaml", "a: [x]"), new(diag.Reporter).Spending(budget.New(64<<20))
 			for i := 0; i < c.times && err == nil; i++ {
 				root, err = apply(t, &files, root, c.patch, rep)
 			}

@@ -25,8 +25,8 @@ type document struct {
 	drafts map[*yaml.Node]map[string]int
 	// unfinished is that of the roundTrip. It gains each collection that the patch writes or brings.
 	unfinished nodeSet
-	// copied is the size of all that copy operations have copied.
-	copied int
+	// rep pays for copies.
+	rep *diag.Reporter
 	// moved tells that some value may lie deeper than it did.
 	moved bool
 }

@@ -144,7 +144,8 @@ func (d *document) copy(op Operation, path pointer) error {
 	case value == nil:
 		value = op.null(plainNull)
 	}
-	if d.copied, err = growth.Measure(value, 0, d.copied); err != nil {
+	d.moved = true
+	if err := growth.Pay(value, 1, source.Of(op.fields), d.rep); err != nil {
 		return err
 	}
 	if node.IsNull(value) && !isPlainNull(value) {

@@ -5,6 +5,7 @@
 package child
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/redact"
 )
 
@@ -31,6 +33,8 @@ type Command struct {
 	Stdin []byte
 	// Log, if not nil, gets what a run that succeeds wrote to standard error.
 	Log io.Writer
+	// Budget pays for what it prints. If it is nil, the run has one of its own.
+	Budget *budget.Budget
 }
 
 const (
@@ -46,7 +50,10 @@ const (
 func (c Command) Output(ctx context.Context) ([]byte, error) { return c.output(ctx, lateOutput) }
 
 func (c Command) output(ctx context.Context, patience time.Duration) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
+	payer := cmp.Or(c.Budget, budget.New(budget.Limit))
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd := exec.CommandContext(running, c.Path, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, c.Env
 	cmd.WaitDelay = grace
 	cmd.Cancel = func() error {
@@ -55,7 +62,13 @@ func (c Command) output(ctx context.Context, patience time.Duration) ([]byte, er
 		}
 		return cmd.Process.Kill() // Windows has no other way.
 	}
-	pipes, err := connect(cmd, c.Stdin)
+	pipes, err := connect(cmd, c.Stdin, func(pipe io.Reader) ([]byte, error) {
+		text, err := payer.ReadAll(pipe)
+		if errors.Is(err, budget.ErrExceeded) {
+			stop()
+		}
+		return text, err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w", c.Label, err)
 	}
@@ -74,6 +87,8 @@ func (c Command) output(ctx context.Context, patience time.Duration) ([]byte, er
 	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s was stopped: %w", c.Label, ctx.Err())
+	case running.Err() != nil:
+		return nil, fmt.Errorf("%s prints too much: %w", c.Label, payer.Err())
 	case err != nil:
 		return nil, c.failure(err, stderr)
 	case !whole:

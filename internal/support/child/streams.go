@@ -1,9 +1,9 @@
 package child
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -18,8 +18,11 @@ type streams struct {
 	ours, theirs []*os.File
 }
 
+// readFunc is like io.ReadAll.
+type readFunc func(io.Reader) ([]byte, error)
+
 // connect gives cmd its input, and starts collecting what it prints.
-func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
+func connect(cmd *exec.Cmd, input []byte, read readFunc) (*streams, error) {
 	inRead, inWrite, inErr := os.Pipe()
 	outRead, outWrite, outErr := os.Pipe()
 	logRead, logWrite, logErr := os.Pipe()
@@ -34,7 +37,7 @@ func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
 		_, _ = inWrite.Write(input) // A program need not read its input.
 		_ = inWrite.Close()
 	}()
-	s.stdout, s.stderr = startCapture(outRead), startCapture(logRead)
+	s.stdout, s.stderr = startCapture(outRead, read), startCapture(logRead, read)
 	return s, nil
 }
 
@@ -48,16 +51,16 @@ func closeAll(files []*os.File) {
 type capture struct {
 	pipe *os.File
 	// text and err may be read once done is closed.
-	text bytes.Buffer
+	text []byte
 	err  error
 	done chan struct{}
 }
 
-func startCapture(pipe *os.File) *capture {
+func startCapture(pipe *os.File, read readFunc) *capture {
 	c := &capture{pipe: pipe, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)
-		_, c.err = c.text.ReadFrom(pipe)
+		c.text, c.err = read(pipe)
 	}()
 	return c
 }
@@ -72,5 +75,5 @@ func (c *capture) finish(ctx context.Context, limit time.Duration) (text []byte,
 	}
 	_ = c.pipe.Close() // This ends a read that still waits.
 	<-c.done
-	return c.text.Bytes(), c.err == nil
+	return c.text, c.err == nil
 }

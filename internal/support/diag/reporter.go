@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
 )
 
-// Reporter collects the warnings and notes of one line of work. It is not safe
-// for concurrent use: parallel work takes a Fork each.
+// Reporter collects the warnings and notes of one line of work, and holds its
+// budget. It is not safe for concurrent use: parallel work takes a Fork each.
 type Reporter struct {
 	// Corrected asks for the right answer wherever kustomize has a quirk.
 	Corrected bool
@@ -17,6 +18,8 @@ type Reporter struct {
 
 	problems []*Problem
 	seen     map[*Problem]bool
+	budget   *budget.Budget
+	accrued  int64
 	withheld map[string]bool
 }
 
@@ -26,7 +29,7 @@ func (r *Reporter) Warn(code Code, at source.Pos, format string, args ...any) *P
 	rule := RuleOf(code)
 	p := Errorf(at, "%s: %s", rule.Message, fmt.Sprintf(format, args...)).Hint(rule.Hint)
 	p.code = code
-	if !slices.Contains(r.Muted, code) {
+	if !slices.Contains(r.Muted, code) && r.Budget().Spend(at, warningCost+int64(len(p.Error()))) {
 		r.problems = append(r.problems, p)
 	}
 	return p
@@ -43,8 +46,8 @@ func (r *Reporter) Keep(code Code, at source.Pos, format string, args ...any) bo
 	return true
 }
 
-// Fork returns an empty Reporter with the same settings.
-func (r *Reporter) Fork() *Reporter { return &Reporter{Corrected: r.Corrected} }
+// Fork returns an empty Reporter with the same settings and budget.
+func (r *Reporter) Fork() *Reporter { return r.Spending(r.budget) }
 
 // Join adds what other has recorded. A Problem that arrives by several ways, as
 // those of a shared base do, is kept once.
@@ -56,7 +59,7 @@ func (r *Reporter) Join(other *Reporter) {
 		if r.seen == nil {
 			r.seen = map[*Problem]bool{}
 		}
-		if !r.seen[p] {
+		if !r.seen[p] && r.Budget().Spend(p.at, joinCost) {
 			r.seen[p] = true
 			r.problems = append(r.problems, p)
 		}

@@ -20,7 +20,23 @@ type entry[V any] struct {
 // compute panics or says not to keep its value, as after a cancellation, the
 // next caller tries afresh.
 func (m *Map[K, V]) Get(key K, compute func() (value V, keep bool)) V {
+	e := m.entry(key)
+	e.mu.Lock()
+	return e.fillAndUnlock(compute)
+}
+
+// GetWithoutWaiting is Get, except that it computes a value of its own rather than wait.
+func (m *Map[K, V]) GetWithoutWaiting(key K, compute func() (value V, keep bool)) V {
+	if e := m.entry(key); e.mu.TryLock() {
+		return e.fillAndUnlock(compute)
+	}
+	value, _ := compute()
+	return value
+}
+
+func (m *Map[K, V]) entry(key K) *entry[V] {
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	e := m.entries[key]
 	if e == nil {
 		if m.entries == nil {
@@ -29,12 +45,17 @@ func (m *Map[K, V]) Get(key K, compute func() (value V, keep bool)) V {
 		e = new(entry[V])
 		m.entries[key] = e
 	}
-	m.mu.Unlock()
+	return e
+}
 
-	e.mu.Lock()
+func (e *entry[V]) fillAndUnlock(compute func() (V, bool)) V {
 	defer e.mu.Unlock()
-	if !e.done {
-		e.value, e.done = compute()
+	if e.done {
+		return e.value
 	}
-	return e.value
+	value, keep := compute()
+	if keep {
+		e.value, e.done = value, true
+	}
+	return value
 }

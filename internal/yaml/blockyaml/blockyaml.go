@@ -28,6 +28,11 @@ const mergeKey = "<<"
 // A Reader reads documents, one at a time, into slabs that they share. The zero
 // Reader is ready for use.
 type Reader struct {
+	// Pay, if set, is told of each block of nodes that has been allocated. If it
+	// returns false, the text is declined.
+	Pay  func(nodes int) bool
+	paid int
+
 	scanner
 	nodes slab[yaml.Node]
 	links slab[*yaml.Node]
@@ -97,7 +102,8 @@ func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 			break
 		}
 		value := r.entry(column, true)
-		r.open = append(r.open, key, value)
+		r.open = append(r.open, key)
+		r.add(value)
 		if r.indent != column {
 			break
 		}
@@ -126,8 +132,7 @@ func (r *Reader) list() *yaml.Node {
 	list := r.newNode(yaml.SequenceNode, node.TagList)
 	from := r.enter()
 	for more := !r.declined; more; more = r.indent == column && r.atIndicator('-') {
-		item := r.entry(column, false)
-		r.open = append(r.open, item)
+		r.add(r.entry(column, false))
 	}
 	if r.indent > column {
 		r.decline()
@@ -168,6 +173,16 @@ func (r *Reader) enter() int {
 		r.open = make([]*yaml.Node, 0, 32)
 	}
 	return len(r.open)
+}
+
+// add gives the open map or list a value.
+func (r *Reader) add(value *yaml.Node) {
+	r.open = append(r.open, value)
+	if unpaid := r.nodes.total - r.paid; unpaid > 0 && r.Pay != nil {
+		if r.paid = r.nodes.total; !r.Pay(unpaid) {
+			r.decline()
+		}
+	}
 }
 
 // leave ends the map or list n, and returns it.

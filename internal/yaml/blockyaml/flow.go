@@ -23,8 +23,7 @@ func (r *Reader) flowCollection() *yaml.Node {
 		if n.Kind == yaml.MappingNode {
 			r.flowKey()
 		}
-		value := r.flowValue()
-		r.open = append(r.open, value)
+		r.add(r.flowValue())
 		if c := r.nextInFlow(); c == ',' {
 			r.pos++
 		} else if c != closing {

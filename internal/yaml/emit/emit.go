@@ -13,14 +13,16 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/scalar"
 )
 
 // Append appends root to dst as one YAML document, with no --- line. On failure
 // it returns dst as it was.
 func Append(dst []byte, root *yaml.Node, rep *diag.Reporter) ([]byte, error) {
-	p := printer{out: dst, rep: rep}
+	p := printer{out: dst, rep: rep, at: source.Of(root)}
 	if isCollection(root) {
 		p.inline(root, scalar.Place{}, 0)
 	} else {
@@ -40,8 +42,23 @@ type printer struct {
 	out  []byte
 	rep  *diag.Reporter
 	errs []error
+	// at is the place of the root, and padding the indentation that is not paid for yet.
+	at      source.Pos
+	padding int
 	// touched gives the loads in touch a use, so that they are compiled.
 	touched int
+}
+
+const (
+	unpaidPadding = 1 << 20
+	maxErrors     = 100
+)
+
+// fail records an error, if there is one.
+func (p *printer) fail(err error) {
+	if err != nil && len(p.errs) < maxErrors {
+		p.errs = append(p.errs, err)
+	}
 }
 
 // cursor is the column at which a scalar starts, and that of any further lines.
@@ -77,7 +94,7 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 	var buffer [16]scalar.Entry
 	entries, err := scalar.Entries(buffer[:], m, at, scalar.NaturalV2, p.rep)
 	if err != nil {
-		p.errs = append(p.errs, err)
+		p.fail(err)
 	}
 	if len(entries) == 0 {
 		p.write("{}\n")
@@ -136,7 +153,7 @@ func (p *printer) key(entry scalar.Entry, indent int) (column int, simple bool) 
 	s, traits := entry.Key.Value, entry.Traits
 	if traits&scalar.Unprintable != 0 || len(s) > scalar.MaxSimpleKey {
 		if err := checkKey(entry.Key); err != nil {
-			p.errs = append(p.errs, err)
+			p.fail(err)
 		}
 	}
 	if len(s) > scalar.MaxSimpleKey || hasBreak(s, traits) {
@@ -169,11 +186,11 @@ func (p *printer) scalar(n *yaml.Node, at scalar.Place, from cursor) {
 	v, err := scalar.Read(n, at, p.rep)
 	switch {
 	case err != nil:
-		p.errs = append(p.errs, err)
+		p.fail(err)
 	case v.Kind == scalar.String:
 		s, err := reread(n, v.Text)
 		if err != nil {
-			p.errs = append(p.errs, at.Blame(err))
+			p.fail(at.Blame(err))
 		}
 		p.text(s, scalar.Scan(s), from)
 	case v.Kind == scalar.Number && !v.Integer:
@@ -199,6 +216,16 @@ func appendFloat(dst []byte, text string) []byte {
 func (p *printer) write(s string) { p.out = append(p.out, s...) }
 
 func (p *printer) pad(n int) {
+	// Indentation is all that a tree has not paid for: a deep string has it on every line.
+	if p.padding += n; p.padding > unpaidPadding {
+		if p.errs == nil {
+			p.fail(p.rep.Spend(p.at, int64(p.padding)*budget.PerByte))
+		}
+		if p.errs != nil {
+			return
+		}
+		p.padding = 0
+	}
 	// Appending a constant is a few moves, where any other length is a call.
 	out, end := p.out, len(p.out)+n
 	for len(out) < end {

@@ -1,5 +1,6 @@
-// Package growth bounds what copying can make of an object. Copies share their
-// nodes, so a few lines could describe an object that nothing can print.
+// Package growth prices trees and edits for a budget. Copies share their nodes,
+// so a few lines can describe an object that nothing could walk or print. Here a
+// node counts once for each place that it has.
 package growth
 
 import (
@@ -7,39 +8,134 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
-// MaxSize is in bytes: the text and indentation of each key and value, and nodeSize more for each.
-const MaxSize = 16 << 20
-
-const nodeSize = 32
-
-// Measure adds to size that of n, which is at a depth. It stops at the limits,
-// which so bound its own cost.
-func Measure(n *yaml.Node, depth, size int) (int, error) {
-	size += nodeSize + 2*depth + len(n.Value)
-	switch {
-	case size > MaxSize:
-		return 0, TooLarge()
-	case depth > yamlread.MaxDepth:
-		return 0, TooDeep()
+// Pay pays for a number of copies of a tree, or of other forms of it that are as large.
+func Pay(n *yaml.Node, copies float64, at source.Pos, rep *diag.Reporter) error {
+	c := Change{limit: int64(float64(rep.Budget().Left()) / copies)}
+	if c.whole(&c.Added, n, 0); c.TooDeep {
+		return diag.At(at, TooDeep())
 	}
-	for _, child := range n.Content {
-		var err error
-		if size, err = Measure(child, depth+1, size); err != nil {
-			return 0, err
-		}
-	}
-	return size, nil
-}
-
-// TooLarge is the error for passing MaxSize.
-func TooLarge() error {
-	return fmt.Errorf("copies pass the limit of %d MiB for one object", MaxSize>>20)
+	return rep.Spend(at, int64(float64(c.Added)*copies)+1)
 }
 
 // TooDeep is the error for nesting deeper than a file may.
 func TooDeep() error {
-	return fmt.Errorf("the patched object nests deeper than the limit of %d levels", yamlread.MaxDepth)
+	return fmt.Errorf("the object would nest deeper than the limit of %d levels", yamlread.MaxDepth)
+}
+
+// Change is the cost of the nodes that only one of two trees has.
+type Change struct {
+	Added, Removed int64
+	// TooDeep tells that an added node lies deeper than any of a file may.
+	TooDeep bool
+
+	limit int64
+}
+
+// Compare prices an edit, in time that grows with what it touched. It stops
+// counting at a limit, which so bounds its own work.
+func Compare(old, edited *yaml.Node, limit int64) Change {
+	c := Change{limit: limit}
+	c.compare(old, edited, 0)
+	return c
+}
+
+// Own returns the cost of a node without its children.
+func Own(n *yaml.Node) int64 {
+	const pointer = 8
+	return budget.PerNode + budget.PerByte*int64(len(n.Value)) + pointer*int64(len(n.Content))
+}
+
+func (c *Change) whole(sum *int64, n *yaml.Node, depth int) {
+	if n == nil || *sum > c.limit {
+		return
+	}
+	if depth > yamlread.MaxDepth {
+		c.TooDeep = c.TooDeep || sum == &c.Added
+		return
+	}
+	*sum += Own(n)
+	for _, child := range n.Content {
+		c.whole(sum, child, depth+1)
+	}
+}
+
+func (c *Change) compare(old, edited *yaml.Node, depth int) {
+	if old == nil || edited == nil || old.Kind != edited.Kind || depth > yamlread.MaxDepth {
+		c.whole(&c.Added, edited, depth)
+		c.whole(&c.Removed, old, depth)
+		return
+	}
+	c.Added, c.Removed = c.Added+Own(edited), c.Removed+Own(old)
+	// Most edits leave all in place, or add to the end.
+	before, after := old.Content, edited.Content
+	stride := strideOf(edited)
+	for len(before) >= stride && len(after) >= stride {
+		if before[0] != after[0] && (stride == 2 && before[0].Value != after[0].Value || stride == 1 && len(before) != len(after)) {
+			c.compareMoved(before, after, stride, depth+1)
+			return
+		}
+		c.compareEach(before[:stride], after, depth+1)
+		before, after = before[stride:], after[stride:]
+	}
+	for _, n := range after {
+		c.whole(&c.Added, n, depth+1)
+	}
+	for _, n := range before {
+		c.whole(&c.Removed, n, depth+1)
+	}
+}
+
+// strideOf returns how many children make one entry of a map or list.
+func strideOf(n *yaml.Node) int {
+	if n.Kind == yaml.MappingNode {
+		return 2
+	}
+	return 1
+}
+
+func (c *Change) compareEach(before, after []*yaml.Node, depth int) {
+	for i, old := range before {
+		if old != after[i] {
+			c.compare(old, after[i], depth)
+		}
+	}
+}
+
+// compareMoved pairs the entries of maps by key, and takes items of lists as the same or as new.
+func (c *Change) compareMoved(before, after []*yaml.Node, stride, depth int) {
+	type identity struct {
+		key  string
+		item *yaml.Node
+	}
+	identify := func(first *yaml.Node) identity {
+		if stride == 2 {
+			return identity{key: first.Value}
+		}
+		return identity{item: first}
+	}
+	unpaired := make(map[identity]int, len(before)/stride)
+	for i := 0; i+stride <= len(before); i += stride {
+		unpaired[identify(before[i])] = i
+	}
+	for ; len(after) >= stride; after = after[stride:] {
+		if i, ok := unpaired[identify(after[0])]; ok {
+			delete(unpaired, identify(after[0]))
+			c.compareEach(before[i:i+stride], after, depth)
+			continue
+		}
+		for _, n := range after[:stride] {
+			c.whole(&c.Added, n, depth)
+		}
+	}
+	for i := 0; i+stride <= len(before); i += stride {
+		if at, ok := unpaired[identify(before[i])]; ok && at == i {
+			c.whole(&c.Removed, before[i+stride-1], depth)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -14,13 +15,12 @@ import (
 // An expander replaces the aliases and merge keys in the documents of one file.
 //
 // It walks an anchored tree once for each alias to it, and charges every step
-// to MaxAliasExpansion. So the work and the size of the result are bounded,
+// to the budget. So the work and the size of the result are bounded,
 // although the result shares nodes.
 type expander struct {
 	merge mergeRule
 	rep   *diag.Reporter
 
-	spent int
 	// aliases holds the aliases being followed, outermost first.
 	aliases []*yaml.Node
 	// aliased maps each anchored node that an alias has named to its expansion.
@@ -30,8 +30,8 @@ type expander struct {
 // A mergeRule expands the entries of a map that has a key "<<".
 type mergeRule func(e *expander, m *yaml.Node, depth int) ([]*yaml.Node, error)
 
-// nodeCost is what a node is charged beside its text and indentation.
-const nodeCost = 16
+// visitCost is for a node that is only looked at, which takes time.
+const visitCost = 16
 
 func newExpander(merge mergeRule, rep *diag.Reporter) *expander {
 	return &expander{merge: merge, rep: rep}
@@ -55,7 +55,7 @@ func (e *expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
 	if n.Kind == yaml.AliasNode {
 		return e.follow(n, depth)
 	}
-	if err := e.charge(n, depth); err != nil {
+	if err := e.charge(n); err != nil {
 		return nil, err
 	}
 	n.Anchor = ""
@@ -123,7 +123,7 @@ func (e *expander) current(n *yaml.Node) *yaml.Node {
 	if known := e.aliased[n]; known != nil {
 		return known
 	}
-	e.spent += len(n.Content)
+	_ = e.spend(visitCost*len(n.Content), n) // The next node to be charged fails too.
 	content, _ := replaceEach(n.Content, func(child *yaml.Node) (*yaml.Node, error) { return e.current(child), nil })
 	return withContent(n, content)
 }
@@ -152,32 +152,24 @@ func (e *expander) through(alias, n *yaml.Node, depth int) (*yaml.Node, error) {
 }
 
 // charge counts n against the limit if an alias led to it.
-func (e *expander) charge(n *yaml.Node, depth int) error {
+func (e *expander) charge(n *yaml.Node) error {
 	if len(e.aliases) == 0 {
 		return nil
 	}
-	return e.spend(nodeCost+len(n.Value)+2*depth, n)
+	return e.spend(budget.PerNode+budget.PerByte*len(n.Value), n)
 }
 
 // chargeKeys counts the keys of a merge source m, which is named at n. Even
 // those that lose cost time.
 func (e *expander) chargeKeys(m, n *yaml.Node) error {
-	size := nodeCost
+	size := visitCost
 	for key := range node.Entries(m) {
-		size += nodeCost + len(key.Value)
+		size += visitCost + len(key.Value)
 	}
 	return e.spend(size, n)
 }
 
-func (e *expander) exhausted() bool { return e.spent > MaxAliasExpansion }
-
-func (e *expander) spend(size int, n *yaml.Node) error {
-	if e.spent += size; e.exhausted() {
-		return diag.Errorf(e.blame(n), "aliases expand to more than %d MiB", MaxAliasExpansion>>20).
-			Hint("use fewer aliases of aliases, or split the file")
-	}
-	return nil
-}
+func (e *expander) spend(size int, n *yaml.Node) error { return e.rep.Spend(e.blame(n), int64(size)) }
 
 // blame returns the place of the outermost alias that led to n, or else of n.
 func (e *expander) blame(n *yaml.Node) source.Pos {

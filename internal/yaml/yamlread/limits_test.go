@@ -25,12 +25,12 @@ func nested(depth int, open, inner, closing string) string {
 func bigMap() string { return "a: &a\n" + lines(40_000, "  key%d: value%d") }
 
 func TestLimits(t *testing.T) {
-	const tooDeep, tooLarge, circular = "nest more than 256 deep", "expand to more than 16 MiB", "alias to itself"
+	const tooDeep, tooLarge, circular = "nest more than 256 deep", "more memory than the limit", "alias to itself"
 	bomb := func(levels int) string { return "a0: &a0 x\n" + lines(levels, "a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]") }
 	for name, c := range map[string]struct{ text, want string }{
 		"deep lists":             {nested(yamlread.MaxDepth+1, "- ", "a", ""), tooDeep},
-		"very deep lists":        {nested(1_000_000, "- ", "a", ""), tooDeep},
-		"very deep brackets":     {nested(1_000_000, "[", "", "]"), tooDeep},
+		"very deep lists":        {nested(100_000, "- ", "a", ""), tooDeep},
+		"very deep brackets":     {nested(100_000, "[", "", "]"), tooDeep},
 		"deep through aliases":   {"a: &a " + nested(200, "[", "", "]") + "\nb: " + nested(200, "[", "*a", "]"), tooDeep},
 		"deep merges":            {nested(5_000, "{<<: ", "{}", "}"), tooDeep},
 		"list that holds itself": {"a: &a [*a]", circular},

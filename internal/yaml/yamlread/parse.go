@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/node"
@@ -27,14 +28,31 @@ type document struct {
 // What the fast reader accepts is never checked against MaxDepth.
 const _ = uint(MaxDepth - blockyaml.MaxDepth)
 
+// A parser reads documents, and pays for their nodes.
+type parser struct {
+	fast   blockyaml.Reader
+	budget *budget.Budget
+	// at takes the blame for all of a text, whose documents are read in any order.
+	at source.Pos
+}
+
+func newParser(b *budget.Budget, at source.Pos) *parser {
+	p := &parser{budget: b, at: at}
+	p.fast.Pay = func(nodes int) bool { return b.Spend(at, int64(nodes)*budget.PerNode) }
+	return p
+}
+
 // parse reads the first document of s, with the fast reader if that will have it.
-func parse(s span, fast *blockyaml.Reader) document {
+func (p *parser) parse(s span) document {
 	above, inFile := 0, s.file != nil && s.indent == 0
 	if inFile {
 		above = s.file.LineBase() + s.above
 	}
-	root, ok := fast.Read(s.text, above)
+	root, ok := p.fast.Read(s.text, above)
 	if !ok {
+		if !p.budget.Spend(p.at, LibraryCost(s.text)) {
+			return document{err: p.budget.Err()}
+		}
 		return parseWithLibrary(s)
 	}
 	if root != nil && !inFile {

@@ -4,6 +4,7 @@
 // Settings the one for kustomization files. Both return trees with a position
 // on every node, without document nodes, aliases or anchors, and no deeper than
 // MaxDepth. An anchored subtree may be shared by every place that names it.
+// The Reporter's budget pays for the nodes, and whoever read the text for that.
 //
 // One "<<" can remain, as it does in kustomize: see resourceMerge.
 package yamlread
@@ -13,10 +14,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/blockyaml"
 )
 
 const (
@@ -24,9 +25,6 @@ const (
 	MaxFileSize = 64 << 20
 	// MaxDepth is how deep maps and lists may nest once aliases are expanded.
 	MaxDepth = 256
-	// MaxAliasExpansion is about how many bytes the aliases of one file may
-	// stand for, were they written out.
-	MaxAliasExpansion = 16 << 20
 )
 
 const (
@@ -62,14 +60,17 @@ func InlineSettings(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) 
 }
 
 func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
-	var fast blockyaml.Reader
-	doc := parse(s, &fast)
+	p := newParser(rep.Budget(), s.pos(1, 1))
+	doc := p.parse(s)
 	if doc.err != nil {
 		// The parser looks ahead, and may have failed in a later document.
 		if first, endLine := firstDocument(s); endLine > 0 {
-			doc = parse(first, &fast)
+			doc = p.parse(first)
 			doc.rest, doc.hasRest = s.pos(endLine, 1), doc.err == nil
 		}
+	}
+	if err := rep.Overspent(); err != nil {
+		return nil, err
 	}
 	if doc.hasRest {
 		rep.Warn(diag.ExtraDocument, doc.rest, "the text from here on is ignored")
@@ -78,7 +79,7 @@ func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
 }
 
 func documents(s span, recoded bool, rep *diag.Reporter) ([]*yaml.Node, error) {
-	pieces, err := split(s)
+	pieces, docs, err := parseAll(s, rep)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +87,14 @@ func documents(s span, recoded bool, rep *diag.Reporter) ([]*yaml.Node, error) {
 	roots := make([]*yaml.Node, 0, len(pieces))
 	aliases := newExpander(resourceMerge, rep)
 	warned := false
-	for i, doc := range parseAll(pieces) {
+	for i, doc := range docs {
 		if doc.hasRest {
 			rep.Warn(diag.ExtraDocument, doc.rest, "the text from here on is ignored").
 				Hint("indent all keys of an object alike, and put a line of only --- between objects")
 		}
 		root, err := aliases.document(doc)
 		if err != nil {
-			if errs = append(errs, err); len(errs) == maxErrors || aliases.exhausted() {
+			if errs = append(errs, err); len(errs) == maxErrors || errors.Is(err, budget.ErrExceeded) {
 				break
 			}
 		}
@@ -118,8 +119,15 @@ func documents(s span, recoded bool, rep *diag.Reporter) ([]*yaml.Node, error) {
 	return roots, nil
 }
 
-// parseAll parses each piece, in parallel if there is enough text.
-func parseAll(pieces []piece) []document {
+// parseAll splits a text and parses each piece, in parallel if there is enough of it.
+func parseAll(s span, rep *diag.Reporter) ([]piece, []document, error) {
+	if err := rep.Spend(s.pos(1, 1), documentsCost(s.text)); err != nil {
+		return nil, nil, err
+	}
+	pieces, err := split(s)
+	if err != nil {
+		return nil, nil, err
+	}
 	docs := make([]document, len(pieces))
 	starts, size := []int{0}, 0
 	for i, p := range pieces {
@@ -129,15 +137,16 @@ func parseAll(pieces []piece) []document {
 		size += len(p.text)
 	}
 	starts = append(starts, len(pieces))
-	parallel.Each(len(starts)-1, func(i int) { parseBatch(pieces[starts[i]:starts[i+1]], docs[starts[i]:]) })
-	return docs
+	parallel.Each(len(starts)-1, func(i int) {
+		newParser(rep.Budget(), s.pos(1, 1)).parseBatch(pieces[starts[i]:starts[i+1]], docs[starts[i]:])
+	})
+	return pieces, docs, rep.Overspent()
 }
 
-func parseBatch(pieces []piece, into []document) {
-	var fast blockyaml.Reader
+func (p *parser) parseBatch(pieces []piece, into []document) {
 	failures := 0
 	for i := 0; i < len(pieces) && failures < maxErrors; i++ {
-		if into[i] = parse(pieces[i].span, &fast); into[i].err != nil {
+		if into[i] = p.parse(pieces[i].span); into[i].err != nil {
 			failures++
 		}
 	}

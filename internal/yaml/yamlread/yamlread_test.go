@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -53,7 +54,7 @@ func readInline(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
 func read(with reader, text string) outcome {
 	o := outcome{files: new(source.Set)}
 	o.files.Add("another", "so that line numbers\nare not those of the file\n")
-	rep := new(diag.Reporter)
+	rep := new(diag.Reporter).Spending(budget.New(128 << 20))
 	f, err := yamlread.Decode(o.files, "f", []byte(text))
 	if err == nil {
 		o.roots, err = with(f, rep)

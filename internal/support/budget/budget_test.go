@@ -1,0 +1,90 @@
+package budget_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/source"
+)
+
+func spend(ctx context.Context, bytes int64) bool { return budget.From(ctx).Spend(source.Pos{}, bytes) }
+
+func TestEachFailsAtTheFirstThatDoesNotFit(t *testing.T) {
+	for each, fitting := range map[int64]int{1: 100, 5: 100, 30: 33} {
+		b, fits := budget.New(1000), make([]bool, 100)
+		budget.Each(budget.NewContext(t.Context(), b), len(fits), func(ctx context.Context, i int) { fits[i] = spend(ctx, each) })
+		if slices.Contains(fits[:fitting], false) || slices.Contains(fits[fitting:], true) || b.Left() != max(1000-100*each, 0) {
+			t.Errorf("%d each: %d are left after %v", each, b.Left(), fits)
+		}
+	}
+}
+
+func TestCachedWorkCostsTheSame(t *testing.T) {
+	var inner, outer budget.Cache[string, bool]
+	runs := 0
+	use := func(limit int64) (fits bool, left int64) {
+		b := budget.New(limit)
+		fits = outer.Get(budget.NewContext(t.Context(), b), "", func(ctx context.Context) bool {
+			runs++
+			leaf := func(ctx context.Context) bool { return spend(ctx, 10) }
+			return inner.Get(ctx, "", leaf) && inner.Get(ctx, "", leaf)
+		})
+		return fits, b.Left()
+	}
+	// A failure is not kept, and a success does not serve one who cannot afford it.
+	for i, c := range []struct{ limit, left, runs int64 }{{15, 0, 1}, {100, 80, 2}, {100, 80, 2}, {15, 0, 3}} {
+		if fits, left := use(c.limit); fits != (c.left > 0) || left != c.left || int64(runs) != c.runs {
+			t.Errorf("use %d: fits: %t, with %d left after %d runs", i, fits, left, runs)
+		}
+	}
+}
+
+func TestLargeBuildsTakeTurnsWithoutDeadlock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue, limited := budget.NewQueue(), budget.WithLimit(t.Context(), 100)
+		var cache budget.Cache[string, bool]
+		base := func(ctx context.Context) bool {
+			return cache.Get(ctx, "", func(ctx context.Context) bool { return spend(ctx, 30) })
+		}
+		first, endFirst := queue.Begin(limited)
+		spend(first, 30)
+		var second sync.WaitGroup
+		done := false
+		second.Go(func() {
+			ctx, end := queue.Begin(limited)
+			defer end()
+			done = base(ctx)
+		})
+		if synctest.Wait(); done {
+			t.Error("two large builds ran at once")
+		}
+		// The second is at work on the base, and waits for the first.
+		if !base(first) {
+			t.Error("the first build failed")
+		}
+		endFirst()
+		if second.Wait(); !done {
+			t.Error("the second build failed")
+		}
+	})
+}
+
+func TestReading(t *testing.T) {
+	text := strings.Repeat("0123456789", 10_000)
+	if got, err := budget.New(1 << 20).ReadAll(strings.NewReader(text)); string(got) != text || err != nil {
+		t.Errorf("got %d bytes, and %v", len(got), err)
+	}
+	if _, err := budget.New(1 << 16).ReadAll(strings.NewReader(text)); !errors.Is(err, budget.ErrExceeded) {
+		t.Errorf("past the limit: %v", err)
+	}
+	if _, err := budget.New(1 << 20).ReadFile(os.DevNull); err == nil {
+		t.Error("a device was read")
+	}
+}

@@ -1,0 +1,56 @@
+package yamlread
+
+import (
+	"strings"
+
+	"github.com/kply/kply/internal/support/budget"
+)
+
+// perDocument is what a piece, its document and its Resource take beside the nodes.
+const perDocument = 320
+
+// LibraryCost returns about the most that yaml v3 allocates for a tree of the text. It
+// cannot be stopped on its way, so this counts the marks that may begin a node,
+// even those in strings and comments.
+func LibraryCost(text string) int64 {
+	const perNode = budget.PerNode + 40 // Each has a string, and its parent's slice has room to grow.
+	nodes := int64(2)
+	// These are stacks, with a bit for each open bracket. inFlow stays true, since
+	// a closing one may be in a string.
+	var inList, hasKey uint64
+	inFlow := false
+	for i := range len(text) {
+		switch c := text[i]; c {
+		case '[':
+			nodes, inFlow, inList, hasKey = nodes+1, true, inList<<1|1, hasKey<<1
+		case '{':
+			nodes, inFlow, inList, hasKey = nodes+1, true, inList<<1, hasKey<<1
+		case ']', '}', ',':
+			if inFlow && hasKey&1 == 0 {
+				nodes += 2
+			}
+			if hasKey &^= 1; c != ',' {
+				inList, hasKey = inList>>1, hasKey>>1
+			}
+		case ':', '?':
+			// In a list, the key and the value get a map of their own.
+			if inFlow || endsToken(text, i) {
+				nodes, hasKey = nodes+2+int64(inList&1), hasKey|1
+			}
+		case '-':
+			if endsToken(text, i) {
+				nodes++
+			}
+		}
+	}
+	return nodes * perNode
+}
+
+// endsToken reports whether a blank may follow text[i]. Some line breaks are not ASCII.
+func endsToken(text string, i int) bool {
+	return i+1 == len(text) || text[i+1] <= ' ' || text[i+1] > '~'
+}
+
+func documentsCost(text string) int64 {
+	return perDocument * int64(1+strings.Count(text, "\n---")+strings.Count(text, "\n..."))
+}
