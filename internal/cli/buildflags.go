@@ -28,12 +28,6 @@ type buildFlags struct {
 func addBuildFlags(cmd *cobra.Command) *buildFlags {
 	f := &buildFlags{external: externalFlags{cmd: cmd}}
 	f.addTo(cmd.Flags())
-	// Other builds start no program and need no cleaning up, so a signal just ends them.
-	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
-		if e, _ := f.external.options(); e.Fetch || e.Helm {
-			cancelOnSignal(cmd)
-		}
-	}
 	return f
 }
 

@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,7 +33,7 @@ func Main() int {
 	holdCollectorBack()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText}
 	root := a.rootCommand(os.Args[0], os.Args[1:]...)
-	err := root.ExecuteContext(context.Background())
+	err := root.ExecuteContext(untilSignal())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}

@@ -82,7 +82,6 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *
 	case len(f.options.Roots) > 0 && (!against || len(dirs) > 0):
 		return nil, errors.New("--root goes only with --against and no DIR")
 	case against:
-		cancelOnSignal(cmd) // The revision may be copied to a temporary folder.
 		return kply.DiffAgainst(cmd.Context(), f.against, dirs, f.options)
 	case len(dirs) != 2:
 		return nil, errors.New("expected two folders, or --against\nusage: " + cmd.UseLine())

@@ -5,14 +5,29 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-
-	"github.com/spf13/cobra"
+	"time"
 )
 
-// cancelOnSignal lets a command stop its children and clean up on Ctrl-C or
-// SIGTERM. A second signal ends the process at once.
-func cancelOnSignal(cmd *cobra.Command) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	cmd.SetContext(ctx)
+// signalGrace is long enough to end children, which get a second, and to remove temporary files.
+const signalGrace = 1500 * time.Millisecond
+
+// untilSignal returns the context of a run, which Ctrl-C or SIGTERM cancels. A
+// command that does not return then is ended after signalGrace, or at a second signal.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM)
+	if !signal.Ignored(os.Interrupt) { // A shell's background jobs do not take Ctrl-C.
+		signal.Notify(signals, os.Interrupt)
+	}
+	go func() {
+		number, _ := (<-signals).(syscall.Signal)
+		cancel()
+		select {
+		case <-signals:
+		case <-time.After(signalGrace):
+		}
+		os.Exit(128 + int(number))
+	}()
+	return ctx
 }

@@ -30,7 +30,6 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 		if options.External, err = flags.options(); err != nil {
 			return err
 		}
-		cancelOnSignal(cmd)
 		reports, err := kply.Vendor(cmd.Context(), dirs, options)
 		for _, report := range reports {
 			a.summarizeVendoring(report)
