@@ -53,8 +53,7 @@ func (c *Catalog) aliases(object objectid.Ref) []string {
 			return kind.Aliases
 		}
 	}
-	singular := strings.ToLower(object.Kind)
-	return []string{singular + "s", singular + "es", strings.TrimSuffix(singular, "y") + "ies"}
+	return objectid.Plurals(object.Kind)
 }
 
 // Hint says what t may have meant, when it matches none of the objects.
