@@ -145,7 +145,7 @@ func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err erro
 	if result.Report.Join(root.report); root.err != nil {
 		return result, root.err
 	}
-	result.Objects, err = b.finish(root, l.k, result.Report)
+	result.Objects, err = b.finish(root, l, result.Report)
 	return result, diag.At(l.k.At, err)
 }
 

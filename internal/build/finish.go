@@ -4,33 +4,28 @@ import (
 	"errors"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/support/version"
-	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
 
-const (
-	localConfigKey = "config.kubernetes.io/local-config"
-	managedByKey   = "app.kubernetes.io/managed-by"
-)
+const managedByKey = "app.kubernetes.io/managed-by"
 
 // finish does the steps that belong to the root alone, on a copy of its layer.
-func (b *Builder) finish(root *layer, k *settings.Kustomization, rep *diag.Reporter) (*resmap.ResMap, error) {
-	m := root.objects.Fork(rep)
+func (b *Builder) finish(root *layer, l *loaded, rep *diag.Reporter) (*resmap.ResMap, error) {
+	m, k := root.objects.Fork(rep), l.k
 	for _, step := range []transformers.Transformer{
 		b.programTransformers,
 		transformers.Hash,
 		transformers.References(root.specs.NameReference),
 		root.copies.warnUnhashed,
 		transformers.Vars(root.vars, root.specs.VarReference),
+		checkNewerKinds,
 		dropLocalConfig,
 		b.sorter(k.SortOptions),
 		b.managedBy(k),
@@ -50,22 +45,13 @@ func dropLocalConfig(m *resmap.ResMap) error {
 	var errs []error
 	for slot, r := range m.All() {
 		errs = append(errs, r.Check(), checkPreviousNames(r))
-		if isLocalConfig(r) {
-			m.Set(slot, resource.Step{Action: "local-config", At: source.Of(localConfigOf(r))}, nil)
+		if manifest.IsLocalConfig(r) {
+			m.Set(slot, resource.Step{Action: "local-config", At: source.Of(manifest.LocalConfig(r))}, nil)
 		} else {
 			manifest.WarnUnnamed(r, m.Report)
 		}
 	}
 	return errors.Join(append(errs, m.CheckUnique())...)
-}
-
-func localConfigOf(r *resource.Resource) *yaml.Node {
-	return node.Get(r.Node(), "metadata", "annotations", localConfigKey)
-}
-
-func isLocalConfig(r *resource.Resource) bool {
-	local := localConfigOf(r)
-	return local != nil && node.Text(local) != "false"
 }
 
 // checkPreviousNames refuses what makes kustomize crash.

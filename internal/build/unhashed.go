@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -54,7 +55,7 @@ type unhashedSearch struct {
 func (c nameCopies) warnUnhashed(m *resmap.ResMap) error {
 	s := unhashedSearch{m: m, copies: c, hashed: map[kindAndName]*resource.Resource{}, names: map[string]bool{}}
 	for _, r := range m.All() {
-		if r.NeedsHash() && !isLocalConfig(r) {
+		if r.NeedsHash() && !manifest.IsLocalConfig(r) {
 			for id := range r.PreviousIds() {
 				s.hashed[kindAndName{id.Kind, id.Name}], s.names[id.Name] = r, true
 			}
@@ -65,7 +66,7 @@ func (c nameCopies) warnUnhashed(m *resmap.ResMap) error {
 	}
 	for _, r := range m.All() {
 		s.referrer = r.Id()
-		if kind := r.Id().Kind; kind != "CustomResourceDefinition" && kind != "ConfigMap" && kind != "Secret" && !isLocalConfig(r) {
+		if kind := r.Id().Kind; kind != "CustomResourceDefinition" && kind != "ConfigMap" && kind != "Secret" && !manifest.IsLocalConfig(r) {
 			s.walk(r.Node(), "")
 		}
 	}

@@ -1,0 +1,23 @@
+package schema
+
+// NewerClusterScoped reports whether a kind of Kubernetes' own is cluster-scoped
+// and has versions that came after Version. kustomize takes those for namespaced.
+func NewerClusterScoped(group, kind string) bool {
+	switch kind {
+	case "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding", "MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding":
+		return group == "admissionregistration.k8s.io"
+	case "ClusterTrustBundle":
+		return group == "certificates.k8s.io"
+	case "FlowSchema", "PriorityLevelConfiguration":
+		return group == "flowcontrol.apiserver.k8s.io"
+	case "IPAddress", "ServiceCIDR", "ClusterCIDR":
+		return group == "networking.k8s.io"
+	case "DeviceClass", "DeviceTaintRule", "ResourceClass", "ResourceSlice":
+		return group == "resource.k8s.io"
+	case "VolumeAttributesClass":
+		return group == "storage.k8s.io"
+	case "StorageVersionMigration":
+		return group == "storagemigration.k8s.io"
+	}
+	return false
+}
