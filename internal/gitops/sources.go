@@ -157,6 +157,15 @@ func (r *Run) Mapped(url string) *sourcetree.Tree {
 	return nil
 }
 
+// Tree returns the Tree of a folder that Remotes has served. Messages show the label in its place.
+func (r *Run) Tree(dir, label string) (*sourcetree.Tree, error) {
+	dir, err := realPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	return r.renderer.sources.tree(dir, label), nil
+}
+
 // Scratch returns a new folder that lasts as long as the rendering.
 func (r *Run) Scratch(ctx context.Context) (string, error) { return r.renderer.sources.scratch(ctx) }
 

@@ -1,6 +1,7 @@
-// Package helm renders the charts of a kustomization with the real helm program.
+// Package helm renders charts with the real helm program: those of a
+// kustomization, and the Templates of Flux and Argo CD.
 //
-// No text from a kustomization can become a flag: each value is joined to its
+// No text from a repository can become a flag: each value is joined to its
 // flag by "=", and a name that stands alone may not start with a dash.
 package helm
 
@@ -17,6 +18,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kply/kply/internal/support/child"
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/scratch"
 )
 
@@ -34,6 +36,8 @@ type Program struct {
 
 	// supported is set once the program has shown a version that will do.
 	supported atomic.Bool
+	// rendered holds the outcome of each Template, by its key.
+	rendered memo.Map[string, outcome]
 }
 
 // inScratch gives work a folder that is gone afterwards, and a way to run helm.

@@ -21,28 +21,51 @@ func (p *Program) pull(ctx context.Context, c Chart) (string, error) {
 }
 
 func (p *Program) asRemote(c Chart) remote.Chart {
-	name, repo := c.Name.Value, c.Repo.Value
+	return p.Remote(Published{Repo: c.Repo.Value, Name: c.Name.Value, Version: c.Version.Value, Devel: c.Devel, ConfigHome: c.ConfigHome.Value})
+}
+
+// Published is a chart in a Helm repository or an OCI registry.
+type Published struct {
+	// Name is no path, and does not start with a dash.
+	Repo, Name string
+	// Version is a version, a range of them, or in a registry a digest.
+	Version string
+	Devel   bool
+	// PlainHTTP reaches a registry without TLS.
+	PlainHTTP  bool
+	ConfigHome string
+}
+
+// Remote returns the chart as a Resolver takes it.
+func (p *Program) Remote(c Published) remote.Chart {
 	return remote.Chart{
-		Repo: repo, Name: name, Version: c.Version.Value, Devel: c.Devel, Anonymous: c.pullsAnonymously(),
+		Repo: c.Repo, Name: c.Name, Version: c.Version, Devel: c.Devel, Anonymous: c.pullsAnonymously(),
 		Pull: func(ctx context.Context, version, dir string) error {
-			args := []string{"pull", name, "--repo=" + repo}
-			if strings.HasPrefix(repo, "oci://") {
-				args = []string{"pull", strings.TrimSuffix(repo, "/") + "/" + name}
-			}
-			args = withValue(append(args, "--untar", "--untardir="+dir), "--version", version)
-			return p.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
-				_, err := run(withSwitch(args, "--devel", c.Devel)...)
+			return p.inScratch(ctx, c.ConfigHome, func(_ string, run runner) error {
+				_, err := run(append(c.pullArgs(version), "--untar", "--untardir="+dir)...)
 				return err
 			})
 		},
 	}
 }
 
+func (c Published) pullArgs(version string) []string {
+	args := []string{"pull", c.Name, "--repo=" + c.Repo}
+	if strings.HasPrefix(c.Repo, "oci://") {
+		reference := strings.TrimSuffix(c.Repo, "/") + "/" + c.Name
+		if strings.HasPrefix(c.Version, "sha256:") {
+			reference, version = reference+"@"+c.Version, ""
+		}
+		args = withSwitch([]string{"pull", reference}, "--plain-http", c.PlainHTTP)
+	}
+	return withSwitch(withValue(args, "--version", version), "--devel", c.Devel)
+}
+
 // pullsAnonymously reports whether helm is sure to have no credentials for the
-// chart's repo. Its home is empty, unless configHome names another.
-func (c Chart) pullsAnonymously() bool {
-	repo, err := url.Parse(c.Repo.Value)
-	if err != nil || repo.User != nil || repo.RawQuery != "" || c.ConfigHome.Value != "" {
+// chart's repo. Its home is empty, unless ConfigHome names another.
+func (c Published) pullsAnonymously() bool {
+	repo, err := url.Parse(c.Repo)
+	if err != nil || repo.User != nil || repo.RawQuery != "" || c.ConfigHome != "" {
 		return false
 	}
 	switch repo.Scheme {

@@ -1,0 +1,116 @@
+// Package chart finds the charts of Flux's and Argo CD's units, and renders them.
+//
+// A chart is read whole, through the unit's Run, and helm gets a copy. So the
+// unit's Reads hold all that helm saw, and content alone tells renderings apart.
+package chart
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Chart is the files of a chart and of its dependencies, by their paths in it.
+// Its keys may be set, but the bytes are shared.
+type Chart map[string][]byte
+
+// Published is a chart in a Helm repository or an OCI registry.
+type Published struct {
+	// Repo is the URL of a Helm repository, or oci://HOST/PATH without the chart's name.
+	Repo settings.Text
+	Name settings.Text
+	// Version is a version, a range of them, or in a registry a digest. Empty means the latest.
+	Version string
+	// PlainHTTP reaches a registry without TLS.
+	PlainHTTP bool
+}
+
+// InRegistry returns the chart that a whole URL, oci://HOST/PATH/NAME, stands for.
+func InRegistry(url settings.Text, version string) Published {
+	c := Published{Repo: url, Name: url, Version: version}
+	repo, name := path.Split(strings.TrimSuffix(url.Value, "/"))
+	c.Repo.Value, c.Name.Value = strings.TrimSuffix(repo, "/"), name
+	return c
+}
+
+func (c Published) url() string { return strings.TrimSuffix(c.Repo.Value, "/") + "/" + c.Name.Value }
+
+// Finder finds the charts of one unit.
+type Finder struct {
+	Run *gitops.Run
+	// PlainHTTP, if set, tells whether the registry of a dependency is reached without TLS.
+	PlainHTTP func(repo string) bool
+}
+
+func (f Finder) checkAllowed(at source.Pos) error {
+	if f.Run.External().Helm == nil {
+		return gitops.Lackf(at, "this chart needs helm, which is off").Hint("give --enable-helm")
+	}
+	return nil
+}
+
+// InTree reads the chart at a path of a tree: a folder, or a packed chart.
+func (f Finder) InTree(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (Chart, error) {
+	if err := f.checkAllowed(dir.At); err != nil {
+		return nil, err
+	}
+	return (&reading{Finder: f}).inTree(ctx, tree, dir)
+}
+
+// Published finds a chart in a folder that the user gave for its URL or its
+// repository's, or else vendored or fetched.
+func (f Finder) Published(ctx context.Context, c Published) (Chart, error) {
+	if err := f.checkAllowed(c.Name.At); err != nil {
+		return nil, err
+	}
+	return (&reading{Finder: f}).published(ctx, c)
+}
+
+func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
+	// In a registry, a name may be a path.
+	if strings.HasPrefix(c.Repo.Value, "oci://") {
+		whole := InRegistry(settings.Text{Value: c.url()}, "")
+		c.Repo.Value, c.Name.Value = whole.Repo.Value, whole.Name.Value
+	}
+	name := c.Name.Value
+	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) || name[0] == '-' || name == "." {
+		return nil, diag.Errorf(c.Name.At, "%q cannot be the name of a chart", name)
+	}
+	if tree := r.Run.Mapped(c.url()); tree != nil {
+		return r.inTree(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
+	}
+	if tree := r.Run.Mapped(c.Repo.Value); tree != nil {
+		return r.inTree(ctx, tree, c.Name)
+	}
+	if scheme, _, _ := strings.Cut(c.Repo.Value, "://"); scheme != "oci" && scheme != "https" && scheme != "http" {
+		return nil, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).
+			Hint("give the chart's folder with --source " + redact.URL(c.url()) + "=DIR")
+	}
+	wanted := helm.Published{Repo: c.Repo.Value, Name: name, Version: c.Version, PlainHTTP: c.PlainHTTP}
+	dir, err := r.Run.Remotes().Chart(ctx, r.Run.External().Helm.Remote(wanted))
+	shown := redact.URL(c.url())
+	if errors.Is(err, remote.ErrNotVendored) {
+		return nil, gitops.Lackf(c.Name.At, "the chart %s is not vendored at %s", shown, cmp.Or(c.Version, "its latest version")).
+			Hint("run kply vendor --entry, allow --fetch, or give its folder with --source " + shown + "=DIR")
+	}
+	var tree *sourcetree.Tree
+	if err == nil {
+		tree, err = r.Run.Tree(filepath.Join(dir, name), shown+"/")
+	}
+	if err != nil {
+		return nil, diag.At(c.Name.At, err)
+	}
+	return r.wasPacked(ctx, tree, c.Name.At)
+}
