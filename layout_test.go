@@ -1,6 +1,7 @@
 package kply_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"slices"
@@ -29,6 +30,42 @@ func TestImportsRunOneWay(t *testing.T) {
 			rest, own := strings.CutPrefix(imported, module)
 			if own && slices.Contains(above, rest) || slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(imported, prefix) }) {
 				t.Errorf("%s reaches %s", name, imported)
+			}
+		}
+	}
+}
+
+// layers lists the groups under internal and the public packages, lowest first.
+// The public ones that internal/input needs stand below it.
+func layers() []string {
+	return strings.Fields("support yaml kube kustomize resource input resmap loader transformers build gitops review check edit kply cli cmd testing")
+}
+
+func layerOf(path string) string {
+	rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(path, module), "/"), "internal/")
+	first, _, _ := strings.Cut(rest, "/")
+	return cmp.Or(first, "kply")
+}
+
+func TestGroupsImportOnlyLowerOnes(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		own := slices.Index(layers(), layerOf(paths[0]))
+		if own < 0 {
+			t.Errorf("%s is in no group", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if !strings.HasPrefix(imported, module) {
+				continue
+			}
+			// The two dialects of merging are never blended, so neither group imports the other.
+			blended := layerOf(paths[0]) == "kustomize" && layerOf(imported) == "kube"
+			if blended || slices.Index(layers(), layerOf(imported)) > own {
+				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}
 	}
