@@ -21,6 +21,8 @@ type DiffOptions struct {
 	// Affected. Roots holds more such folders.
 	Root  string
 	Roots []string
+	// Clusters are compared too by DiffAgainst, unit by unit. It then searches no root that is not given.
+	Clusters []Cluster
 	// KeepGoing returns, with the error for the builds that fail, a result for the others.
 	KeepGoing bool
 }
@@ -28,7 +30,7 @@ type DiffOptions struct {
 // DiffResult is what differs between two sides. They print the same exactly when
 // both Builds and NotCompared are empty.
 type DiffResult struct {
-	// Builds holds the kustomizations that differ, by folder.
+	// Builds holds the kustomizations that differ, by folder, and then the units, with their names for folders.
 	Builds []BuildDiff
 	// NotCompared holds those that may differ in ways that Builds does not show.
 	NotCompared []NotCompared
@@ -85,7 +87,8 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 	if options.Root != "" {
 		roots = append([]string{options.Root}, roots...)
 	}
-	return newDiffResult(w.Diff(ctx, review.Against{Revision: revision, Dirs: dirs, Roots: roots, Now: b.side, Past: options.past}, options.forReview()))
+	against := review.Against{Revision: revision, Dirs: dirs, Roots: roots, Clusters: forReview(options.Clusters, options.External), Now: b.side, Past: options.past}
+	return newDiffResult(w.Diff(ctx, against, options.forReview()))
 }
 
 func newDiffResult(result *review.Result, err error) (*DiffResult, error) {

@@ -24,6 +24,8 @@ type ExplainOptions struct {
 	Field string
 	// Namespace picks among objects of one kind and name.
 	Namespace string
+	// Unit picks among the units of a cluster: KIND/NAMESPACE/NAME, or an end of that.
+	Unit string
 	// ShowSecrets leaves the values of Secrets in the result.
 	ShowSecrets bool
 }
@@ -32,6 +34,8 @@ type ExplainOptions struct {
 type Explanation struct {
 	// Object is the id that it has at the end.
 	Object ObjectRef `json:"object"`
+	// Unit is the unit that renders it, if it is explained in a cluster.
+	Unit string `json:"unit,omitempty"`
 	// Steps is the history of the field, oldest first. With no field it is empty,
 	// or holds the step that removed the object.
 	Steps []FieldStep `json:"steps,omitempty"`
@@ -50,21 +54,39 @@ type (
 // Explain builds dir and tells the history of one object, given as KIND/NAME.
 // KIND is written as for kubectl. NAME may be its final name or any earlier one.
 func Explain(ctx context.Context, dir, object string, options ExplainOptions) (*Explanation, error) {
-	field, err := yamlpath.Parse(options.Field)
-	if err != nil {
-		return nil, diag.Resolve(new(source.Set), err)
-	}
 	result, err := newTracingBuilder(options.Options).Build(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	catalog := explain.Catalog(new(apischema.Catalog), result.Resources(), options.Corrected)
-	r, err := explain.Find(result.Resources(), result.objects.Removed(), catalog, object, options.Namespace)
+	explanation, _, err := explained{built: result.Resources(), removed: result.objects.Removed(), files: result.files}.explain(object, options)
 	if err != nil {
-		return nil, diag.Resolve(result.files, err)
+		return nil, err
 	}
-	history := explain.NewHistory(r, result.files, options.Corrected, options.shown(result, r)).Among(result.Resources())
-	explanation := &Explanation{Object: r.Id().Ref(), Warnings: result.Warnings}
+	explanation.Warnings = result.Warnings
+	return explanation, nil
+}
+
+// explained is the objects among which one is to be explained.
+type explained struct {
+	built, removed []*resource.Resource
+	files          *source.Set
+	// ownerOf, if set, names the unit of an object.
+	ownerOf func(*resource.Resource) string
+}
+
+// explain also returns the object, if it was found.
+func (e explained) explain(object string, options ExplainOptions) (*Explanation, *resource.Resource, error) {
+	field, err := yamlpath.Parse(options.Field)
+	if err != nil {
+		return nil, nil, asError(err)
+	}
+	catalog := explain.Catalog(new(apischema.Catalog), e.built, options.Corrected)
+	r, err := explain.Find(e.built, e.removed, catalog, object, options.Namespace, e.ownerOf)
+	if err != nil {
+		return nil, nil, diag.Resolve(e.files, err)
+	}
+	history := explain.NewHistory(r, e.files, options.Corrected, options.shown(e, r)).Among(e.built)
+	explanation := &Explanation{Object: r.Id().Ref()}
 	switch removal := history.Deletion(nil, nil); {
 	case options.Field != "":
 		explanation.Steps, err = history.Field(field, catalog.Kind(r.Id().Ref()).Schema)
@@ -74,16 +96,16 @@ func Explain(ctx context.Context, dir, object string, options ExplainOptions) (*
 		explanation.Lines, err = history.Blame()
 	}
 	if err != nil {
-		return nil, diag.Resolve(result.files, err)
+		return nil, r, diag.Resolve(e.files, err)
 	}
-	return explanation, nil
+	return explanation, r, nil
 }
 
 // shown returns how to hide Secrets in the revisions of r, and what r took from them.
-func (o ExplainOptions) shown(result *Result, r *resource.Resource) func(apiobject.Map) any {
+func (o ExplainOptions) shown(e explained, r *resource.Resource) func(apiobject.Map) any {
 	if o.ShowSecrets {
 		return func(data apiobject.Map) any { return data }
 	}
-	copies := diff.SecretsOf(slices.Concat(result.Resources(), result.objects.Removed())).CopiedInto(r)
+	copies := diff.SecretsOf(slices.Concat(e.built, e.removed)).CopiedInto(r)
 	return func(data apiobject.Map) any { return fielddiff.Shown(fielddiff.Conceal(data, copies.Has)) }
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/support/diag"
@@ -114,7 +115,7 @@ func (r *Rendering) Inputs() []string { return slices.Clone(r.inputs) }
 // Rendering is nil only if nothing could be rendered.
 func Render(ctx context.Context, entries []string, options RenderOptions) (*Rendering, error) {
 	policy := diag.Policy{Strict: options.Strict, Ignore: options.IgnoreWarnings}
-	cluster, err := options.render(ctx, entries, gitops.Options{}, options.External, false)
+	cluster, err := newRenderer(options.External, false).render(ctx, entries, options.GitOps, gitops.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -140,19 +141,30 @@ func Render(ctx context.Context, entries []string, options RenderOptions) (*Rend
 	return rendering, nil
 }
 
+// renderer holds what several renderings share.
+type renderer struct {
+	external build.External
+	// review is for renderings that are compared or explained, and not applied.
+	fetch, review bool
+}
+
+func newRenderer(external External, review bool) *renderer {
+	return &renderer{external: Options{External: external}.forBuild().External, fetch: external.Fetch, review: review}
+}
+
 // render completes the options of a rendering, and runs it.
-func (g GitOps) render(ctx context.Context, entries []string, options gitops.Options, external External, review bool) (cluster gitops.Result, err error) {
+func (r *renderer) render(ctx context.Context, entries []string, g GitOps, options gitops.Options) (cluster gitops.Result, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = asError(fmt.Errorf("kply has a bug, met while rendering: %w", parallel.Caught(value)))
 		}
 	}()
-	fluxController, err := flux.New(flux.Options{Version: g.FluxVersion, Vars: g.Vars, Review: review})
+	fluxController, err := flux.New(flux.Options{Version: g.FluxVersion, Vars: g.Vars, Review: r.review})
 	if err != nil {
 		return cluster, asError(err)
 	}
 	options.Controllers = []gitops.Controller{fluxController}
-	options.Sources, options.Fetch, options.External = g.Sources, external.Fetch, Options{External: external}.forBuild().External
+	options.Sources, options.Fetch, options.External = g.Sources, r.fetch, r.external
 	for _, file := range g.Given {
 		options.Given = append(options.Given, gitops.File(file))
 	}
@@ -168,12 +180,7 @@ func concludeUnit(ctx context.Context, rendered *gitops.Unit, files *source.Set,
 	if rendered.Parent != nil {
 		u.Parent = rendered.Parent.Id.String()
 	}
-	var documents [][]byte
-	err := rendered.Err
-	if err == nil {
-		documents, err = rendered.Objects.Documents(ctx)
-	}
-	warnings, failure := rendered.Report.Conclude(files, policy, diag.At(rendered.At(), err))
+	documents, warnings, failure := rendered.Print(ctx, files, policy)
 	if failure == nil {
 		u.State, u.resources, u.documents, u.Objects = UnitRendered, rendered.Resources(), documents, len(documents)
 		return u, warnings

@@ -18,23 +18,26 @@ const (
 type diffFlags struct {
 	build           *buildFlags
 	validation      validationFlags
+	entries         entryFlags
 	options         kply.DiffOptions
 	against, output string
 }
 
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff (DIR_A DIR_B | --against REV [DIR...])",
+		Use:   "diff (DIR_A DIR_B | --against REV [DIR... | --entry PATH...])",
 		Short: "Show how the objects of two folders, or of two revisions, differ",
 		Long: `Build both sides and show, field by field, how their objects differ and which line
 wrote each change. What would be destroyed in a cluster comes first. With --against,
 compare the working tree with a git revision: the DIRs, or else every kustomization
-that the change affects. REV... is where the branch has left REV.
+that the change affects. REV... is where the branch has left REV. With --entry,
+compare what Flux or Argo CD gives a cluster, unit by unit.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
 and 2 for an error. --strict makes errors of new warnings and of what is not compared.`,
 		Example: `  kply diff overlays/staging overlays/production
   kply diff --against main...
+  kply diff --against main... --entry clusters/production
   kply diff --against origin/main... --keep-going -o markdown`,
 	}
 	f := &diffFlags{build: addBuildFlags(cmd)}
@@ -44,6 +47,7 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
 	f.validation.addTo(cmd.Flags())
+	f.entries.addTo(cmd.Flags())
 	trouble := func(_ *cobra.Command, err error) error {
 		a.reportError(err)
 		return statusTrouble
@@ -55,7 +59,7 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 			a.report(result.Warnings) // An error holds them too.
 		}
 		if result != nil {
-			if err := a.printDiff(result, f.output); err != nil {
+			if err := a.printDiff(result, f.output, f.noun(dirs)); err != nil {
 				return trouble(cmd, err)
 			}
 		}
@@ -74,6 +78,9 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *
 	if f.options.Options, err = f.build.options(); err == nil {
 		err = f.validation.apply(a, &f.options.Options)
 	}
+	if err == nil {
+		f.options.Clusters, err = f.entries.clusters(a, cmd.Flags())
+	}
 	switch against := cmd.Flags().Changed("against"); {
 	case err != nil:
 		return nil, err
@@ -81,12 +88,25 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *
 		return nil, unknownFormat(f.output, "text, markdown or json")
 	case len(f.options.Roots) > 0 && (!against || len(dirs) > 0):
 		return nil, errors.New("--root goes only with --against and no DIR")
+	case f.options.Clusters != nil && !against:
+		return nil, errors.New("--entry goes only with --against")
 	case against:
 		return kply.DiffAgainst(cmd.Context(), f.against, dirs, f.options)
 	case len(dirs) != 2:
 		return nil, errors.New("expected two folders, or --against\nusage: " + cmd.UseLine())
 	}
 	return kply.Diff(cmd.Context(), dirs[0], dirs[1], f.options)
+}
+
+// noun is what the report calls one of the things that were compared.
+func (f *diffFlags) noun(dirs []string) string {
+	switch {
+	case f.options.Clusters == nil:
+		return "kustomization"
+	case len(dirs)+len(f.options.Roots) == 0:
+		return "unit"
+	}
+	return "build"
 }
 
 // diffJSON is what -o json prints.
@@ -96,15 +116,15 @@ type diffJSON struct {
 	Warnings    []kply.Diagnostic  `json:"warnings,omitempty"`
 }
 
-func (a *app) printDiff(result *kply.DiffResult, format string) error {
+func (a *app) printDiff(result *kply.DiffResult, format, noun string) error {
 	var text string
 	switch format {
 	case "json":
 		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings})
 	case "markdown":
-		text = newDiffReport(result).markdown()
+		text = newDiffReport(result, noun).markdown()
 	default:
-		text = newDiffReport(result).text(paletteFor(a.stdout))
+		text = newDiffReport(result, noun).text(paletteFor(a.stdout))
 	}
 	_, err := io.WriteString(a.stdout, text)
 	return err

@@ -12,6 +12,8 @@ import (
 type diffReport struct {
 	*kply.DiffResult
 	losses, changes []diffSection
+	// noun is what one build is called.
+	noun string
 }
 
 // diffSection is some builds, and what they have in common.
@@ -26,8 +28,8 @@ type diffSection struct {
 	brief bool
 }
 
-func newDiffReport(result *kply.DiffResult) diffReport {
-	r, fleet := diffReport{DiffResult: result}, fleetOf(result)
+func newDiffReport(result *kply.DiffResult, noun string) diffReport {
+	r, fleet := diffReport{DiffResult: result, noun: noun}, fleetOf(result)
 	for _, group := range result.Losses() {
 		r.losses = append(r.losses, diffSection{builds: fleet.Sets(group.Dirs), lead: leadOf(group.Objects[0].Destroys), objects: group.Objects})
 	}
@@ -191,7 +193,7 @@ func (r diffReport) objectTotals() string {
 	}
 	totals := "Objects: " + strings.Join(parts, ", ")
 	if len(r.Builds) > 1 {
-		totals += fmt.Sprintf(", in %d kustomizations", len(r.Builds))
+		totals += ", in " + counted(len(r.Builds), r.noun)
 	}
 	return totals
 }

@@ -15,32 +15,36 @@ import (
 
 func (a *app) explainCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "explain DIR KIND/NAME [FIELD]",
+		Use:   "explain (DIR | --entry PATH) KIND/NAME [FIELD]",
 		Short: "Show which lines gave a field its value",
 		Long: `Show every step that wrote FIELD, oldest first, each with its file and line and
 the value that it left. Without FIELD, print the object with the last writer
-beside each line. NAME may be the final name or an earlier one.`,
+beside each line. NAME may be the final name or an earlier one. With --entry,
+the object is one that Flux or Argo CD gives a cluster.`,
 		Example: `  kply explain overlays/production Deployment/web
   kply explain overlays/production Deployment/web 'spec.template.spec.containers.[name=app].image'`,
 	}
 	var options kply.ExplainOptions
 	var output string
+	var entries entryFlags
 	flags := addBuildFlags(cmd)
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the object's final namespace, if several have its name")
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format` of the result: text or json")
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
+	cmd.Flags().StringVar(&options.Unit, "unit", "", "with --entry, the `unit` that renders the object, if several render its like")
+	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch options.Options, err = flags.options(); {
 		case err != nil:
 			return err
 		case output != "text" && output != "json":
 			return fmt.Errorf("unknown output format %q: expected text or json", output)
-		case len(args) < 2 || len(args) > 3:
-			return errors.New("expected a folder, an object and perhaps a field\nusage: " + cmd.UseLine())
-		case len(args) == 3:
-			options.Field = args[2]
 		}
-		explanation, err := kply.Explain(cmd.Context(), args[0], args[1], options)
+		clusters, err := entries.clusters(a, cmd.Flags())
+		if err != nil {
+			return err
+		}
+		explanation, err := explainArguments(cmd, args, clusters, options)
 		if err != nil {
 			return err
 		}
@@ -53,6 +57,25 @@ beside each line. NAME may be the final name or an earlier one.`,
 		return err
 	}
 	return cmd
+}
+
+func explainArguments(cmd *cobra.Command, args []string, clusters []kply.Cluster, options kply.ExplainOptions) (*kply.Explanation, error) {
+	dir := ""
+	if clusters == nil && len(args) > 0 {
+		dir, args = args[0], args[1:]
+	}
+	switch {
+	case len(args) < 1 || len(args) > 2 || len(clusters) > 1:
+		return nil, errors.New("expected a folder or one --entry, an object and perhaps a field\nusage: " + cmd.UseLine())
+	case clusters == nil && options.Unit != "":
+		return nil, errors.New("--unit goes with --entry")
+	case len(args) == 2:
+		options.Field = args[1]
+	}
+	if clusters != nil {
+		return kply.ExplainInCluster(cmd.Context(), clusters[0], args[0], options)
+	}
+	return kply.Explain(cmd.Context(), dir, args[0], options)
 }
 
 func placeText(at kply.Location) string { return onOneLine(fileAndLine(at)) }

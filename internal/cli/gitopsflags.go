@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -49,4 +51,33 @@ func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
 	}
 	options.Given, err = (&manifestFlags{app: a}).read(f.given)
 	return options, err
+}
+
+// entryFlags let a command work on the units of clusters, in place of folders.
+type entryFlags struct {
+	entries  []string
+	supplied gitopsFlags
+}
+
+func (f *entryFlags) addTo(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.entries, "entry", nil, "the file or folder that a cluster of Flux or Argo CD starts from, as `PATH`")
+	f.supplied.addTo(flags)
+}
+
+// clusters returns one for each entry. It refuses the flags that would have no effect.
+func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet) ([]kply.Cluster, error) {
+	useless, why := []string{"source", "given", "var", "flux-version"}, "goes with --entry"
+	if f.entries != nil {
+		useless = []string{"load-restrictor", "reorder", "enable-managedby-label", "corrected", "validate"}
+		why = "does not go with --entry: the controller decides how a unit is built"
+	}
+	if i := slices.IndexFunc(useless, flags.Changed); i >= 0 {
+		return nil, fmt.Errorf("--%s %s", useless[i], why)
+	}
+	supplied, err := f.supplied.options(a)
+	var clusters []kply.Cluster
+	for _, entry := range f.entries {
+		clusters = append(clusters, kply.Cluster{Name: filepath.Clean(entry), Entries: []string{entry}, GitOps: supplied})
+	}
+	return clusters, err
 }

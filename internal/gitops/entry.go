@@ -20,6 +20,27 @@ import (
 	"github.com/kply/kply/resource"
 )
 
+// ErrNoUnits is the cause of the error for entries that define no unit.
+var ErrNoUnits = errors.New("there is nothing to render")
+
+// goBack returns the entries that the earlier revision has, and takes what is given from there too, if git had it.
+func (r *renderer) goBack(entries []string) (earlier []string) {
+	for _, entry := range entries {
+		if _, err := os.Lstat(r.Earlier(entry)); err == nil {
+			earlier = append(earlier, r.Earlier(entry))
+		}
+	}
+	r.Given = slices.Clone(r.Given)
+	for i, file := range r.Given {
+		path := r.Earlier(file.Name)
+		now, _ := realPath(file.Name) // A name that is no path is not in the copy either.
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != now {
+			r.Given[i].Data, _ = os.ReadFile(path) // It has just been written.
+		}
+	}
+	return earlier
+}
+
 // readEntries reads what the cluster starts with.
 func (r *renderer) readEntries(ctx context.Context, entries []string) error {
 	home, err := r.entryBuilder().Open(ctx, ".")
@@ -112,7 +133,7 @@ func (r *renderer) findRoots(entries []string) error {
 	if len(r.roots) > 0 {
 		return errors.Join(errs...)
 	}
-	problem := diag.Errorf(source.Pos{}, "there is nothing to render in %s", strings.Join(entries, ", ")).
+	problem := diag.Errorf(source.Pos{}, "%w in %s", ErrNoUnits, strings.Join(entries, ", ")).
 		Hint("an entry holds Flux Kustomizations or Argo CD Applications; for a plain kustomization, use kply build")
 	if i := slices.IndexFunc(r.entries, func(object *resource.Resource) bool { return r.remark(object) != "" }); i >= 0 {
 		problem.Hint(r.remark(r.entries[i]))

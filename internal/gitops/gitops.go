@@ -77,6 +77,11 @@ type Options struct {
 	External build.External
 	// Trace records every revision of every object.
 	Trace bool
+	// Wanted, if set, tells of which units all objects are needed. The others may Postpone work.
+	Wanted func(Id) bool
+	// Earlier, if set, returns the absolute path that stands for another in a copy
+	// of the checkout at an earlier revision. That copy is then rendered.
+	Earlier func(path string) string
 }
 
 // Result is a cluster that has settled.
@@ -120,6 +125,9 @@ func Render(ctx context.Context, entries []string, options Options) (Result, err
 		return r.Result, err
 	}
 	defer r.sources.close()
+	if r.Earlier != nil {
+		entries = r.goBack(entries)
+	}
 	if err := r.readEntries(ctx, entries); err != nil {
 		return r.Result, err
 	}

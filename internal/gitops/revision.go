@@ -28,7 +28,7 @@ func (s *sources) local(ctx context.Context, dir string, repo Repository) (Sourc
 	ref := repo.Revision.Value
 	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
 	if top, _ := gittree.Top(dir); isDefault || top != dir && dir != s.checkout {
-		return Source{s.tree(dir, ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil
+		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil
 	}
 	if repo.IsRange {
 		var err error

@@ -1,8 +1,6 @@
 package gitops
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/build"
@@ -56,6 +54,7 @@ func (r *Run) Get(group, kind, namespace, name string) *resource.Resource {
 		return c.get(groupKind{group, kind}, objectName{namespace, name})
 	})
 	if found == nil {
+		r.unit.missesData = r.unit.missesData || group == ""
 		return nil
 	}
 	return found[0]
@@ -69,9 +68,7 @@ func (r *Run) List(group, kind string, keep func(*resource.Resource) bool) []*re
 
 func (r *Run) ask(question func(*cluster) []*resource.Resource) []*resource.Resource {
 	answer := question(r.cluster)
-	r.unit.lookups = append(r.unit.lookups, lookup{answer, func(c *cluster) bool {
-		return !slices.EqualFunc(answer, question(c), func(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) })
-	}})
+	r.unit.lookups = append(r.unit.lookups, lookup{answer, func(c *cluster) bool { return !allAlike(answer, question(c)) }})
 	return answer
 }
 

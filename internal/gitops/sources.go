@@ -32,6 +32,8 @@ type sources struct {
 	// mapped holds absolute folders, by comparable URL.
 	mapped  map[string]string
 	remotes *remote.Resolver
+	// earlier leads from a folder of the working tree to the one that is to be read.
+	earlier func(string) string
 
 	ownURLs   memo.Map[struct{}, []string]
 	trees     memo.Map[string, *sourcetree.Tree]
@@ -46,7 +48,10 @@ func newSources(entry string, options *Options) (*sources, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sources{checkout: home, mapped: map[string]string{}, remotes: options.Remotes}
+	s := &sources{checkout: home, mapped: map[string]string{}, remotes: options.Remotes, earlier: options.Earlier}
+	if s.earlier == nil {
+		s.earlier = func(path string) string { return path }
+	}
 	start, err := realPath(entry)
 	if info, statErr := os.Stat(start); err != nil || statErr != nil {
 		start = home // The fault is reported when the entry is read.
@@ -59,7 +64,7 @@ func newSources(entry string, options *Options) (*sources, error) {
 		s.checkout = top
 	}
 	if s.remotes == nil {
-		s.remotes = (&remote.Session{Fetch: options.Fetch}).Resolver(start)
+		s.remotes = (&remote.Session{Fetch: options.Fetch}).Resolver(nearestFolder(s.earlier(start)))
 	}
 	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
 		dir, err := realPath(options.Sources[url])
@@ -80,6 +85,14 @@ func realPath(path string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// nearestFolder returns a path, or if that is not there the nearest folder above it.
+func nearestFolder(path string) string {
+	for _, err := os.Stat(path); err != nil && path != filepath.Dir(path); _, err = os.Stat(path) {
+		path = filepath.Dir(path)
+	}
+	return path
 }
 
 func (s *sources) close() {
@@ -152,7 +165,7 @@ type Source struct {
 func (r *Run) Mapped(url string) *sourcetree.Tree {
 	s := r.renderer.sources
 	if dir := s.mapped[comparableURL(url)]; dir != "" {
-		return s.tree(dir, "")
+		return s.tree(s.earlier(dir), "")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,6 +44,10 @@ type Unit struct {
 	// rendered is the Definition that was rendered last, or nil.
 	rendered *resource.Resource
 	lookups  []lookup
+	// postponed holds the keys of the work that was left undone.
+	postponed []string
+	// missesData tells that it looked in vain for a ConfigMap or a Secret.
+	missesData bool
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
 }
@@ -72,9 +77,23 @@ func (u *Unit) Consulted() []*resource.Resource {
 	return all
 }
 
+// MissesData reports whether u looked for a ConfigMap or a Secret that is not there.
+func (u *Unit) MissesData() bool { return u.missesData }
+
+// Print returns each object as YAML and the warnings, or else an error that holds those too.
+func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy) (documents [][]byte, warnings []diag.Diagnostic, err error) {
+	if err = u.Err; err == nil {
+		documents, err = u.Objects.Documents(ctx)
+	}
+	if warnings, err = u.Report.Conclude(files, policy, diag.At(u.At(), err)); err != nil {
+		return nil, nil, err
+	}
+	return documents, warnings, nil
+}
+
 func (u *Unit) reset() {
 	u.Output, u.Err, u.Report, u.Reads = Output{}, nil, new(diag.Reporter), new(reads.Log)
-	u.rendered, u.lookups = u.Definition, nil
+	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 
 func (u *Unit) isStale(c *cluster) bool {

@@ -19,12 +19,7 @@ import (
 // may alter. If it could not search some folders, it returns what it found in the
 // others, and an error.
 func (w Workspace) Affected(ctx context.Context, root string, files []string) ([]string, error) {
-	var changed []string
-	for _, file := range files {
-		// A link may be pointed elsewhere, or written through.
-		path := w.absolute(file)
-		changed = append(changed, filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path)), withoutLinks(path))
-	}
+	changed := w.changedPaths(files)
 	root = w.root(root)
 	// Git knows of kustomizations that a search misses. Without it, the disk is all there is.
 	if r, err := w.openRevision(ctx, root, "HEAD"); err == nil {
@@ -43,6 +38,15 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 		}
 	}
 	return w.answer(ctx, reached, found.Unreadable)
+}
+
+func (w Workspace) changedPaths(files []string) (changed []string) {
+	for _, file := range files {
+		// A link may be pointed elsewhere, or written through.
+		path := w.absolute(file)
+		changed = append(changed, filepath.Join(withoutLinks(filepath.Dir(path)), filepath.Base(path)), withoutLinks(path))
+	}
+	return changed
 }
 
 // AffectedAgainst is Affected for the files that differ from a git revision.

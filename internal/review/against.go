@@ -20,6 +20,8 @@ type Against struct {
 	Revision string
 	// Dirs names the folders to compare. With none, all under Roots that the change affects are.
 	Dirs, Roots []string
+	// Clusters are compared unit by unit. With any, no Roots means none, and not the whole repository.
+	Clusters []Cluster
 	// Now builds the working tree. Past returns how to build the revision from
 	// an fs.FS, or if that is nil, from a copy on disk.
 	Now  BuildFunc
@@ -29,8 +31,11 @@ type Against struct {
 // Diff compares the two states of each folder.
 func (w Workspace) Diff(ctx context.Context, against Against, options Options) (*Result, error) {
 	roots := w.roots(against.Roots)
+	searches := len(against.Dirs) == 0 && (len(against.Roots) > 0 || len(against.Clusters) == 0)
 	if len(against.Dirs) > 0 {
 		roots = []string{w.repositoryOf(against.Dirs[0])}
+	} else if !searches {
+		roots = []string{w.repositoryOf(against.Clusters[0].Start)}
 	}
 	r, err := w.openRevision(ctx, roots[0], against.Revision)
 	if err != nil {
@@ -42,10 +47,10 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 		}
 	}
 	selected := selection{revision: r, folders: map[string]*folder{}}
-	if len(against.Dirs) > 0 {
-		err = selected.addNamed(ctx, against.Dirs)
-	} else {
+	if searches {
 		err = selected.addAffected(ctx, roots)
+	} else {
+		err = selected.addNamed(ctx, against.Dirs)
 	}
 	if err != nil {
 		return nil, err
@@ -53,18 +58,27 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	folders := slices.SortedFunc(maps.Values(selected.folders), func(a, b *folder) int { return cmp.Compare(a.Name, b.Name) })
 	old := &past{revision: r, inPlace: against.Past(r.tree), onDisk: against.Past(nil)}
 	defer old.close()
+	changes := old.changesOf(ctx, against.Clusters)
 	old.buildAll(ctx, folders, against.Now)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 
 	c := comparison{Options: options, then: "at " + against.Revision}
 	for _, each := range selected.unreadable {
 		c.leaveOut(w.name(each.Dir), "cannot be searched for kustomizations", each.Err)
 	}
 	c.result.Unchanged = w.names(selected.unaffected)
-	c.warn("", r.unversionedInputs(folders)...)
-	return c.run(pairsOf(folders))
+	pairs := pairsOf(folders)
+	for _, change := range changes {
+		pairs = append(pairs, c.addCluster(ctx, change)...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	c.warn("", r.unversionedInputs(pairs)...)
+	return c.run(pairs)
+}
+
+func cutOff(name string) error {
+	return diag.Errorf(source.Pos{}, "%s needs files outside the sparse checkout", name).Hint("add their folders with git sparse-checkout add")
 }
 
 func outsideRepository(dir, top string) error {
@@ -145,7 +159,7 @@ func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFu
 	for _, f := range folders {
 		switch read := f.After.Read; {
 		case f.Is && p.isCutOff(f.path, read):
-			f.Obstacle = diag.Errorf(source.Pos{}, "%s needs files outside the sparse checkout", f.Name).Hint("add their folders with git sparse-checkout add")
+			f.Obstacle = cutOff(f.Name)
 		case errors.Is(f.After.Err, fs.ErrPermission):
 			f.Obstacle = f.After.Err
 		// The way to a named folder is in no Log, so a link on it may have changed unseen.
@@ -160,9 +174,9 @@ func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFu
 }
 
 // unversionedInputs points out the files that builds read and git ignores.
-func (r *revision) unversionedInputs(folders []*folder) []diag.Diagnostic {
+func (r *revision) unversionedInputs(pairs []Pair) []diag.Diagnostic {
 	files := map[string]bool{}
-	for _, f := range folders {
+	for _, f := range pairs {
 		if f.Was && f.After.Read != nil {
 			for _, path := range f.After.Read.AllFiles() {
 				files[path] = true

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/scratch"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -22,17 +22,17 @@ type past struct {
 	// bases need real folders, so what fails there is tried again in an export.
 	inPlace, onDisk BuildFunc
 	exported        sync.Once
-	// temporary holds the export.
-	temporary, export string
-	exportErr         error
+	export          string
+	exportErr       error
+	remove          func()
 	// needed holds what the working tree's builds used, which git may ignore.
 	// It must be complete before the first side is asked for.
 	needed []string
 }
 
 func (p *past) close() {
-	if p.temporary != "" {
-		_ = os.RemoveAll(p.temporary) // What stays is in the system's temporary folder.
+	if p.remove != nil {
+		p.remove()
 	}
 }
 
@@ -42,15 +42,38 @@ func (p *past) side(ctx context.Context, path string) Side {
 	if side.Err == nil {
 		return p.renamed(side, "")
 	}
+	if err := p.copyToDisk(ctx); err != nil {
+		return Side{Err: err}
+	}
+	return p.renamedFromCopy(p.onDisk(ctx, p.inCopy(path)))
+}
+
+func (p *past) copyToDisk(ctx context.Context) error {
 	p.exported.Do(func() {
-		if p.temporary, p.exportErr = os.MkdirTemp("", "kply-diff-"); p.exportErr == nil {
-			p.export, p.exportErr = p.tree.Export(withoutLinks(p.now.absolute(p.temporary)), p.needed)
+		var dir string
+		if dir, p.remove, p.exportErr = scratch.Dir(ctx, "", "kply-diff-"); p.exportErr == nil {
+			p.export, p.exportErr = p.tree.Export(withoutLinks(p.now.absolute(dir)), p.needed)
 		}
 	})
 	if p.exportErr != nil {
-		return Side{Err: fmt.Errorf("cannot write the revision to a temporary folder: %w", p.exportErr)}
+		return fmt.Errorf("cannot write the revision to a temporary folder: %w", p.exportErr)
 	}
-	return p.renamed(p.onDisk(ctx, filepath.Join(p.export, name)), p.now.name(p.export)+string(filepath.Separator))
+	return nil
+}
+
+// inCopy returns the path on disk of the revision's file or folder. What lies outside the repository stands for itself.
+func (p *past) inCopy(path string) string {
+	if path = p.now.absolute(path); !isWithin(p.top, path) {
+		path = withoutLinks(path)
+	}
+	if name, ok := p.tree.Name(path); ok {
+		return filepath.Join(p.export, name)
+	}
+	return path
+}
+
+func (p *past) renamedFromCopy(side Side) Side {
+	return p.renamed(side, p.now.name(p.export)+string(filepath.Separator))
 }
 
 // renamed gives the files of a side the names that they have in the working

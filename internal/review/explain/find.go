@@ -23,7 +23,8 @@ func Catalog(builtIn *apischema.Catalog, objects []*resource.Resource, corrected
 
 // Find returns the object that KIND/NAME means among those built and those
 // removed. A final name wins over an earlier one. The namespace may be empty.
-func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, object, namespace string) (*resource.Resource, error) {
+// unitOf is nil unless the objects are those of several units.
+func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, object, namespace string, unitOf func(*resource.Resource) string) (*resource.Resource, error) {
 	target, err := catalog.Target(object)
 	if err != nil {
 		return nil, err
@@ -44,7 +45,7 @@ func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, objec
 			return found[0], nil
 		}
 		if len(found) > 1 {
-			return nil, ambiguous(object, found)
+			return nil, ambiguous(object, found, unitOf)
 		}
 	}
 	if i := slices.IndexFunc(built, ever); i >= 0 {
@@ -68,10 +69,14 @@ func refsOf(r *resource.Resource) []objectid.Ref {
 	return slices.Compact(refs)
 }
 
-func ambiguous(object string, found []*resource.Resource) error {
+func ambiguous(object string, found []*resource.Resource, unitOf func(*resource.Resource) string) error {
 	problem := diag.Errorf(source.Pos{}, "%s could mean %d objects", object, len(found)).Hint("give its final name, its namespace with -n, or KIND.GROUP")
 	for _, r := range found[:min(len(found), 5)] {
-		problem.Also(source.Of(r.Node()), r.Id().String())
+		if unitOf == nil {
+			problem.Also(source.Of(r.Node()), r.Id().String())
+		} else {
+			problem.Also(source.Of(r.Node()), r.Id().String()+" of "+unitOf(r)).Hint("give its unit with --unit, its namespace with -n, or KIND.GROUP")
+		}
 	}
 	return problem
 }

@@ -1,0 +1,86 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/resource"
+)
+
+// AffectedUnits returns, sorted, the units that a change to files may alter. It
+// sees one state only, so it takes all that an affected unit renders as changed.
+func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files []string) ([]string, error) {
+	changed := w.changedPaths(files)
+	var names []string
+	var errs []error
+	for _, cluster := range clusters {
+		s := cluster.state(ctx, optionsFor(nil))
+		for id := range s.mayChange(changed) {
+			names = append(names, cluster.Prefix+id.String())
+		}
+		errs = append(errs, s.err)
+	}
+	slices.Sort(names)
+	return names, errors.Join(errs...)
+}
+
+// mayChange follows a change from the units that read it to those that they define or supply.
+func (s *state) mayChange(changed []string) map[gitops.Id]bool {
+	changes := reads.NewChanges(changed)
+	affected, objects := map[gitops.Id]bool{}, map[resource.ResId]bool{}
+	entryChanged := s.err == nil && changes.Reach(s.Reads)
+	isChanged := func(object *resource.Resource) bool { return objects[object.Id()] }
+	for more := true; more; {
+		more = false
+		for _, u := range s.Units {
+			// The object that a unit looked for in vain may be one that the change took away.
+			if affected[u.Id] || !entryChanged && !reaches(changed, changes, u) && !isChanged(u.Definition) &&
+				!slices.ContainsFunc(u.Consulted(), isChanged) && (len(affected) == 0 || !u.MissesData()) {
+				continue
+			}
+			affected[u.Id], more = true, true
+			for _, object := range u.Resources() {
+				objects[object.Id()] = true
+			}
+		}
+	}
+	return affected
+}
+
+// AffectedUnitsAgainst returns, sorted, the units that a change since a git revision bears on, the removed ones too.
+func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster, revision string) ([]string, error) {
+	r, err := w.openRevision(ctx, w.repositoryOf(clusters[0].Start), revision)
+	if err != nil {
+		return nil, err
+	}
+	old := &past{revision: r}
+	defer old.close()
+	var names []string
+	var errs []error
+	for _, change := range old.changesOf(ctx, clusters) {
+		err := change.renderBefore(ctx, nil)
+		if errs = append(errs, err); err != nil {
+			continue
+		}
+		for _, id := range change.ids() {
+			if change.affects(id) || change.differs(ctx, id) {
+				names = append(names, change.Prefix+id.String())
+			}
+		}
+	}
+	slices.Sort(names)
+	return names, errors.Join(errs...)
+}
+
+// differs covers what a unit learns of the cluster in other ways than by looking up an object.
+func (c *clusterChange) differs(ctx context.Context, id gitops.Id) bool {
+	if c.before == c.after {
+		return false
+	}
+	p := c.pair(ctx, id)
+	return !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal)
+}

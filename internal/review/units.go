@@ -1,0 +1,252 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/flux"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
+)
+
+// Cluster is the units that some entries lead to.
+type Cluster struct {
+	// Name tells it from others, and Prefix, which may be empty, goes before the names of its units.
+	Name, Prefix string
+	// Start is its first entry.
+	Start string
+	// Render completes the options, and renders it. It is called concurrently.
+	Render func(context.Context, gitops.Options) (gitops.Result, error)
+}
+
+// state is a cluster at one time.
+type state struct {
+	gitops.Result
+	err  error
+	byId map[gitops.Id]*gitops.Unit
+	// rename gives the files of a side the names that they have in the working tree.
+	rename func(Side) Side
+}
+
+func (c Cluster) state(ctx context.Context, options gitops.Options) *state {
+	s := &state{byId: map[gitops.Id]*gitops.Unit{}, rename: func(side Side) Side { return side }}
+	s.Result, s.err = c.Render(ctx, options)
+	for _, u := range s.Units {
+		s.byId[u.Id] = u
+	}
+	return s
+}
+
+// isEmpty tells a cluster with no units from one that failed.
+func (s *state) isEmpty() bool { return errors.Is(s.err, gitops.ErrNoUnits) }
+
+// reaches reports whether a change may alter what a unit itself reads.
+func reaches(changed []string, changes *reads.Changes, u *gitops.Unit) bool {
+	// Rules in any folder may turn Flux's usual ones off.
+	isRules := func(path string) bool { return filepath.Base(path) == flux.IgnoreFile }
+	return changes.Reach(u.Reads) || u.Kind != "Application" && u.Kind != "ApplicationSet" && slices.ContainsFunc(changed, isRules)
+}
+
+// clusterChange is a cluster at a revision and now.
+type clusterChange struct {
+	Cluster
+	*past
+	before, after *state
+}
+
+// changesOf renders the clusters as they are now, without the charts that can wait.
+// It comes before any state of the past, whose copy needs to know what they read.
+func (p *past) changesOf(ctx context.Context, clusters []Cluster) []*clusterChange {
+	changes := make([]*clusterChange, len(clusters))
+	parallel.Each(len(clusters), func(i int) {
+		changes[i] = &clusterChange{Cluster: clusters[i], past: p, after: clusters[i].state(ctx, optionsFor(nil))}
+	})
+	for _, c := range changes {
+		p.needed = append(p.needed, c.after.Reads.Touched()...)
+		for _, u := range c.after.Units {
+			p.needed = append(p.needed, u.Reads.Touched()...)
+		}
+	}
+	return changes
+}
+
+func optionsFor(wanted map[gitops.Id]bool) gitops.Options {
+	return gitops.Options{Trace: true, Wanted: func(id gitops.Id) bool { return wanted[id] }}
+}
+
+// renderBefore fails if the cluster as a whole cannot be compared.
+func (c *clusterChange) renderBefore(ctx context.Context, wanted map[gitops.Id]bool) error {
+	switch {
+	case c.after.err != nil && !c.after.isEmpty():
+		return c.after.err
+	// A rendering that meets no change went the same way before.
+	case !c.changes.Reach(c.after.Reads) && !slices.ContainsFunc(c.after.Units, func(u *gitops.Unit) bool { return reaches(c.changed, c.changes, u) }):
+		c.before = c.after
+	default:
+		if err := c.copyToDisk(ctx); err != nil {
+			return err
+		}
+		options := optionsFor(wanted)
+		options.Earlier = c.inCopy
+		c.before = c.state(ctx, options)
+		c.before.rename = c.renamedFromCopy
+	}
+	if c.before.isEmpty() && c.after.isEmpty() {
+		return c.after.err
+	}
+	return ctx.Err()
+}
+
+// ids lists the units of both states, those of now first.
+func (c *clusterChange) ids() []gitops.Id {
+	var ids []gitops.Id
+	for _, u := range c.after.Units {
+		ids = append(ids, u.Id)
+	}
+	for _, u := range c.before.Units {
+		if c.after.byId[u.Id] == nil {
+			ids = append(ids, u.Id)
+		}
+	}
+	return ids
+}
+
+// affects reports whether the change bears on anything that a unit is made from.
+func (c *clusterChange) affects(id gitops.Id) bool {
+	before, after := c.before.byId[id], c.after.byId[id]
+	return before == nil || after == nil || !gitops.AskedAlike(before, after) || reaches(c.changed, c.changes, after)
+}
+
+// pairs returns the units that may differ, and names the others that were rendered.
+func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []string, err error) {
+	if err := c.renderBefore(ctx, nil); err != nil {
+		return nil, nil, err
+	}
+	ids := c.ids()
+	all := make([]Pair, len(ids))
+	parallel.Each(len(ids), func(i int) { all[i] = c.pair(ctx, ids[i]) })
+	postponed := map[gitops.Id]bool{}
+	for i, id := range ids {
+		before, after := c.before.byId[id], c.after.byId[id]
+		switch p := all[i]; {
+		case (p.After.Err != nil || p.Obstacle != nil) && !c.affects(id):
+		case before.IsWhole() && after.IsWhole():
+			pairs = append(pairs, p)
+		case gitops.PostponedAlike(before, after) && slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal):
+			unchanged = append(unchanged, p.Name)
+		default:
+			postponed[id] = true
+		}
+	}
+	if len(postponed) > 0 {
+		c.after = c.state(ctx, optionsFor(postponed))
+		if err := c.renderBefore(ctx, postponed); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, id := range ids {
+		if postponed[id] {
+			pairs = append(pairs, c.pair(ctx, id))
+		}
+	}
+	return pairs, unchanged, nil
+}
+
+func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
+	before, after := c.before.byId[id], c.after.byId[id]
+	p := Pair{Name: c.Prefix + id.String(), Was: before != nil, Is: after != nil}
+	p.After = c.after.side(ctx, id, before)
+	if p.Before = p.After; c.before != c.after {
+		p.Before = c.before.side(ctx, id, after)
+	}
+	// What is not known of one side must not pass for the other's addition or removal.
+	p.Was, p.Is = p.Was || p.Before.Err != nil, p.Is || p.After.Err != nil
+	switch {
+	case after != nil && c.absent.Reach(after.Reads):
+		p.Obstacle = cutOff(p.Name)
+	case after != nil && after.OnlyLacks(), after == nil && p.After.Err != nil:
+		p.Obstacle = p.After.Err
+	case after == nil && p.Before.Err != nil:
+		p.Obstacle = fmt.Errorf("it is removed, and what it had is not known: %w", p.Before.Err)
+	}
+	return p
+}
+
+// side returns one state of a unit. other is the unit in the other state, if that has it.
+func (s *state) side(ctx context.Context, id gitops.Id, other *gitops.Unit) Side {
+	u := s.byId[id]
+	if u == nil {
+		return s.rename(Side{Err: s.whyUnknown(other)})
+	}
+	side := Side{Read: u.Reads}
+	documents, warnings, err := u.Print(ctx, s.Files, diag.Policy{})
+	if side.Warnings, side.Err = warnings, err; err == nil {
+		side.Side = diff.Side{Objects: u.Resources(), Documents: documents, Removed: u.Objects.Removed(), Files: s.Files}
+	}
+	return s.rename(side)
+}
+
+// whyUnknown returns an error if a unit of the other state may be missing from s only because of a failure.
+func (s *state) whyUnknown(missing *gitops.Unit) error {
+	if s.err != nil && !s.isEmpty() {
+		return s.err
+	}
+	for ; missing != nil; missing = missing.Parent {
+		if above := s.byId[missing.Id]; above != nil && above.Err != nil {
+			return diag.Resolve(s.Files, diag.Errorf(above.At(), "it comes from %s, which is not rendered", above.Id))
+		} else if above != nil {
+			break
+		}
+	}
+	return nil
+}
+
+// remarks returns what is to be said of the cluster as a whole: its new warnings,
+// and all that tells how far the comparison sees.
+func (c *clusterChange) remarks() []diag.Diagnostic {
+	conclude := func(s *state) []diag.Diagnostic {
+		if s.Report == nil {
+			return nil
+		}
+		said, _ := s.Report.Conclude(s.Files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
+		return s.rename(Side{Warnings: said}).Warnings
+	}
+	isLimit := func(d diag.Diagnostic) bool { return d.Code == diag.NotRendered }
+	said := newWarnings(slices.DeleteFunc(conclude(c.before), isLimit), conclude(c.after))
+	for _, u := range c.after.Units {
+		if u.Err == nil || c.affects(u.Id) {
+			continue
+		}
+		first := errorsOf(diag.Resolve(c.after.Files, u.Err))[0]
+		note := coded(diag.NotRendered, first.Location,
+			fmt.Sprintf("%s%s, which the change does not reach: %s", c.Prefix, u.Id, first.Message))
+		note.Hint = first.Hint
+		said = append(said, note)
+	}
+	return said
+}
+
+// addCluster returns the units that are still to be compared.
+func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pair {
+	pairs, unchanged, err := change.pairs(ctx)
+	if err != nil {
+		c.fail(change.Name, "cannot be rendered", err)
+		return nil
+	}
+	c.result.Unchanged = append(c.result.Unchanged, unchanged...)
+	c.warn("", change.remarks()...)
+	for _, p := range pairs {
+		// A variable that stays as written hides what it does to a change, however long it has been unknown.
+		if !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal) {
+			c.warn(p.Name, slices.DeleteFunc(slices.Clone(p.After.Warnings), func(d diag.Diagnostic) bool { return d.Code != diag.UnknownVariable })...)
+		}
+	}
+	return pairs
+}
