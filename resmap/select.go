@@ -2,6 +2,7 @@ package resmap
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -50,10 +51,25 @@ func (s *Selector) parseLabels(t settings.Text) labels.Selector {
 	}
 	selector, err := labels.Parse(t.Value)
 	if err != nil {
-		s.badLabels = diag.Errorf(t.At, "%q is not a valid selector", t.Value).
-			Hint("write it as for kubectl --selector: app=web, tier in (a, b), !canary")
+		s.badLabels = diag.Errorf(t.At, "%q is not a valid selector", t.Value).Hint(selectorHint(t.Value))
 	}
 	return selector
+}
+
+// selectorHint tells what is wrong with a selector. The parser's own message is a page of regular expressions.
+func selectorHint(selector string) string {
+	for term := range strings.SplitSeq(selector, ",") {
+		key, value, compares := strings.Cut(term, "=")
+		key, value = strings.Trim(key, " !"), strings.Trim(value, " =")
+		if _, err := labels.Parse(key); compares && err != nil {
+			return fmt.Sprintf("%q is not a valid key: at most 63 letters, digits, and - _ . inside, perhaps after a domain and a slash", key)
+		}
+		if _, err := labels.Parse("key=" + value); compares && err != nil {
+			return fmt.Sprintf("a selector, even of annotations, takes only values that a label could have, and %q is not one: "+
+				"at most 63 letters, digits, and - _ . inside; select by the key alone, or by name", value)
+		}
+	}
+	return "write it as for kubectl --selector: app=web, tier in (a, b), !canary; each value must be one that a label could have"
 }
 
 // Name returns the one name that s can match, or "" if there may be several.

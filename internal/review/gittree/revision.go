@@ -67,11 +67,16 @@ func (r repo) suggest(ctx context.Context, revision string) string {
 	if i := slices.IndexFunc(refs, func(ref string) bool { return strings.HasSuffix(ref, "/"+name) }); i >= 0 {
 		near = refs[i]
 	}
+	var hints []string
+	// CI clones one commit of one branch, and there a near name is seldom the one that was meant.
+	switch fetched, _ := r.git(ctx, "", "config", "--get-regexp", `^remote\..*\.fetch$`); {
+	case r.isShallow(ctx):
+		hints = append(hints, "this clone is shallow: fetch that commit first, as fetch-depth: 0 does in GitHub Actions")
+	case fetched != "" && !strings.Contains(fetched, "*"):
+		hints = append(hints, "this clone has only some branches: fetch that one first")
+	}
 	if near != "" && !slices.Contains(refs, name) {
-		return fmt.Sprintf("did you mean %q?", near+steps)
+		hints = append(hints, fmt.Sprintf("did you mean %q?", near+steps))
 	}
-	if r.isShallow(ctx) {
-		return "this clone is shallow: fetch that commit first"
-	}
-	return ""
+	return strings.Join(hints, "; or ")
 }
