@@ -70,6 +70,7 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 		case formatJSON:
 			_ = json.NewEncoder(&text).Encode(d) // Strings and numbers always encode.
 		case formatGitHub:
+			d.File = fromRepositoryTop(d.File)
 			writeWorkflowCommand(&text, d)
 		case formatText:
 			writeDiagnostic(&text, d, colours)
