@@ -9,7 +9,6 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
-	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
@@ -21,7 +20,6 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
@@ -82,17 +80,17 @@ func (l *loading) loadArguments(ctx context.Context, config *resource.Resource) 
 	return nil
 }
 
-// readOutput reads the objects that a program printed. Their text is in no file,
-// so every value is placed at the entry that ran the program.
+// readOutput is function.Output.Objects without the names.
 func readOutput(label string, output []byte, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, undivided, err := function.Documents(label, output)
+	documents, undivided, err := function.Output{Label: label, Text: output}.Documents()
+	roots := make([]*yaml.Node, len(documents))
+	for i, document := range documents {
+		roots[i] = node.Relocated(document.Root, at)
+	}
 	if err != nil {
 		return nil, diag.At(at, err)
 	}
-	for i, document := range documents {
-		documents[i] = node.Relocated(document, at)
-	}
-	return manifest.Objects(documents, undivided, rep)
+	return manifest.Objects(roots, undivided, rep)
 }
 
 // externalGenerator configures a generator that is not builtin.
@@ -104,7 +102,7 @@ func (l *loading) externalGenerator(ctx context.Context, config *resource.Resour
 		if err != nil {
 			return nil, diag.At(at, err)
 		}
-		objects, err := readOutput(program.Label, output, at, rep)
+		objects, err := function.Output{Label: program.Label, Text: output}.Objects(l.Files(), at, rep)
 		for i, r := range objects {
 			needsHash := r.NeedsHash()
 			if asked := node.Get(r.Node(), "metadata", "annotations", needsHashKey); asked != nil {
@@ -126,133 +124,8 @@ func (l *loading) pluginValidator(ctx context.Context, config *resource.Resource
 		return l.pluginTransformer(ctx, config)
 	}
 	e, err := l.newExchange(ctx, config)
-	if e.validating = true; err == nil && e.program.Path != "" {
-		l.report.Warn(diag.NotPortable, e.step.At, "it takes the layout of what a validator prints for a change, and nearly always fails").
-			Hint("list it under transformers")
-	}
+	e.validating = true
 	return transformer{run: e.run}, err
-}
-
-// An exchange hands all objects to a program, and takes back what it prints.
-// Their history travels with them in annotations, so a program can lose it, as
-// it can under kustomize.
-type exchange struct {
-	program    *function.Program
-	step       resource.Step
-	validating bool
-}
-
-func (l *loading) newExchange(ctx context.Context, config *resource.Resource) (exchange, error) {
-	program, err := l.loadProgram(ctx, config)
-	return exchange{program: program, step: resource.Step{Action: config.Id().Kind, At: source.Of(config.Node())}}, err
-}
-
-func (e exchange) run(ctx context.Context, m *resmap.ResMap) error {
-	input, sent, err := e.send(m)
-	if err != nil {
-		return err
-	}
-	output, err := e.program.Run(ctx, input)
-	if err != nil {
-		return diag.At(e.step.At, err)
-	}
-	objects, err := readOutput(e.program.Label, output, e.step.At, m.Report)
-	if err != nil {
-		return err
-	}
-	return e.receive(m, objects, sent)
-}
-
-// send prints the objects, and returns them by the annotation that it gave each.
-func (e exchange) send(m *resmap.ResMap) (stream []byte, sent map[string]*resource.Resource, err error) {
-	if err := m.CheckUnique(); err != nil {
-		return nil, nil, err
-	}
-	sent = map[string]*resource.Resource{}
-	for _, r := range m.All() {
-		id := r.Id()
-		text, err := sigsyaml.Marshal(struct {
-			Group     string `json:"group,omitempty"`
-			Version   string `json:"version,omitempty"`
-			Kind      string `json:"kind,omitempty"`
-			Name      string `json:"name,omitempty"`
-			Namespace string `json:"namespace,omitempty"`
-		}{id.Group(), id.Version(), id.Kind, id.Name, id.Namespace})
-		if err != nil {
-			return nil, nil, err
-		}
-		if len(sent) > 0 {
-			stream = append(stream, "---\n"...)
-		}
-		sent[string(text)] = r
-		root := node.WithPath(withStringAnnotations(r.Annotated()), node.String(e.step.At, string(text)), "metadata", "annotations", idKey)
-		if stream, err = emit.Append(stream, root, m.Report); err != nil {
-			return nil, nil, err
-		}
-	}
-	return stream, sent, nil
-}
-
-// receive puts the program's objects into m. One whose id is unchanged keeps
-// its place, any other goes last, and those that were not printed are removed.
-func (e exchange) receive(m *resmap.ResMap, objects []*resource.Resource, sent map[string]*resource.Resource) error {
-	effective := func(r *resource.Resource) resource.ResId {
-		id := r.Id()
-		id.Namespace = m.Namespace(id)
-		return id
-	}
-	unclaimed := map[resource.ResId]int{}
-	for slot, r := range m.All() {
-		unclaimed[effective(r)] = slot
-	}
-	printed := map[resource.ResId]bool{}
-	var added []*resource.Resource
-	for _, r := range objects {
-		id := effective(r)
-		if printed[id] {
-			return diag.Errorf(e.step.At, "%s printed %s twice", e.program.Label, r.Id())
-		}
-		printed[id] = true
-		if slot, ok := unclaimed[id]; ok {
-			delete(unclaimed, id)
-			m.Set(slot, e.step, e.succeed(m.At(slot), r))
-		} else {
-			added = append(added, e.succeed(sent[annotation(r, idKey)], r))
-		}
-	}
-	for _, slot := range unclaimed {
-		m.Set(slot, e.step, nil)
-	}
-	return m.Append(e.step, added...)
-}
-
-// succeed returns a printed object as the successor of old, which may be nil.
-func (e exchange) succeed(old, printed *resource.Resource) *resource.Resource {
-	root := withStringAnnotations(printed.Annotated(), idKey)
-	if old == nil {
-		return printed.Forgotten().WithNode(root)
-	}
-	before := old.Annotated()
-	if e.validating && slices.Equal(ownAnnotations(root), ownAnnotations(before)) {
-		// What the trip alone does to annotations is not the validator's change.
-		metadata := node.Without(node.Get(root, "metadata"), "annotations")
-		if annotations := node.Get(before, "metadata", "annotations"); annotations != nil {
-			metadata = node.With(metadata, "annotations", annotations)
-		}
-		root = node.With(root, "metadata", metadata)
-	}
-	return old.Unlinked().Forgotten().WithNode(placedLike(root, before))
-}
-
-// ownAnnotations lists the annotations that the function protocol did not add.
-func ownAnnotations(root *yaml.Node) []string {
-	var all []string
-	for _, entry := range stringmap.Read(node.Get(root, "metadata", "annotations")) {
-		if !function.IsPathAnnotation(entry.Key.Value) {
-			all = append(all, entry.Key.Value, entry.Value.Value)
-		}
-	}
-	return all
 }
 
 // withStringAnnotations returns an object whose annotations are all strings, less those to drop.

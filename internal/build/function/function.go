@@ -7,17 +7,13 @@ package function
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Options says which programs may run. The zero value allows none.
@@ -73,24 +69,4 @@ func Load(config Config, options Options, rep *diag.Reporter) (*Program, error) 
 	}
 	program, err := loadLegacy(config)
 	return program, diag.At(source.Of(kind), err)
-}
-
-// Documents parses what a program printed, and tells whether it has no line that
-// separates documents. The positions of the nodes mean nothing. The output may
-// hold secrets, so an error gives its line by number only.
-func Documents(label string, output []byte) (documents []*yaml.Node, undivided bool, err error) {
-	files := new(source.Set)
-	file, err := yamlread.Decode(files, label, output)
-	if err == nil {
-		documents, err = yamlread.Documents(file, new(diag.Reporter))
-	}
-	failure, failed := errors.AsType[*diag.Error](diag.Resolve(files, err))
-	if !failed {
-		return documents, yamlread.Undivided(file), nil
-	}
-	first := failure.Diagnostics[0]
-	if first.Line > 0 {
-		label += ", line " + strconv.Itoa(first.Line)
-	}
-	return nil, false, fmt.Errorf("output of %s: %s", label, first.Message)
 }

@@ -93,9 +93,13 @@ func wrap(configText, objects []byte) ([]byte, error) {
 // of objects as kustomize has them afterwards: without the protocol's numbers,
 // and each with a path.
 func unwrap(label string, output []byte) ([]byte, error) {
-	items, undivided, err := Documents(label, output)
+	documents, undivided, err := Output{Label: label, Text: output}.Documents()
 	if err != nil {
 		return nil, err
+	}
+	var items []*yaml.Node
+	for _, document := range documents {
+		items = append(items, document.Root)
 	}
 	if len(items) == 1 && undivided {
 		kind, inner := node.Text(items[0], "kind"), node.Get(items[0], "items")

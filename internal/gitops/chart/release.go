@@ -11,10 +11,8 @@ import (
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 
@@ -87,12 +85,5 @@ func (r Release) render(ctx context.Context, run *gitops.Run) ([]*resource.Resou
 	if err != nil {
 		return nil, err
 	}
-	documents, undivided, err := function.Documents("helm template", slices.Clone(output))
-	if err != nil {
-		return nil, err
-	}
-	for i, document := range documents {
-		documents[i] = node.Relocated(document, r.At)
-	}
-	return manifest.Objects(documents, undivided, run.Report)
+	return function.Output{Label: "helm template", Text: slices.Clone(output), Source: helm.Templates(output)}.Objects(run.Files(), r.At, run.Report)
 }

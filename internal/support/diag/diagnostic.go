@@ -124,7 +124,7 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 	var all []Diagnostic
 	for _, p := range problems {
 		at := files.Locate(p.at)
-		key := said{at.File, cmp.Or(string(p.code), p.Error()), at.Line}
+		key := said{at.File, inOutput(files, p.at, cmp.Or(string(p.code), p.Error())), at.Line}
 		if at.Line == 0 {
 			key.what = p.Error()
 		}
@@ -132,10 +132,10 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 			continue
 		}
 		seen[key] = true
-		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(p.Error()), Hint: p.hint}
+		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(inOutput(files, p.at, p.Error())), Hint: p.hint}
 		d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
 		for _, m := range p.related {
-			d.Related = append(d.Related, Related{files.Locate(m.at), m.message})
+			d.Related = append(d.Related, Related{files.Locate(m.at), inOutput(files, m.at, m.message)})
 		}
 		for _, entry := range p.via {
 			d.Via = append(d.Via, files.Locate(entry))
@@ -146,6 +146,14 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return all
+}
+
+// inOutput adds to a message which piece of a program's output it is about, if any.
+func inOutput(files *source.Set, at source.Pos, message string) string {
+	if what := files.Printed(at); what != "" {
+		return message + " (in " + what + ")"
+	}
+	return message
 }
 
 func (p *Problem) severity() Severity {

@@ -85,6 +85,8 @@ type Set struct {
 	mu    sync.RWMutex
 	files []*File
 	used  int
+	// outputs holds the pieces of programs' output. The nth has the column -n.
+	outputs []output
 }
 
 // Add registers a file.
@@ -125,7 +127,7 @@ func (s *Set) Locate(p Pos) Location {
 	if f == nil {
 		return Location{}
 	}
-	return Location{File: f.Name, Line: p.line - f.base, Column: p.column}
+	return Location{File: f.Name, Line: p.line - f.base, Column: s.outputAt(p).column}
 }
 
 // Lines splits the text of f into lines, without their ends.

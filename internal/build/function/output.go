@@ -1,0 +1,91 @@
+package function
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/resource"
+)
+
+// Output is what a program printed.
+type Output struct {
+	// Label names the program in messages.
+	Label string
+	Text  []byte
+	// Source, if not nil, names the file that a line of Text was made from, or returns "".
+	Source func(line int) string
+}
+
+// Document is one document of an Output. The positions of its nodes mean nothing.
+type Document struct {
+	Root *yaml.Node
+	// Source is the file that it was made from, if that is known.
+	Source string
+}
+
+// Objects reads the objects of o. Their text is in no file, so every value is
+// placed at the entry that ran the program, with its object's name and source.
+func (o Output) Objects(files *source.Set, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
+	documents, undivided, err := o.Documents()
+	if err != nil {
+		return nil, diag.At(at, err)
+	}
+	roots := make([]*yaml.Node, len(documents))
+	for i, document := range documents {
+		roots[i] = node.Relocated(document.Root, files.Output(at, describe(document)))
+	}
+	return manifest.Objects(roots, undivided, rep)
+}
+
+// describe names a printed object and its source, as far as they are known.
+func describe(document Document) string {
+	var parts []string
+	if kind, name := node.Text(document.Root, "kind"), node.Text(document.Root, "metadata", "name"); kind != "" && name != "" {
+		parts = append(parts, fmt.Sprintf("%s %q", kind, name))
+	}
+	if document.Source != "" {
+		parts = append(parts, document.Source)
+	}
+	return strings.Join(parts, ", from ")
+}
+
+// Documents parses o, and tells whether it has no line that separates documents.
+// Output may hold secrets, so an error gives its line by number only.
+func (o Output) Documents() (documents []Document, undivided bool, err error) {
+	files := new(source.Set)
+	var roots []*yaml.Node
+	file, err := yamlread.Decode(files, o.Label, o.Text)
+	if err == nil {
+		roots, err = yamlread.Documents(file, new(diag.Reporter))
+	}
+	if failure, failed := errors.AsType[*diag.Error](diag.Resolve(files, err)); failed {
+		first, place := failure.Diagnostics[0], o.Label
+		if first.Line > 0 {
+			place += ", line " + strconv.Itoa(first.Line)
+		}
+		if from := o.sourceOf(first.Line); from != "" {
+			place += ", from " + from
+		}
+		return nil, false, fmt.Errorf("output of %s: %s", place, first.Message)
+	}
+	for _, root := range roots {
+		documents = append(documents, Document{root, o.sourceOf(files.Locate(source.Of(root)).Line)})
+	}
+	return documents, yamlread.Undivided(file), nil
+}
+
+func (o Output) sourceOf(line int) string {
+	if o.Source == nil {
+		return ""
+	}
+	return o.Source(line)
+}
