@@ -3,6 +3,7 @@ package kply
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -104,6 +105,10 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	// kubectl reads manifests by lines and ends each, which shows in a block at the very end.
+	if !strings.HasSuffix(f.Text, "\n") {
+		f = r.files.Add(f.Name, f.Text+"\n")
+	}
 	roots, err := apiobject.Documents(f, &r.rep)
 	if err != nil {
 		return nil, err
@@ -112,7 +117,7 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 }
 
 func (r *manifestReader) decode(file InputFile) (*source.File, error) {
-	return yamlread.Decode(r.files, file.Name, slices.Clone(file.Data))
+	return yamlread.Decode(r.files, file.Name, slices.Clone(yamlread.MendedJSON(file.Data)))
 }
 
 // conclude returns the warnings and notes, or an *Error. How kustomize would read

@@ -78,13 +78,25 @@ func (d *Dir) Tree(ctx context.Context, entry settings.Text, rep *diag.Reporter)
 	return loadText(ctx, d, &d.loader.trees, entry, rep, yamlread.Settings)
 }
 
+// Definitions reads a file under crds.
+func (d *Dir) Definitions(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*yaml.Node, error) {
+	return loadJSONOrYAML(ctx, d, &d.loader.definitions, entry, '{', rep, readTree)
+}
+
 // Schema reads an OpenAPI document.
 func (d *Dir) Schema(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*schema.Schema, error) {
-	return loadText(ctx, d, &d.loader.schemas, entry, rep, func(f *source.File, rep *diag.Reporter) (*schema.Schema, error) {
-		root, err := yamlread.Settings(f, rep)
+	return loadJSONOrYAML(ctx, d, &d.loader.schemas, entry, '{', rep, func(f *source.File, isJSON bool, rep *diag.Reporter) (*schema.Schema, error) {
+		root, err := readTree(f, isJSON, rep)
 		if err != nil {
 			return nil, err
 		}
 		return schema.Parse(root, f.Pos(0, 0))
 	})
+}
+
+func readTree(f *source.File, isJSON bool, rep *diag.Reporter) (*yaml.Node, error) {
+	if isJSON {
+		return yamlread.JSON(f)
+	}
+	return yamlread.Settings(f, rep)
 }

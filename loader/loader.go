@@ -57,6 +57,7 @@ type Loader struct {
 	paths          memo.Map[string, target]
 	contents       memo.Map[string, parsed[[]byte]]
 	trees          memo.Map[string, parsed[*yaml.Node]]
+	definitions    memo.Map[string, parsed[*yaml.Node]]
 	kustomizations memo.Map[string, parsed[*settings.Kustomization]]
 	manifests      memo.Map[string, parsed[[]*resource.Resource]]
 	patches        memo.Map[string, parsed[manifest.Patch]]

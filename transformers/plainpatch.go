@@ -53,7 +53,7 @@ func parsePatch(text string, m *resmap.ResMap) (manifest.Patch, error) {
 	}
 	// Read as a file, the text tells the line of its fault.
 	var files source.Set
-	if _, located := manifest.ReadPatch(files.Add("patch", text), new(diag.Reporter)); located != nil {
+	if _, located := manifest.ReadPatch(files.Add("patch", text), strings.HasPrefix(text, "["), new(diag.Reporter)); located != nil {
 		err = diag.Resolve(&files, located)
 	}
 	return manifest.Patch{}, err

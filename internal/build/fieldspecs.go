@@ -23,7 +23,7 @@ func (l *loading) loadFieldSpecs(ctx context.Context) error {
 		add(&custom, fieldspec.Sorted(specs), err)
 	}
 	for _, name := range l.k.CRDs {
-		definitions, err := l.dir.Tree(ctx, name, l.report)
+		definitions, err := l.dir.Definitions(ctx, name, l.report)
 		specs, specsErr := fieldspec.FromDefinitions(definitions)
 		add(&l.crdSpecs, specs, errors.Join(err, specsErr))
 	}

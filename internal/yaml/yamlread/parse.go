@@ -2,12 +2,15 @@ package yamlread
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
+	yaml2 "go.yaml.in/yaml/v2"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/node"
@@ -74,6 +77,22 @@ func parseWithLibrary(s span) document {
 	s.place(doc.root)
 	doc.rest, doc.hasRest = findRest(decoder, s)
 	return doc
+}
+
+// checkWithOlderParser refuses what yaml v2 does, with which kustomize reads
+// settings. Unlike v3, it takes no tab before a comment that has a line to itself.
+func checkWithOlderParser(s span) error {
+	if !strings.Contains(s.text, "\t") {
+		return nil
+	}
+	err := yaml2.Unmarshal([]byte(s.text), new(unread))
+	if err == nil {
+		return nil
+	}
+	var line int
+	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line) // It names no first line.
+	line = max(line, 1)
+	return diag.Errorf(s.pos(line, strings.IndexByte(lineOf(s.text, line), '\t')+1), "tabs cannot be used for indentation").Hint("indent with spaces, comments too")
 }
 
 // findRest looks for anything but empty documents in what decoder has not read.

@@ -72,6 +72,9 @@ func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
 	if err := rep.Overspent(); err != nil {
 		return nil, err
 	}
+	if doc.err == nil && !doc.expanded {
+		doc.err = checkWithOlderParser(s)
+	}
 	if doc.hasRest {
 		rep.Warn(diag.ExtraDocument, doc.rest, "the text from here on is ignored")
 	}
