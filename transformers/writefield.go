@@ -146,7 +146,7 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 		// A copy, since the source may be a link of this very object.
 		return node.WithContent(w.value, w.value.Content), nil
 	case delimiter.Value != "":
-		return node.Overwritten(field, w.at, field.Tag, withPart(field.Value, text, w.options)), nil
+		return w.withText(field, withPart(field.Value, text, w.options)), nil
 	case !node.IsScalar(w.value):
 		if !w.rep.Keep(diag.ChangedType, w.at, "%s holds a single value, so %s leaves it empty", w.path, node.Describe(w.value)) {
 			return w.value, nil
@@ -156,7 +156,14 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 			return retyped, nil
 		}
 	}
-	return node.Overwritten(field, w.at, field.Tag, text), nil
+	return w.withText(field, text), nil
+}
+
+// withText changes nothing but a scalar's text: its tag, style and comments stay.
+func (w *fieldWriter) withText(field *yaml.Node, text string) *yaml.Node {
+	edited := *field
+	edited.Value, edited.Content = text, nil
+	return w.at.Stamp(&edited)
 }
 
 // retyped asks about a text that looks like a number or boolean, if the field

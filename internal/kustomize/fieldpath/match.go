@@ -135,10 +135,16 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 		if key != "" {
 			value = node.Get(item, key)
 		}
-		if value == nil || !matches(asWritten(value)) {
+		if value == nil {
 			return item, nil
 		}
-		m.warnIfPartial(p[0], key, expression, value, hasExact)
+		bare := matches(asWritten(value))
+		if !m.matchesWithComments(p[0], value, bare, matches) {
+			return item, nil
+		}
+		if bare {
+			m.warnIfPartial(p[0], key, expression, value, hasExact)
+		}
 		return m.Apply(item, rest)
 	})
 	if err != nil || m.Count > before || m.Create == 0 {
@@ -153,6 +159,24 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 	return nil, diag.Errorf(m.At, "cannot create an item from the pattern %s", p[0]).Hint("with create, give the plain value")
 }
 
+// matchesWithComments tries a selector on a value and its comments, as kustomize
+// does. bare is the answer without them.
+func (m *Match) matchesWithComments(segment string, value *yaml.Node, bare bool, matches func(string) bool) bool {
+	if m.Report.Corrected || value.LineComment == "" && value.HeadComment == "" && value.FootComment == "" {
+		return bare
+	}
+	if text, err := encode(value); err != nil || matches(text) == bare {
+		return bare
+	}
+	code, outcome := diag.PartialMatch, "also matches a comment"
+	if bare {
+		code, outcome = diag.LostWrite, "misses an item, because it is tried on the comment there too"
+	}
+	m.Report.Warn(code, m.At, "%s %s", segment, outcome).Also(source.Of(value), "that item is here").
+		Hint("move the comment away from the value, or build with --corrected")
+	return !bare
+}
+
 func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node, hasExact bool) {
 	if rest, ok := pattern.CutName(value.Value, expression); ok && rest == "" || !pattern.IsName(expression) || expression == "" {
 		return
@@ -165,13 +189,16 @@ func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node,
 	}
 }
 
-// asWritten returns the text that a selector is matched against, quotes and all.
+// asWritten returns the text that a selector is matched against, quotes and all,
+// but without comments.
 func asWritten(n *yaml.Node) string {
 	const ordinary = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-"
 	if node.IsScalar(n) && n.Style == 0 && strings.Trim(n.Value, ordinary) == "" && n.Tag == scalar.PlainTag(n.Value) && !strings.HasPrefix(n.Value, "-") {
 		return n.Value
 	}
-	text, err := encode(n)
+	bare := *n
+	bare.HeadComment, bare.LineComment, bare.FootComment = "", "", ""
+	text, err := encode(&bare)
 	if err != nil {
 		return n.Value
 	}

@@ -99,9 +99,9 @@ func withComments(n, from *yaml.Node) *yaml.Node {
 	return &edited
 }
 
-// withoutComments returns n without any comment that could be a schema.
+// withoutComments returns n as kustomize makes it anew, which is without comments.
 func withoutComments(n *yaml.Node) *yaml.Node {
-	if !strings.Contains(n.LineComment, "{") && !strings.Contains(n.HeadComment, "{") {
+	if n.LineComment == "" && n.HeadComment == "" {
 		return n
 	}
 	edited := *n

@@ -2,8 +2,12 @@
 // written in: maps, lists and scalars of every style, and comments.
 //
 // If it accepts a text, each node has the Kind, Tag, Style, Value, Line and
-// Column that go.yaml.in/yaml/v3 gives it. Comments are dropped. It never
-// reports an error: it declines the text, and the caller asks the library.
+// Column that go.yaml.in/yaml/v3 gives it. It never reports an error: it
+// declines the text, and the caller asks the library.
+//
+// Of comments it keeps those that can change a build: the one that ends the line
+// of a key or of a scalar outside brackets, and those right above a scalar in a
+// block list.
 //
 // Besides all that is not valid, it declines anchors, aliases, tags, explicit
 // and merge keys, directives, a second document, a scalar as the whole document,
@@ -12,6 +16,8 @@
 package blockyaml
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/yaml/node"
@@ -87,6 +93,9 @@ func (r *Reader) value(parent int, mayOpen bool) *yaml.Node {
 	default:
 		r.nextLine()
 	}
+	if r.lineComment.line == n.Line {
+		n.LineComment = r.lineComment.text
+	}
 	return n
 }
 
@@ -101,7 +110,7 @@ func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 			r.decline()
 			break
 		}
-		value := r.entry(column, true)
+		value := r.entry(column, key)
 		r.open = append(r.open, key)
 		r.add(value)
 		if r.indent != column {
@@ -132,7 +141,12 @@ func (r *Reader) list() *yaml.Node {
 	list := r.newNode(yaml.SequenceNode, node.TagList)
 	from := r.enter()
 	for more := !r.declined; more; more = r.indent == column && r.atIndicator('-') {
-		r.add(r.entry(column, false))
+		above := r.headComment
+		item := r.entry(column, nil)
+		if above.line == item.Line-1 && above.column == column && item.Kind == yaml.ScalarNode && item.Tag != node.TagNull {
+			item.HeadComment = unindented(above.text)
+		}
+		r.add(item)
 	}
 	if r.indent > column {
 		r.decline()
@@ -140,8 +154,18 @@ func (r *Reader) list() *yaml.Node {
 	return r.leave(list, from)
 }
 
+func unindented(comment string) string {
+	var text strings.Builder
+	for line := range strings.Lines(comment) {
+		text.WriteString(strings.TrimLeft(line, " "))
+	}
+	return text.String()
+}
+
 // entry reads what follows the current colon or dash of a map or list at column.
-func (r *Reader) entry(column int, inMap bool) *yaml.Node {
+// In a list, key is nil.
+func (r *Reader) entry(column int, key *yaml.Node) *yaml.Node {
+	inMap := key != nil
 	r.pos++
 	line, after := r.line, r.column()
 	r.skipSpaces()
@@ -149,6 +173,9 @@ func (r *Reader) entry(column int, inMap bool) *yaml.Node {
 		return r.value(column, !inMap)
 	}
 	r.nextLine()
+	if inMap && r.lineComment.line == line {
+		key.LineComment = r.lineComment.text
+	}
 	if r.indent > column || inMap && r.indent == column && r.atIndicator('-') {
 		return r.value(column, true)
 	}

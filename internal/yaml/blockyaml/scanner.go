@@ -18,6 +18,16 @@ type scanner struct {
 	indent int
 	// declined is set together with a move to the end, which stops every loop.
 	declined bool
+	// lineComment is the last comment that followed a token, and headComment the
+	// last run of lines that held only comments.
+	lineComment, headComment comment
+}
+
+// A comment is one or more lines of the text, from a # on. line is the last of
+// them, and they all start at column.
+type comment struct {
+	text         string
+	line, column int
 }
 
 // atEnd is the indentation of the end of the text: less than that of any token.
@@ -78,7 +88,7 @@ func (s *scanner) endLine() {
 	if s.at(s.pos) != '\n' {
 		s.skipSpaces()
 		if s.at(s.pos) == '#' {
-			s.skipComment()
+			s.lineComment = comment{text: s.skipComment(), line: s.line}
 		} else if s.at(s.pos) != '\n' {
 			s.decline()
 		}
@@ -121,19 +131,26 @@ func (s *scanner) findToken() {
 }
 
 func (s *scanner) skipComments() {
-	for s.at(s.pos) == '#' {
+	for start := s.pos; s.at(s.pos) == '#'; {
+		column := s.column()
+		if s.headComment.line != s.line-1 || s.headComment.column != column {
+			start = s.pos
+		}
 		s.skipComment()
+		s.headComment = comment{s.text[start:s.pos], s.line, column}
 		s.breakLine()
 		s.skipBlankLines()
 	}
 }
 
-func (s *scanner) skipComment() {
+func (s *scanner) skipComment() string {
 	start := s.pos
 	s.skipToBreak()
-	if strings.HasPrefix(strings.TrimLeft(s.text[start:s.pos], "# \t"), "{") {
+	text := s.text[start:s.pos]
+	if strings.HasPrefix(strings.TrimLeft(text, "# \t"), "{") {
 		s.decline()
 	}
+	return text
 }
 
 func (s *scanner) skipToBreak() {

@@ -32,6 +32,10 @@ func Entries(buffer []Entry, m *yaml.Node, at Place, order Order, rep *diag.Repo
 	for i := 0; i+1 < len(m.Content); i += 2 {
 		key := m.Content[i]
 		entry := Entry{key, m.Content[i+1], Scan(key.Value)}
+		if key.LineComment != "" && isEmptyBlock(entry.Value) && !at.Inside(m).InFlow {
+			rep.Warn(diag.NotPortable, source.Of(key), "it cannot write the comment after %s, which has been left empty", key.Value).
+				Hint("move the comment to a line of its own")
+		}
 		if !IsVerbatim(key) || key.Value == "<<" || entry.Traits&Invalid != 0 {
 			if isMergeKey(key) {
 				merges = append(merges, entry)
@@ -55,6 +59,12 @@ func Entries(buffer []Entry, m *yaml.Node, at Place, order Order, rep *diag.Repo
 		return merge(slices.Clone(entries), merges[0], at.Inside(m), order, rep)
 	}
 	return nil, repeated(merges[0].Key, merges[1].Key)
+}
+
+// isEmptyBlock reports whether n is a map or list that an edit has emptied. yaml
+// v3 writes its brackets below a comment on its key, where they cannot be read.
+func isEmptyBlock(n *yaml.Node) bool {
+	return !node.IsScalar(n) && len(n.Content) == 0 && n.Style&yaml.FlowStyle == 0
 }
 
 func repeated(first, second *yaml.Node) error {
