@@ -57,6 +57,7 @@ func (j *job) addResources(ctx context.Context, entries []entry) error {
 	for i, e := range entries {
 		step := resource.Step{Action: "resources", At: e.name.At}
 		if e.folder == nil {
+			j.noteKinds(e.objects)
 			errs = append(errs, j.objects.Append(step, e.objects...))
 			continue
 		}

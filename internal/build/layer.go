@@ -28,8 +28,8 @@ type layer struct {
 	report *diag.Reporter
 	err    error
 
-	// merged tells that a strategic merge patch has been applied.
-	merged bool
+	// used is how far the steps so far have got with the built-in schema.
+	used builtinUse
 	// components counts how often one was applied.
 	components int
 	// inclusions counts the bases below, once for every way to each.
@@ -64,7 +64,7 @@ func (l *layer) absorb(base *layer, step resource.Step) error {
 	if base.schema.chosen {
 		l.setSchema(base.schema)
 	}
-	l.merged = l.merged || base.merged
+	l.used = max(l.used, base.used)
 	if l.inclusions += 1 + base.inclusions; l.inclusions > MaxInclusions {
 		return diag.Errorf(step.At, "bases are included more than %d times, counting every way to each", MaxInclusions)
 	}

@@ -18,6 +18,8 @@ import (
 // plugins are the generators, transformers or validators that one field lists.
 type plugins[T any] struct {
 	configured []T
+	// used is how far gathering their configurations got with the built-in schema.
+	used builtinUse
 	// reconfigure is set if folders had to be built to get the configurations.
 	reconfigure func(context.Context, *layer) ([]T, error)
 }
@@ -25,6 +27,7 @@ type plugins[T any] struct {
 // under returns the plugins for a layer. They were loaded under the built-in
 // schema, and with another the patches in their folders may merge differently.
 func (p plugins[T]) under(ctx context.Context, l *layer) ([]T, error) {
+	l.used = max(l.used, p.used)
 	if p.reconfigure == nil || l.schemas == (schemas{}) {
 		return p.configured, nil
 	}
@@ -40,7 +43,8 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 	}
 	configs, built, err := l.pluginConfigs(ctx, entries)
 	errs := []error{err}
-	for _, config := range configs {
+	p.used = configs.used
+	for _, config := range configs.objects.Resources() {
 		configured, err := plugin(l, ctx, config)
 		p.configured, errs = append(p.configured, configured), append(errs, diag.At(source.Of(config.Node()), err))
 	}
@@ -62,7 +66,7 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 
 // pluginConfigs gathers configurations as if they were resources, the inline
 // ones first. It also tells whether it built a folder for them.
-func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs []*resource.Resource, built bool, err error) {
+func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs *layer, built bool, err error) {
 	gather := job{l.Builder, l.newLayer(l.schemas), l.loaded}
 	var paths []settings.Text
 	var errs []error
@@ -80,7 +84,8 @@ func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (c
 		l.dir.Log().Consulted(l.dir.Path())
 	}
 	l.report.Join(gather.report)
-	return gather.objects.Resources(), slices.ContainsFunc(resources, func(e entry) bool { return e.folder != nil }), err
+	gather.noteKinds(gather.objects.Resources())
+	return gather.layer, slices.ContainsFunc(resources, func(e entry) bool { return e.folder != nil }), err
 }
 
 // header is what the configurations of all builtin plugins have.

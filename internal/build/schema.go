@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
 )
 
 // schemas is what the rest of a build tells a base about how to merge.
@@ -41,15 +43,16 @@ const (
 )
 
 func (j *job) builtinUse() builtinUse {
-	if j.merged {
-		return builtinMergedWith
+	// A patch or a chart may have made a kind that no file had.
+	j.noteKinds(j.objects.Resources())
+	return max(j.schema.builtinUse, j.used)
+}
+
+// noteKinds records that kustomize asks for the scope of any kind that it does not know.
+func (l *layer) noteKinds(objects []*resource.Resource) {
+	if l.used == builtinUnused && slices.ContainsFunc(objects, func(r *resource.Resource) bool { return !schema.Builtin(r.Id().APIVersion, r.Id().Kind) }) {
+		l.used = builtinAskedForScope
 	}
-	for _, r := range j.objects.All() {
-		if !schema.Builtin(r.Id().APIVersion, r.Id().Kind) {
-			return max(j.schema.builtinUse, builtinAskedForScope)
-		}
-	}
-	return j.schema.builtinUse
 }
 
 // openAPIFile is the file that openapi names. Its faults count only if it is chosen.

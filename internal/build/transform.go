@@ -32,7 +32,9 @@ func (j *job) transform(ctx context.Context) error {
 	if err := errors.Join(err, pluginsErr); err != nil {
 		return err
 	}
-	j.merged = j.merged || j.loaded.merges
+	if j.loaded.merges {
+		j.used = builtinMergedWith
+	}
 	maps.Copy(j.copies, j.loaded.copies)
 	var missed []error
 	for _, step := range append(steps, plugins...) {
