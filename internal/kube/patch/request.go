@@ -56,7 +56,7 @@ func (r Request) Do(object apiobject.Object) (patched apiobject.Map, changed boo
 	return patched, changed, err
 }
 
-// kindOf also knows the withdrawn versions of built-in kinds, as kubectl does.
+// kindOf also knows the withdrawn versions of built-in kinds and those that are not served, as kubectl does.
 func (r Request) kindOf(data apiobject.Map) *apischema.Kind {
 	kind := r.Catalog.KindOf(data)
 	if !kind.Guessed || kind.APIVersion == "" {
@@ -67,6 +67,7 @@ func (r Request) kindOf(data apiobject.Map) *apischema.Kind {
 		older.APIVersion, older.Approximate = kind.APIVersion, true
 		return &older
 	}
+	describeUnserved(kind)
 	return kind
 }
 
