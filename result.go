@@ -13,7 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
-	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -94,8 +94,8 @@ func (r *Result) Files() ([]File, error) {
 			errs = append(errs, diag.Errorf(at, "%s cannot be written to a file of its name", id))
 		}
 		owners[name] = at
-		// kustomize writes these files by a shorter way, on which styles change no values.
-		text, err := emit.Append(nil, node.Unfolded(object.Node()), &diag.Reporter{Corrected: r.objects.Report.Corrected})
+		// kustomize writes these files without the trip through YAML text.
+		text, err := emit.Append(nil, scalar.ByTags(object.Node()), &diag.Reporter{Corrected: r.objects.Report.Corrected})
 		files, errs = append(files, File{name, text}), append(errs, err)
 	}
 	if err := diag.Resolve(r.files, errors.Join(errs...)); err != nil {

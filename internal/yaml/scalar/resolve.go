@@ -95,3 +95,17 @@ func Read(n *yaml.Node, at Place, rep *diag.Reporter) (Value, error) {
 	}
 	return right, nil
 }
+
+// ByTags returns a tree that Resolve reads as yaml v3 decodes n directly: a tag
+// decides the type whatever the quotes, and no style changes a text.
+func ByTags(n *yaml.Node) *yaml.Node { return withTypesUnquoted(node.Unfolded(n)) }
+
+func withTypesUnquoted(n *yaml.Node) *yaml.Node {
+	if node.IsScalar(n) && n.Style&stringStyles != 0 && n.Tag != "" && n.Tag != "!" && n.Tag != node.TagString {
+		unquoted := *n
+		unquoted.Style &^= stringStyles
+		return &unquoted
+	}
+	edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return withTypesUnquoted(value), nil }) // The edit never fails.
+	return edited
+}
