@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/resource"
 )
 
 // Template is what a new kustomization starts with.
@@ -67,7 +68,7 @@ func commaList(list string) []string {
 	return strings.Split(list, ",")
 }
 
-// detect returns the files that can be read as manifests. A folder with a
+// detect returns the files that kustomize can read as manifests. A folder with a
 // kustomization of its own stands for all that is in it.
 func (f *File) detect(recursive bool) ([]string, error) {
 	var found []string
@@ -76,7 +77,8 @@ func (f *File) detect(recursive bool) ([]string, error) {
 		case err != nil || path == ".":
 			return err
 		case !entry.IsDir():
-			if _, unreadable := f.dir.Resources(f.ctx, settings.Text{Value: path}, new(diag.Reporter)); unreadable == nil {
+			objects, unreadable := f.dir.Resources(f.ctx, settings.Text{Value: path}, new(diag.Reporter))
+			if unreadable == nil && !slices.ContainsFunc(objects, func(r *resource.Resource) bool { return !r.Named() }) {
 				found = append(found, filepath.ToSlash(path))
 			}
 			return f.ctx.Err()
