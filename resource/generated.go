@@ -43,6 +43,7 @@ func (r *Resource) NeedsHash() bool { return r.extra.needsHash }
 func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) *Resource {
 	old, metadata := node.Get(r.root, "metadata"), node.Get(by.root, "metadata")
 	for _, key := range []string{"labels", "annotations"} {
+		stringmap.WarnRepeated(node.Get(old, key), rep)
 		metadata = stringmap.Read(node.Get(old, key), node.Get(metadata, key)).Checked(strings.TrimSuffix(key, "s"), rep).Put(metadata, key)
 	}
 	metadata = node.Without(metadata, "namespace")
@@ -58,18 +59,15 @@ func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) *Resource {
 	root := node.With(by.root, "metadata", metadata)
 	if by.Behavior() == BehaviorMerge {
 		for _, key := range []string{"data", "binaryData"} {
-			root = mergedData(node.Get(r.root, key), node.Get(root, key)).Checked("key", rep).Put(root, key)
+			root = mergedData(node.Get(r.root, key), node.Get(root, key), rep).Checked("key", rep).Put(root, key)
 		}
 		root = withLostFields(root, r.root, source.Of(by.root), rep)
 	}
 	return r.withExtra(func(e *extra) { e.needsHash, e.links = e.needsHash && by.extra.needsHash, nil }).WithNode(root)
 }
 
-func mergedData(old, generated *yaml.Node) stringmap.Map {
-	if !node.IsMap(old) {
-		old = nil
-	}
-	data := stringmap.Read(old, generated)
+func mergedData(old, generated *yaml.Node, rep *diag.Reporter) stringmap.Map {
+	data := stringmap.Read(stringmap.FirstOfEach(old, rep), stringmap.FirstOfEach(generated, rep))
 	for i, e := range data {
 		if node.IsNull(e.Value) {
 			data[i].Value = node.String(source.Of(e.Value), "")

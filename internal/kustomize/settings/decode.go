@@ -59,15 +59,20 @@ type decoder struct {
 	errs    []error
 }
 
-// value decodes n, which stands under key, into v.
+// value decodes n, which stands under key, into v. If the key has another
+// spelling too, v may be set already. As in encoding/json, maps then add up, the
+// items of lists are decoded over each other, and null clears both.
 func (d *decoder) value(v reflect.Value, n *yaml.Node, key string) {
 	if node.IsNull(n) {
+		if v.Kind() == reflect.Slice || v.Kind() == reflect.Pointer {
+			v.SetZero()
+		}
 		return
 	}
 	switch target := v.Addr().Interface().(type) {
 	case *Text:
-		if text := d.text(n, key); text.Value != "" {
-			*target = text
+		if *target = d.text(n, key); target.Value == "" {
+			*target = Text{}
 		}
 	case *string:
 		*target = d.text(n, key).Value
@@ -76,10 +81,10 @@ func (d *decoder) value(v reflect.Value, n *yaml.Node, key string) {
 	case *Int:
 		*target = d.integer(n, key)
 	case *Pairs:
-		*target = d.pairs(n, key)
+		*target = d.pairs(*target, n, key)
 	case **yaml.Node:
 		if d.expect(node.IsMap(n), n, key, "a map") {
-			*target = n
+			*target = addedTo(*target, n)
 		}
 	case **Text:
 		*target = new(d.text(n, key))
@@ -91,7 +96,9 @@ func (d *decoder) value(v reflect.Value, n *yaml.Node, key string) {
 func (d *decoder) composite(v reflect.Value, n *yaml.Node, key string) {
 	switch v.Kind() {
 	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
+		if v.IsNil() {
+			v.Set(reflect.New(v.Type().Elem()))
+		}
 		d.value(v.Elem(), n, key)
 	case reflect.Slice:
 		if d.expect(node.IsList(n), n, key, "a list") {
@@ -105,7 +112,9 @@ func (d *decoder) composite(v reflect.Value, n *yaml.Node, key string) {
 }
 
 func (d *decoder) list(v reflect.Value, n *yaml.Node, what string) {
-	v.Set(reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content)))
+	items := reflect.MakeSlice(v.Type(), len(n.Content), len(n.Content))
+	reflect.Copy(items, v)
+	v.Set(items)
 	for i, item := range n.Content {
 		if text, ok := v.Index(i).Addr().Interface().(*Text); ok {
 			*text = d.text(item, what)
@@ -138,7 +147,7 @@ func (d *decoder) structure(v reflect.Value, n *yaml.Node) {
 		}
 		// Of two spellings, the one that sorts last is read last.
 		if later := slices.IndexFunc(entries[i+1:], func(o entry) bool { return strings.EqualFold(o.name, e.name) }); later >= 0 {
-			d.rep.Warn(diag.DuplicateKey, source.Of(entries[i+1+later].key), "%s", f.key).Also(source.Of(e.key), "this one is overridden")
+			d.rep.Warn(diag.DuplicateKey, source.Of(entries[i+1+later].key), "%s", f.key).Also(source.Of(e.key), "this one is read first")
 		}
 		d.value(v.FieldByIndex(f.index), e.value, f.key)
 	}
@@ -200,14 +209,28 @@ func (d *decoder) entries(m *yaml.Node) []entry {
 	return kept
 }
 
-func (d *decoder) pairs(n *yaml.Node, key string) Pairs {
+// pairs returns old with the entries of n.
+func (d *decoder) pairs(old Pairs, n *yaml.Node, key string) Pairs {
 	pairs := Pairs{}
 	if d.expect(node.IsMap(n), n, key, "a map") {
 		for _, e := range d.entries(n) {
 			pairs = append(pairs, Pair{Text{Value: e.name, At: source.Of(e.key)}, d.text(e.value, e.name)})
 		}
 	}
-	return pairs
+	pairs = append(pairs, old...)
+	slices.SortStableFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key.Value, b.Key.Value) })
+	return slices.CompactFunc(pairs, func(a, b Pair) bool { return a.Key.Value == b.Key.Value })
+}
+
+// addedTo returns the map old, which may be nil, with the entries of n.
+func addedTo(old, n *yaml.Node) *yaml.Node {
+	if old == nil {
+		return n
+	}
+	for key, value := range node.Entries(n) {
+		old = node.With(old, key.Value, value)
+	}
+	return old
 }
 
 func (d *decoder) text(n *yaml.Node, key string) Text {

@@ -37,6 +37,23 @@ func Read(maps ...*yaml.Node) Map {
 	return slices.CompactFunc(m, func(a, b Entry) bool { return a.Key.Value == b.Key.Value })
 }
 
+// FirstOfEach returns a map without the later entries of a repeated key, of which
+// it warns. That is how kustomize reads data. For anything but a map it returns nil.
+func FirstOfEach(m *yaml.Node, rep *diag.Reporter) *yaml.Node {
+	if !node.IsMap(m) {
+		return nil
+	}
+	WarnRepeated(m, rep)
+	var content []*yaml.Node
+	seen := map[string]bool{}
+	for key, value := range node.Entries(m) {
+		if !seen[key.Value] {
+			seen[key.Value], content = true, append(content, key, value)
+		}
+	}
+	return node.WithContent(m, content)
+}
+
 // Checked asks about the values that Put would spoil: a null that is spelled out,
 // a map or a list. It edits m. noun is what messages call an entry.
 func (m Map) Checked(noun string, rep *diag.Reporter) Map {
