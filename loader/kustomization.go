@@ -96,7 +96,7 @@ func (d *Dir) Schema(ctx context.Context, entry settings.Text, rep *diag.Reporte
 
 func readTree(f *source.File, isJSON bool, rep *diag.Reporter) (*yaml.Node, error) {
 	if isJSON {
-		return yamlread.JSON(f)
+		return yamlread.JSON(f, rep)
 	}
 	return yamlread.Settings(f, rep)
 }

@@ -26,7 +26,7 @@ func ReadPatch(f *source.File, isJSON bool, rep *diag.Reporter) (Patch, error) {
 		func(rep *diag.Reporter) ([]*resource.Resource, error) { return Read(f, rep) },
 		func(rep *diag.Reporter) (*yaml.Node, error) {
 			if isJSON {
-				return yamlread.JSON(f)
+				return yamlread.JSON(f, rep)
 			}
 			return yamlread.Settings(f, rep)
 		})
@@ -39,7 +39,7 @@ func InlinePatch(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) (Pa
 		func(rep *diag.Reporter) ([]*resource.Resource, error) { return Inline(host, hostFile, rep) },
 		func(rep *diag.Reporter) (*yaml.Node, error) {
 			if isJSON {
-				return yamlread.InlineJSON(host, hostFile)
+				return yamlread.InlineJSON(host, hostFile, rep)
 			}
 			return yamlread.InlineSettings(host, hostFile, rep)
 		})

@@ -15,7 +15,7 @@ import (
 
 // Documents returns the documents of a file of YAML or JSON, without the empty ones.
 func Documents(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
-	if roots, ok := yamlread.JSONStream(f); ok {
+	if roots, ok := yamlread.JSONStream(f, rep); ok {
 		return roots, nil
 	}
 	return yamlread.Documents(f, rep)

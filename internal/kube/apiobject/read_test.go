@@ -53,7 +53,7 @@ func FuzzJSON(f *testing.F) {
 		if !utf8.ValidString(text) || strings.Contains(text, "\r") {
 			t.Skip("decoding has dealt with these")
 		}
-		roots, ok := yamlread.JSONStream(new(source.Set).Add("f", text))
+		roots, ok := yamlread.JSONStream(new(source.Set).Add("f", text), new(diag.Reporter))
 		var want, got any
 		if json.Unmarshal([]byte(text), &want) != nil || !strings.ContainsAny(strings.TrimSpace(text)[:1], "{[") || len(text) > 2*yamlread.MaxDepth {
 			return

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -19,17 +20,17 @@ import (
 )
 
 // JSON returns the one value of a file that begins with a bracket, as the tree
-// that it would have in YAML.
-func JSON(f *source.File) (*yaml.Node, error) { return oneJSON(wholeFile(f)) }
+// that it would have in YAML, except that maps and lists have no style.
+func JSON(f *source.File, rep *diag.Reporter) (*yaml.Node, error) { return oneJSON(wholeFile(f), rep) }
 
 // InlineJSON is JSON for the text of a string scalar, with positions as for InlineDocuments.
-func InlineJSON(host *yaml.Node, hostFile *source.File) (*yaml.Node, error) {
-	return oneJSON(inline(host, hostFile))
+func InlineJSON(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) (*yaml.Node, error) {
+	return oneJSON(inline(host, hostFile), rep)
 }
 
 // JSONStream returns the values of a file, if it is a stream of JSON maps and lists.
-func JSONStream(f *source.File) (roots []*yaml.Node, ok bool) {
-	r := jsonReader{span: wholeFile(f), line: 1, column: 1}
+func JSONStream(f *source.File, rep *diag.Reporter) (roots []*yaml.Node, ok bool) {
+	r := jsonReader{span: wholeFile(f), rep: rep, line: 1, column: 1}
 	for decoder := json.NewDecoder(strings.NewReader(f.Text)); ; {
 		if err := decoder.Decode(new(unread)); err != nil {
 			return roots, errors.Is(err, io.EOF)
@@ -61,19 +62,20 @@ func (*unread) UnmarshalJSON([]byte) error { return nil }
 
 func (*unread) UnmarshalYAML(func(any) error) error { return nil }
 
-func oneJSON(s span) (*yaml.Node, error) {
+func oneJSON(s span, rep *diag.Reporter) (*yaml.Node, error) {
 	// The library's message is left out, since it quotes the text.
 	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(s.text), new(unread))); ok {
 		return nil, diag.Errorf(s.pos(lineAndColumn(s.text, max(0, int(bad.Offset)-1))), "a text that begins with %.1s must be strict JSON", s.text).
 			Hint("put keys and strings in double quotes, and leave out comments and trailing commas")
 	}
-	r := jsonReader{span: s, line: 1, column: 1}
+	r := jsonReader{span: s, rep: rep, line: 1, column: 1}
 	return r.value(0)
 }
 
 // A jsonReader makes nodes of text that is known to be valid JSON.
 type jsonReader struct {
 	span
+	rep *diag.Reporter
 	// line and column are those of offset.
 	offset, line, column int
 }
@@ -97,6 +99,9 @@ func (r *jsonReader) take(size int) string {
 func (r *jsonReader) value(depth int) (*yaml.Node, error) {
 	first := r.next()
 	at := r.pos(r.line, r.column)
+	if err := r.rep.Spend(at, budget.PerNode); err != nil {
+		return nil, err
+	}
 	switch first {
 	case '{':
 		return r.collection(node.Map(at), depth)
@@ -114,7 +119,6 @@ func (r *jsonReader) collection(n *yaml.Node, depth int) (*yaml.Node, error) {
 	if depth == MaxDepth {
 		return nil, diag.Errorf(source.Of(n), "%w", tooDeep())
 	}
-	n.Style = yaml.FlowStyle
 	for r.take(1); r.next() != '}' && r.next() != ']'; {
 		child, err := r.value(depth + 1)
 		if err != nil {
