@@ -11,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
 )
 
 // imageRule is one entry of images at work.
@@ -65,13 +66,31 @@ func isVersion(text string) bool {
 	return text == ""
 }
 
+// overlooks reports whether an image that the rule does not match would be matched
+// but for its digest. kustomize knows no algorithm other than sha256.
+func (rule *imageRule) overlooks(image string) bool {
+	rest, digest, _ := strings.Cut(image, "@")
+	algorithm, _, isDigest := strings.Cut(digest, ":")
+	return isDigest && algorithm != "sha256" && !isPlaceholder(algorithm) && rule.matches(rest)
+}
+
+// skips asks about an image that the rule does not match, if it is meant to change it.
+func (rule *imageRule) skips(image string, r *resource.Resource, rep *diag.Reporter) bool {
+	if !rule.overlooks(image) || rule.apply(image) == image {
+		return true
+	}
+	_, _, digest := splitImage(image)
+	algorithm, _, _ := strings.Cut(digest, ":")
+	return rep.Keep(diag.SkippedImage, rule.Name.At.Or(rule.At), "%s pins %s by a %s digest, and only sha256 is known", r.Id(), rule.Name.Value, algorithm)
+}
+
 // editor returns what the rule does to the images of one object.
-func (rule *imageRule) editor(rep *diag.Reporter) func(image *yaml.Node, secondPass bool) *yaml.Node {
+func (rule *imageRule) editor(r *resource.Resource, rep *diag.Reporter) func(image *yaml.Node, secondPass bool) *yaml.Node {
 	var written []*yaml.Node
 	at := cmp.Or(rule.Digest.At, rule.NewTag.At, rule.TagSuffix.At, rule.NewName.At, rule.At)
 	suffixes := rule.TagSuffix.Value != "" && rule.NewTag.Value == "" && rule.Digest.Value == ""
 	return func(image *yaml.Node, secondPass bool) *yaml.Node {
-		if !rule.matches(image.Value) {
+		if !rule.matches(image.Value) && rule.skips(image.Value, r, rep) {
 			return image
 		}
 		if secondPass && suffixes && slices.Contains(written, image) &&

@@ -66,7 +66,7 @@ func (run *imageRun) object(slot int) error {
 				return rule.invalid
 			}
 			rule.used = true
-			root, err = run.editImages(r, root, rule.editor(run.m.Report))
+			root, err = run.editImages(r, root, rule.editor(r, run.m.Report))
 		}
 		if err != nil {
 			return failedOn(r, step, err)
@@ -78,12 +78,12 @@ func (run *imageRun) object(slot int) error {
 	}
 }
 
-// nextMatch returns the number of the first rule after a given one that matches an image, or the number of rules.
+// nextMatch returns the number of the first rule after a given one that is meant for an image, or the number of rules.
 func (run *imageRun) nextMatch(after int, image string) int {
 	first := len(run.rules)
 	for _, key := range []string{imageKey(image), anyImage} {
 		for _, i := range run.byKey[key] {
-			if i > after && i < first && run.rules[i].matches(image) {
+			if i > after && i < first && (run.rules[i].matches(image) || run.rules[i].overlooks(image)) {
 				first = i
 			}
 		}

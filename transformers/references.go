@@ -62,6 +62,8 @@ type referrer struct {
 	index *referents
 	// query holds what the object and the current rule have in common with all their references.
 	query query
+	// spec is that of the current rule.
+	spec *settings.FieldSpec
 }
 
 func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *referents, known reaches) error {
@@ -70,10 +72,10 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 	if r.query.reach, err = known.of(m, r.Resource); err != nil {
 		return err
 	}
-	edit := fieldspec.Edit{Field: r.fixField}
+	edit := fieldspec.Edit{FieldIn: r.fixField}
 	root := r.Node()
 	for _, rule := range rules {
-		r.query.kinds, r.query.role = rule.referent, settings.Kinds{}
+		r.spec, r.query.kinds, r.query.role = rule.spec, rule.referent, settings.Kinds{}
 		if strings.HasSuffix(rule.spec.Path, "roleRef/name") {
 			r.query.role = roleOf(root)
 		}
@@ -93,14 +95,14 @@ func roleOf(binding *yaml.Node) settings.Kinds {
 	return settings.Kinds{Group: group.Value, Kind: kind.Value}
 }
 
-func (r *referrer) fixField(field *yaml.Node) (*yaml.Node, error) {
+func (r *referrer) fixField(parent, field *yaml.Node) (*yaml.Node, error) {
 	if node.IsList(field) {
-		return node.Rewrite(field, func(_, item *yaml.Node) (*yaml.Node, error) { return r.fix(item) })
+		return node.Rewrite(field, func(_, item *yaml.Node) (*yaml.Node, error) { return r.fix(parent, item) })
 	}
-	return r.fix(field)
+	return r.fix(parent, field)
 }
 
-func (r *referrer) fix(reference *yaml.Node) (*yaml.Node, error) {
+func (r *referrer) fix(parent, reference *yaml.Node) (*yaml.Node, error) {
 	switch {
 	case node.IsNull(reference):
 		return reference, nil
@@ -112,7 +114,7 @@ func (r *referrer) fix(reference *yaml.Node) (*yaml.Node, error) {
 	q := r.query
 	q.name = reference.Value
 	referent, err := r.index.resolve(q, r.Resource, source.Of(reference))
-	if referent == nil {
+	if referent == nil || !r.follows(q, referent, reference, parent) {
 		return reference, err
 	}
 	return r.copied(reference, referent, "name"), nil
@@ -128,7 +130,7 @@ func (r *referrer) fixMap(reference *yaml.Node) (*yaml.Node, error) {
 	q.name, q.isMap = name.Value, true
 	q.namespace, q.hasNamespace = node.Raw(namespace), namespace != nil
 	referent, err := r.index.resolve(q, r.Resource, source.Of(name))
-	if referent == nil {
+	if referent == nil || !r.follows(q, referent, name, reference) {
 		return reference, err
 	}
 	reference = node.With(reference, "name", r.copied(name, referent, "name"))
@@ -140,7 +142,7 @@ func (r *referrer) fixMap(reference *yaml.Node) (*yaml.Node, error) {
 
 // copied returns the name or namespace of a referent to take the place of a
 // field. It keeps its position, which is that of the rename.
-func (r *referrer) copied(field *yaml.Node, referent *resource.Resource, key string) *yaml.Node {
+func (r *referrer) copied(field *yaml.Node, referent *referent, key string) *yaml.Node {
 	value := node.Get(referent.Node(), "metadata", key)
 	if value == nil || field != nil && field.Value == value.Value {
 		return field

@@ -62,7 +62,8 @@ type referents struct {
 	byNamespace map[string]namespaceIndex
 	pools       map[query]*affixPool
 	// movedTo holds, for each original namespace, those that its objects have now, as written.
-	movedTo map[string]map[string]bool
+	movedTo   map[string]map[string]bool
+	namesakes namesakes
 }
 
 // A namespaceIndex holds the referents of one name, in order, by their namespaces.
@@ -73,6 +74,7 @@ const fewReferents = 8
 
 func newReferents(m *resmap.ResMap) *referents {
 	x := &referents{m: m, byName: map[string][]*referent{}, byNamespace: map[string]namespaceIndex{}, pools: map[query]*affixPool{}}
+	x.namesakes.m = m
 	for slot, r := range m.All() {
 		original, renamed := r.OriginalId()
 		if !renamed {
@@ -90,7 +92,7 @@ func newReferents(m *resmap.ResMap) *referents {
 
 // resolve returns the object that a reference in holder means, or nil. Several
 // will do if they would all put the same text in the reference.
-func (x *referents) resolve(q query, holder *resource.Resource, at source.Pos) (*resource.Resource, error) {
+func (x *referents) resolve(q query, holder *resource.Resource, at source.Pos) (*referent, error) {
 	found := x.find(q, holder)
 	if len(found) == 0 {
 		return nil, nil
@@ -102,7 +104,7 @@ func (x *referents) resolve(q query, holder *resource.Resource, at source.Pos) (
 			return nil, x.m.Ambiguous(problem.Hint("give them different names to begin with"), []int{found[0].slot, other.slot})
 		}
 	}
-	return found[0].Resource, nil
+	return found[0], nil
 }
 
 // find returns, in order, the objects that pass all four tests.

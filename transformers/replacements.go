@@ -133,31 +133,28 @@ func replacementTargets(m *resmap.ResMap, target settings.ReplacementTarget) ([]
 	}
 	selector, err := resmap.NewSelector(target.Select)
 	errs := []error{err}
-	rejects := make([]*resmap.Selector, len(target.Reject))
+	rejects := make([]rejection, len(target.Reject))
 	for i := range rejects {
-		rejects[i], err = resmap.NewSelector(&target.Reject[i])
+		rejects[i].written = &target.Reject[i]
+		rejects[i].selector, err = resmap.NewSelector(&target.Reject[i])
 		errs = append(errs, err)
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	hasLabels := func(s *resmap.Selector, slot int) bool {
-		ok, err := s.MatchesLabels(m.At(slot))
-		errs[0] = cmp.Or(errs[0], err)
-		return ok
-	}
-	slots := m.Matching(selector.Name(), selector.MatchesId)
-	slots = slices.DeleteFunc(slots, func(slot int) bool { return !hasLabels(selector, slot) })
+	var failure error
+	slots := slices.DeleteFunc(m.Matching(selector.Name(), selector.MatchesId), func(slot int) bool {
+		selected, err := selector.MatchesLabels(m.At(slot))
+		failure = cmp.Or(failure, err)
+		return !selected
+	})
 	if len(slots) == 0 {
 		warnUnmatched(m, diag.UnmatchedReplacement, target.Select)
 	}
-	// The two halves of an entry of reject each reject on their own.
-	for i, reject := range rejects {
-		written := target.Reject[i]
-		byId, byLabels := written.Target != settings.Target{}, written.LabelSelector.Value+written.AnnotationSelector.Value != ""
-		slots = slices.DeleteFunc(slots, func(slot int) bool {
-			return byId && m.At(slot).HasHad(reject.MatchesId) || byLabels && hasLabels(reject, slot)
-		})
-	}
-	return slots, errs[0]
+	slots = slices.DeleteFunc(slots, func(slot int) bool {
+		rejected, err := isRejected(m.At(slot), rejects, m.Report)
+		failure = cmp.Or(failure, err)
+		return rejected
+	})
+	return slots, failure
 }

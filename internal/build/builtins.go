@@ -92,6 +92,7 @@ func (l *loading) builtinTransformer(ctx context.Context, config *resource.Resou
 		return transformers.Hash, nil
 	case "LabelTransformer":
 		return configured(l, config, func(c labelConfig) (result, error) {
+			l.pluginLabels = append(l.pluginLabels, c.Labels...)
 			return transformers.Labels(c.Labels, l.neededSpecs(c.withSpecs, "metadata/labels")), nil
 		})
 	case "AnnotationsTransformer":

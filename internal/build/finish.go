@@ -27,6 +27,7 @@ func (b *Builder) finish(root *layer, l *loaded, rep *diag.Reporter) (*resmap.Re
 		transformers.Vars(root.vars, root.specs.VarReference),
 		checkNewerKinds,
 		dropLocalConfig,
+		l.checkSelectorless,
 		b.sorter(k.SortOptions),
 		b.managedBy(k),
 		cleanUp(metadataOf(k)),

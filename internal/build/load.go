@@ -35,6 +35,8 @@ type loaded struct {
 	// merges tells that it has a strategic merge patch.
 	merges bool
 	copies nameCopies
+	// pluginLabels are those that its LabelTransformer plugins set.
+	pluginLabels settings.Pairs
 	// depth is the length of the longest chain of kustomizations that starts here.
 	depth int
 

@@ -20,6 +20,8 @@ import (
 type Edit struct {
 	// Field returns what takes the place of a field, which may be null.
 	Field func(field *yaml.Node) (*yaml.Node, error)
+	// FieldIn, if set, is called instead of Field, and is also given the map that has the field.
+	FieldIn func(parent, field *yaml.Node) (*yaml.Node, error)
 	// Create is the kind of node to make where a spec says create. Zero makes none.
 	Create yaml.Kind
 	// At is the position of the nodes that are made.
@@ -96,9 +98,12 @@ func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
 		field = node.Scalar(w.At, "", node.Raw(field))
 	}
 	var err error
-	if more {
+	switch {
+	case more:
 		field, err = w.down(field, rest)
-	} else {
+	case w.FieldIn != nil:
+		field, err = w.FieldIn(m, field)
+	default:
 		field, err = w.Field(field)
 	}
 	if err == nil && w.Report != nil {

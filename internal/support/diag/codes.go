@@ -18,6 +18,7 @@ const (
 	JoinedEntry          Code = "joined-entry"
 	IgnoredDirective     Code = "ignored-directive"
 	IgnoredSetting       Code = "ignored-setting"
+	SkippedImage         Code = "skipped-image"
 	SkippedFunction      Code = "skipped-function"
 
 	DroppedItem     Code = "dropped-item"
@@ -34,6 +35,9 @@ const (
 	PartialMatch       Code = "partial-match"
 	EnvOrder           Code = "env-order"
 	ImagelessContainer Code = "imageless-container"
+	WrongReferent      Code = "wrong-referent"
+	AddedSelector      Code = "added-selector"
+	BroadReject        Code = "broad-reject"
 	ClusterScoped      Code = "cluster-scoped"
 
 	ChangedType    Code = "changed-type"
@@ -84,6 +88,7 @@ var rules = [...]Rule{
 	{Code: JoinedEntry, Message: "YAML reads these lines as one entry", Hint: "indent every dash of the list alike"},
 	{Code: IgnoredDirective, Message: "patch directive has no effect", Hint: "use a JSON patch, or build with --corrected", Corrected: true},
 	{Code: IgnoredSetting, Message: "setting has no effect"},
+	{Code: SkippedImage, Message: "images entry skips an image", Hint: "set that image with a patch, or build with --corrected", Corrected: true},
 	{Code: SkippedFunction, Message: "function is not run", Hint: "if you trust this tree to run programs, build with --enable-exec"},
 
 	// Something is lost or leaks.
@@ -102,6 +107,9 @@ var rules = [...]Rule{
 	{Code: PartialMatch, Message: "selector matches by substring", Hint: "the value is a regular expression: write it between ^ and $"},
 	{Code: EnvOrder, Message: "patch moves a variable ahead of one that it uses", Hint: "list the used variable in the patch too, before this one"},
 	{Code: ImagelessContainer, Message: "patch adds a container with no image", Hint: "name an existing container, or give this one an image"},
+	{Code: WrongReferent, Message: "reference is pointed at the wrong object", Hint: "give the objects different names to begin with, or build with --corrected", Corrected: true},
+	{Code: AddedSelector, Message: "labels give a selector to a Service with endpoints of its own", Hint: "use labels without includeSelectors, or build with --corrected", Corrected: true},
+	{Code: BroadReject, Message: "reject excludes an object that matches only half of the entry", Hint: "split the entry if either half is to count, or build with --corrected", Corrected: true},
 	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "build with --corrected to leave it out", Corrected: true},
 
 	// A value changes on its way through.

@@ -1,0 +1,55 @@
+package transformers
+
+import (
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// A rejection is an entry of reject in a replacement's target. It has two halves:
+// an id, and selectors for labels and annotations. In select an object must match
+// both, but here kustomize is content with either.
+type rejection struct {
+	written  *settings.Selector
+	selector *resmap.Selector
+}
+
+func (e rejection) hasId() bool { return e.written.Target != settings.Target{} }
+
+func (e rejection) hasSelectors() bool {
+	return e.written.LabelSelector.Value+e.written.AnnotationSelector.Value != ""
+}
+
+// isRejected reports whether any entry excludes r. It asks first if r matches no
+// entry as a whole, and is excluded for half of one.
+func isRejected(r *resource.Resource, entries []rejection, rep *diag.Reporter) (bool, error) {
+	var half *rejection
+	var halfIsId bool
+	for i, e := range entries {
+		byId, byLabels := e.hasId() && r.HasHad(e.selector.MatchesId), false
+		if e.hasSelectors() {
+			var err error
+			// kustomize does not read a selector once the object is excluded.
+			if byLabels, err = e.selector.MatchesLabels(r); err != nil && !byId && half == nil {
+				return false, err
+			}
+		}
+		switch {
+		case !byId && !byLabels:
+		case byId == e.hasId() && byLabels == e.hasSelectors():
+			return true, nil
+		case half == nil:
+			half, halfIsId = &entries[i], byId
+		}
+	}
+	if half == nil {
+		return false, nil
+	}
+	s := half.written
+	matched, unmatched := describeTarget(s.Target), describeTarget(settings.Target{}, s.LabelSelector, s.AnnotationSelector)
+	if !halfIsId {
+		matched, unmatched = unmatched, matched
+	}
+	return rep.Keep(diag.BroadReject, s.At, "%s matches %s, but not %s", r.Id(), matched, unmatched), nil
+}
