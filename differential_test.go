@@ -52,6 +52,25 @@ func isPortable(warnings []kply.Diagnostic) bool {
 	return true
 }
 
+// folderEvery is how many trees there are to each that is also written to a folder.
+const folderEvery = 10
+
+func compareFolder(t *testing.T, kustomize string, tree fstest.MapFS, result *kply.Result) {
+	t.Helper()
+	files, err := result.Files()
+	out := t.TempDir()
+	if _, complaint, ok := runKustomize(t, kustomize, tree, randomtree.Root, "-o", out); ok != (err == nil) {
+		t.Errorf("with -o, kustomize says %q, and kply %v", complaint, err)
+		return
+	}
+	for _, file := range files {
+		want, _ := os.ReadFile(filepath.Join(out, file.Name)) // A missing file shows as a difference.
+		if diff := udiff.Unified("kustomize -o", file.Name, string(want), string(file.YAML)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
 func TestRandomTreesAgainstKustomize(t *testing.T) {
 	kustomize := peer.Require(t, "kustomize")
 	var tried, built atomic.Uint64
@@ -68,8 +87,14 @@ func TestRandomTreesAgainstKustomize(t *testing.T) {
 					t.Errorf("kustomize builds this, and kply says:\n%v", err)
 				case ok:
 					built.Add(1)
+					if !isPortable(result.Warnings) {
+						t.Errorf("kustomize builds this, and kply warns that it does not:\n%s", describe(result.Warnings))
+					}
 					if diff := udiff.Unified("kustomize", "kply", string(want), string(result.YAML())); diff != "" {
 						t.Error(diff)
+					}
+					if seed%folderEvery == 0 {
+						compareFolder(t, kustomize, tree, result)
 					}
 				case err == nil && isPortable(result.Warnings):
 					t.Errorf("kply builds this, and kustomize says:\n%s", complaint)

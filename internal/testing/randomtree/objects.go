@@ -23,6 +23,9 @@ func (g *generator) key() string {
 	return g.pick("app", "tier", "app.kubernetes.io/name", "team")
 }
 
+// comment sometimes ends a line with one, which kustomize cannot write after a key that is left empty.
+func (g *generator) comment() string { return g.maybe(25, " # a note") }
+
 // pairs returns a flow map with one or two different keys.
 func (g *generator) pairs(value func() string) string {
 	first, second := g.key(), g.key()
@@ -38,8 +41,8 @@ func (g *generator) metadata(o object) string {
 	if o.namespace != "" {
 		text += "  namespace: " + o.namespace + "\n"
 	}
-	text += g.maybe(40, "  labels: "+g.pick(g.pairs(g.text), g.pairs(g.text), "{}", "")+"\n")
-	return text + g.maybe(35, "  annotations: "+g.pick(g.pairs(g.scalar), g.pairs(g.scalar), "{}", "null", "",
+	text += g.maybe(40, "  labels: "+g.pick(g.pairs(g.text), g.pairs(g.text), "{}", "", g.comment()+"\n    "+g.key()+": "+g.text())+"\n")
+	return text + g.maybe(35, "  annotations: "+g.pick(g.pairs(g.scalar), g.pairs(g.scalar), "{}", "null", g.comment(),
 		"{config.kubernetes.io/local-config: "+g.pick(`"true"`, `"false"`)+"}", "\n    note: >\n      long\n        text\n      here")+"\n")
 }
 
@@ -76,7 +79,7 @@ func (g *generator) manifest(namespace string) (object, string) {
 func (g *generator) workload() string {
 	return "spec:\n" + g.maybe(60, "  replicas: "+g.pick("1", "2", `"3"`, "")+"\n") +
 		g.maybe(50, "  selector:\n    matchLabels: "+g.pairs(g.text)+"\n") +
-		g.maybe(20, "  serviceName: "+g.name()+"\n  volumeClaimTemplates: "+g.pick("", "[{metadata: {name: data}}]")+"\n") +
+		g.maybe(20, "  serviceName: "+g.name()+"\n  volumeClaimTemplates: "+g.pick("", "[{metadata: {name: data}}]")+g.comment()+"\n") +
 		"  template:\n" + g.maybe(50, "    metadata:\n      labels: "+g.pairs(g.text)+"\n") +
 		"    spec:\n      " + indent(g.podSpec(), 6) + "\n"
 }
@@ -86,7 +89,7 @@ func (g *generator) podSpec() string {
 	text += g.maybe(25, "initContainers:"+g.pick("", "\n- "+indent(g.container("init"), 2))+"\n")
 	text += g.maybe(25, g.spread()) + g.maybe(15, g.affinity())
 	text += g.maybe(50, "serviceAccountName: "+g.name()+"\n")
-	return text + g.maybe(50, "volumes:\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
+	return text + g.maybe(50, "volumes:"+g.comment()+"\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
 		g.pick("secret: {secretName: "+g.name()+"}", "persistentVolumeClaim:\n    claimName: '"+g.name()+"'", "emptyDir:", "emptyDir: {}")+"\n")
 }
 
@@ -95,7 +98,7 @@ func (g *generator) image() string {
 }
 
 func (g *generator) container(name string) string {
-	return "name: " + name + "\nimage: " + g.image() + "\n" +
+	return "name: " + name + g.maybe(8, " # beside the app") + "\nimage: " + g.image() + "\n" +
 		"env:\n- name: MODE\n  value: " + g.scalar() + "\n" +
 		g.maybe(50, "- name: MODE_FILE\n  valueFrom:\n    "+g.pick("configMapKeyRef", "secretKeyRef")+": {name: "+g.name()+", key: k}\n") +
 		g.maybe(40, "envFrom:\n- "+g.pick("configMapRef", "secretRef")+":\n    name: "+g.name()+"\n") +
