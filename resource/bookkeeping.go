@@ -119,14 +119,19 @@ func (r *Resource) keepAnnotationsMap() {
 		return
 	}
 	metadata := node.Get(r.root, "metadata")
-	annotations := node.Get(metadata, "annotations")
-	if node.IsMap(metadata) && (annotations == nil || node.IsScalar(annotations) || annotations.Style != 0 && node.IsEmpty(annotations)) {
-		made := node.Map(source.Of(metadata))
-		if annotations != nil {
-			made.Content = annotations.Content // What an earlier step has put on a null.
-		}
-		r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", made))
+	if !node.IsMap(metadata) {
+		return
 	}
+	var hidden []*yaml.Node
+	if i := node.Index(metadata, "annotations"); i >= 0 {
+		key, old := metadata.Content[i-1], metadata.Content[i]
+		if !node.IsScalar(old) && (len(old.Content) > 0 || old.Style == 0 && key.LineComment == "") {
+			return
+		}
+		// An empty one is made anew, without style or comment. A null may hold what an earlier step put on it.
+		metadata, hidden = node.WithChild(metadata, i-1, node.String(source.Of(key), key.Value)), old.Content
+	}
+	r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", node.Map(source.Of(metadata), hidden...)))
 }
 
 // isBuildAnnotation reports whether an annotation is dropped from the output,

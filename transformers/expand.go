@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -64,6 +65,9 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 		}
 		switch {
 		case !closed:
+			if after != "" && after[0] >= utf8.RuneSelf {
+				x.rep.Warn(diag.NotPortable, source.Of(n), "with vars, it breaks a character outside ASCII that follows a $").Hint("write $$ for the $")
+			}
 			expanded.WriteByte('$')
 			rest = strings.TrimPrefix(after, "$")
 			continue

@@ -78,9 +78,11 @@ func jsonPatch(action string, entry settings.Patch, operations *yaml.Node, isJSO
 // kustomize keeps an object's history.
 func reachesHistory(operations *yaml.Node) bool {
 	for _, operation := range node.Items(operations) {
-		from := node.Text(operation, "from")
-		if from == "/metadata" || from == "/metadata/annotations" ||
-			strings.Contains(from+node.Text(operation, "path"), "/internal.config.kubernetes.io") {
+		read, path := node.Text(operation, "from"), node.Text(operation, "path")
+		if node.Text(operation, "op") == "test" {
+			read = path
+		}
+		if read == "/metadata" || read == "/metadata/annotations" || strings.Contains(read+path, "/internal.config.kubernetes.io") {
 			return true
 		}
 	}

@@ -7,9 +7,11 @@ import (
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/kustomize/stringmap"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 
@@ -58,7 +60,8 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 		}
 		objects, err := readOutput("helm template", output, chart.At, rep)
 		for i, r := range objects {
-			objects[i] = r.WithAnnotation(chart.At, helmMark, "true")
+			// Unlike WithAnnotation, this leaves the other annotations their styles.
+			objects[i] = r.WithNode(node.WithPath(r.Node(), stringmap.String(chart.At, "true"), "metadata", "annotations", helmMark))
 		}
 		return objects, err
 	}

@@ -16,6 +16,9 @@ import (
 
 const transformationsKey = "alpha.config.kubernetes.io/transformations"
 
+// maxAnnotations is how many bytes of annotations an API server takes.
+const maxAnnotations = 256 << 10
+
 // metadata is what the root's buildMetadata asks for.
 type metadata struct {
 	// on is set by any option. Origins are then tracked, and removed at the end unless asked for.
@@ -99,9 +102,25 @@ func (j *job) stamp(o *origin) {
 		if annotation(r, resmap.OriginKey) == "" {
 			j.objects.Set(slot, step, madeBy(r, o, step.At))
 		} else {
-			j.objects.Set(slot, step, r.WithAnnotation(step.At, transformationsKey, annotation(r, transformationsKey)+item))
+			j.objects.Set(slot, step, r.WithAnnotation(step.At, transformationsKey, asBlockList(annotation(r, transformationsKey))+item))
 		}
 	}
+}
+
+// asBlockList returns a list of origins in a form to which an item can be added.
+// Only an annotation that came with the object can have another.
+func asBlockList(text string) string {
+	if text == "" || strings.HasPrefix(text, "- ") && strings.HasSuffix(text, "\n") {
+		return text
+	}
+	var origins []origin
+	if len(text) > maxAnnotations || yaml.Unmarshal([]byte(text), &origins) != nil {
+		return text + "\n"
+	}
+	if len(origins) == 0 {
+		return ""
+	}
+	return encodeOrigins(origins)
 }
 
 func encodeOrigins[T origin | []origin](value T) string {
