@@ -2,6 +2,7 @@ package edit
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -78,6 +79,9 @@ func (f *File) detect(recursive bool) ([]string, error) {
 			return err
 		case !entry.IsDir():
 			objects, unreadable := f.dir.Resources(f.ctx, settings.Text{Value: path}, new(diag.Reporter))
+			if errors.Is(unreadable, fs.ErrPermission) {
+				return unreadable // It may well be a manifest.
+			}
 			if unreadable == nil && !slices.ContainsFunc(objects, func(r *resource.Resource) bool { return !r.Named() }) {
 				found = append(found, filepath.ToSlash(path))
 			}
