@@ -51,7 +51,7 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 		Short: "Build kustomize overlays: the same bytes, faster, and explained",
 		Example: `  kply build overlays/production
   kply explain overlays/production Deployment/web spec.replicas
-  kply diff --against HEAD`,
+  kply diff --against main...`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
