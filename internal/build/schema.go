@@ -140,10 +140,7 @@ func warnClusterScoped(m *resmap.ResMap) {
 	for _, r := range m.All() {
 		id := r.Id()
 		definition := crd.Definition{Node: m.Definition(id)}
-		if !definition.ClusterScoped() || id.Namespace == "" || m.Namespace(id) == resmap.NoNamespace {
-			continue
-		}
-		if original, moved := r.OriginalId(); moved && (original.Namespace != id.Namespace || id.Namespace == "default") {
+		if definition.ClusterScoped() && wasGivenNamespace(m, r) {
 			m.Report.Warn(diag.ClusterScoped, source.Of(node.Get(r.Node(), "metadata", "namespace")), "%s %q", id.Kind, id.Name).
 				Also(source.Of(node.Get(definition.Node, "spec", "scope")), "its CRD declares the scope here")
 		}
