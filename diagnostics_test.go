@@ -29,7 +29,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	}
 	// These need another program or command, and have scripts in internal/cli.
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema,
-		diag.UnsetVariable, diag.SharedObject, diag.UnknownVariable, diag.NotRendered}
+		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered}
 	for _, rule := range diag.Rules() {
 		t.Run(string(rule.Code), func(t *testing.T) {
 			text := sections[rule.Code]

@@ -17,8 +17,8 @@ import (
 )
 
 // TestManualSessions replays the console blocks of every page, in order and in
-// one folder. If the page speaks of examples/shop, that is a git repository with
-// a copy of it. A yaml block whose first line is a comment is the file of that name.
+// one folder. If the page says that they run in an example, that is a git
+// repository with a copy of it. A yaml block whose first line is a comment is the file of that name.
 // A block that starts with cat brings its own files, and gets a folder of its own.
 func TestManualSessions(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(manualDir, "*.md"))
@@ -48,10 +48,10 @@ const manualDir = "../../docs"
 // replayPage returns the page with the output that its commands give now.
 func replayPage(t *testing.T, page string) string {
 	dir := t.TempDir()
-	if strings.Contains(page, "examples/shop") {
+	if example := regexp.MustCompile(`examples/(shop|[a-z]+-fleet)`).FindString(page); example != "" {
 		peer.Require(t, "git")
 		peer.Require(t, "perl")
-		if err := os.CopyFS(dir, os.DirFS("../../examples/shop")); err != nil {
+		if err := os.CopyFS(dir, os.DirFS("../../"+example)); err != nil {
 			t.Fatal(err)
 		}
 		mustShell(t, dir, "git init -q -b main && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm shop")

@@ -66,7 +66,9 @@ func (w walk) unitOf(d definition, parent *Unit) *Unit {
 	if u == nil {
 		u = &Unit{Id: d.id, controller: d.controller}
 	}
-	u.Definition, u.Parent, u.rival = d.object, parent, nil
+	if u.Definition, u.Parent, u.rival = d.object, parent, nil; parent != nil {
+		u.above = parent.Report
+	}
 	return u
 }
 
@@ -83,7 +85,7 @@ func (w walk) descend(u *Unit) {
 			w.reached[d.id] = w.unitOf(d, u)
 			children = append(children, w.reached[d.id])
 		case first == nil:
-			known.Definition = d.object
+			known.Definition, known.above = d.object, u.Report
 		case first.Destination != u.Destination && !alike(node.Get(known.Definition.Node(), "spec"), node.Get(d.object.Node(), "spec")):
 			known.rival = d.object
 		}

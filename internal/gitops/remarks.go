@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -26,6 +27,7 @@ func (r *renderer) warnSharedObjects() {
 			if first, taken := owners[key]; !taken {
 				owners[key] = owner{u, object}
 			} else if first.unit != u && object.Named() {
+				secret.WithholdId(object.Node(), r.Report)
 				r.Report.Warn(diag.SharedObject, placeOf(object), "%s belongs to %s and to %s", id, first.unit.Id, u.Id).
 					Also(first.unit.At(), "the first unit is defined here").Also(u.At(), "the second unit is defined here")
 			}
@@ -55,6 +57,7 @@ func (r *renderer) noteUnrendered() {
 	collect(r.entries)
 	for _, remark := range remarks {
 		object := first[remark]
+		secret.WithholdId(object.Node(), r.Report)
 		if others := counts[remark] - 1; others > 0 {
 			r.Report.Warn(diag.NotRendered, placeOf(object), "%s and %d more", object.Id(), others).Hint(remark)
 		} else {

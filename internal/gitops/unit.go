@@ -48,6 +48,8 @@ type Unit struct {
 	postponed []string
 	// missesData tells that it looked in vain for a ConfigMap or a Secret.
 	missesData bool
+	// above is the Report of the rendering that made Definition, whose Secrets may be in it.
+	above *diag.Reporter
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
 }
@@ -93,6 +95,9 @@ func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy)
 
 func (u *Unit) reset() {
 	u.Output, u.Err, u.Report, u.Reads = Output{}, nil, new(diag.Reporter), new(reads.Log)
+	if u.above != nil {
+		u.Report.WithholdLike(u.above)
+	}
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 

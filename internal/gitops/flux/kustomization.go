@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -15,6 +16,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -73,18 +75,33 @@ func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (
 	if err := errors.Join(variablesErr, err); err != nil {
 		return gitops.Output{}, err
 	}
-	for slot, object := range objects.All() {
-		if !object.Named() {
-			return gitops.Output{}, diag.Errorf(source.Of(object.Node()), "%s has no metadata.name, and Flux takes no generateName", object.Id().Kind)
-		}
-		if id := object.Id(); id.Kind == settings.KindKustomization && id.Group() == "kustomize.config.k8s.io" {
-			objects.Set(slot, resource.Step{Action: "Flux", At: spec.At}, nil)
-		}
+	if err := dropUnreadable(objects); err != nil {
+		return gitops.Output{}, err
 	}
 	c.maskEncrypted(objects)
 	labelOwner(objects, run, kustomizeGroup)
 	spec.CommonMetadata.apply(objects)
 	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig)}, nil
+}
+
+// dropUnreadable removes what Flux does not take for an object of the cluster, once it is built.
+func dropUnreadable(objects *resmap.ResMap) error {
+	for slot, object := range objects.All() {
+		id, name := object.Id(), node.Get(object.Node(), "metadata", "name")
+		step := resource.Step{Action: "Flux", At: source.Of(object.Node())}
+		switch value, _ := scalar.Resolve(cmp.Or(name, object.Node()), false); {
+		case !object.Named():
+			return diag.Errorf(step.At, "%s has no metadata.name, and Flux takes no generateName", id.Kind)
+		case id.APIVersion == "":
+			objects.Report.Warn(diag.DroppedObject, step.At, "%s has no apiVersion", id)
+		case value.Kind != scalar.String:
+			objects.Report.Warn(diag.DroppedObject, step.At, "the name of this %s is not a string", id.Kind).Also(source.Of(name), "the name comes from here")
+		case id.Kind != settings.KindKustomization || id.Group() != "kustomize.config.k8s.io":
+			continue
+		}
+		objects.Set(slot, step, nil)
+	}
+	return nil
 }
 
 // destination tells clusters apart by how the units reach them.
@@ -124,11 +141,22 @@ func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizat
 }
 
 func readKustomization(ctx context.Context, folder *gitops.Folder, file settings.Text, rep *diag.Reporter) (*settings.Kustomization, error) {
+	for _, other := range settings.FileNames() {
+		if _, err := folder.Stat(other); err == nil && other != file.Value {
+			return nil, diag.Errorf(file.At, "%s has more than one kustomization: %s, %s", folder.Name("."), file.Value, other).Hint("keep one")
+		}
+	}
 	root, err := folder.Tree(ctx, file, rep)
 	if err != nil {
 		return nil, err
 	}
 	k, err := settings.DecodeAs(root, settings.AsFluxKustomization, rep)
+	// Only in generators does Flux take no number or boolean for a string.
+	for _, key := range []string{"configMapGenerator", "secretGenerator"} {
+		if err == nil {
+			_, err = gitops.Decode[[]settings.Generator](node.Get(root, key), rep.Fork())
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

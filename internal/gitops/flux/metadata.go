@@ -44,7 +44,14 @@ func setMetadata(objects *resmap.ResMap, step resource.Step, key string, pairs s
 	added := node.Map(step.At, content...)
 	for slot, object := range objects.All() {
 		metadata := node.Get(object.Node(), "metadata")
-		metadata = stringmap.Read(node.Get(metadata, key), added).Put(metadata, key)
+		own := node.Get(metadata, key)
+		// Flux cannot read annotations that a variable has left no strings, and starts afresh.
+		for _, value := range node.Entries(own) {
+			if key == "annotations" && value.Tag != node.TagString && !node.IsNull(value) {
+				own = nil
+			}
+		}
+		metadata = stringmap.Read(own, added).Put(metadata, key)
 		objects.Set(slot, step, object.WithNode(node.With(object.Node(), "metadata", metadata)))
 	}
 }

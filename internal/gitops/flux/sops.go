@@ -31,6 +31,10 @@ func (c *Controller) maskEncrypted(objects *resmap.ResMap) {
 		root := object.Node()
 		sops := node.Get(root, "sops")
 		whole := strings.HasPrefix(node.Text(sops, "mac"), "ENC[")
+		// flux build searches the text of the Secret, and so finds the block in an encrypted file too.
+		for _, value := range node.Entries(node.Get(root, "stringData")) {
+			whole = whole || strings.Contains(value.Value, "sops:") && strings.Contains(value.Value, "mac: ENC[")
+		}
 		if whole {
 			root = node.Without(root, "sops")
 		}
@@ -64,7 +68,7 @@ func (c *Controller) maskValue(value *yaml.Node, whole, isJSON, inBase64 bool) *
 	if isJSON {
 		masked = `{"mask":"` + masked + `"}`
 	}
-	if inBase64 {
+	if inBase64 || !whole {
 		masked = base64.StdEncoding.EncodeToString([]byte(masked))
 	}
 	return node.String(source.Of(value), masked)

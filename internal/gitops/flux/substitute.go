@@ -6,11 +6,13 @@ package flux
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
@@ -34,6 +36,11 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 		metadata := node.Get(object.Node(), "metadata")
 		if node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled" || !hasDollar(object.Node()) {
 			continue
+		}
+		for n := range scalarsWithDollar(object.Node()) {
+			if err := v.report.Spend(source.Of(n), budget.PerByte*int64(min(v.longestExpansion(n.Value), budget.Limit))); err != nil {
+				return err
+			}
 		}
 		root, err := v.substituted(object.Node())
 		if uses = append(uses, v.usesIn(object.Node())...); err != nil {
@@ -107,7 +114,10 @@ func (v *variables) throughText(root *yaml.Node) (*yaml.Node, error) {
 	}
 	f, err := yamlread.Decode(new(source.Set), "", []byte(text))
 	if err == nil {
-		root, err = yamlread.Settings(f, new(diag.Reporter))
+		root, err = yamlread.Settings(f, v.report.Fork())
+	}
+	if errors.Is(err, budget.ErrExceeded) {
+		return nil, v.report.Budget().Err()
 	}
 	if err != nil || !node.IsMap(root) {
 		return nil, errNoYAML // The parser's words could quote a Secret's value.
@@ -178,9 +188,13 @@ func (v *variables) placedMap(old, now *yaml.Node, field string) (*yaml.Node, er
 		if err != nil {
 			return nil, diag.Errorf(source.Of(old), "cannot substitute here: a key is no longer a string")
 		}
-		oldKey, oldValue := old, node.String(source.Of(old), "$")
+		var oldKey, oldValue *yaml.Node
 		if i, ok := before[key.Value]; ok {
 			oldKey, oldValue = old.Content[i], old.Content[i+1]
+		} else {
+			// Only a value that breaks out of its place leads here, and it may be a Secret's.
+			oldKey = node.String(source.Of(old).Secret(), "$")
+			oldValue = oldKey
 		}
 		if value, err = v.placed(oldValue, value, innerField(field, name, oldValue)); err != nil {
 			return nil, err
@@ -210,9 +224,10 @@ func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
 	if value.Tag == node.TagString || len(v.unsetIn(old.Value)) > 0 {
 		return
 	}
-	onlyStrings := field == "labels" || field == "annotations" || field == "data" || field == "stringData" || field == "env" || field == "substitute"
-	respelt := node.IsScalar(value) && value.Tag != node.TagNull && value.Value != pasted.Value
-	if onlyStrings && field != "labels" || respelt || old.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && !onlyStrings {
+	// Flux writes labels anew, as strings.
+	onlyStrings := slices.Contains([]string{"annotations", "data", "stringData", "env", "substitute"}, field)
+	quoted := old.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && field != "labels"
+	if respelt := node.IsScalar(value) && value.Tag != node.TagNull && value.Value != pasted.Value; onlyStrings || quoted || respelt {
 		v.report.Warn(diag.ChangedType, source.Of(old), "once it is substituted, this is %s", node.Describe(value)).Also(source.Of(value), "the value comes from here").
 			Hint("Flux pastes the value as text, once your quotes are gone: put quotes into the value itself")
 	}
@@ -221,8 +236,7 @@ func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
 // asYAML11 returns what YAML 1.1 reads in a tree, spelt so that any reader agrees, and all at one place.
 func asYAML11(n *yaml.Node, at source.Pos) (*yaml.Node, error) {
 	if !node.IsScalar(n) {
-		converted, err := node.Rewrite(node.Relocated(n, at), func(_, value *yaml.Node) (*yaml.Node, error) { return asYAML11(value, at) })
-		return converted, err
+		return node.Rewrite(node.Relocated(n, at), func(_, value *yaml.Node) (*yaml.Node, error) { return asYAML11(value, at) })
 	}
 	value, err := scalar.YAML11(n)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -91,9 +92,13 @@ func (v *variables) addData(object *resource.Resource) error {
 
 // dataOf returns the data of a ConfigMap or a Secret as the API server holds it. Of two pairs with one key, the later counts.
 func dataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
+	isSecret := object.Id().Kind == secret.Kind
 	add := func(field string, inBase64 bool) {
 		for key, value := range node.Entries(node.Get(object.Node(), field)) {
 			text := settings.Text{Value: node.Text(value), At: source.Of(value), Style: value.Style}
+			if isSecret {
+				text.At = text.At.Secret()
+			}
 			if inBase64 && !isMasked(text.Value) {
 				decoded, decodeErr := base64.StdEncoding.DecodeString(text.Value)
 				if text = (settings.Text{Value: string(decoded), At: text.At}); decodeErr != nil {
@@ -103,7 +108,6 @@ func dataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
 			pairs = append(pairs, settings.Pair{Key: settings.Text{Value: key.Value, At: source.Of(key)}, Value: text})
 		}
 	}
-	isSecret := object.Id().Kind == "Secret"
 	if add("data", isSecret); isSecret {
 		add("stringData", false)
 	}
@@ -114,18 +118,19 @@ func (v *variables) set(name string, value variable) error {
 	if !isVariableName(name) {
 		return badName(value.at, name)
 	}
-	value.value = strings.ReplaceAll(value.value, "\n", "")
+	if value.value = strings.ReplaceAll(value.value, "\n", ""); value.at.IsSecret() && !value.encrypted {
+		v.report.Withhold(value.value)
+	}
 	v.values[name] = value
 	return nil
 }
 
 func isVariableName(name string) bool {
-	for i, r := range name {
-		if r != '_' && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (i == 0 || r < '0' || r > '9') {
-			return false
-		}
-	}
-	return name != ""
+	return name != "" && (name[0] < '0' || name[0] > '9') && strings.TrimLeftFunc(name, isNameCharacter) == ""
+}
+
+func isNameCharacter(r rune) bool {
+	return r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
 func badName(at source.Pos, name string) error {

@@ -52,9 +52,7 @@ func (r *Reporter) Fork() *Reporter { return r.Spending(r.budget) }
 // Join adds what other has recorded. A Problem that arrives by several ways, as
 // those of a shared base do, is kept once.
 func (r *Reporter) Join(other *Reporter) {
-	for text := range other.withheld {
-		r.Withhold(text)
-	}
+	r.WithholdLike(other)
 	for _, p := range other.problems {
 		if r.seen == nil {
 			r.seen = map[*Problem]bool{}
@@ -63,6 +61,13 @@ func (r *Reporter) Join(other *Reporter) {
 			r.seen[p] = true
 			r.problems = append(r.problems, p)
 		}
+	}
+}
+
+// WithholdLike withholds all that another Reporter does.
+func (r *Reporter) WithholdLike(other *Reporter) {
+	for text := range other.withheld {
+		r.Withhold(text)
 	}
 }
 
