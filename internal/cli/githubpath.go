@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kply/kply/internal/review/gittree"
+	"github.com/kply/kply/internal/input/gittree"
 )
 
 // fromRepositoryTop returns the name of a file as GitHub needs it to place an

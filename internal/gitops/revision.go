@@ -8,7 +8,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/kply/kply/internal/review/gittree"
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/git"
 )

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/review/gittree"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/memo"

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/review/gittree"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/review/gittree"
+	"github.com/kply/kply/internal/input/gittree"
 )
 
 // Workspace is the disk, seen from the working folder.
