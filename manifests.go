@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -81,6 +82,7 @@ func (r *manifestReader) built() ([]apiobject.Object, error) {
 		if err != nil {
 			return nil, diag.Errorf(source.Of(root), "kubectl cannot read this object: %s", err.Error())
 		}
+		secret.WithholdNames(root, &r.rep)
 		objects = append(objects, apiobject.Object{Data: apiobject.MapAt(value), Node: root})
 		errs = append(errs, objects[i].Check())
 	}
@@ -113,7 +115,12 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return apiobject.Unwrap(roots)
+	objects, err := apiobject.Unwrap(roots)
+	for i := range objects {
+		objects[i].Node = secret.MarkValues(objects[i].Node)
+		secret.WithholdNames(objects[i].Node, &r.rep)
+	}
+	return objects, err
 }
 
 func (r *manifestReader) decode(file InputFile) (*source.File, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -17,7 +18,7 @@ func (m *ResMap) admitted(old *yaml.Node, step resource.Step, r *resource.Resour
 		return step, r
 	}
 	if r != nil {
-		r = r.WithNode(rebased(r.Node(), old, m.Program))
+		r = r.WithNode(secret.Carried(old, rebased(r.Node(), old, m.Program)))
 	}
 	return resource.Step{Action: step.Action, At: m.Program}, r
 }
@@ -28,12 +29,12 @@ func rebased(n, old *yaml.Node, at source.Pos) *yaml.Node {
 	switch {
 	case n == old || n == nil:
 		return n
-	case node.IsScalar(n) && source.Of(n) == at:
+	case node.IsScalar(n) && source.Of(n).Public() == at:
 		return n // One of the plain transformers made it, and may have linked it.
 	case node.IsScalar(n) && node.IsScalar(old) && sameScalar(n, old):
 		return old
 	case old == nil || n.Kind != old.Kind || node.IsScalar(n):
-		old = at.Stamp(&yaml.Node{Kind: n.Kind})
+		old = at.AsSecretAs(source.Of(old)).AsSecretAs(source.Of(n)).Stamp(&yaml.Node{Kind: n.Kind})
 	}
 	var content []*yaml.Node
 	if node.IsMap(n) {

@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -128,7 +129,7 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 			errs = append(errs, duplicate(r, other, step.At))
 			continue
 		}
-		if m.Trace {
+		if r = m.withSecretsMarked(r); m.Trace {
 			r = r.Traced(step)
 		}
 		m.slots = append(m.slots, r)
@@ -172,12 +173,14 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 		return
 	case !m.pay(slot, step, r):
 		return
-	case m.Trace:
+	}
+	if r = m.withSecretsMarked(r); m.Trace {
 		r = r.Traced(step)
 	}
 	m.slots[slot] = r
 	if r.Id() != old.Id() {
 		m.clashing = true
+		secret.WithholdId(r.Node(), m.Report)
 		m.noteChangeOf(r)
 		m.reindex(slot, false)
 	}

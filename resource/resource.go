@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -59,7 +60,7 @@ func (r *Resource) Check() error {
 	case !node.IsMap(r.root):
 		return diag.Errorf(at, "expected a Kubernetes object, found %s", node.Describe(r.root))
 	case r.id.Kind == "":
-		return diag.Errorf(at, "object has no kind").Hint(misspelt(r.root, "kind"))
+		return diag.Errorf(secret.PlaceOfKindless(r.root), "object has no kind").Hint(misspelt(r.root, "kind"))
 	case r.id.Name == "" && !strings.HasSuffix(r.id.Kind, "List"):
 		metadata := node.Get(r.root, "metadata")
 		if metadata == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -48,7 +49,11 @@ func Secret(g settings.SecretGenerator, pairs []settings.Pair, rep *diag.Reporte
 	pairs, err := sortedUnique(pairs)
 	var data []*yaml.Node
 	for _, pair := range pairs {
-		data = append(data, node.PlainKey(pair.Key.At, pair.Key.Value), stringmap.String(pair.Value.At, wrappedBase64(pair.Value.Value)))
+		key := node.PlainKey(pair.Key.At, pair.Key.Value)
+		if lacksValue(pair) {
+			key = secret.Mark(key)
+		}
+		data = append(data, key, stringmap.String(pair.Value.At, wrappedBase64(pair.Value.Value)))
 	}
 	r, nameErr := generated("Secret", g.Generator, []*yaml.Node{
 		node.String(g.At, "data"), node.Map(g.At, data...),
@@ -57,6 +62,10 @@ func Secret(g settings.SecretGenerator, pairs []settings.Pair, rep *diag.Reporte
 	return r, errors.Join(err, nameErr)
 }
 
+// lacksValue reports whether the key of a pair may be no key, but a line of a value
+// that has several, or base64 that was cut at its padding.
+func lacksValue(pair settings.Pair) bool { return strings.Trim(pair.Value.Value, "=") == "" }
+
 func sortedUnique(pairs []settings.Pair) ([]settings.Pair, error) {
 	pairs = slices.Clone(pairs)
 	slices.SortStableFunc(pairs, func(a, b settings.Pair) int { return strings.Compare(a.Key.Value, b.Key.Value) })
@@ -64,8 +73,7 @@ func sortedUnique(pairs []settings.Pair) ([]settings.Pair, error) {
 	for i := 1; i < len(pairs); i++ {
 		if first, again := pairs[i-1].Key, pairs[i].Key; first.Value == again.Value {
 			name := fmt.Sprintf("key %q", again.Value)
-			// In an env file, a key without a value may be a line of a value that has several.
-			if strings.Trim(pairs[i].Value.Value, "=") == "" && strings.Trim(pairs[i-1].Value.Value, "=") == "" {
+			if lacksValue(pairs[i]) && lacksValue(pairs[i-1]) || !secret.IsKey(again.Value) {
 				name = "this key"
 			}
 			errs = append(errs, diag.Errorf(again.At, "%s is set twice", name).Also(first.At, "it is first set here"))

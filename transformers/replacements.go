@@ -76,7 +76,7 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 	}
 	r, at := m.At(slot), from.FieldPath.At.Or(from.At)
 	path := fieldpath.Parse(cmp.Or(from.FieldPath.Value, defaultFieldPath))
-	value, err := path.Get(treeFor(r, path))
+	value, err := readField(r, path)
 	switch {
 	case err != nil:
 		return nil, diag.Also(diag.At(at, err), source.Of(r.Node()), "in "+r.Id().String())
@@ -88,7 +88,7 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 	}
 	return func() *yaml.Node {
 		if now := m.At(slot); now != r && now != nil {
-			if edited, _ := path.Get(treeFor(now, path)); edited != nil {
+			if edited, _ := readField(now, path); edited != nil {
 				value = edited
 			}
 			r = now

@@ -110,7 +110,7 @@ func newExpander(m *resmap.ResMap, vars []settings.Var) (*expander, error) {
 			continue
 		}
 		at, path := v.Field.Path.At.Or(v.At), varPath(cmp.Or(v.Field.Path.Value, defaultFieldPath))
-		field, err := path.Get(treeFor(r, path))
+		field, err := readField(r, path)
 		if err == nil && field == nil {
 			err = diag.Errorf(at, "%s has no field %s", r.Id(), path).Hint(path.Hint(r.Node()))
 		}
@@ -147,7 +147,7 @@ type varValue struct {
 }
 
 func newVarValue(field *yaml.Node, at source.Pos) (*varValue, error) {
-	value := &varValue{at: at, tag: field.Tag}
+	value := &varValue{at: at.AsSecretAs(source.Of(field)), tag: field.Tag}
 	var parsed any
 	var err error
 	switch {

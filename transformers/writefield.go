@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -112,7 +113,11 @@ func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
 		if node.IsNull(host) {
 			return host, nil
 		}
-		return match.Inside(host, inner)
+		edited, err := match.Inside(host, inner)
+		if err == nil && secret.Within(w.value) {
+			edited = secret.Mark(edited)
+		}
+		return edited, err
 	})
 	written := err == nil && match.Count > 0
 	if delimiter := w.options.Delimiter; written && delimiter.Value != "" {
@@ -146,7 +151,7 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 		// A copy, since the source may be a link of this very object.
 		return node.WithContent(w.value, w.value.Content), nil
 	case delimiter.Value != "":
-		return w.withText(field, withPart(field.Value, text, w.options)), nil
+		return withText(field, w.valueAt().AsSecretAs(source.Of(field)), withPart(field.Value, text, w.options)), nil
 	case !node.IsScalar(w.value):
 		if !w.rep.Keep(diag.ChangedType, w.at, "%s holds a single value, so %s leaves it empty", w.path, node.Describe(w.value)) {
 			return w.value, nil
@@ -156,15 +161,18 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 			return retyped, nil
 		}
 	}
-	return w.withText(field, text), nil
+	return withText(field, w.valueAt(), text), nil
 }
 
 // withText changes nothing but a scalar's text: its tag, style and comments stay.
-func (w *fieldWriter) withText(field *yaml.Node, text string) *yaml.Node {
+func withText(field *yaml.Node, at source.Pos, text string) *yaml.Node {
 	edited := *field
 	edited.Value, edited.Content = text, nil
-	return w.at.Stamp(&edited)
+	return at.Stamp(&edited)
 }
+
+// valueAt is the position of a text that holds the value.
+func (w *fieldWriter) valueAt() source.Pos { return w.at.AsSecretAs(source.Of(w.value)) }
 
 // retyped asks about a text that looks like a number or boolean, if the field
 // surely takes another type than it would get. It returns the right node, or nil.
@@ -179,11 +187,11 @@ func (w *fieldWriter) retyped(field *yaml.Node) *yaml.Node {
 	switch {
 	case wanted == schema.String && field.Tag == "" && field.Style == 0 && !endsAsString:
 		if !w.rep.Keep(diag.ChangedType, w.at, "%s takes a string, and gets a text that is read as another type", w.path) {
-			return node.String(w.at, text)
+			return node.String(w.valueAt(), text)
 		}
 	case wanted == schema.NotString && field.Tag == node.TagString:
 		if !w.rep.Keep(diag.ChangedType, w.at, "%s takes a number or boolean, and stays a string like the value that it replaces", w.path) {
-			return node.Scalar(w.at, scalar.PlainTag(text), text)
+			return node.Scalar(w.valueAt(), scalar.PlainTag(text), text)
 		}
 	}
 	return nil

@@ -68,7 +68,8 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 	for _, d := range diagnostics {
 		switch a.format {
 		case formatJSON:
-			_ = json.NewEncoder(&text).Encode(d) // Strings and numbers always encode.
+			line, _ := json.Marshal(d) // Strings and numbers always encode.
+			text.WriteString(inertJSON(string(line)) + "\n")
 		case formatGitHub:
 			d.File = fromRepositoryTop(d.File)
 			writeWorkflowCommand(&text, d)

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
@@ -70,7 +71,7 @@ func appendItems(objects []Object, value any, n *yaml.Node) ([]Object, error) {
 // Check reports what keeps kubectl from taking o for an object at all.
 func (o Object) Check() error {
 	if o.Data["kind"] == nil || o.Data["kind"] == "" {
-		return diag.Errorf(o.At(nil), "object has no kind")
+		return diag.Errorf(secret.PlaceOfKindless(o.Node), "object has no kind")
 	}
 	var errs []error
 	expect := func(what string, keys ...string) {

@@ -13,11 +13,12 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Annotation is the key of the annotation.
-const Annotation = "kubectl.kubernetes.io/last-applied-configuration"
+const Annotation = secret.LastApplied
 
 // maxAnnotations is the most bytes of keys and values that the API server takes.
 const maxAnnotations = 256 << 10
@@ -104,6 +105,9 @@ func Stamp(roots []*yaml.Node, rep *diag.Reporter) ([]*yaml.Node, error) {
 	for i, object := range objects {
 		text := node.String(source.Of(object.Node), Text(Refreshed(object, &catalog, rep)))
 		text.Style = yaml.DoubleQuotedStyle // The one style that keeps any text on its way out.
+		if secret.Within(object.Node) {
+			text = secret.Mark(text)
+		}
 		stamped[i] = node.WithPath(object.Node, text, "metadata", "annotations", Annotation)
 	}
 	return stamped, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
 )
 
 // Match edits every field that a replacement's target path reaches. Unlike in
@@ -183,7 +184,7 @@ func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node,
 	}
 	// A flag or an image is usually meant to be found by a part of it, unless another item is just that part.
 	if key == "name" {
-		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches %s", segment, value.Value).Also(source.Of(value), "that item is here")
+		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches %s", segment, secret.Shown(value)).Also(source.Of(value), "that item is here")
 	} else if hasExact || key != "" && key != "image" {
 		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches a longer value", segment).Also(source.Of(value), "that item is here")
 	}

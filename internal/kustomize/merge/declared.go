@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 )
 
 // WarnReplacedLists warns where Apply, under the schema s, loses items of a list
@@ -19,7 +20,7 @@ func WarnReplacedLists(target, patch *yaml.Node, definition crd.Definition, s *s
 	walk = func(p pair, used schema.Type, declared schema.Declared, at path) {
 		if keys := declared.Keys(); node.IsList(p.patch) && keys != nil && !commented(used, p.target, p.patch).Merges() {
 			if lost := firstLeftOut(p, keys); lost != nil {
-				rep.Warn(diag.DroppedItem, source.Of(p.patch), "%s is replaced and loses [%s], although its CRD gives it keys", at, identify(lost, keys)).
+				rep.Warn(diag.DroppedItem, source.Of(p.patch), "%s is replaced and loses [%s], although its CRD gives it keys", at, identify(lost, keys, secret.Shown)).
 					Also(source.Of(lost), "that item is here").Hint("repeat the whole list, use a JSON patch, or build with --corrected")
 			}
 		}
@@ -41,10 +42,10 @@ func firstLeftOut(p pair, keys []string) *yaml.Node {
 	}
 	named := map[string]bool{}
 	for _, item := range p.patch.Content {
-		named[identify(item, keys).String()] = true
+		named[identify(item, keys, node.Raw).String()] = true
 	}
 	for _, item := range node.Items(p.target) {
-		if !named[identify(item, keys).String()] {
+		if !named[identify(item, keys, node.Raw).String()] {
 			return item
 		}
 	}

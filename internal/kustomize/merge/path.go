@@ -6,6 +6,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
@@ -24,7 +25,7 @@ type step struct {
 func (p path) String() string {
 	var written yamlpath.Path
 	for _, s := range p {
-		if selector := identify(s.item, s.keys); s.item == nil || selector != nil {
+		if selector := identify(s.item, s.keys, secret.Shown); s.item == nil || selector != nil {
 			written = append(written, yamlpath.Step{Key: s.field, Selector: selector})
 		}
 	}
@@ -40,10 +41,10 @@ func (p path) field(up int) string {
 }
 
 // identify names an item by its merge keys, as in port=53,protocol=UDP.
-func identify(item *yaml.Node, keys []string) yamlpath.Selector {
+func identify(item *yaml.Node, keys []string, text func(*yaml.Node) string) yamlpath.Selector {
 	var stated yamlpath.Selector
 	for _, key := range keys {
-		if value := node.Text(item, key); value != "" {
+		if value := text(node.Get(item, key)); value != "" {
 			stated = append(stated, yamlpath.Field{Key: key, Value: value})
 		}
 	}

@@ -107,7 +107,7 @@ func (h *History) steps(t thread) []Step {
 			if step.Removed {
 				step.Value = nil
 			}
-			if now.step.From.Known() && now.step.From != at {
+			if now.step.From.Known() && now.step.From.Public() != at.Public() {
 				step.From = new(h.files.Locate(now.step.From))
 			}
 			steps = append(append(steps, h.earlierRenames(old, now)...), step)

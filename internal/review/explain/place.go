@@ -33,7 +33,7 @@ func (h *History) firstWritten(old, now *yaml.Node) *yaml.Node {
 	case now == nil || now == old:
 		return nil
 	case old == nil || len(now.Content) == 0:
-		if source.Of(now) == source.Of(old) || !source.Of(now).Known() || old != nil && !node.IsScalar(now) && old.Kind == now.Kind {
+		if source.Of(now).Public() == source.Of(old).Public() || !source.Of(now).Known() || old != nil && !node.IsScalar(now) && old.Kind == now.Kind {
 			return nil
 		}
 		return now
@@ -56,7 +56,7 @@ func (h *History) firstWritten(old, now *yaml.Node) *yaml.Node {
 }
 
 func holds(n *yaml.Node, at source.Pos) bool {
-	return source.Of(n) == at || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return holds(child, at) })
+	return source.Of(n) == at.Public() || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return holds(child, at) })
 }
 
 func (l *link) links() []*link {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -37,7 +38,7 @@ func (h *History) earlierRenames(old, now state) []Step {
 		case name.Value == old.node.Value:
 			steps, last = nil, name.Value
 		default:
-			steps, last = append(steps, Step{Action: now.step.Action, Location: h.files.Locate(source.Of(name)), Value: name.Value}), name.Value
+			steps, last = append(steps, Step{Action: now.step.Action, Location: h.files.Locate(source.Of(name)), Value: secret.Shown(name)}), name.Value
 		}
 	}
 	return steps

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/kply/kply/internal/support/source"
 )
 
 // Hidden is shown in place of a Secret's value.
@@ -22,12 +20,6 @@ func (r *Reporter) Withhold(text string) {
 		r.withheld = map[string]bool{}
 	}
 	r.withheld[text] = true
-}
-
-// Resolve is the function Resolve, for an error about the objects that r reported on.
-func (r *Reporter) Resolve(files *source.Set, err error) error {
-	_, err = (&Reporter{withheld: r.withheld}).Conclude(files, Policy{}, err)
-	return err
 }
 
 // Withheld returns err with some texts taken out of its messages.
@@ -45,9 +37,9 @@ func (e reworded) Error() string { return e.message }
 
 func (e reworded) Unwrap() error { return e.cause }
 
-func (r *Reporter) hideIn(all []Diagnostic) {
+func (r *Reporter) withheldFrom(all []Diagnostic) []Diagnostic {
 	if len(all) == 0 || len(r.withheld) == 0 {
-		return
+		return all
 	}
 	spellings := spellingsOf(slices.Collect(maps.Keys(r.withheld)))
 	for i := range all {
@@ -57,6 +49,7 @@ func (r *Reporter) hideIn(all []Diagnostic) {
 			d.Related[j].Message = hide(d.Related[j].Message, spellings)
 		}
 	}
+	return all
 }
 
 // spellingsOf returns texts as %s and %q print them, the longest first. A single

@@ -21,7 +21,7 @@ func (s *Set) Output(entry Pos, what string) Pos {
 func (s *Set) Printed(p Pos) string { return s.outputAt(p).what }
 
 func (s *Set) outputAt(p Pos) output {
-	if p.column >= 0 {
+	if p = p.Public(); p.column >= 0 {
 		return output{column: p.column}
 	}
 	s.mu.RLock()

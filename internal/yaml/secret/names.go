@@ -6,6 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
 )
@@ -65,4 +66,13 @@ func withholdSteps(n *yaml.Node, isItem bool, rep *diag.Reporter) {
 		}
 		withholdSteps(value, false, rep)
 	}
+}
+
+// PlaceOfKindless returns where to report an object that has no kind. If nothing
+// else suggests an object, it may be a file of passwords, and its line is not quoted.
+func PlaceOfKindless(root *yaml.Node) source.Pos {
+	if node.Get(root, "apiVersion") == nil && node.Get(root, "metadata") == nil {
+		return source.Of(root).Secret()
+	}
+	return source.Of(root)
 }

@@ -26,8 +26,11 @@ const Telling = 6
 // Is reports whether n is a marked scalar.
 func Is(n *yaml.Node) bool { return node.IsScalar(n) && source.Of(n).IsSecret() }
 
-// Within reports whether n is or holds a marked scalar.
-func Within(n *yaml.Node) bool { return Is(n) || n != nil && slices.ContainsFunc(n.Content, Within) }
+// Within reports whether n is or holds a marked scalar, or a whole Secret.
+func Within(n *yaml.Node) bool {
+	isSecret := node.Text(n, "kind") == Kind && (node.Get(n, "data") != nil || node.Get(n, "stringData") != nil)
+	return isSecret || Is(n) || n != nil && slices.ContainsFunc(n.Content, Within)
+}
 
 // Shown returns the text of a scalar for a message.
 func Shown(n *yaml.Node) string {
@@ -72,7 +75,7 @@ func MarkValues(root *yaml.Node) *yaml.Node {
 		switch values := node.Get(root, field); {
 		case node.IsMap(values):
 			root = node.With(root, field, withEachChild(values, func(i int, child *yaml.Node) *yaml.Node {
-				if i%2 == 0 && isKey(child.Value) && !isMissing(values.Content[i+1]) {
+				if i%2 == 0 && IsKey(child.Value) && !isMissing(values.Content[i+1]) {
 					return child
 				}
 				return Mark(child)
@@ -90,7 +93,8 @@ func MarkValues(root *yaml.Node) *yaml.Node {
 // LastApplied is the annotation in which kubectl keeps a copy of a whole object.
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-func isKey(text string) bool {
+// IsKey reports whether a Secret can have text as a key.
+func IsKey(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_' && r != '.'
 	})
