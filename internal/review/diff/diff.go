@@ -202,9 +202,12 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	before, after := c.data(p.before, p), c.data(p.after, p)
 	schema := c.kinds.KindOf(after).Schema
 	changes := fielddiff.Compare(schema, before, after)
+	c.assess(entry, p)
+	// Where a new hash may be what makes an update impossible, the reviewer needs its line.
+	foldsReferences := entry.Destroys != loss.Immutable
 	for _, found := range changes {
 		isOwnName := found.Path == "metadata.name"
-		if isOwnName && entry.OldName != "" || !isOwnName && c.follows(entry, found.Change) {
+		if isOwnName && entry.OldName != "" || !isOwnName && foldsReferences && c.follows(entry, found.Change) {
 			continue
 		}
 		entry.Fields = append(entry.Fields, Field{
@@ -213,9 +216,8 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 			OldSource: c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added),
 		})
 	}
-	c.assess(entry, p)
 	// With no changes, the bytes differ in what JSON cannot hold: an integer of 64 bits.
-	return len(entry.Fields) > 0 || entry.OldName != "" || entry.Destroys != "" || len(changes) == 0
+	return len(entry.Fields) > 0 || entry.OldName != "" || len(changes) == 0
 }
 
 // follows reports whether a change only follows a hashed name, and if so lists
