@@ -159,7 +159,7 @@ func (r *renderer) render(ctx context.Context, entries []string, g GitOps, optio
 			err = asError(fmt.Errorf("kply has a bug, met while rendering: %w", parallel.Caught(value)))
 		}
 	}()
-	fluxController, err := flux.New(flux.Options{Version: g.FluxVersion, Vars: g.Vars, Review: r.review})
+	fluxController, err := flux.New(flux.Options{Version: g.FluxVersion, Vars: g.Vars, Review: r.review, Helm: r.external.Helm != nil})
 	if err != nil {
 		return cluster, asError(err)
 	}

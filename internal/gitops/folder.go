@@ -14,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
 )
 
 // BuildOptions are the flags with which a controller runs kustomize.
@@ -131,6 +132,15 @@ func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomi
 		return nil, err
 	}
 	return built.Objects.Fork(f.report), nil
+}
+
+// Kustomize builds k as if objects were its resources. k names no file.
+func (r *Run) Kustomize(ctx context.Context, objects []*resource.Resource, k *settings.Kustomization) (*resmap.ResMap, error) {
+	built, err := r.renderer.entryBuilder().BuildOver(ctx, objects, k)
+	if r.Report.Join(built.Report); err != nil {
+		return nil, err
+	}
+	return built.Objects.Fork(r.Report), nil
 }
 
 func (r *renderer) entryBuilder() *build.Builder {

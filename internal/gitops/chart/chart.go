@@ -35,6 +35,8 @@ type Published struct {
 	Version string
 	// PlainHTTP reaches a registry without TLS.
 	PlainHTTP bool
+	// Unreachable, if set, is returned unless the user gave a folder for the chart.
+	Unreachable error
 }
 
 // InRegistry returns the chart that a whole URL, oci://HOST/PATH/NAME, stands for.
@@ -93,6 +95,9 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	}
 	if tree := r.Run.Mapped(c.Repo.Value); tree != nil {
 		return r.inTree(ctx, tree, c.Name)
+	}
+	if c.Unreachable != nil {
+		return nil, c.Unreachable
 	}
 	if scheme, _, _ := strings.Cut(c.Repo.Value, "://"); scheme != "oci" && scheme != "https" && scheme != "http" {
 		return nil, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,8 @@ type Release struct {
 	Chart Chart
 	// Options may leave out the version and the APIs of Kubernetes.
 	helm.Options
-	// MaskedValues, if not nil, is Values with masks for all that came from Secrets.
-	MaskedValues []helm.File
+	// Masked, if not nil, is Options with masks for all that came from Secrets.
+	Masked *helm.Options
 }
 
 func (r Release) template(run *gitops.Run) helm.Template {
@@ -64,26 +65,49 @@ func mentionsUnits(text []byte) bool {
 	return bytes.Contains(text, []byte("toolkit.fluxcd.io")) || bytes.Contains(text, []byte("argoproj.io"))
 }
 
-// Render returns the objects that helm prints, in its order. Renderings that
-// share a helm.Program run helm once for each Key.
+// Render returns the objects that helm prints, in its order, or none if run
+// postpones the work. Renderings that share a helm.Program run helm once for each Key.
 func (r Release) Render(ctx context.Context, run *gitops.Run) ([]*resource.Resource, error) {
-	objects, err := r.render(ctx, run)
-	if err == nil || r.MaskedValues == nil || ctx.Err() != nil {
-		return objects, diag.At(r.At, err)
+	crds, objects, err := r.RenderApart(ctx, run)
+	return append(crds, objects...), err
+}
+
+// RenderApart is Render, with the files of the chart's crds folders apart from what its templates make.
+func (r Release) RenderApart(ctx context.Context, run *gitops.Run) (crds, objects []*resource.Resource, err error) {
+	if !r.MayRenderUnits() && run.Postpone(r.Key(run)) {
+		return nil, nil, nil
+	}
+	output, err := r.output(ctx, run)
+	if err != nil {
+		return nil, nil, diag.At(r.At, err)
+	}
+	read := func(text []byte) ([]*resource.Resource, error) {
+		return function.Output{Label: "helm template", Text: slices.Clone(text), Source: helm.Templates(text)}.Objects(run.Files(), r.At, run.Report)
+	}
+	// helm prints the CRDs first.
+	end := len(output)
+	firstTemplate := regexp.MustCompile(`(?m)^---\n# Source: ` + regexp.QuoteMeta(nameIn(r.Chart[metadataFile])) + `/(charts/[^/\n]+/)*templates/`)
+	if found := firstTemplate.FindIndex(output); found != nil {
+		end = found[0]
+	}
+	if crds, err = read(output[:end]); err != nil {
+		return nil, nil, err
+	}
+	objects, err = read(output[end:])
+	return crds, objects, err
+}
+
+func (r Release) output(ctx context.Context, run *gitops.Run) ([]byte, error) {
+	program := run.External().Helm
+	output, err := program.Template(ctx, r.template(run), r.Masked != nil)
+	if err == nil || r.Masked == nil || ctx.Err() != nil {
+		return output, err
 	}
 	// A template can quote a value in any disguise. What helm says without the values cannot.
-	r.Values = r.MaskedValues
-	if _, err = r.render(ctx, run); err != nil {
-		return nil, diag.At(r.At, fmt.Errorf("with the values from Secrets masked, %w", err))
+	r.Options = *r.Masked
+	if _, err = program.Template(ctx, r.template(run), false); err != nil {
+		return nil, fmt.Errorf("with the values from Secrets masked, %w", err)
 	}
 	return nil, diag.Errorf(r.At, "the chart fails with the values from Secrets, but not with masks in their place").
 		Hint("helm's message could quote them, and is not shown: run helm template yourself to see it")
-}
-
-func (r Release) render(ctx context.Context, run *gitops.Run) ([]*resource.Resource, error) {
-	output, err := run.External().Helm.Template(ctx, r.template(run), r.MaskedValues != nil)
-	if err != nil {
-		return nil, err
-	}
-	return function.Output{Label: "helm template", Text: slices.Clone(output), Source: helm.Templates(output)}.Objects(run.Files(), r.At, run.Report)
 }

@@ -31,6 +31,8 @@ type Options struct {
 	// variable that is not known stays as it is written, and the mask of an
 	// encrypted value changes with it.
 	Review bool
+	// Helm makes units of HelmReleases.
+	Helm bool
 }
 
 // Controller is a gitops.Controller.
@@ -59,13 +61,18 @@ func New(options Options) (*Controller, error) {
 // Claim implements gitops.Controller.
 func (c *Controller) Claim(object *resource.Resource) (gitops.Id, bool) {
 	id := object.Id()
-	return gitops.Id{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}, id.Kind == "Kustomization" && id.Group() == kustomizeGroup
+	isUnit := id.Kind == "Kustomization" && id.Group() == kustomizeGroup || c.options.Helm && isHelmRelease(id)
+	return gitops.Id{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}, isUnit
+}
+
+func isHelmRelease(id resource.ResId) bool {
+	return id.Kind == "HelmRelease" && id.Group() == helmGroup
 }
 
 // Remark implements gitops.Controller.
 func (c *Controller) Remark(object *resource.Resource) string {
 	switch id := object.Id(); {
-	case id.Kind == "HelmRelease" && id.Group() == helmGroup:
+	case isHelmRelease(id) && !c.options.Helm:
 		return "to see what a HelmRelease installs, give --enable-helm"
 	case id.Kind == "ResourceSet" && id.Group() == "fluxcd.controlplane.io":
 		return "kply does not expand a ResourceSet: give what it makes as another entry"
@@ -77,6 +84,9 @@ func (c *Controller) Remark(object *resource.Resource) string {
 func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
 	if run.Id.Namespace == "" {
 		return gitops.Output{}, diag.Errorf(source.Pos{}, "the %s has no namespace", run.Id.Kind).Hint("give it a metadata.namespace, or its parent a targetNamespace")
+	}
+	if isHelmRelease(run.Definition.Id()) {
+		return c.renderHelmRelease(ctx, run)
 	}
 	return c.renderKustomization(ctx, run)
 }

@@ -31,3 +31,22 @@ func mergedYAML(below, above []byte) ([]byte, error) {
 	}
 	return sigsyaml.Marshal(a.overlaid(b))
 }
+
+// mapScalars returns a copy of a value, with each scalar in it edited.
+func mapScalars(value any, edit func(any) any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		edited := make(map[string]any, len(value))
+		for key, inner := range value {
+			edited[key] = mapScalars(inner, edit)
+		}
+		return edited
+	case []any:
+		edited := make([]any, len(value))
+		for i, inner := range value {
+			edited[i] = mapScalars(inner, edit)
+		}
+		return edited
+	}
+	return edit(value)
+}

@@ -1,0 +1,207 @@
+package flux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/chart"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+// chartSpec is the spec of a HelmChart, and the chart.spec of a HelmRelease.
+type chartSpec struct {
+	At             source.Pos `key:"-"`
+	Chart, Version settings.Text
+	SourceRef      reference
+
+	ValuesFiles              []settings.Text
+	IgnoreMissingValuesFiles bool
+}
+
+// repositorySpec holds what kply needs of a HelmRepository, or of an OCIRepository that holds a chart.
+type repositorySpec struct {
+	At       source.Pos    `key:"-"`
+	URL      settings.Text `key:"url"`
+	Insecure bool
+	Ref      struct{ Digest, Semver, SemverFilter, Tag settings.Text }
+}
+
+// chartSearch finds the chart of one HelmRelease.
+type chartSearch struct {
+	*Controller
+	run *gitops.Run
+}
+
+func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseSpec) (chart.Chart, error) {
+	s := chartSearch{c, run}
+	switch {
+	case (spec.Chart == nil) == (spec.ChartRef == nil):
+		return nil, diag.Errorf(spec.At, "expected either chart or chartRef")
+	case spec.Chart != nil:
+		wanted := spec.Chart.Spec
+		wanted.At = wanted.At.Or(spec.At)
+		return s.bySpec(ctx, wanted, run.Id.Namespace)
+	}
+	ref := spec.ChartRef.from(run.Id.Namespace, spec.At)
+	top := settings.Text{Value: ".", At: ref.At}
+	if tree := run.Mapped(ref.key()); tree != nil {
+		return s.finder(ref).InTree(ctx, tree, top)
+	}
+	switch ref.Kind.Value {
+	case "OCIRepository":
+		return s.inOCIRepository(ctx, ref)
+	case "HelmChart":
+		wanted, err := specOfSource[chartSpec](run, ref)
+		if err != nil {
+			return nil, err
+		}
+		wanted.SourceRef.Namespace = settings.Text{}
+		return s.bySpec(ctx, wanted, ref.Namespace.Value)
+	case "ExternalArtifact":
+		tree, err := c.source(ctx, run, ref, ".", 0)
+		if err != nil {
+			return nil, err
+		}
+		// An artifact is unpacked as a chart's archive is, so the chart may lie in its one folder.
+		if folders := run.Subfolders(tree, "."); len(folders) == 1 && folders[0] != "templates" && folders[0] != "charts" && folders[0] != "crds" {
+			top.Value = folders[0]
+		}
+		return s.finder(ref).InTree(ctx, tree, top)
+	}
+	return nil, diag.Errorf(ref.Kind.At.Or(ref.At), "expected OCIRepository, HelmChart or ExternalArtifact, found %q", ref.Kind.Value)
+}
+
+func specOfSource[T any](run *gitops.Run, ref reference) (spec T, err error) {
+	object := run.Get(sourceGroup, ref.Kind.Value, ref.Namespace.Value, ref.Name.Value)
+	if object == nil {
+		return spec, gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("give it with --given FILE, or its folder with --source " + ref.key() + "=DIR")
+	}
+	return gitops.Spec[T](object, run.Report)
+}
+
+// finder takes the settings for a dependency's registry from a HelmRepository beside the source, as Flux does.
+func (s chartSearch) finder(ref reference) chart.Finder {
+	return chart.Finder{Run: s.run, PlainHTTP: func(repo string) bool {
+		return s.run.List(sourceGroup, "HelmRepository", func(object *resource.Resource) bool {
+			spec := node.Get(object.Node(), "spec")
+			return object.Id().Namespace == ref.Namespace.Value && node.Text(spec, "insecure") == "true" &&
+				strings.TrimSuffix(node.Text(spec, "url"), "/") == strings.TrimSuffix(repo, "/")
+		}) != nil
+	}}
+}
+
+func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (chart.Chart, error) {
+	spec, err := specOfSource[repositorySpec](s.run, ref)
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(spec.URL.Value, "oci://") {
+		return nil, diag.Errorf(spec.URL.At.Or(spec.At).Or(ref.At), "expected a url that starts with oci://")
+	}
+	tag, digest, _ := strings.Cut(cmp.Or(spec.Ref.Tag.Value, "latest"), "@")
+	// A tag cannot hold the + of a version.
+	wanted := chart.InRegistry(spec.URL, strings.ReplaceAll(tag, "_", "+"))
+	wanted.PlainHTTP = spec.Insecure
+	const hint = "give the chart a ref.digest, or its folder with --source URL=DIR"
+	switch _, notVersion := semver.NewVersion(wanted.Version); {
+	case spec.Ref.Digest.Value != "":
+		wanted.Version = spec.Ref.Digest.Value
+	case spec.Ref.Semver.Value != "" && spec.Ref.SemverFilter.Value != "":
+		wanted.Unreachable = gitops.Lackf(spec.Ref.SemverFilter.At, "helm cannot filter the tags of a registry").Hint(hint)
+	case spec.Ref.Semver.Value != "":
+		wanted.Version = spec.Ref.Semver.Value
+	case digest != "":
+		wanted.Version = digest
+	case notVersion != nil:
+		wanted.Unreachable = gitops.Lackf(spec.Ref.Tag.At.Or(spec.URL.At), "helm cannot pull the tag %q, which is no version", tag).Hint(hint)
+	}
+	return s.finder(ref).Published(ctx, wanted)
+}
+
+func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace string) (chart.Chart, error) {
+	ref := spec.SourceRef.from(namespace, spec.At)
+	switch kind := ref.Kind.Value; {
+	case spec.Chart.Value == "":
+		return nil, diag.Errorf(spec.At, "expected the name or the path of a chart")
+	case kind == "HelmRepository":
+		found, err := s.inHelmRepository(ctx, spec, ref)
+		if err != nil {
+			return nil, err
+		}
+		return found, spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
+			data, ok := found[path.Clean(name.Value)]
+			return data, ok, nil
+		})
+	case kind != "GitRepository" && kind != "Bucket":
+		return nil, diag.Errorf(ref.Kind.At.Or(ref.At), "expected HelmRepository, GitRepository or Bucket, found %q", kind)
+	}
+	tree, err := s.source(ctx, s.run, ref, spec.Chart.Value, 0)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.finder(ref).InTree(ctx, tree, spec.Chart)
+	if err != nil || spec.ValuesFiles == nil {
+		return found, err
+	}
+	root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At}, gitops.BuildOptions{Unrestricted: true})
+	if err != nil {
+		return nil, err
+	}
+	return found, spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
+		name.Value = "." + path.Clean("/"+name.Value)
+		if _, err := root.Stat(name.Value); err != nil {
+			return nil, false, nil //nolint:nilerr // Whatever the reason, the source does not have it.
+		}
+		data, err := root.Bytes(ctx, name)
+		return data, true, err
+	})
+}
+
+func (s chartSearch) inHelmRepository(ctx context.Context, spec chartSpec, ref reference) (chart.Chart, error) {
+	if tree := s.run.Mapped(ref.key()); tree != nil {
+		return s.finder(ref).InTree(ctx, tree, spec.Chart)
+	}
+	repository, err := specOfSource[repositorySpec](s.run, ref)
+	if err != nil {
+		return nil, err
+	}
+	if repository.URL.Value == "" {
+		return nil, diag.Errorf(repository.At.Or(ref.At), "%s has no url", ref)
+	}
+	return s.finder(ref).Published(ctx, chart.Published{
+		Repo: repository.URL, Name: spec.Chart, Version: cmp.Or(spec.Version.Value, "*"), PlainHTTP: repository.Insecure,
+	})
+}
+
+// replaceDefaults puts the merge of valuesFiles in place of the chart's own values.
+func (s chartSpec) replaceDefaults(c chart.Chart, read func(settings.Text) (data []byte, found bool, err error)) error {
+	var merged []byte
+	var errs []error
+	for _, name := range s.ValuesFiles {
+		switch data, found, err := read(name); {
+		case err != nil:
+			errs = append(errs, err)
+		case found:
+			if merged, err = mergedYAML(merged, data); err != nil {
+				errs = append(errs, diag.Errorf(name.At, "%s is not a YAML map", name.Value))
+			}
+		case !s.IgnoreMissingValuesFiles:
+			errs = append(errs, diag.Errorf(name.At, "there is no file of values %s", name.Value).
+				Hint("the path starts at the root of a GitRepository or a Bucket, and otherwise in the chart"))
+		}
+	}
+	if merged != nil {
+		c["values.yaml"] = merged
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,169 @@
+package flux
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+type postRenderer struct {
+	At        source.Pos `key:"-"`
+	Kustomize *struct {
+		Patches []patch
+		Images  []image
+	}
+}
+
+type helmTests struct {
+	Enable  bool
+	Filters []struct {
+		Name    settings.Text
+		Exclude bool
+	}
+}
+
+// postRender does to a chart's objects what helm-controller does, and puts them into all.
+func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec releaseSpec, crds, objects []*resource.Resource, all *resmap.ResMap) error {
+	step := resource.Step{Action: "helm template", At: spec.chartAt()}
+	edited, untouched, err := c.batches(spec, objects)
+	if err != nil {
+		return err
+	}
+	var made []*resource.Resource
+	for _, batch := range edited {
+		m := run.NewObjects()
+		if err := m.Append(step, batch...); err != nil {
+			return err
+		}
+		if m, err = kustomized(ctx, run, spec.PostRenderers, m); err != nil {
+			return err
+		}
+		spec.CommonMetadata.apply(m)
+		labelOwner(m, run, helmGroup)
+		made = append(made, m.Resources()...)
+	}
+	made = slices.DeleteFunc(append(made, untouched...), func(object *resource.Resource) bool { return !spec.applies(object) })
+
+	// The crds folders are applied before the release, and pass no post-renderer.
+	if err := all.Append(step, lastOfEach(crds, made)...); err != nil {
+		return err
+	}
+	labelOwner(all, run, helmGroup)
+	for _, object := range made {
+		// helm keeps hooks apart from the release, and from each other.
+		if err := all.Append(step, object); err != nil && eventsOf(object) == nil {
+			return err
+		} else if err != nil {
+			run.Report.Warn(diag.NotRendered, step.At, "%s", run.Definition.Id()).
+				Hint("a hook is left out, since another object is " + object.Id().String() + " too")
+		}
+	}
+	return nil
+}
+
+// batches splits objects into those that the post-renderers get together, and the hooks that they do not get.
+func (c *Controller) batches(spec releaseSpec, objects []*resource.Resource) (edited [][]*resource.Resource, untouched []*resource.Resource, err error) {
+	var plain, hooks []*resource.Resource
+	for _, object := range objects {
+		if eventsOf(object) == nil {
+			plain = append(plain, object)
+		} else {
+			hooks = append(hooks, object)
+		}
+	}
+	switch strategy := spec.PostRenderStrategy; {
+	case !c.since29 || strategy.Value == "nohooks":
+		return [][]*resource.Resource{plain}, hooks, nil
+	case strategy.Value == "separate" && hooks != nil:
+		return [][]*resource.Resource{plain, hooks}, nil, nil
+	case !slices.Contains([]string{"", "combined", "separate"}, strategy.Value):
+		return nil, nil, diag.Errorf(strategy.At, "expected combined, separate or nohooks")
+	}
+	return [][]*resource.Resource{objects}, nil, nil
+}
+
+// kustomized runs a build for each post-renderer.
+func kustomized(ctx context.Context, run *gitops.Run, renderers []postRenderer, m *resmap.ResMap) (*resmap.ResMap, error) {
+	for _, renderer := range renderers {
+		if renderer.Kustomize == nil {
+			continue
+		}
+		k := &settings.Kustomization{At: renderer.At}
+		var errs []error
+		for _, p := range renderer.Kustomize.Patches {
+			if k.Patches = append(k.Patches, p.entry()); p.Patch.Value == "" {
+				errs = append(errs, diag.Errorf(p.At, "expected the text of a patch"))
+			}
+		}
+		for _, i := range renderer.Kustomize.Images {
+			k.Images = append(k.Images, i.entry())
+		}
+		err := errors.Join(errs...)
+		if err == nil {
+			m, err = run.Kustomize(ctx, m.Resources(), k)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// lastOfEach returns the CRDs that no later one, and no object of the release, is applied over.
+func lastOfEach(crds, later []*resource.Resource) []*resource.Resource {
+	last := map[resource.ResId]*resource.Resource{}
+	for _, object := range slices.Concat(crds, later) {
+		last[object.Id()] = object
+	}
+	return slices.DeleteFunc(crds, func(crd *resource.Resource) bool { return last[crd.Id()] != crd })
+}
+
+// eventsOf returns when helm runs a hook, and nil for any other object.
+func eventsOf(object *resource.Resource) []string {
+	events := node.Get(object.Node(), "metadata", "annotations", "helm.sh/hook")
+	if events == nil {
+		return nil
+	}
+	return strings.Split(strings.ToLower(node.Text(events)), ",")
+}
+
+// applies reports whether the cluster ever gets an object. It gets a hook only through an action that runs hooks.
+func (s releaseSpec) applies(object *resource.Resource) bool {
+	events := eventsOf(object)
+	return events == nil || slices.ContainsFunc(events, func(event string) bool {
+		switch strings.TrimSpace(event) {
+		case "pre-install", "post-install":
+			return !s.Install.DisableHooks
+		case "pre-upgrade", "post-upgrade":
+			return !s.Upgrade.DisableHooks
+		case "pre-rollback", "post-rollback":
+			return !s.Rollback.DisableHooks
+		case "pre-delete", "post-delete":
+			return !s.Uninstall.DisableHooks
+		case "test", "test-success":
+			return s.Test.runs(object.Id().Name)
+		}
+		return false
+	})
+}
+
+// runs tells whether a test is run. Once a filter includes one, the others are not.
+func (t helmTests) runs(name string) bool {
+	var included, selective bool
+	for _, filter := range t.Filters {
+		if filter.Exclude && filter.Name.Value == name {
+			return false
+		}
+		included, selective = included || filter.Name.Value == name, selective || !filter.Exclude
+	}
+	return t.Enable && (included || !selective)
+}
