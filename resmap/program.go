@@ -3,7 +3,9 @@ package resmap
 import (
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/pairing"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/secret"
@@ -57,19 +59,13 @@ func rebasedEntries(m, old *yaml.Node, at source.Pos) (content []*yaml.Node) {
 	return content
 }
 
-// rebasedItems pairs items by name or place. A wrong pair costs only their positions.
 func rebasedItems(list, old *yaml.Node, at source.Pos) (content []*yaml.Node) {
-	named := map[string]*yaml.Node{}
-	for _, item := range old.Content {
-		named[node.Text(item, "name")] = item
-	}
-	for i, item := range node.Items(list) {
-		name := node.Text(item, "name")
-		was := named[name]
-		if i < len(old.Content) && name == node.Text(old.Content[i], "name") {
+	for j, i := range lineage.Items(old, list).OldOf {
+		var was *yaml.Node
+		if i != pairing.None {
 			was = old.Content[i]
 		}
-		content = append(content, rebased(item, was, at))
+		content = append(content, rebased(list.Content[j], was, at))
 	}
 	return content
 }
