@@ -40,6 +40,9 @@ func (r *Resource) Finished(rep *diag.Reporter, drop ...string) (*Resource, erro
 	if node.IsMap(annotations) && 2*len(all) < len(annotations.Content) {
 		stringmap.WarnRepeated(annotations, rep)
 	}
+	if metadata := node.Get(r.root, "metadata"); stringmap.IsRepeated(metadata, "annotations") {
+		stringmap.WarnRepeated(metadata, rep)
+	}
 	kept := slices.DeleteFunc(all, func(e stringmap.Entry) bool {
 		return isBuildAnnotation(e.Key.Value) || slices.Contains(drop, e.Key.Value)
 	}).Checked("annotation", rep)

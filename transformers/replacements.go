@@ -86,6 +86,7 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 		value, err = sourcePart(value, from.Options)
 		return func() *yaml.Node { return value }, err
 	}
+	path = path.Pinned(r.Node())
 	return func() *yaml.Node {
 		if now := m.At(slot); now != r && now != nil {
 			if edited, _ := readField(now, path); edited != nil {

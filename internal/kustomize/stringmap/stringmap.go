@@ -66,10 +66,15 @@ func (m Map) Checked(noun string, rep *diag.Reporter) Map {
 	})
 }
 
-// Put returns parent with m under key, or without key if m is empty.
+// Put returns parent with m under key, or without key if m is empty. If parent
+// has the key twice, the first goes and m is added to the second, as in kustomize.
 func (m Map) Put(parent *yaml.Node, key string) *yaml.Node {
 	if len(m) == 0 {
 		return node.Without(parent, key)
+	}
+	if IsRepeated(parent, key) {
+		parent = node.Without(parent, key)
+		m = Read(node.Get(parent, key), node.Get(m.Put(node.Map(source.Of(parent)), key), key))
 	}
 	content := make([]*yaml.Node, 0, 2*len(m))
 	for _, e := range m {
@@ -100,6 +105,17 @@ func styleFor(text string) yaml.Style {
 		return yaml.DoubleQuotedStyle
 	}
 	return 0
+}
+
+// IsRepeated reports whether a map has a key more than once.
+func IsRepeated(m *yaml.Node, key string) bool {
+	count := 0
+	for k := range node.Entries(m) {
+		if k.Value == key {
+			count++
+		}
+	}
+	return count > 1
 }
 
 // WarnRepeated warns of each key that a map has more than once.
