@@ -13,6 +13,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/loader"
@@ -50,6 +51,9 @@ type Options struct {
 
 	// External allows Helm, functions and fetching.
 	External External
+
+	// queue is set where several Builders serve one call.
+	queue budget.Queue
 }
 
 // Build builds the kustomization in dir.
@@ -79,7 +83,7 @@ func newTracingBuilder(options Options) *Builder {
 func (o Options) forBuild() build.Options {
 	options := build.Options{
 		Loader:    loader.Options{FS: o.FS, Unrestricted: o.LoadAnywhere, Corrected: o.Corrected},
-		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers),
+		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers), Queue: o.queue,
 	}
 	o.External.configure(&options)
 	return options

@@ -7,7 +7,10 @@ import (
 
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 )
 
 // DiffOptions configures Diff and DiffAgainst.
@@ -78,6 +81,7 @@ func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*Dif
 // builds' own warnings it returns only the new ones. Under Strict and KeepGoing
 // it may return a result together with an error.
 func DiffAgainst(ctx context.Context, revision string, dirs []string, options DiffOptions) (*DiffResult, error) {
+	options.queue = budget.NewQueue()
 	b := options.builder()
 	w, err := b.workspace()
 	if err != nil {
@@ -119,6 +123,9 @@ func (o DiffOptions) forReview() review.Options {
 
 func (b *Builder) side(ctx context.Context, dir string) review.Side {
 	result, read, err := b.run(ctx, dir)
+	if err == nil {
+		err = result.payForComparing()
+	}
 	if err != nil {
 		return review.Side{Read: read, Err: err}
 	}
@@ -126,4 +133,18 @@ func (b *Builder) side(ctx context.Context, dir string) review.Side {
 		Side:     diff.Side{Objects: result.Resources(), Documents: result.documents, Removed: result.objects.Removed(), Files: result.files},
 		Warnings: result.Warnings, Read: read,
 	}
+}
+
+// payForComparing refuses an object that is too large to compare and to show.
+func (r *Result) payForComparing() error {
+	const copies, noticeable = 6, 256 << 10
+	rep := r.objects.Report
+	for i, object := range r.Resources() {
+		if len(r.documents[i]) > noticeable {
+			if err := growth.PayBriefly(object.Node(), copies, source.Of(object.Node()), rep); err != nil {
+				return diag.Resolve(r.files, err)
+			}
+		}
+	}
+	return nil
 }

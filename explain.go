@@ -1,6 +1,7 @@
 package kply
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,8 +10,10 @@ import (
 	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/review/explain"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
@@ -85,6 +88,9 @@ func (e explained) explain(object string, options ExplainOptions) (*Explanation,
 	if err != nil {
 		return nil, nil, diag.Resolve(e.files, err)
 	}
+	if err := payForHistory(r); err != nil {
+		return nil, r, diag.Resolve(e.files, err)
+	}
 	history := explain.NewHistory(r, e.files, options.Corrected, options.shown(e, r)).Among(e.built)
 	explanation := &Explanation{Object: r.Id().Ref()}
 	switch removal := history.Deletion(nil, nil); {
@@ -99,6 +105,17 @@ func (e explained) explain(object string, options ExplainOptions) (*Explanation,
 		return nil, r, diag.Resolve(e.files, err)
 	}
 	return explanation, r, nil
+}
+
+// payForHistory pays for the values of each revision of r, and for printing one.
+func payForHistory(r *resource.Resource) error {
+	const valueCopies, printedCopies = 1, 6
+	rep, at := new(diag.Reporter).Spending(budget.New(budget.Limit/2)), source.Of(r.Node())
+	err := growth.Pay(r.Node(), printedCopies, at, rep)
+	for _, revision := range r.Revisions() {
+		err = cmp.Or(err, growth.Pay(revision.Node, valueCopies, at, rep))
+	}
+	return err
 }
 
 // shown returns how to hide Secrets in the revisions of r, and what r took from them.

@@ -6,6 +6,8 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/lastapplied"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/resource"
 )
 
@@ -68,6 +70,11 @@ func (r *manifestReader) lastApplied(each func(apiobject.Object) (apiobject.Map,
 // saveConfig gives every object the annotation that kubectl apply would.
 func (r *Result) saveConfig() error {
 	roots, _ := r.nodes()
+	for _, root := range roots {
+		if err := growth.Pay(root, 1, source.Of(root), r.objects.Report); err != nil {
+			return err
+		}
+	}
 	stamped, err := lastapplied.Stamp(roots, r.objects.Report)
 	if err != nil {
 		return err

@@ -62,8 +62,8 @@ func numbered(count int, each string) string {
 func TestLimits(t *testing.T) {
 	const component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n"
 	nothing := func(string) string { return "" }
-	components := diamond(30, component, "components", nothing)
-	components["30/kustomization.yaml"] = component + "namespace: a\n"
+	components := diamond(11, component, "components", nothing)
+	components["11/kustomization.yaml"] = component + "namespace: a\n"
 	chain := map[string]string{"kustomization.yaml": "resources: [d0]\n", "d150/kustomization.yaml": "resources: []\n"}
 	for i := range 150 {
 		chain[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d]\n", i+1)
@@ -75,21 +75,17 @@ func TestLimits(t *testing.T) {
 		files map[string]string
 		want  string
 	}{
-		"anchor in itself":   {withObject(configMap+"x: &x [*x]\n", ""), "itself"},
-		"alias bomb":         {withObject(aliasBomb(), ""), "more memory"},
-		"deep nesting":       {withObject(configMap+"x: "+strings.Repeat("[", 1000)+strings.Repeat("]", 1000)+"\n", ""), "256"},
-		"plain diamond":      {diamond(30, "", "resources", nothing), "included twice"},
-		"renaming diamond":   {diamond(30, "", "resources", func(name string) string { return "namePrefix: " + name + "\n" }), "included more than 20000 times"},
+		"anchor in itself": {withObject(configMap+"x: &x [*x]\n", ""), "itself"},
+		"deep nesting":     {withObject(configMap+"x: "+strings.Repeat("[", 1000)+strings.Repeat("]", 1000)+"\n", ""), "256"},
+		"deep field spec":  {withObject(configMap, "labels: [{pairs: {a: b}, fields: [{create: true, path: "+strings.Repeat("a/", 1000)+"a}]}]"), "256"},
+		"deep replacement": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+replace(".a", strings.Repeat("a.", 1000)+"a], options: {create: true}")), "256"},
+		"deepening copies": {withObject(configMap+"data: "+strings.Repeat("[", 200)+strings.Repeat("]", 200), "replacements:\n"+
+			replace("", strings.Repeat("a.", 200)+"a], options: {create: true}")), "deeper than"},
+		"plain diamond":      {diamond(3, "", "resources", nothing), "included twice"},
 		"component diamond":  {components, "components are applied more than"},
 		"chain of bases":     {chain, "nested more than 100 deep"},
 		"malformed openapi":  {map[string]string{"kustomization.yaml": "openapi: {path: s.json}\n", "s.json": `{"definitions": 1}`}, "definitions"},
 		"definition in self": {map[string]string{"kustomization.yaml": "crds: [d]\n", "d": "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, metadata: {$ref: a.A}}}}"}, "contains itself"},
-		"doubling copies": {withObject(configMap+"data: {a: b}\n", "patches:\n- target: {name: a}\n  patch: |\n"+
-			numbered(30, "    - {op: copy, from: /data, path: /data/cN}\n")), "more memory"},
-		"doubling replacements of a map": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+
-			numbered(40, replace("", "data.cN], options: {create: true}"))), "limit of 16 MiB"},
-		"doubling replacements of a string": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+
-			numbered(40, replace(".a", "data.a], options: {delimiter: '-', index: -1}"))), "limit of 16 MiB"},
 		"creating from a pattern": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+
 			replace(".a", "'list.[name=^a.+$].value'], options: {create: true}")), "from the pattern"},
 		"hash of another kind": {withObject("kind: Widget\nmetadata:\n  name: a\n  annotations: {internal.config.kubernetes.io/needsHashSuffix: enabled}\n", ""), "hash suffix"},
@@ -136,6 +132,4 @@ func TestFilesThatAreNotRegular(t *testing.T) {
 	}
 	files["a.yaml"] = &fstest.MapFile{Mode: os.ModeSymlink, Data: []byte("a.yaml")}
 	wantRefusal(t, kply.Options{FS: files}, "too many symbolic links")
-	files["a.yaml"] = &fstest.MapFile{Data: make([]byte, 64<<20+1)}
-	wantRefusal(t, kply.Options{FS: files}, "larger than 64 MiB")
 }

@@ -1,14 +1,20 @@
 package kply
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -37,12 +43,15 @@ type manifestReader struct {
 	files     *source.Set
 	rep       diag.Reporter
 	catalog   apischema.Catalog
+	// copies is how many times the size of its tree the call keeps of each object.
+	copies float64
 }
 
 func newManifestReader(manifests Manifests) *manifestReader {
-	r := &manifestReader{manifests: manifests, files: new(source.Set)}
+	r := &manifestReader{manifests: manifests, files: new(source.Set), copies: 1.5}
 	if manifests.Built != nil {
 		_, r.files = manifests.Built.nodes()
+		r.rep = *r.rep.Spending(manifests.Built.objects.Report.Budget().Rest())
 	}
 	return r
 }
@@ -71,6 +80,9 @@ func (r *manifestReader) built() ([]apiobject.Object, error) {
 		return nil, nil
 	}
 	roots, _ := r.manifests.Built.nodes()
+	if err := r.payForCopies(roots); err != nil {
+		return nil, err
+	}
 	printed, err := yamlread.Documents(new(source.Set).Add("", string(r.manifests.Built.YAML())), new(diag.Reporter))
 	if err != nil || len(printed) != len(roots) {
 		return nil, errors.New("the output of the build cannot be read back")
@@ -84,7 +96,7 @@ func (r *manifestReader) built() ([]apiobject.Object, error) {
 		}
 		secret.WithholdNames(root, &r.rep)
 		objects = append(objects, apiobject.Object{Data: apiobject.MapAt(value), Node: root})
-		errs = append(errs, objects[i].Check())
+		errs = append(errs, objects[i].Check(), r.payForWork(objects[i]))
 	}
 	return objects, errors.Join(errs...)
 }
@@ -96,7 +108,7 @@ func (r *manifestReader) objects(files []InputFile) ([]apiobject.Object, error) 
 		objects, err := r.documents(file)
 		all, errs = append(all, objects...), append(errs, err)
 		for _, object := range objects {
-			errs = append(errs, object.Check())
+			errs = append(errs, object.Check(), r.payForWork(object))
 		}
 	}
 	return all, errors.Join(errs...)
@@ -112,6 +124,9 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 		f = r.files.Add(f.Name, f.Text+"\n")
 	}
 	roots, err := apiobject.Documents(f, &r.rep)
+	if err == nil {
+		err = r.payForCopies(roots)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +139,29 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 }
 
 func (r *manifestReader) decode(file InputFile) (*source.File, error) {
+	if size := int64(len(file.Data)); !r.rep.Budget().Spend(source.Pos{}, size*budget.PerByte) {
+		return nil, r.rep.Spend(r.files.AddUnquoted(file.Name, 0).Pos(1, 1), 0)
+	}
 	return yamlread.Decode(r.files, file.Name, slices.Clone(yamlread.MendedJSON(file.Data)))
+}
+
+func (r *manifestReader) payForCopies(roots []*yaml.Node) error {
+	for _, root := range roots {
+		if err := growth.Pay(root, r.copies, source.Of(root), &r.rep); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// payForWork pays for the configuration stored in an object, and for what
+// merging and printing take while they are at it.
+func (r *manifestReader) payForWork(object apiobject.Object) error {
+	const briefCopies = 4
+	at, stored := source.Of(object.Node), yamlread.LibraryCost(lastapplied.Text(object.Data))
+	return r.rep.Briefly(func(rep *diag.Reporter) error {
+		return cmp.Or(rep.Spend(at, briefCopies*stored), growth.Pay(object.Node, briefCopies, at, rep))
+	})
 }
 
 // conclude returns the warnings and notes, or an *Error. How kustomize would read

@@ -8,7 +8,11 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/patch"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // PatchType is the language of a patch.
@@ -92,10 +96,24 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 	var patched []PatchedObject
 	var errs []error
 	for _, object := range objects {
+		at := source.Of(request.Patch.Node)
+		if err := growth.Pay(request.Patch.Node, r.copies, at, &r.rep); err != nil {
+			return nil, err
+		}
 		data, changed, err := request.Do(object)
+		if patchType == PatchJSON && err == nil {
+			// Its copies make more than its own size, and they are printed too.
+			const copies = 3
+			err = r.rep.Spend(at, copies*max(valueCost(data)-valueCost(object.Data), 0))
+		}
 		patched, errs = append(patched, PatchedObject{apiobject.RefOf(data), data, changed}), append(errs, err)
 	}
 	return patched, errors.Join(errs...)
+}
+
+func valueCost(data apiobject.Map) int64 {
+	text := string(apiobject.JSON(data))
+	return yamlread.LibraryCost(text) + int64(len(text))*budget.PerByte
 }
 
 func orPresent(t time.Time) time.Time {

@@ -82,6 +82,7 @@ var ErrConflict = apiserver.ErrConflict
 // Plan works out what kubectl apply would do with manifests, without a cluster.
 func Plan(manifests Manifests, options PlanOptions) (*PlanResult, error) {
 	r := newManifestReader(manifests)
+	r.copies = 3 // With the request, and the stored object with its managed fields.
 	steps, onlyLive, err := r.plan(options)
 	warnings, err := r.conclude(diag.Policy{Strict: options.Strict, Ignore: options.IgnoreWarnings}, err)
 	if err != nil {

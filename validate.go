@@ -2,16 +2,19 @@ package kply
 
 import (
 	"errors"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 )
 
 // validate checks the objects against the built-in schemas, their own CRDs and those in files.
 func (r *Result) validate(schemas []InputFile) error {
-	reader := manifestReader{files: r.files}
+	reader := manifestReader{files: r.files, rep: *r.objects.Report.Fork()}
 	var documents []*yaml.Node
 	var errs []error
 	for _, file := range schemas {
@@ -27,5 +30,10 @@ func (r *Result) validate(schemas []InputFile) error {
 		return err
 	}
 	roots, _ := r.nodes()
+	for _, root := range slices.Concat(roots, documents) {
+		if err := growth.Pay(root, 0.75, source.Of(root), r.objects.Report); err != nil {
+			return err
+		}
+	}
 	return validate.Objects(roots, documents, r.objects.Report)
 }

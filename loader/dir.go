@@ -9,8 +9,8 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Dir is the folder of one kustomization, on one visit. It is safe for concurrent use.
@@ -116,7 +116,7 @@ func (d *Dir) followAnywhere(path string) target {
 type file struct {
 	// key identifies its content, and name is what messages call it.
 	key, name string
-	read      func() ([]byte, error)
+	read      func(*budget.Budget) ([]byte, error)
 }
 
 func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
@@ -144,11 +144,12 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 			Hint("move it there, make its folder a base, or build with --load-restrictor LoadRestrictionsNone")
 	case !t.mode.IsRegular():
 		return file{}, diag.Errorf(entry.At, "%s is not a regular file", entry.Value)
-	case t.size > yamlread.MaxFileSize:
-		return file{}, diag.Errorf(entry.At, "%s is larger than %d MiB", entry.Value, yamlread.MaxFileSize>>20)
 	}
 	name := l.Name(t.path)
-	return file{key: t.path, name: name, read: func() ([]byte, error) {
+	return file{key: t.path, name: name, read: func(b *budget.Budget) ([]byte, error) {
+		if !b.Spend(entry.At, t.size*budget.PerByte) {
+			return nil, fmt.Errorf("cannot read %s: %w", name, b.Err())
+		}
 		data, err := l.system.readFile(t.path, t.size)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", name, reason(err))

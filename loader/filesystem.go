@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/kply/kply/internal/support/budget"
 )
 
 // fileSystem is the disk or an fs.FS. Both take absolute paths, so that
@@ -48,7 +50,7 @@ func (disk) readFile(path string, size int64) ([]byte, error) {
 	if err == nil && n == int(size) {
 		return buffer[:n], nil
 	}
-	return os.ReadFile(path)
+	return budget.New(budget.Aside).ReadFile(path) // Its size was wrong.
 }
 
 // mounted is an fs.FS that appears at mountPoint, so that a path which climbs

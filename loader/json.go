@@ -4,15 +4,15 @@ import (
 	"context"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // loadJSONOrYAML is loadText for a file that kustomize reads as JSON if its very
 // first byte is the given bracket.
-func loadJSONOrYAML[T any](ctx context.Context, d *Dir, cache *memo.Map[string, parsed[T]], entry settings.Text, bracket byte, rep *diag.Reporter,
+func loadJSONOrYAML[T any](ctx context.Context, d *Dir, cache *budget.Cache[string, parsed[T]], entry settings.Text, bracket byte, rep *diag.Reporter,
 	parse func(f *source.File, isJSON bool, rep *diag.Reporter) (T, error),
 ) (T, error) {
 	return load(ctx, d, cache, entry, rep, func(name string, data []byte, rep *diag.Reporter) (value T, err error) {

@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
@@ -55,14 +56,14 @@ type Loader struct {
 	home func() (string, error)
 
 	paths          memo.Map[string, target]
-	contents       memo.Map[string, parsed[[]byte]]
-	trees          memo.Map[string, parsed[*yaml.Node]]
-	definitions    memo.Map[string, parsed[*yaml.Node]]
-	kustomizations memo.Map[string, parsed[*settings.Kustomization]]
-	manifests      memo.Map[string, parsed[[]*resource.Resource]]
-	patches        memo.Map[string, parsed[manifest.Patch]]
-	envs           memo.Map[string, parsed[[]settings.Pair]]
-	schemas        memo.Map[string, parsed[*schema.Schema]]
+	contents       budget.Cache[string, parsed[[]byte]]
+	trees          budget.Cache[string, parsed[*yaml.Node]]
+	definitions    budget.Cache[string, parsed[*yaml.Node]]
+	kustomizations budget.Cache[string, parsed[*settings.Kustomization]]
+	manifests      budget.Cache[string, parsed[[]*resource.Resource]]
+	patches        budget.Cache[string, parsed[manifest.Patch]]
+	envs           budget.Cache[string, parsed[[]settings.Pair]]
+	schemas        budget.Cache[string, parsed[*schema.Schema]]
 }
 
 // New returns a Loader that has read nothing yet.
@@ -101,7 +102,7 @@ type parsed[T any] struct {
 }
 
 // load reads the file that an entry names, and parses it unless that has been done.
-func load[T any](ctx context.Context, d *Dir, cache *memo.Map[string, parsed[T]], entry settings.Text, rep *diag.Reporter,
+func load[T any](ctx context.Context, d *Dir, cache *budget.Cache[string, parsed[T]], entry settings.Text, rep *diag.Reporter,
 	parse func(name string, data []byte, rep *diag.Reporter) (T, error),
 ) (T, error) {
 	f, err := d.locate(ctx, entry)
@@ -109,20 +110,20 @@ func load[T any](ctx context.Context, d *Dir, cache *memo.Map[string, parsed[T]]
 		var none T
 		return none, diag.At(entry.At, err)
 	}
-	result := cache.Get(f.key, func() (result parsed[T], keep bool) {
-		result.report = &diag.Reporter{Corrected: d.loader.options.Corrected}
-		data, err := f.read()
+	result := cache.Get(ctx, f.key, func(ctx context.Context) (result parsed[T]) {
+		result.report = (&diag.Reporter{Corrected: d.loader.options.Corrected}).Spending(budget.From(ctx))
+		data, err := f.read(budget.From(ctx))
 		if result.err = err; err == nil {
 			result.value, result.err = parse(f.name, data, result.report)
 		}
-		return result, true
+		return result
 	})
 	rep.Join(result.report)
 	return result.value, diag.At(entry.At, result.err)
 }
 
 // loadText is load for a text file.
-func loadText[T any](ctx context.Context, d *Dir, cache *memo.Map[string, parsed[T]], entry settings.Text, rep *diag.Reporter,
+func loadText[T any](ctx context.Context, d *Dir, cache *budget.Cache[string, parsed[T]], entry settings.Text, rep *diag.Reporter,
 	parse func(*source.File, *diag.Reporter) (T, error),
 ) (T, error) {
 	return load(ctx, d, cache, entry, rep, func(name string, data []byte, rep *diag.Reporter) (value T, err error) {

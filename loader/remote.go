@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
@@ -112,7 +113,12 @@ func (d *Dir) locateRemote(ctx context.Context, entry settings.Text) (f file, ok
 	return file{
 		key:  d.remotes.Lock() + "\x00" + entry.Value,
 		name: redact.URL(entry.Value),
-		read: func() ([]byte, error) { return data, nil },
+		read: func(b *budget.Budget) ([]byte, error) {
+			if !b.Spend(entry.At, int64(len(data))*budget.PerByte) {
+				return nil, b.Err()
+			}
+			return data, nil
+		},
 	}, true, err
 }
 

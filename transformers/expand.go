@@ -8,9 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 )
@@ -21,8 +21,6 @@ const maxVarName = 256
 // expander puts the values of vars into strings.
 type expander struct {
 	values map[string]*varValue
-	// added counts the bytes put into longer strings.
-	added int
 	// wantsString tells that the current field takes nothing else.
 	wantsString bool
 	rep         *diag.Reporter
@@ -77,10 +75,10 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 			return x.whole(n, name), nil
 		default:
 			at = value.at
-			expanded.WriteString(value.embedded)
-			if x.added += len(value.embedded); x.added > growth.MaxSize {
-				return nil, diag.Errorf(source.Of(n), "vars add more than %d MiB to the objects", growth.MaxSize>>20)
+			if err := x.rep.Accrue(source.Of(n), int64(len(value.embedded))*budget.PerByte); err != nil {
+				return nil, err
 			}
+			expanded.WriteString(value.embedded)
 		}
 		rest = tail
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -99,7 +100,11 @@ func (run *imageRun) editImages(r *resource.Resource, root *yaml.Node, edit func
 		if err := expectScalar(image); err != nil {
 			return nil, err
 		}
-		return edit(image, secondPass), nil
+		edited := edit(image, secondPass)
+		if edited == image {
+			return image, nil
+		}
+		return edited, run.m.Report.Accrue(source.Of(edited), growth.Own(edited))
 	}
 	root, err := editContainerImages(root, field)
 	if err != nil {

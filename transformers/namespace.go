@@ -39,6 +39,8 @@ func Namespace(name settings.Text, options settings.NamespaceOptions, specs []se
 		if name.Value == "" {
 			return nil
 		}
+		mover := *mover
+		mover.edit.Report = m.Report
 		err := editEach(m, step, func(r *resource.Resource) (*resource.Resource, error) {
 			if node.Text(r.Node(), "metadata", "annotations", helmMark) == "true" {
 				return r, nil

@@ -20,8 +20,8 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// smallValue is the size up to which copying a value cannot blow an object up.
-const smallValue = 16 << 10
+// smallValue is the cost up to which a value is copied, to give it the position of its path.
+const smallValue = 96 << 10
 
 // writeField puts a replacement's value in the fields of one object that a path reaches.
 func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node, options settings.FieldOptions) error {
@@ -30,15 +30,16 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 		return nil
 	}
 	step := resource.Step{Action: "replacements", At: text.At, From: source.Of(value)}
-	size, err := growth.Measure(value, 0, 0)
+	err := m.Err()
 	if err != nil {
-		return diag.At(text.At, err)
+		return err
 	}
+	size := growth.Compare(nil, value, m.Report.Budget().Left()).Added
 	// A large value is shared, and keeps its positions.
 	if !node.IsScalar(value) && size <= smallValue {
 		value = node.Relocated(value, text.At)
 	}
-	w := fieldWriter{object: r.Node(), path: path, value: value, options: options, at: text.At, rep: m.Report}
+	w := fieldWriter{object: r.Node(), path: path, value: value, size: size, options: options, at: text.At, rep: m.Report}
 	if !m.Report.Corrected {
 		w.links = r.Links()
 	}
@@ -47,11 +48,6 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 	if !ok {
 		if root, err = w.write(tree, r.Id()); err != nil {
 			return diag.Also(diag.At(text.At, err), source.Of(r.Node()), "in "+r.Id().String())
-		}
-	}
-	if size > smallValue {
-		if _, err := growth.Measure(root, 0, 0); err != nil {
-			return diag.At(text.At, err)
 		}
 	}
 	if tree != r.Node() {
@@ -75,10 +71,12 @@ func treeFor(r *resource.Resource, path fieldpath.Path) *yaml.Node {
 }
 
 type fieldWriter struct {
-	object  *yaml.Node
-	links   link.Set
-	path    fieldpath.Path
-	value   *yaml.Node
+	object *yaml.Node
+	links  link.Set
+	path   fieldpath.Path
+	value  *yaml.Node
+	// size is the cost of one copy of value.
+	size    int64
 	options settings.FieldOptions
 	at      source.Pos
 	rep     *diag.Reporter
@@ -87,7 +85,12 @@ type fieldWriter struct {
 }
 
 func (w *fieldWriter) match(edit func(*yaml.Node) (*yaml.Node, error)) *fieldpath.Match {
-	match := &fieldpath.Match{Edit: edit, At: w.at, Report: w.rep}
+	match := &fieldpath.Match{At: w.at, Report: w.rep, Edit: func(field *yaml.Node) (*yaml.Node, error) {
+		if err := w.rep.Accrue(w.at, w.size+splitCost(field.Value, w.options)); err != nil {
+			return nil, err
+		}
+		return edit(field)
+	}}
 	if w.options.Create {
 		match.Create = w.value.Kind
 	}
@@ -199,6 +202,15 @@ func (w *fieldWriter) retyped(field *yaml.Node) *yaml.Node {
 
 func isCount(key string) bool {
 	return key == "number" || strings.HasSuffix(strings.ToLower(key), "port") || strings.HasSuffix(strings.ToLower(key), "replicas")
+}
+
+// splitCost returns what cutting a text at a delimiter takes.
+func splitCost(text string, options settings.FieldOptions) int64 {
+	const perPart = 48 // A string, in a slice that may have to grow.
+	if options.Delimiter.Value == "" {
+		return 0
+	}
+	return int64(len(text) + perPart*strings.Count(text, options.Delimiter.Value))
 }
 
 // withPart replaces one part of text. An index before the first or after the last adds one.

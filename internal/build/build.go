@@ -13,15 +13,17 @@
 //   - A component works on its parent's objects, so only its loading is cached.
 //   - Entries are loaded and built in parallel, but merged and reported in the
 //     order of the kustomization, so no result depends on scheduling.
+//   - Each build has a budget, and pays for what it takes from a cache as if it had made it.
 package build
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
@@ -44,19 +46,24 @@ type Options struct {
 	DeployedElsewhere bool
 	// Transformers are a program's own, run after the root kustomization.
 	Transformers []transformers.Transformer
+	// Queue may be shared with other Builders. If it is nil, this one has its own.
+	Queue budget.Queue
 }
 
 // Builder builds any number of kustomizations at once, sharing their files and bases.
 type Builder struct {
 	options Options
 	loader  *loader.Loader
-	loads   memo.Map[loadKey, *loaded]
-	bases   memo.Map[baseKey, *layer]
+	loads   budget.Cache[loadKey, *loaded]
+	bases   budget.Cache[baseKey, *layer]
 	graph   graph
 }
 
 // New returns a Builder that has read nothing yet.
 func New(options Options) *Builder {
+	if options.Queue == nil {
+		options.Queue = budget.NewQueue()
+	}
 	return &Builder{options: options, loader: loader.New(options.Loader)}
 }
 
@@ -80,9 +87,11 @@ type Result struct {
 
 // Build builds the kustomization in a folder.
 func (b *Builder) Build(ctx context.Context, path string) (Result, error) {
+	ctx, end := b.options.Queue.Begin(ctx)
+	defer end()
 	root, err := b.loadRoot(ctx, path)
 	if err != nil {
-		return Result{Report: b.newReport()}, err
+		return Result{Report: b.newReport(ctx)}, err
 	}
 	return b.apply(ctx, root)
 }
@@ -91,11 +100,13 @@ func (b *Builder) Build(ctx context.Context, path string) (Result, error) {
 // what that is. The Log is nil if the folder is not there. It renders no chart
 // and runs no plugin, except in folders that hold the configurations of plugins.
 func (b *Builder) Load(ctx context.Context, path string) (*reads.Log, error) {
+	ctx, end := b.options.Queue.Begin(ctx)
+	defer end()
 	root, err := b.loadRoot(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return root.dir.Log(), root.err
+	return root.dir.Log(), cmp.Or(root.err, b.newReport(ctx).Overspent())
 }
 
 // Open returns a folder for BuildAs.
@@ -106,7 +117,9 @@ func (b *Builder) Open(ctx context.Context, path string) (*loader.Dir, error) {
 // BuildAs builds a folder as if it held k in a file of the given name, in place
 // of the kustomization that it may have. The Dir serves one build.
 func (b *Builder) BuildAs(ctx context.Context, dir *loader.Dir, fileName string, k *settings.Kustomization) (Result, error) {
-	l := b.newLoading(dir, inherited{metadata: metadataOf(k)}, b.graph.vertexIn(dir.Path()))
+	ctx, end := b.options.Queue.Begin(ctx)
+	defer end()
+	l := b.newLoading(ctx, dir, inherited{metadata: metadataOf(k)}, b.graph.vertexIn(dir.Path()))
 	l.k, l.fileName = k, fileName
 	if l.err = k.Check(); l.err == nil {
 		l.err = l.run(ctx)
@@ -121,14 +134,14 @@ func (b *Builder) loadRoot(ctx context.Context, path string) (*loaded, error) {
 		return nil, err
 	}
 	var from inherited
-	if k, _, err := dir.Kustomization(ctx, b.newReport()); err == nil {
+	if k, err := peek(ctx, dir, b.newReport(ctx)); err == nil {
 		from.metadata = metadataOf(k)
 	}
 	return b.load(ctx, dir, from), nil
 }
 
 func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err error) {
-	result = Result{Report: b.newReport(), Reads: l.dir.Log()}
+	result = Result{Report: b.newReport(ctx), Reads: l.dir.Log()}
 	if result.Report.Join(l.report); l.k != nil {
 		result.At = l.k.At
 	}
@@ -149,6 +162,6 @@ func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err erro
 	return result, diag.At(l.k.At, err)
 }
 
-func (b *Builder) newReport() *diag.Reporter {
-	return &diag.Reporter{Corrected: b.options.Loader.Corrected}
+func (b *Builder) newReport(ctx context.Context) *diag.Reporter {
+	return (&diag.Reporter{Corrected: b.options.Loader.Corrected}).Spending(budget.From(ctx))
 }

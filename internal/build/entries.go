@@ -7,8 +7,8 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/resource"
 )
 
@@ -43,8 +43,8 @@ func (l *loading) loadResources(ctx context.Context, written []settings.Text) ([
 // loadEntries returns those that loaded. It calls load in parallel, which so must not write to l.
 func (l *loading) loadEntries(ctx context.Context, names []settings.Text, load func(context.Context, *attempt)) ([]entry, error) {
 	attempts := make([]attempt, len(names))
-	parallel.Each(len(names), func(i int) {
-		attempts[i].name = names[i]
+	budget.Each(ctx, len(names), func(ctx context.Context, i int) {
+		attempts[i] = attempt{entry: entry{name: names[i]}, report: *l.newReport(ctx)}
 		load(ctx, &attempts[i])
 	})
 	entries := make([]entry, 0, len(names))
@@ -90,7 +90,7 @@ func (l *loading) loadFolder(ctx context.Context, a *attempt) *settings.Kustomiz
 		return nil
 	}
 	a.reads = dir.Log()
-	k, _, err := dir.Kustomization(ctx, &a.report)
+	k, err := peek(ctx, dir, &a.report)
 	if a.err = diag.Via(a.name.At, err); err != nil {
 		return nil
 	}

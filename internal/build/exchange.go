@@ -9,9 +9,11 @@ import (
 
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/kustomize/stringmap"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -33,15 +35,20 @@ func (l *loading) newExchange(ctx context.Context, config *resource.Resource) (e
 }
 
 func (e exchange) run(ctx context.Context, m *resmap.ResMap) error {
-	input, sent, err := e.send(m)
-	if err != nil {
+	var objects []*resource.Resource
+	var sent map[string]*resource.Resource
+	// What m keeps of all this is paid for as it is received.
+	err := m.Report.Briefly(func(rep *diag.Reporter) (err error) {
+		var input, output []byte
+		if input, sent, err = e.send(m); err != nil {
+			return err
+		}
+		if output, err = e.program.Run(budget.NewContext(ctx, rep.Budget()), input); err != nil {
+			return diag.At(e.step.At, err)
+		}
+		objects, err = function.Output{Label: e.program.Label, Text: output}.Objects(e.files, e.step.At, rep)
 		return err
-	}
-	output, err := e.program.Run(ctx, input)
-	if err != nil {
-		return diag.At(e.step.At, err)
-	}
-	objects, err := function.Output{Label: e.program.Label, Text: output}.Objects(e.files, e.step.At, m.Report)
+	})
 	if err != nil {
 		return err
 	}
@@ -101,6 +108,8 @@ func (e exchange) receive(m *resmap.ResMap, objects []*resource.Resource, sent m
 		if slot, ok := unclaimed[id]; ok {
 			delete(unclaimed, id)
 			m.Set(slot, e.step, e.succeed(m.At(slot), r))
+		} else if err := growth.Pay(r.Node(), 1, e.step.At, m.Report); err != nil {
+			return err
 		} else {
 			added = append(added, e.succeed(sent[annotation(r, idKey)], r))
 		}

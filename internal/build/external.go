@@ -82,7 +82,7 @@ func (l *loading) loadArguments(ctx context.Context, config *resource.Resource) 
 
 // readOutput is function.Output.Objects without the names.
 func readOutput(label string, output []byte, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, undivided, err := function.Output{Label: label, Text: output}.Documents()
+	documents, undivided, err := function.Output{Label: label, Text: output}.Documents(rep.Budget())
 	roots := make([]*yaml.Node, len(documents))
 	for i, document := range documents {
 		roots[i] = node.Relocated(document.Root, at)

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -32,7 +33,7 @@ func (b *Builder) finish(root *layer, l *loaded, rep *diag.Reporter) (*resmap.Re
 		b.managedBy(k),
 		cleanUp(metadataOf(k)),
 	} {
-		if err := step(m); err != nil {
+		if err := cmp.Or(step(m), m.Err()); err != nil {
 			return nil, err
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
@@ -36,20 +37,22 @@ func (j *job) generate(ctx context.Context) error {
 	}
 	generators := slices.Concat(j.loaded.generators, plugins)
 	outputs := make([]output, len(generators))
-	run := func(i int) {
+	run := func(ctx context.Context, i int) {
 		out := &outputs[i]
-		out.report = j.report.Fork()
+		out.report = j.newReport(ctx)
 		out.objects, out.err = generators[i].run(ctx, out.report)
 	}
-	parallel.Each(len(generators), func(i int) {
-		if generators[i].concurrent {
-			run(i)
+	var concurrent []int
+	for i, g := range generators {
+		if g.concurrent {
+			concurrent = append(concurrent, i)
 		}
-	})
+	}
+	budget.Each(ctx, len(concurrent), func(ctx context.Context, i int) { run(ctx, concurrent[i]) })
 	var errs []error
 	for i, g := range generators {
 		if !g.concurrent {
-			run(i)
+			run(ctx, i)
 		}
 		out := outputs[i]
 		j.report.Join(out.report)
@@ -103,6 +106,9 @@ func (l *loading) dataGenerator(ctx context.Context, action, kind string, g sett
 		object, err = generate(pairs)
 	} else if kind == "SecretGenerator" {
 		err = diag.Withheld(err, writtenPaths(g)...)
+	}
+	if err == nil {
+		err = growth.Pay(object.Node(), 1, g.At, l.report)
 	}
 	made := generator{step: resource.Step{Action: action, At: g.At}, origin: l.builtinOrigin(kind)}
 	made.run = func(context.Context, *diag.Reporter) ([]*resource.Resource, error) {

@@ -1,11 +1,12 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
@@ -35,7 +36,7 @@ func (j *job) run(ctx context.Context) error {
 		return err
 	}
 	for _, step := range []func(context.Context) error{j.generate, j.applyComponents, j.transform, j.validate} {
-		if err := step(ctx); err != nil {
+		if err := cmp.Or(step(ctx), j.objects.Err()); err != nil {
 			return err
 		}
 	}
@@ -48,7 +49,7 @@ func (j *job) addResources(ctx context.Context, entries []entry) error {
 	// Bases are built in parallel, on the guess that none bears on the schema of a later one.
 	guess := j.schemas
 	bases := make([]*layer, len(entries))
-	parallel.Each(len(entries), func(i int) {
+	budget.Each(ctx, len(entries), func(ctx context.Context, i int) {
 		if entries[i].folder != nil {
 			bases[i] = j.base(ctx, entries[i].folder, guess)
 		}

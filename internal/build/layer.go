@@ -12,10 +12,6 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// MaxInclusions is how many bases one kustomization may come to, counting each
-// once for every way to it. Diamonds double that, and the objects, at every level.
-const MaxInclusions = 20_000
-
 // layer is what a kustomization and its components have gathered. Once it is in
 // the cache of bases, it is only read.
 type layer struct {
@@ -32,8 +28,6 @@ type layer struct {
 	used builtinUse
 	// components counts how often one was applied.
 	components int
-	// inclusions counts the bases below, once for every way to each.
-	inclusions int
 }
 
 type baseKey struct {
@@ -43,15 +37,15 @@ type baseKey struct {
 
 // base applies a kustomization to a new layer, unless that has been done.
 func (b *Builder) base(ctx context.Context, kustomization *loaded, from schemas) *layer {
-	return b.bases.Get(baseKey{kustomization, from}, func() (*layer, bool) {
-		l := b.newLayer(from)
+	return b.bases.Get(ctx, baseKey{kustomization, from}, func(ctx context.Context) *layer {
+		l := b.newLayer(ctx, from)
 		l.err = (&job{b, l, kustomization}).run(ctx)
-		return l, ctx.Err() == nil
+		return l
 	})
 }
 
-func (b *Builder) newLayer(from schemas) *layer {
-	l := &layer{copies: nameCopies{}, schemas: from, report: b.newReport()}
+func (b *Builder) newLayer(ctx context.Context, from schemas) *layer {
+	l := &layer{copies: nameCopies{}, schemas: from, report: b.newReport(ctx)}
 	l.objects = resmap.New(resmap.Context{Schema: from.crds.over(from.schema.custom), Report: l.report, Trace: b.options.Trace})
 	return l
 }
@@ -65,9 +59,6 @@ func (l *layer) absorb(base *layer, step resource.Step) error {
 		l.setSchema(base.schema)
 	}
 	l.used = max(l.used, base.used)
-	if l.inclusions += 1 + base.inclusions; l.inclusions > MaxInclusions {
-		return diag.Errorf(step.At, "bases are included more than %d times, counting every way to each", MaxInclusions)
-	}
 	maps.Copy(l.copies, base.copies)
 	return errors.Join(l.objects.AppendAll(step, base.objects), l.addSpecs(base.specs), l.addVars(base.vars))
 }

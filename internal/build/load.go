@@ -6,12 +6,16 @@ import (
 	"errors"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
 )
 
 // MaxDepth is how long a chain of bases and components may be.
 const MaxDepth = 100
+
+// kustomizationCost is for the folder, the layer and the field specs of one.
+const kustomizationCost = 8 << 10
 
 // loaded is a kustomization with all that it names: read, checked and ready to
 // be applied any number of times. Once it is complete, it is only read.
@@ -63,19 +67,28 @@ type loadKey struct {
 
 // load loads the kustomization of a folder, unless that has been done.
 func (b *Builder) load(ctx context.Context, dir *loader.Dir, from inherited) *loaded {
-	load := func() (*loaded, bool) {
-		l := b.newLoading(dir, from, dir.Path())
+	load := func(ctx context.Context) *loaded {
+		l := b.newLoading(ctx, dir, from, dir.Path())
 		if l.k, l.fileName, l.err = dir.Kustomization(ctx, l.report); l.err == nil {
 			l.err = l.run(ctx)
 		} else if l.fileName != "" {
 			dir.Log().Consulted(dir.Path()) // It could name any file of the folder.
 		}
-		return l.loaded, ctx.Err() == nil
+		return l.loaded
 	}
-	if l := b.loads.Get(loadKey{dir.Path(), "", from}, load); l.dir.Remotes().Interchangeable(dir.Remotes()) {
+	if l := b.loads.Get(ctx, loadKey{dir.Path(), "", from}, load); l.dir.Remotes().Interchangeable(dir.Remotes()) {
 		return l
 	}
-	return b.loads.Get(loadKey{dir.Path(), cmp.Or(dir.Remotes().Lock(), "none"), from}, load)
+	return b.loads.Get(ctx, loadKey{dir.Path(), cmp.Or(dir.Remotes().Lock(), "none"), from}, load)
+}
+
+// peek reads a kustomization ahead of load, which pays for it.
+func peek(ctx context.Context, dir *loader.Dir, rep *diag.Reporter) (k *settings.Kustomization, err error) {
+	err = budget.From(ctx).Briefly(func(b *budget.Budget) error {
+		k, _, err = dir.Kustomization(budget.NewContext(ctx, b), rep)
+		return err
+	})
+	return k, err
 }
 
 // loading is the work of filling a loaded.
@@ -88,13 +101,16 @@ type loading struct {
 	schemas schemas
 }
 
-func (b *Builder) newLoading(dir *loader.Dir, from inherited, vertex string) *loading {
-	return &loading{Builder: b, loaded: &loaded{dir: dir, inherited: from, report: b.newReport()}, vertex: vertex}
+func (b *Builder) newLoading(ctx context.Context, dir *loader.Dir, from inherited, vertex string) *loading {
+	return &loading{Builder: b, loaded: &loaded{dir: dir, inherited: from, report: b.newReport(ctx)}, vertex: vertex}
 }
 
 // run reads all that the kustomization names. No fault stops it, so that the
 // log of reads is whole, and the user hears of all faults at once.
 func (l *loading) run(ctx context.Context) error {
+	if err := l.report.Spend(l.k.At, kustomizationCost); err != nil {
+		return err
+	}
 	var errs [9]error
 	errs[0] = l.loadOpenAPI(ctx)
 	l.resources, errs[1] = l.loadResources(ctx, l.k.Resources)

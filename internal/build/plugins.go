@@ -55,7 +55,7 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 			if err != nil {
 				return nil, err
 			}
-			again := l.newLoading(dir, l.inherited, l.vertex)
+			again := l.newLoading(ctx, dir, l.inherited, l.vertex)
 			again.k, again.fileName, again.schemas, again.report = l.k, l.fileName, on.schemas, on.report
 			p, err := loadPlugins(ctx, again, entries, plugin)
 			return p.configured, err
@@ -67,7 +67,7 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 // pluginConfigs gathers configurations as if they were resources, the inline
 // ones first. It also tells whether it built a folder for them.
 func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs *layer, built bool, err error) {
-	gather := job{l.Builder, l.newLayer(l.schemas), l.loaded}
+	gather := job{l.Builder, l.newLayer(ctx, l.schemas), l.loaded}
 	var paths []settings.Text
 	var errs []error
 	for _, entry := range entries {

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -38,7 +39,7 @@ func (j *job) transform(ctx context.Context) error {
 	maps.Copy(j.copies, j.loaded.copies)
 	var missed []error
 	for _, step := range append(steps, plugins...) {
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(ctx.Err(), j.objects.Err()); err != nil {
 			return err
 		}
 		if err := step.run(ctx, j.objects); errors.Is(err, transformers.ErrNoTarget) {

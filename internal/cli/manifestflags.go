@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/internal/support/budget"
 )
 
 // manifestFlags are kubectl's -f, -R and -k. They also read the command's other files.
@@ -25,6 +24,8 @@ type manifestFlags struct {
 	dir       string
 	build     *buildFlags
 	stdinRead bool
+	// payer bounds all files together. It is nil until one is read.
+	payer *budget.Budget
 }
 
 func (a *app) addManifestFlags(cmd *cobra.Command) *manifestFlags {
@@ -126,9 +127,12 @@ func (f *manifestFlags) readFile(path string) (kply.InputFile, error) {
 		defer file.Close()
 		reader = file
 	}
-	data, err := io.ReadAll(io.LimitReader(reader, yamlread.MaxFileSize+1))
-	if len(data) > yamlread.MaxFileSize {
-		err = fmt.Errorf("%s is larger than %d MiB", name, yamlread.MaxFileSize>>20)
+	if f.payer == nil {
+		f.payer = budget.New(budget.Limit)
+	}
+	data, err := f.payer.ReadAll(reader)
+	if err != nil {
+		err = fmt.Errorf("error reading %s: %w", name, err)
 	}
 	return kply.InputFile{Name: name, Data: data}, err
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/support/budget"
 )
 
 // An objectPrinter appends one object to the output, as one of kubectl's -o formats does.
@@ -120,7 +121,7 @@ func (f *printFlags) templatePrinter(format, text string) (objectPrinter, error)
 		return nil, errors.New("template format specified but no template given")
 	}
 	if strings.HasSuffix(format, "file") {
-		data, err := os.ReadFile(text)
+		data, err := readTemplate(text)
 		if err != nil {
 			return nil, fmt.Errorf("error reading the template: %w", err)
 		}
@@ -173,4 +174,14 @@ func existsInTemplate(value any, steps ...any) bool {
 		}
 	}
 	return value != nil
+}
+
+// readTemplate takes a pipe too, as kubectl does.
+func readTemplate(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return budget.New(budget.Aside).ReadAll(file)
 }

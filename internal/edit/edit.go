@@ -20,6 +20,7 @@ import (
 
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/atomicfile"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamledit"
@@ -51,7 +52,7 @@ func Apply(ctx context.Context, edit func(*File) error) ([]diag.Diagnostic, erro
 			return nil, refusal(err)
 		}
 		defer unlock()
-		data, err := os.ReadFile(names[0])
+		data, err := budget.New(budget.Aside).ReadFile(names[0])
 		if err != nil {
 			return nil, refusal(err)
 		}

@@ -15,10 +15,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // The annotations of the KRM function protocol, each with an older twin.
@@ -28,6 +31,9 @@ const (
 	idKey, oldIDKey       = "internal.config.kubernetes.io/id", "config.k8s.io/id"
 	migrationKey          = "internal.config.kubernetes.io/annotations-migration-resource-id"
 )
+
+// treeAndEvents is how many times the cost of a tree it takes to decode and encode it.
+const treeAndEvents = 2
 
 func loadKRM(config Config, s *spec, at source.Pos, options Options, rep *diag.Reporter) *Program {
 	label := "function " + s.Exec.Path
@@ -47,18 +53,22 @@ func loadKRM(config Config, s *spec, at source.Pos, options Options, rep *diag.R
 		return !ok
 	})
 	return &Program{Label: label, Path: s.Exec.Path, Run: func(ctx context.Context, objects []byte) ([]byte, error) {
+		payer := budget.From(ctx)
+		if !payer.Spend(at, treeAndEvents*yamlread.LibraryCost(string(objects))) {
+			return nil, payer.Err()
+		}
 		input, err := wrap(config.Text, objects)
 		if err != nil {
 			return nil, err
 		}
 		output, err := child.Command{
 			Label: label, Path: s.Exec.Path, Args: s.Exec.Args, Dir: config.Dir,
-			Env: append(os.Environ(), env...), Stdin: input, Log: options.Log,
+			Env: append(os.Environ(), env...), Stdin: input, Log: options.Log, Budget: payer,
 		}.Output(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return unwrap(label, output)
+		return unwrap(label, output, payer)
 	}}
 }
 
@@ -92,8 +102,8 @@ func wrap(configText, objects []byte) ([]byte, error) {
 // unwrap turns what a function printed, a list or a plain stream, into a stream
 // of objects as kustomize has them afterwards: without the protocol's numbers,
 // and each with a path.
-func unwrap(label string, output []byte) ([]byte, error) {
-	documents, undivided, err := Output{Label: label, Text: output}.Documents()
+func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
+	documents, undivided, err := Output{Label: label, Text: output}.Documents(payer)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +123,10 @@ func unwrap(label string, output []byte) ([]byte, error) {
 	for i, item := range items {
 		if !node.IsMap(item) {
 			return nil, fmt.Errorf("%s printed %s where an object was expected", label, node.Describe(item))
+		}
+		// Encoding writes out what aliases share.
+		if !payer.Spend(source.Pos{}, growth.Compare(nil, item, payer.Left()).Added) {
+			return nil, fmt.Errorf("output of %s: %w", label, payer.Err())
 		}
 		items[i] = settle(item)
 	}

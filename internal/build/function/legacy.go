@@ -12,6 +12,7 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/scratch"
@@ -50,7 +51,7 @@ func loadLegacy(config Config) (*Program, error) {
 		}
 		return child.Command{
 			Label: label, Path: program, Args: append([]string{file}, args...),
-			Dir: config.Dir, Env: env, Stdin: objects,
+			Dir: config.Dir, Env: env, Stdin: objects, Budget: budget.From(ctx),
 		}.Output(ctx)
 	}}, nil
 }

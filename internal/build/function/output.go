@@ -9,8 +9,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
@@ -35,13 +37,21 @@ type Document struct {
 // Objects reads the objects of o. Their text is in no file, so every value is
 // placed at the entry that ran the program, with its object's name and source.
 func (o Output) Objects(files *source.Set, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, undivided, err := o.Documents()
+	var documents []Document
+	var undivided bool
+	err := rep.Budget().Briefly(func(b *budget.Budget) (err error) {
+		documents, undivided, err = o.Documents(b)
+		return err
+	})
+	roots := make([]*yaml.Node, len(documents))
+	for i := 0; i < len(roots) && err == nil; i++ {
+		if err = growth.Pay(documents[i].Root, 1, at, rep); err == nil {
+			roots[i] = node.Relocated(documents[i].Root, files.Output(at, describe(documents[i])))
+			documents[i].Root = nil
+		}
+	}
 	if err != nil {
 		return nil, diag.At(at, err)
-	}
-	roots := make([]*yaml.Node, len(documents))
-	for i, document := range documents {
-		roots[i] = node.Relocated(document.Root, files.Output(at, describe(document)))
 	}
 	return manifest.Objects(roots, undivided, rep)
 }
@@ -60,12 +70,15 @@ func describe(document Document) string {
 
 // Documents parses o, and tells whether it has no line that separates documents.
 // Output may hold secrets, so an error gives its line by number only.
-func (o Output) Documents() (documents []Document, undivided bool, err error) {
+func (o Output) Documents(b *budget.Budget) (documents []Document, undivided bool, err error) {
 	files := new(source.Set)
 	var roots []*yaml.Node
 	file, err := yamlread.Decode(files, o.Label, o.Text)
 	if err == nil {
-		roots, err = yamlread.Documents(file, new(diag.Reporter))
+		roots, err = yamlread.Documents(file, new(diag.Reporter).Spending(b))
+	}
+	if errors.Is(err, budget.ErrExceeded) {
+		return nil, false, fmt.Errorf("output of %s: %w", o.Label, b.Err())
 	}
 	if failure, failed := errors.AsType[*diag.Error](diag.Resolve(files, err)); failed {
 		first, place := failure.Diagnostics[0], o.Label

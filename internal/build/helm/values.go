@@ -3,7 +3,6 @@ package helm
 import (
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
@@ -45,7 +45,9 @@ func (r *Release) read(path settings.Text) (data []byte, name string, err error)
 		return r.chart.ReadFile(path)
 	}
 	name = filepath.Join(r.chart.Name.Value, inside)
-	if data, err = os.ReadFile(filepath.Join(r.Dir, inside)); err != nil {
+	if data, err = r.chart.Report.Budget().ReadFile(filepath.Join(r.Dir, inside)); errors.Is(err, budget.ErrExceeded) {
+		return nil, "", diag.At(path.At, err)
+	} else if err != nil {
 		return nil, "", diag.Errorf(path.At, "the chart has no file %s", inside)
 	}
 	return data, name, nil
@@ -145,11 +147,16 @@ func fromYAML11(n *yaml.Node) (*yaml.Node, error) {
 func (c Chart) parseValues(name string, data []byte) (*yaml.Node, error) {
 	// Values are often secret, so messages get the lines' numbers only.
 	places := c.Files.AddUnquoted(name, len(data))
+	// It is read twice, and written through the library's events.
+	const copies = 3
+	if err := c.Report.Spend(places.Pos(1, 1), copies*yamlread.LibraryCost(string(data))); err != nil {
+		return nil, err
+	}
 	private := new(source.Set)
 	file, err := yamlread.Decode(private, name, slices.Clone(data))
 	var expanded []*yaml.Node
 	if err == nil {
-		expanded, err = yamlread.Documents(file, new(diag.Reporter))
+		expanded, err = yamlread.Documents(file, new(diag.Reporter).Spending(budget.New(budget.Aside)))
 	}
 	var document yaml.Node
 	if yaml.Unmarshal(data, &document) != nil || err != nil {

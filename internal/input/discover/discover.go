@@ -12,6 +12,7 @@ import (
 
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -76,10 +77,8 @@ func Search(root string, skip ...string) (Found, error) {
 
 // isComponent is false for a file that cannot be read, so that its build reports why.
 func isComponent(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > yamlread.MaxFileSize {
-		return false
-	}
-	data, err := os.ReadFile(path)
+	payer := budget.New(budget.Aside)
+	data, err := payer.ReadFile(path)
 	if err != nil {
 		return false
 	}
@@ -87,7 +86,7 @@ func isComponent(path string) bool {
 	if err != nil || !strings.Contains(f.Text, settings.KindComponent) {
 		return false
 	}
-	root, _ := yamlread.Settings(f, new(diag.Reporter))
+	root, _ := yamlread.Settings(f, new(diag.Reporter).Spending(payer))
 	for key, value := range node.Entries(root) {
 		if strings.EqualFold(key.Value, "kind") {
 			return value.Value == settings.KindComponent

@@ -11,11 +11,15 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
+
+// maxErrors bounds the faults that are reported of one text.
+const maxErrors = 100
 
 // Read returns the objects of a file.
 func Read(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
@@ -50,7 +54,7 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 	}
 	objects := make([]*resource.Resource, 0, len(documents))
 	var errs []error
-	for queue := documents[:len(documents):len(documents)]; len(queue) > 0; queue = queue[1:] {
+	for queue := documents[:len(documents):len(documents)]; len(queue) > 0 && len(errs) < maxErrors; queue = queue[1:] {
 		if node.IsEmpty(queue[0]) {
 			continue
 		}
@@ -63,10 +67,14 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 			WarnUnnamed(r, rep)
 			objects = append(objects, r)
 		case node.IsList(items):
-			if items, err = asJSON(nil, items, rep); err == nil {
-				queue = append(queue, items.Content...)
+			if err = growth.Pay(items, 1, source.Of(items), rep); err == nil {
+				items, err = asJSON(nil, items, rep)
 			}
-			errs = append(errs, err)
+			if err != nil {
+				errs = append(errs, err)
+				continue
+			}
+			queue = append(queue, items.Content...)
 		case !node.IsNull(items):
 			errs = append(errs, diag.Errorf(source.Of(items), "expected a list of items, found %s", node.Describe(items)))
 		}

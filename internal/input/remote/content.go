@@ -15,7 +15,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/scratch"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // content is the files of one remote, by slash-separated path.
@@ -23,6 +25,7 @@ type content struct {
 	files map[string]file
 	// links holds only symbolic links that stay inside.
 	links map[string]string
+	payer *budget.Budget
 }
 
 type file struct {
@@ -30,7 +33,9 @@ type file struct {
 	executable bool
 }
 
-func newContent() content { return content{map[string]file{}, map[string]string{}} }
+func newContent() content {
+	return content{map[string]file{}, map[string]string{}, budget.New(budget.Limit)}
+}
 
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
@@ -70,7 +75,7 @@ func (c content) collect(dir string, wanted []string) error {
 				reached = append(reached, targets[name])
 			}
 		case entry.Type().IsRegular() && isWanted(name):
-			c.files[name], err = readFile(fsys, name)
+			c.files[name], err = c.readFile(fsys, name)
 		}
 		return err
 	})
@@ -105,10 +110,13 @@ func relative(dir, name string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
-func readFile(fsys fs.FS, name string) (file, error) {
+func (c content) readFile(fsys fs.FS, name string) (file, error) {
 	info, err := fs.Stat(fsys, name)
 	if err != nil {
 		return file{}, err
+	}
+	if !c.payer.Spend(source.Pos{}, info.Size()+budget.PerNode) {
+		return file{}, fmt.Errorf("cannot read %s: %w", name, c.payer.Err())
 	}
 	data, err := fs.ReadFile(fsys, name)
 	return file{data, info.Mode()&0o100 != 0}, err

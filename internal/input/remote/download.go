@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
 
-	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/internal/support/budget"
 )
 
 const downloadTimeout = 2 * time.Minute
@@ -31,9 +30,5 @@ func download(ctx context.Context, address string) ([]byte, error) {
 	if response.StatusCode/100 != 2 {
 		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, yamlread.MaxFileSize+1))
-	if len(data) > yamlread.MaxFileSize {
-		return nil, fmt.Errorf("it is larger than %d MiB", yamlread.MaxFileSize>>20)
-	}
-	return data, err
+	return budget.New(budget.Limit).ReadAll(response.Body)
 }

@@ -14,7 +14,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Chart is a chart in a Helm repository.
@@ -127,8 +129,8 @@ func (r request) pullInto(ctx context.Context, dir, version string) (string, err
 		return "", err
 	}
 	var chart struct{ Version string }
-	data, err := os.ReadFile(filepath.Join(dir, r.chart.Name, "Chart.yaml"))
-	if err != nil || yaml.Unmarshal(data, &chart) != nil {
+	data, err := budget.New(budget.Aside).ReadFile(filepath.Join(dir, r.chart.Name, "Chart.yaml"))
+	if err != nil || yamlread.LibraryCost(string(data)) > budget.Aside || yaml.Unmarshal(data, &chart) != nil {
 		return "", fmt.Errorf("the archive has no valid %s/Chart.yaml", r.chart.Name)
 	}
 	return chart.Version, nil

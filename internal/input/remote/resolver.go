@@ -17,6 +17,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -115,7 +116,7 @@ func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 	if err != nil || len(entries) != 1 {
 		return nil, diag.Errorf(source.Pos{}, "%s does not list one file for %s", LockName, request)
 	}
-	return os.ReadFile(filepath.Join(dir, entries[0].Name()))
+	return budget.New(budget.Limit).ReadFile(filepath.Join(dir, entries[0].Name()))
 }
 
 // IsRepo tells what an http or https URL is that could be a file or a repository.

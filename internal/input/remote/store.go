@@ -14,6 +14,9 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/support/atomicfile"
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // A store is a lock and the vendor folder beside it.
@@ -59,9 +62,13 @@ func openStore(dir string) (*store, error) {
 	if info, err := os.Lstat(s.vendorDir()); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s must be a folder, not a file or a link", display(s.vendorDir()))
 	}
-	data, err := os.ReadFile(s.lockFile())
+	payer := budget.New(budget.Aside)
+	data, err := payer.ReadFile(s.lockFile())
 	if isMissing(err) {
 		return s, nil
+	}
+	if err == nil && !payer.Spend(source.Pos{}, 2*yamlread.LibraryCost(string(data))) { // It is parsed twice.
+		err = payer.Err()
 	}
 	if err == nil {
 		s.lock, err = parseLock(data)
@@ -129,7 +136,7 @@ func (s *store) read(p *pin) (content, error) {
 	for name := range p.Files {
 		expected[storedName(name)] = name
 	}
-	c := content{files: map[string]file{}, links: p.Links}
+	c := content{map[string]file{}, p.Links, budget.New(budget.Limit)}
 	fsys := os.DirFS(dir)
 	err := fs.WalkDir(fsys, ".", func(stored string, entry fs.DirEntry, err error) error {
 		name, listed := expected[stored]
@@ -144,7 +151,7 @@ func (s *store) read(p *pin) (content, error) {
 			return altered(stored, "is not a plain file")
 		}
 		delete(expected, stored)
-		if c.files[name], err = readFile(fsys, stored); err == nil && digest(c.files[name].data) != p.Files[name] {
+		if c.files[name], err = c.readFile(fsys, stored); err == nil && digest(c.files[name].data) != p.Files[name] {
 			return altered(stored, "was changed")
 		}
 		return err
@@ -221,10 +228,8 @@ func (s *store) stage(files *atomicfile.Folder, next *lock) error {
 		wanted[VendorName+"/"+control.name] = control.text
 	}
 	for name, text := range wanted {
-		if info, err := os.Stat(files.Path(name)); err == nil && info.Mode().IsRegular() {
-			if old, err := os.ReadFile(files.Path(name)); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == text {
-				continue
-			}
+		if old, err := budget.New(budget.Aside).ReadFile(files.Path(name)); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == text {
+			continue
 		}
 		if err := files.Stage(name, []byte(text)); err != nil {
 			return err

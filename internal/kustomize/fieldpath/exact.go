@@ -10,7 +10,9 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Get returns the one field that p names, or nil. A selector takes the first
@@ -33,6 +35,9 @@ func (p Path) Set(n *yaml.Node, at source.Pos, edit func(*yaml.Node) (*yaml.Node
 	p = p.cleaned()
 	if len(p) == 0 {
 		return edit(n)
+	}
+	if len(p) > yamlread.MaxDepth {
+		return nil, growth.TooDeep()
 	}
 	i, err := childIndex(n, p[0])
 	if err != nil {

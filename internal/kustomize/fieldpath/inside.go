@@ -7,14 +7,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
-
-const insideCopies = 6
 
 // CutAtScalar splits p where it first reaches a scalar of n before its end.
 func (p Path) CutAtScalar(n *yaml.Node) (outer, inner Path, ok bool) {
@@ -31,13 +28,24 @@ func (p Path) CutAtScalar(n *yaml.Node) (outer, inner Path, ok bool) {
 
 // Inside is Apply for the JSON or YAML document that a string holds. It returns
 // the string with that document written again.
-func (m *Match) Inside(host *yaml.Node, p Path) (*yaml.Node, error) {
+func (m *Match) Inside(host *yaml.Node, p Path) (edited *yaml.Node, err error) {
+	err = m.Report.Briefly(func(rep *diag.Reporter) error {
+		// The tree is made, moved, written through the library's events, and perhaps read again.
+		const copies = 6
+		if err = rep.Spend(m.At, copies*yamlread.LibraryCost(host.Value)); err == nil {
+			edited, err = m.inside(host, p)
+		}
+		return err
+	})
+	if err == nil && edited != host {
+		err = m.Report.Accrue(m.At, growth.Own(edited))
+	}
+	return edited, err
+}
+
+func (m *Match) inside(host *yaml.Node, p Path) (*yaml.Node, error) {
 	// The library's errors quote the text, which could be a Secret's.
 	errUnreadable := errors.New("expected JSON or YAML in the string where the path says " + p[0])
-	// The tree is made, moved, and written through the library's events.
-	if err := m.Report.Spend(m.At, budget.Brief(insideCopies*yamlread.LibraryCost(host.Value))); err != nil {
-		return nil, err
-	}
 	// The library reads this one, because its comments and anchors must survive.
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(host.Value), &document) != nil || len(document.Content) == 0 {
@@ -67,7 +75,7 @@ func (m *Match) payForText(root *yaml.Node) error {
 	if err != nil {
 		return diag.Errorf(m.At, "%w", err) // Its own position is in the string.
 	}
-	return m.Report.Spend(m.At, budget.Brief(growth.Compare(nil, resolved, budget.Limit).Added))
+	return growth.PayBriefly(resolved, 1, m.At, m.Report)
 }
 
 func asJSON(text string, indented bool) (string, error) {

@@ -9,11 +9,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/pattern"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Match edits every field that a replacement's target path reaches. Unlike in
@@ -37,6 +40,15 @@ func (m *Match) Apply(n *yaml.Node, p Path) (*yaml.Node, error) {
 	if len(p) == 0 {
 		m.Count++
 		return m.Edit(n)
+	}
+	if m.Create != 0 {
+		if len(p) > yamlread.MaxDepth {
+			return nil, growth.TooDeep()
+		}
+		// A step may make a key and its value, and copy the map.
+		if err := m.Report.Accrue(m.At, 3*budget.PerNode); err != nil {
+			return nil, err
+		}
 	}
 	index, isIndex := Index(p[0])
 	isIndex = isIndex && index >= 0

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 )
@@ -47,6 +48,11 @@ var (
 // Into decodes a tree into one of this package's types, or a struct or slice of
 // them. It reports every fault that it finds.
 func Into[T any](target *T, root *yaml.Node, dialect Dialect, rep *diag.Reporter) error {
+	// An item of one node may become a struct of many Texts, or an error.
+	const copies = 4
+	if err := growth.Pay(root, copies, source.Of(root), rep); err != nil {
+		return err
+	}
 	d := decoder{Dialect: dialect, rep: rep, layouts: map[reflect.Type]layout{}}
 	d.value(reflect.ValueOf(target).Elem(), root, "the file")
 	return errors.Join(d.errs...)

@@ -1,9 +1,9 @@
 // Package budget bounds the memory of a build, whatever its input.
 //
-// Work pays before it allocates, and nothing is ever paid back. A file, a base or
-// an alias costs the same each time that it is used, whether or not it is shared
-// in memory. So the total depends on the input alone, not on what is cached or
-// on who came first, and it bounds every later walk of the objects too.
+// Work pays before it allocates. A file, a base or an alias costs the same each
+// time that it is used, whether or not it is shared in memory. So the total
+// depends on the input alone, not on what is cached or on who came first, and it
+// bounds every later walk of the objects too.
 //
 // A build is small until it has spent a quarter of its limit. Small builds work
 // in parallel, within themselves and beside each other. A large one takes its
@@ -26,6 +26,10 @@ import (
 // what is too brief to count, that keeps the process under 1.5 GB.
 const Limit = 1 << 30
 
+// Aside is the limit for what is read once for many builds, or without any, and
+// then let go: a lock, or a kustomization to edit.
+const Aside = Limit / 4
+
 // The costs that many share, in bytes.
 const (
 	// PerNode is a yaml.Node, and the pointer to it.
@@ -40,8 +44,8 @@ var ErrExceeded = errors.New("this needs more memory than the limit")
 // Budget is the account of one piece of work. It is safe for concurrent use.
 type Budget struct {
 	pool *pool
-	// spent is the part of the pool that went to this piece.
-	spent atomic.Int64
+	// spent is the part of the pool that went to this piece, and returned what it had only Briefly.
+	spent, returned atomic.Int64
 }
 
 // pool is what all the pieces of one build draw on.
@@ -105,9 +109,23 @@ func (b *Budget) Rest() *Budget {
 	return rest
 }
 
-// Brief returns the cost of bytes that are garbage again at once. Up to a size
-// that any process can spare, they count only for the time that they take.
-func Brief(bytes int64) int64 { return bytes/8 + max(bytes-16<<20, 0) }
+// Briefly runs work whose memory is garbage once it ends. What it spends comes
+// back, but for an eighth, which bounds the time of doing it over and over.
+func (b *Budget) Briefly(work func(*Budget) error) error {
+	own := &Budget{pool: b.pool}
+	err := work(own)
+	var back int64
+	if _, exceeded := b.Exceeded(); !exceeded {
+		back = own.spent.Load() / 8 * 7
+	}
+	b.spent.Add(own.spent.Load() - back)
+	b.returned.Add(own.returned.Load() + back)
+	// A trial must fit in whatever order its parts have run.
+	if !b.pool.trial {
+		b.pool.spent.Add(-back)
+	}
+	return err
+}
 
 // Each is parallel.Each for work that spends from the Budget of its context. If
 // the build turns out to be large, work is called again for every number, in order.
@@ -122,6 +140,7 @@ func Each(ctx context.Context, n int, work func(ctx context.Context, i int)) {
 		Each(NewContext(ctx, trial), n, work)
 		if _, exceeded := trial.Exceeded(); !exceeded {
 			b.Spend(source.Pos{}, trial.spent.Load())
+			b.returned.Add(trial.returned.Load())
 			return
 		}
 		b.pool.becomeLarge()

@@ -46,6 +46,20 @@ func TestCachedWorkCostsTheSame(t *testing.T) {
 	}
 }
 
+func TestBriefWorkMustFitEvenFromTheCache(t *testing.T) {
+	var cache budget.Cache[string, bool]
+	work := func(ctx context.Context) (fits bool) {
+		_ = budget.From(ctx).Briefly(func(b *budget.Budget) error { fits = b.Spend(source.Pos{}, 80); return nil })
+		return fits
+	}
+	b := budget.New(100)
+	for i, want := range []bool{true, true, true, false} {
+		if fits := cache.Get(budget.NewContext(t.Context(), b), "", work); fits != want {
+			t.Errorf("use %d: fits: %t, with %d left", i, fits, b.Left())
+		}
+	}
+}
+
 func TestLargeBuildsTakeTurnsWithoutDeadlock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		queue, limited := budget.NewQueue(), budget.WithLimit(t.Context(), 100)

@@ -11,8 +11,8 @@ import (
 type Cache[K comparable, V any] struct{ values memo.Map[K, priced[V]] }
 
 type priced[V any] struct {
-	value V
-	cost  int64
+	value           V
+	spent, returned int64
 }
 
 // Get returns the value for key. compute spends from the Budget of the context
@@ -29,16 +29,20 @@ func (c *Cache[K, V]) Get(ctx context.Context, key K, compute func(context.Conte
 		value := compute(NewContext(ctx, own))
 		_, exceeded := own.Exceeded()
 		computed = true
-		return priced[V]{value, own.spent.Load()}, !exceeded && ctx.Err() == nil
+		return priced[V]{value, own.spent.Load(), own.returned.Load()}, !exceeded && ctx.Err() == nil
 	})
-	switch {
+	switch peak := entry.spent + entry.returned; {
 	case computed:
-		b.spent.Add(entry.cost)
-	case entry.cost > b.Left() && !b.pool.trial:
-		// The work must fail just where it would have, had no other build done it.
+		b.spent.Add(entry.spent)
+	case b.pool.trial:
+		b.pool.spent.Add(entry.returned)
+		b.Spend(source.Pos{}, entry.spent)
+	case peak > b.Left():
+		// If the work fails, it must be just where it would have, had no one done it before.
 		return compute(ctx)
 	default:
-		b.Spend(source.Pos{}, entry.cost)
+		b.Spend(source.Pos{}, entry.spent)
 	}
+	b.returned.Add(entry.returned)
 	return entry.value
 }

@@ -88,6 +88,9 @@ type Policy struct {
 // Conclude resolves what a piece of work recorded, and the error that it ended
 // with, if any. It returns either the warnings and notes, or an *Error.
 func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diagnostic, error) {
+	if excess := r.onlyExcess(err); excess != nil {
+		return nil, Resolve(files, excess)
+	}
 	var kept []*Problem
 	for _, p := range r.problems {
 		if !slices.Contains(policy.Ignore, p.code) {

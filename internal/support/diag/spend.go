@@ -1,6 +1,8 @@
 package diag
 
 import (
+	"errors"
+
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -34,6 +36,17 @@ func (r *Reporter) Spend(at source.Pos, bytes int64) error {
 	return r.exceededAt(at)
 }
 
+// Briefly is Budget.Briefly for work that takes a Reporter.
+func (r *Reporter) Briefly(work func(*Reporter) error) error {
+	own := r.Fork()
+	own.Muted = r.Muted
+	defer r.Join(own)
+	return r.Budget().Briefly(func(b *budget.Budget) error {
+		own.budget = b
+		return work(own)
+	})
+}
+
 // Accrue is Spend for the many small costs of making one object, which is paid
 // for as a whole once it is made. They count only if they pile up before that.
 func (r *Reporter) Accrue(at source.Pos, bytes int64) error {
@@ -60,4 +73,19 @@ func (r *Reporter) Overspent() error {
 
 func (r *Reporter) exceededAt(at source.Pos) error {
 	return Errorf(at, "%w", r.budget.Err()).Hint("look for what multiplies: a base, file, alias or copy counts each time that it is used")
+}
+
+// onlyExcess returns the first error in err that is about the budget, or nil if
+// that has held. Past it work is left undone, so other faults may be none.
+func (r *Reporter) onlyExcess(err error) error {
+	overspent := r.Overspent()
+	if overspent == nil {
+		return nil
+	}
+	for _, p := range problemsIn(err) {
+		if errors.Is(p, budget.ErrExceeded) && p.at.Known() {
+			return p
+		}
+	}
+	return overspent
 }

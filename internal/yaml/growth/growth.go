@@ -5,6 +5,7 @@ package growth
 
 import (
 	"fmt"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,6 +22,11 @@ func Pay(n *yaml.Node, copies float64, at source.Pos, rep *diag.Reporter) error 
 		return diag.At(at, TooDeep())
 	}
 	return rep.Spend(at, int64(float64(c.Added)*copies)+1)
+}
+
+// PayBriefly is Pay for copies that are garbage before the next payment.
+func PayBriefly(n *yaml.Node, copies float64, at source.Pos, rep *diag.Reporter) error {
+	return rep.Briefly(func(rep *diag.Reporter) error { return Pay(n, copies, at, rep) })
 }
 
 // TooDeep is the error for nesting deeper than a file may.
@@ -51,6 +57,20 @@ func Own(n *yaml.Node) int64 {
 	return budget.PerNode + budget.PerByte*int64(len(n.Value)) + pointer*int64(len(n.Content))
 }
 
+// indentation returns the cost of the blanks before the further lines of a text.
+func indentation(text string, depth int) int64 {
+	// Past this depth, every word is folded onto a line of its own.
+	const short, noRoom = 80, 32
+	if len(text) < short {
+		return 0
+	}
+	lines := strings.Count(text, "\n")
+	if depth > noRoom {
+		lines += strings.Count(text, " ")
+	}
+	return int64(lines) * int64(4*depth)
+}
+
 func (c *Change) whole(sum *int64, n *yaml.Node, depth int) {
 	if n == nil || *sum > c.limit {
 		return
@@ -59,7 +79,7 @@ func (c *Change) whole(sum *int64, n *yaml.Node, depth int) {
 		c.TooDeep = c.TooDeep || sum == &c.Added
 		return
 	}
-	*sum += Own(n)
+	*sum += Own(n) + indentation(n.Value, depth)
 	for _, child := range n.Content {
 		c.whole(sum, child, depth+1)
 	}

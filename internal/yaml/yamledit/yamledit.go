@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -69,7 +70,12 @@ func read(files *source.Set, name string, data []byte) (*source.File, *yaml.Node
 	if err != nil {
 		return nil, nil, err
 	}
-	root, err := yamlread.Settings(file, new(diag.Reporter))
+	// The library reads it too.
+	rep := new(diag.Reporter).Spending(budget.New(budget.Aside))
+	if err := rep.Spend(file.Pos(1, 1), yamlread.LibraryCost(file.Text)); err != nil {
+		return nil, nil, err
+	}
+	root, err := yamlread.Settings(file, rep)
 	if root == nil {
 		root = node.Map(file.Pos(0, 0))
 	}

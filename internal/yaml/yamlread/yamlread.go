@@ -20,12 +20,8 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-const (
-	// MaxFileSize is the size in bytes of the largest file that is read.
-	MaxFileSize = 64 << 20
-	// MaxDepth is how deep maps and lists may nest once aliases are expanded.
-	MaxDepth = 256
-)
+// MaxDepth is how deep maps and lists may nest once aliases are expanded.
+const MaxDepth = 256
 
 const (
 	// batchSize is the least text that is worth a goroutine.
