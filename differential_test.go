@@ -52,6 +52,28 @@ func isPortable(warnings []kply.Diagnostic) bool {
 	return true
 }
 
+// compareBuild returns kply's result if both build a random tree, and otherwise nil.
+func compareBuild(t *testing.T, kustomize string, tree fstest.MapFS) *kply.Result {
+	t.Helper()
+	want, complaint, ok := runKustomize(t, kustomize, tree, randomtree.Root)
+	result, err := kply.Build(t.Context(), randomtree.Root, kply.Options{FS: tree})
+	switch {
+	case ok && err != nil:
+		t.Errorf("kustomize builds this, and kply says:\n%v", err)
+	case ok:
+		if !isPortable(result.Warnings) {
+			t.Errorf("kustomize builds this, and kply warns that it does not:\n%s", describe(result.Warnings))
+		}
+		if diff := udiff.Unified("kustomize", "kply", string(want), string(result.YAML())); diff != "" {
+			t.Error(diff)
+		}
+		return result
+	case err == nil && isPortable(result.Warnings):
+		t.Errorf("kply builds this, and kustomize says:\n%s", complaint)
+	}
+	return nil
+}
+
 // folderEvery is how many trees there are to each that is also written to a folder.
 const folderEvery = 10
 
@@ -80,24 +102,11 @@ func TestRandomTreesAgainstKustomize(t *testing.T) {
 				t.Parallel()
 				tried.Add(1)
 				tree := randomtree.New(seed)
-				want, complaint, ok := runKustomize(t, kustomize, tree, randomtree.Root)
-				result, err := kply.Build(t.Context(), randomtree.Root, kply.Options{FS: tree})
-				switch {
-				case ok && err != nil:
-					t.Errorf("kustomize builds this, and kply says:\n%v", err)
-				case ok:
+				if result := compareBuild(t, kustomize, tree); result != nil {
 					built.Add(1)
-					if !isPortable(result.Warnings) {
-						t.Errorf("kustomize builds this, and kply warns that it does not:\n%s", describe(result.Warnings))
-					}
-					if diff := udiff.Unified("kustomize", "kply", string(want), string(result.YAML())); diff != "" {
-						t.Error(diff)
-					}
 					if seed%folderEvery == 0 {
 						compareFolder(t, kustomize, tree, result)
 					}
-				case err == nil && isPortable(result.Warnings):
-					t.Errorf("kply builds this, and kustomize says:\n%s", complaint)
 				}
 				if t.Failed() && *keepTrees != "" {
 					if err := os.CopyFS(filepath.Join(*keepTrees, fmt.Sprint(seed)), tree); err != nil {
