@@ -10,6 +10,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
@@ -163,7 +164,7 @@ func (r *renderer) render(ctx context.Context, entries []string, g GitOps, optio
 	if err != nil {
 		return cluster, asError(err)
 	}
-	options.Controllers = []gitops.Controller{fluxController}
+	options.Controllers = []gitops.Controller{fluxController, new(argocd.Controller)}
 	options.Sources, options.Fetch, options.External = g.Sources, r.fetch, r.external
 	for _, file := range g.Given {
 		options.Given = append(options.Given, gitops.File(file))

@@ -10,38 +10,32 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/kustomize/editargs"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// keep stands, in an argument of SetImages, for the value that is there.
-const keep = "*"
-
-// An image is what an argument of SetImages asks for.
-type image struct{ name, newName, newTag, digest string }
-
 // SetImages sets an entry of images for each [NAME=]IMAGE[:TAG][@DIGEST] argument.
 func (f *File) SetImages(args []string) error {
-	var images []image
+	var images []editargs.Image
 	for _, arg := range args {
-		parsed, err := parseImage(arg)
+		parsed, err := editargs.ParseImage(arg)
 		if err != nil {
 			return err
 		}
-		images = append(slices.DeleteFunc(images, func(earlier image) bool { return earlier.name == parsed.name }), parsed)
+		images = append(slices.DeleteFunc(images, func(earlier editargs.Image) bool { return earlier.Name == parsed.Name }), parsed)
 	}
 	if older := itemsOf(f.root, "imageTags"); len(older) > 0 {
 		f.root = folded(f.root, "imageTags", "images", older)
 	}
 	list := namedListOf(itemsOf(f.root, "images"))
 	for _, wanted := range images {
-		list.update(wanted.name, wanted.applyTo)
+		list.update(wanted.Name, func(entry *yaml.Node) *yaml.Node { return withImage(entry, wanted) })
 	}
 	// A star that is in the file is no more a value than one in an argument.
 	for i, entry := range list {
 		for _, name := range [...]string{"newName", "newTag", "digest"} {
-			if textOf(entry, name) == keep {
+			if textOf(entry, name) == editargs.Keep {
 				list[i] = without(without(list[i], name), "tagSuffix")
 			}
 		}
@@ -50,29 +44,9 @@ func (f *File) SetImages(args []string) error {
 	return nil
 }
 
-func parseImage(arg string) (image, error) {
-	name, reference, renames := strings.Cut(arg, "=")
-	if !renames {
-		name, reference = "", arg
-	}
-	// A colon before the first slash belongs to the registry's port.
-	host := max(strings.IndexByte(reference, '/'), 0)
-	rest, digest, _ := strings.Cut(reference[host:], "@")
-	rest, tag, _ := strings.Cut(rest, ":")
-	repository := reference[:host] + rest
-	switch {
-	case repository == arg:
-		return image{}, diag.Errorf(source.Pos{}, "%q changes nothing about the image", arg).
-			Hint("write NAME:TAG, NAME@DIGEST or NAME=NEWNAME[:TAG][@DIGEST]")
-	case name == "":
-		return image{repository, "", tag, digest}, nil
-	}
-	return image{name, repository, tag, digest}, nil
-}
-
-func (i image) applyTo(entry *yaml.Node) *yaml.Node {
-	for _, part := range [...][2]string{{"newName", i.newName}, {"newTag", i.newTag}, {"digest", i.digest}, {"tagSuffix", ""}} {
-		if name, value := part[0], part[1]; value != keep {
+func withImage(entry *yaml.Node, i editargs.Image) *yaml.Node {
+	for _, part := range [...][2]string{{"newName", i.NewName}, {"newTag", i.NewTag}, {"digest", i.Digest}, {"tagSuffix", ""}} {
+		if name, value := part[0], part[1]; value != editargs.Keep {
 			entry = withText(entry, name, value)
 		}
 	}

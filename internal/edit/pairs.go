@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/kustomize/editargs"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -100,12 +101,9 @@ func withArguments(m *yaml.Node, name string, args []string, force bool) (*yaml.
 	old := pairsOf(m, name)
 	pairs := old
 	for _, arg := range args {
-		key, value, hasValue := strings.Cut(arg, ":")
-		if key == "" && hasValue {
+		key, value, ok := editargs.ParsePair(arg)
+		if !ok {
 			return nil, fmt.Errorf("expected KEY:VALUE for %s, found nothing before the colon", name)
-		}
-		if len(value) >= 2 && value[0] == '"' && value[len(value)-1] == '"' {
-			value = value[1 : len(value)-1]
 		}
 		if i := pairIndex(old, key); i >= 0 && !force {
 			return nil, diag.Errorf(source.Of(old.Content[i]), "%s already has the key %q", name, key).Hint("pass --force to overwrite it")

@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -24,6 +26,8 @@ type BuildOptions struct {
 	KeepOrder    bool
 	// Helm and Plugins take effect only if the user allows them too.
 	Helm, Plugins bool
+	// KubeVersion, if set, and APIVersions, with spaces between, are what helm is told.
+	KubeVersion, APIVersions string
 }
 
 type builderKey struct {
@@ -40,6 +44,11 @@ func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder
 		}
 		if o.Helm {
 			options.External.Helm = r.External.Helm
+		}
+		if own := options.External.Helm; own != nil && o.KubeVersion != "" {
+			options.External.Helm = &helm.Program{
+				Command: own.Command, Debug: own.Debug, Log: own.Log, KubeVersion: o.KubeVersion, APIVersions: strings.Fields(o.APIVersions),
+			}
 		}
 		if o.Plugins {
 			options.External.Functions = r.External.Functions

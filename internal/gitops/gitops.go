@@ -23,6 +23,7 @@ import (
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -54,6 +55,8 @@ type Output struct {
 	Destination string
 	// Namespace is where objects go that state none, if the controller does not write it into them.
 	Namespace string
+	// ClusterScoped tells, by apiVersion and kind, which objects Namespace is not for.
+	ClusterScoped map[objectid.Ref]bool
 }
 
 // File is the name and content of a file of objects.

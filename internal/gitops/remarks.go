@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
@@ -24,6 +25,9 @@ func (r *renderer) warnSharedObjects() {
 		for _, object := range u.Resources() {
 			id := object.Id()
 			key := identity{u.Destination, groupKindOf(object), objectName{cmp.Or(id.Namespace, u.Output.Namespace), id.Name}}
+			if u.ClusterScoped[objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind}] {
+				key.namespace = ""
+			}
 			if first, taken := owners[key]; !taken {
 				owners[key] = owner{u, object}
 			} else if first.unit != u && object.Named() {

@@ -1,0 +1,57 @@
+package appset
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// selector is a label selector. Unlike that of Kubernetes it takes any value, such as a URL.
+type selector struct {
+	MatchLabels      settings.Pairs
+	MatchExpressions []requirement
+}
+
+type requirement struct {
+	At            source.Pos `key:"-"`
+	Key, Operator string
+	Values        []string
+}
+
+func decodeSelector(written *yaml.Node, rep *diag.Reporter) (selector, error) {
+	s, err := gitops.Decode[selector](written, rep)
+	if err != nil {
+		return s, err
+	}
+	for _, r := range s.MatchExpressions {
+		switch takesValues := r.Operator == "In" || r.Operator == "NotIn"; {
+		case !takesValues && r.Operator != "Exists" && r.Operator != "DoesNotExist":
+			return s, diag.Errorf(r.At, "expected the operator In, NotIn, Exists or DoesNotExist, found %q", r.Operator)
+		case takesValues != (len(r.Values) > 0):
+			return s, diag.Errorf(r.At, "expected values with In and NotIn, and with no other operator")
+		}
+	}
+	return s, nil
+}
+
+func (s selector) isEmpty() bool { return len(s.MatchLabels)+len(s.MatchExpressions) == 0 }
+
+func (s selector) matches(labels map[string]string) bool {
+	for _, pair := range s.MatchLabels {
+		if value, ok := labels[pair.Key.Value]; !ok || value != pair.Value.Value {
+			return false
+		}
+	}
+	for _, r := range s.MatchExpressions {
+		value, found := labels[r.Key]
+		if found = found && (len(r.Values) == 0 || slices.Contains(r.Values, value)); found != (r.Operator == "In" || r.Operator == "Exists") {
+			return false
+		}
+	}
+	return true
+}

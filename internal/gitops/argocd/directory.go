@@ -1,0 +1,149 @@
+package argocd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+const skipMarker = "+argocd:skip-file-rendering"
+
+type directoryOptions struct {
+	Recurse          bool
+	Include, Exclude settings.Text
+	Jsonnet          struct {
+		ExtVars, Tlas []*yaml.Node
+		Libs          []string
+	}
+}
+
+func (o directoryOptions) isEmpty() bool {
+	return !o.Recurse && o.Include.Value+o.Exclude.Value == "" && len(o.Jsonnet.ExtVars)+len(o.Jsonnet.Tlas)+len(o.Jsonnet.Libs) == 0
+}
+
+// directory reads the plain files of the folder.
+func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
+	var options directoryOptions
+	if s.Directory != nil {
+		options = *s.Directory
+	}
+	includes, excludes := s.matcher(options.Include, true), s.matcher(options.Exclude, false)
+	var parts []*resmap.ResMap
+	var errs []error
+	err := fs.WalkDir(s.folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && !options.Recurse:
+			return fs.SkipDir
+		case entry.IsDir(), !slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)), excludes(name), !includes(name):
+			return nil
+		}
+		documents, err := s.readManifests(ctx, name)
+		if err == nil {
+			var objects []*resmap.ResMap
+			objects, err = s.separately(resource.Step{Action: "path", At: s.Path.At}, documents)
+			parts = append(parts, objects...)
+		}
+		errs = append(errs, diag.At(s.Path.At, err))
+		return ctx.Err()
+	})
+	return parts, errors.Join(append(errs, err)...)
+}
+
+// matcher compiles a glob in which * crosses slashes. A bad one matches nothing, as in Argo CD.
+func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string) bool {
+	if pattern.Value == "" {
+		return func(string) bool { return unset }
+	}
+	compiled, err := glob.Compile(pattern.Value)
+	if err != nil {
+		s.run.Report.Warn(diag.IgnoredSetting, pattern.At, "this is no valid pattern, and matches nothing")
+		return func(string) bool { return false }
+	}
+	return compiled.Match
+}
+
+// readManifests returns the documents of a file, and none of one that Argo CD passes over.
+func (s *openSource) readManifests(ctx context.Context, name string) ([]*yaml.Node, error) {
+	if mode, err := s.folder.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && !mode.IsRegular() {
+		return nil, nil
+	}
+	file, err := s.folder.Text(ctx, settings.Text{Value: "./" + name, At: s.Path.At})
+	if err != nil || strings.Contains(file.Text, skipMarker) {
+		return nil, err
+	}
+	switch path.Ext(name) {
+	case ".jsonnet":
+		if !s.argo.Enables("jsonnet") {
+			return nil, nil
+		}
+		return nil, gitops.Lackf(s.Path.At, "%s is Jsonnet, which kply does not evaluate", file.Name).Hint(commitTheOutput)
+	case ".json":
+		if !json.Valid([]byte(file.Text)) {
+			return nil, diag.Errorf(file.Pos(0, 0), "expected one JSON object").Hint("if this is no manifest, name it under directory.exclude")
+		}
+		return yamlread.AsKubernetes(file, s.run.Report)
+	}
+	report := s.run.Report.Fork()
+	documents, err := yamlread.AsKubernetes(file, report)
+	if bad := slices.IndexFunc(documents, func(document *yaml.Node) bool { return checkKind(document) != nil }); bad >= 0 {
+		documents, err = documents[:bad], checkKind(documents[bad])
+	}
+	// A file that is no manifest from its start, such as a chart's values, is passed over.
+	if err != nil && len(documents) == 0 && report.Overspent() == nil &&
+		slices.ContainsFunc([]string{"apiVersion:", "kind:", "metadata:"}, func(key string) bool { return !strings.Contains(file.Text, key) }) {
+		return nil, nil
+	}
+	s.run.Report.Join(report)
+	return documents, err
+}
+
+func checkKind(document *yaml.Node) error {
+	if kind := node.Get(document, "kind"); node.Text(kind) != "" && kind.Tag == node.TagString {
+		return nil
+	}
+	if !node.IsMap(document) {
+		return diag.Errorf(source.Of(document), "expected a Kubernetes object, found %s", node.Describe(document))
+	}
+	return diag.Errorf(source.Of(document), "object has no kind")
+}
+
+// separately opens lists, and puts each object into a ResMap of its own. Only
+// their namespaces, which are not settled yet, tell whether two are the same.
+func (s *openSource) separately(step resource.Step, documents []*yaml.Node) ([]*resmap.ResMap, error) {
+	var parts []*resmap.ResMap
+	for _, document := range documents {
+		roots := []*yaml.Node{document}
+		switch items := node.Get(document, "items"); {
+		case node.IsList(items):
+			roots = items.Content
+		case items != nil && node.IsNull(items) && node.Get(document, "spec") == nil && node.Get(document, "status") == nil:
+			continue
+		}
+		for _, root := range roots {
+			part := s.run.NewObjects()
+			if err := errors.Join(checkKind(root), part.Append(step, new(resource.Resource).WithNode(root))); err != nil {
+				return nil, err
+			}
+			parts = append(parts, part)
+		}
+	}
+	return parts, nil
+}

@@ -1,0 +1,54 @@
+package instance
+
+import (
+	"encoding/base64"
+
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/resource"
+)
+
+// The cluster that Argo CD runs in.
+const (
+	LocalName   = "in-cluster"
+	LocalServer = "https://kubernetes.default.svc"
+)
+
+// Cluster is what a cluster Secret tells, but for its credentials.
+type Cluster struct {
+	At                    source.Pos
+	Name, Server, Project string
+	Labels, Annotations   map[string]string
+}
+
+// Clusters returns the clusters that Secrets declare.
+func (i *Instance) Clusters() []Cluster {
+	var clusters []Cluster
+	namespace := i.Namespace
+	for _, secret := range i.run.List("", "Secret", func(secret *resource.Resource) bool {
+		return node.Text(secret.Node(), "metadata", "labels", "argocd.argoproj.io/secret-type") == "cluster" &&
+			(secret.Id().Namespace == namespace || secret.Id().Namespace == "")
+	}) {
+		clusters = append(clusters, Cluster{
+			At: source.Of(secret.Node()), Name: valueOf(secret, "name"), Server: valueOf(secret, "server"), Project: valueOf(secret, "project"),
+			Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
+		})
+	}
+	return clusters
+}
+
+func valueOf(secret *resource.Resource, key string) string {
+	if plain := node.Get(secret.Node(), "stringData", key); plain != nil {
+		return node.Text(plain)
+	}
+	decoded, _ := base64.StdEncoding.DecodeString(node.Text(secret.Node(), "data", key))
+	return string(decoded)
+}
+
+func stringsOf(object *resource.Resource, field string) map[string]string {
+	values := map[string]string{}
+	for key, value := range node.Entries(node.Get(object.Node(), "metadata", field)) {
+		values[key.Value] = node.Text(value)
+	}
+	return values
+}
