@@ -5,15 +5,17 @@ import (
 	"context"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
-	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
@@ -86,13 +88,16 @@ func (e explained) explain(object string, options ExplainOptions) (*Explanation,
 	catalog := explain.Catalog(new(apischema.Catalog), e.built, options.Corrected)
 	r, err := explain.Find(e.built, e.removed, catalog, object, options.Namespace, e.ownerOf)
 	if err != nil {
-		return nil, nil, diag.Resolve(e.files, err)
+		return nil, nil, e.failure(err)
 	}
 	if err := payForHistory(r); err != nil {
-		return nil, r, diag.Resolve(e.files, err)
+		return nil, r, e.failure(err)
 	}
-	history := explain.NewHistory(r, e.files, options.Corrected, options.shown(e, r)).Among(e.built)
+	history := explain.NewHistory(r, e.files, options.Corrected, options.shown(r)).Among(e.built)
 	explanation := &Explanation{Object: r.Id().Ref()}
+	if !options.ShowSecrets {
+		explanation.Object = secret.ShownRef(explanation.Object, r.Node())
+	}
 	switch removal := history.Deletion(nil, nil); {
 	case options.Field != "":
 		explanation.Steps, err = history.Field(field, catalog.Kind(r.Id().Ref()).Schema)
@@ -102,7 +107,7 @@ func (e explained) explain(object string, options ExplainOptions) (*Explanation,
 		explanation.Lines, err = history.Blame()
 	}
 	if err != nil {
-		return nil, r, diag.Resolve(e.files, err)
+		return nil, r, e.failure(err)
 	}
 	return explanation, r, nil
 }
@@ -118,11 +123,31 @@ func payForHistory(r *resource.Resource) error {
 	return err
 }
 
+// failure resolves an error, which may name any state of any object.
+func (e explained) failure(err error) error {
+	var rep diag.Reporter
+	for _, r := range slices.Concat(e.built, e.removed) {
+		for _, root := range statesOf(r) {
+			secret.WithholdNames(root, &rep)
+		}
+	}
+	_, err = rep.Conclude(e.files, diag.Policy{}, err)
+	return err
+}
+
 // shown returns how to hide Secrets in the revisions of r, and what r took from them.
-func (o ExplainOptions) shown(e explained, r *resource.Resource) func(apiobject.Map) any {
+func (o ExplainOptions) shown(r *resource.Resource) func(apiobject.Map) any {
 	if o.ShowSecrets {
 		return func(data apiobject.Map) any { return data }
 	}
-	copies := diff.SecretsOf(slices.Concat(e.built, e.removed)).CopiedInto(r)
-	return func(data apiobject.Map) any { return fielddiff.Shown(fielddiff.Conceal(data, copies.Has)) }
+	mask := fielddiff.MaskOf(statesOf(r)...)
+	return func(data apiobject.Map) any { return fielddiff.Shown(mask.Conceal(data)) }
+}
+
+func statesOf(r *resource.Resource) []*yaml.Node {
+	var roots []*yaml.Node
+	for _, revision := range r.Revisions() {
+		roots = append(roots, revision.Node)
+	}
+	return roots
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -49,6 +50,7 @@ type PatchResult struct {
 
 // PatchedObject is an object after a patch.
 type PatchedObject struct {
+	// Ref has "(hidden)" for a name that was made from a Secret's value.
 	Ref ObjectRef
 	// Object is JSON data. Its numbers are int64 or float64.
 	Object map[string]any
@@ -106,7 +108,7 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 			const copies = 3
 			err = r.rep.Spend(at, copies*max(valueCost(data)-valueCost(object.Data), 0))
 		}
-		patched, errs = append(patched, PatchedObject{apiobject.RefOf(data), data, changed}), append(errs, err)
+		patched, errs = append(patched, PatchedObject{secret.ShownRef(apiobject.RefOf(data), object.Node), data, changed}), append(errs, err)
 	}
 	return patched, errors.Join(errs...)
 }

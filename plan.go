@@ -51,6 +51,7 @@ type PlannedLoss struct {
 
 // PlannedObject is what an apply would do to one object.
 type PlannedObject struct {
+	// Ref has "(hidden)" for a name that was made from a Secret's value.
 	Ref    ObjectRef
 	Action PlanAction
 	// Object is what the server would store, as JSON data. Its numbers are int64 or float64.
@@ -95,9 +96,9 @@ func Plan(manifests Manifests, options PlanOptions) (*PlanResult, error) {
 	}
 	for _, step := range steps {
 		if step.Loss.Destroys != "" {
-			result.Losses = append(result.Losses, PlannedLoss{apiobject.RefOf(step.Result), step.Loss})
+			result.Losses = append(result.Losses, PlannedLoss{step.Ref, step.Loss})
 		}
-		result.Objects = append(result.Objects, PlannedObject{apiobject.RefOf(step.Result), step.Action, step.Result, step.Changes, step.Request})
+		result.Objects = append(result.Objects, PlannedObject{step.Ref, step.Action, step.Result, step.Changes, step.Request})
 	}
 	return result, nil
 }

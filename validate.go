@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/internal/yaml/secret"
 )
 
 // validate checks the objects against the built-in schemas, their own CRDs and those in files.
@@ -34,6 +35,7 @@ func (r *Result) validate(schemas []InputFile) error {
 		if err := growth.Pay(root, 0.75, source.Of(root), r.objects.Report); err != nil {
 			return err
 		}
+		secret.WithholdNames(root, r.objects.Report)
 	}
 	return validate.Objects(roots, documents, r.objects.Report)
 }

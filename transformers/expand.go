@@ -74,7 +74,7 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 		case n.Value == "$("+name+")":
 			return x.whole(n, name), nil
 		default:
-			at = value.at
+			at = value.at.AsSecretAs(at)
 			if err := x.rep.Accrue(source.Of(n), int64(len(value.embedded))*budget.PerByte); err != nil {
 				return nil, err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -56,7 +57,7 @@ func (run *imageRun) object(slot int) error {
 	for applied := -1; ; {
 		r, next := run.m.At(slot), len(run.rules)
 		root, err := run.editImages(r, r.Node(), func(image *yaml.Node, _ bool) *yaml.Node {
-			run.seen[image.Value] = true
+			run.seen[secret.Shown(image)] = true
 			next = min(next, run.nextMatch(applied, image.Value))
 			return image
 		})

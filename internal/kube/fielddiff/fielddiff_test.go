@@ -44,7 +44,7 @@ func TestCompare(t *testing.T) {
 				t.Fatal("the case is not YAML")
 			}
 			var lines []string
-			for _, found := range Compare(new(apischema.Catalog).KindOf(after).Schema, Conceal(before, nil), Conceal(after, nil)) {
+			for _, found := range Compare(new(apischema.Catalog).KindOf(after).Schema, new(Mask).Conceal(before), new(Mask).Conceal(after)) {
 				values := fmt.Sprintf("%s %s", apiobject.JSON(found.Before), apiobject.JSON(found.After))
 				if found.Masked && values == "null null" {
 					values = "masked"
@@ -94,7 +94,7 @@ func TestNoChangeExactlyWhenEqual(t *testing.T) {
 		if kept := rapid.SampledFrom([]string{"items", "data"}).Draw(t, "kept"); before[kept] != nil {
 			after[kept] = before[kept]
 		}
-		found := Compare(nil, Conceal(before, nil), Conceal(after, nil))
+		found := Compare(nil, new(Mask).Conceal(before), new(Mask).Conceal(after))
 		if reflect.DeepEqual(before, after) != (len(found) == 0) {
 			t.Fatalf("%v and %v gave %v", before, after, found)
 		}

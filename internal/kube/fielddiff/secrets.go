@@ -2,11 +2,12 @@ package fielddiff
 
 import (
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/secret"
 )
 
 // Placeholder is shown in place of a Secret's value.
-const Placeholder = "(hidden)"
+const Placeholder = diag.Hidden
 
 // hidden is a value that can be compared, but not shown.
 type hidden struct{ value any }
@@ -19,66 +20,38 @@ func isHidden(value any) bool {
 	return ok
 }
 
-// Conceal returns a copy of an object for Compare or Shown, in which the values
-// of every Secret are hidden, at whatever depth the Secret is. So is any other
-// scalar that copied accepts, unless that is nil.
-func Conceal(object apiobject.Map, copied func(scalar any) bool) apiobject.Map {
-	return apiobject.MapAt(rebuild(object, func(value any) any {
-		switch value := value.(type) {
-		case apiobject.Map:
-			if kind := value["kind"]; kind == "Secret" || kind == (hidden{"Secret"}) {
-				hideValues(value)
-			}
-		case []any:
-		default:
-			if copied != nil && copied(value) {
-				return hidden{value}
-			}
-		}
-		return value
-	}))
-}
-
-func hideValues(secret apiobject.Map) {
+func hideValues(object apiobject.Map) {
 	for _, field := range []string{"data", "stringData"} {
-		values := apiobject.MapAt(secret, field)
+		values := apiobject.MapAt(object, field)
 		for key, value := range values {
 			values[key] = hidden{value}
 		}
-		if values == nil && secret[field] != nil {
-			secret[field] = hidden{secret[field]}
+		if values == nil && object[field] != nil {
+			object[field] = hidden{object[field]}
 		}
 	}
-	if annotations := apiobject.MapAt(secret, "metadata", "annotations"); annotations[lastapplied.Annotation] != nil {
-		annotations[lastapplied.Annotation] = hidden{annotations[lastapplied.Annotation]}
+	if annotations := apiobject.MapAt(object, "metadata", "annotations"); annotations[secret.LastApplied] != nil {
+		annotations[secret.LastApplied] = hidden{annotations[secret.LastApplied]}
 	}
 }
 
 // Shown returns a copy of a value, with Placeholder for all that is hidden in it.
 func Shown(value any) any {
-	return rebuild(value, func(value any) any {
-		if isHidden(value) {
-			return Placeholder
-		}
-		return value
-	})
-}
-
-// rebuild copies a value from its leaves up. edit may write to the copies that it is given.
-func rebuild(value any, edit func(any) any) any {
-	switch old := value.(type) {
+	switch value := value.(type) {
+	case hidden:
+		return Placeholder
 	case apiobject.Map:
-		m := make(apiobject.Map, len(old))
-		for key, each := range old {
-			m[key] = rebuild(each, edit)
+		m := make(apiobject.Map, len(value))
+		for key, each := range value {
+			m[key] = Shown(each)
 		}
-		value = m
+		return m
 	case []any:
-		list := make([]any, len(old))
-		for i, each := range old {
-			list[i] = rebuild(each, edit)
+		list := make([]any, len(value))
+		for i, each := range value {
+			list[i] = Shown(each)
 		}
-		value = list
+		return list
 	}
-	return edit(value)
+	return value
 }

@@ -1,21 +1,24 @@
 package plan
 
 import (
+	"encoding/base64"
 	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/lastapplied"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // changes compares two states of an object. The last-applied annotation and
 // managedFields follow every change, so they are listed only if nothing else is.
-func changes(kind *apischema.Kind, before, after apiobject.Map) []fielddiff.Change {
+func changes(kind *apischema.Kind, mask fielddiff.Mask, before, after apiobject.Map) []fielddiff.Change {
 	var all []fielddiff.Change
-	for _, found := range fielddiff.Compare(kind.Schema, forComparing(before), forComparing(after)) {
+	for _, found := range fielddiff.Compare(kind.Schema, mask.Conceal(forComparing(before)), mask.Conceal(forComparing(after))) {
 		all = append(all, found.Change)
 	}
 	if len(all) > 0 {
@@ -27,12 +30,32 @@ func changes(kind *apischema.Kind, before, after apiobject.Map) []fielddiff.Chan
 	return append(all, ownerChanges(before, after)...)
 }
 
-// forComparing returns an object without its bookkeeping, and with a Secret's values hidden.
+// forComparing returns an object without its bookkeeping.
 func forComparing(data apiobject.Map) apiobject.Map {
 	data = lastapplied.With(data, "")
 	delete(apiobject.MapAt(data, "metadata"), "managedFields")
 	delete(apiobject.MapAt(data, "metadata", "annotations"), lastapplied.Annotation)
-	return fielddiff.Conceal(data, nil)
+	return data
+}
+
+// storedSecrets returns the values of the live Secrets, both as they are stored and
+// decoded. It leaves out those so short that other fields have them by chance.
+func storedSecrets(live []apiobject.Object) []string {
+	var values []string
+	for _, object := range live {
+		if object.Data["kind"] != secret.Kind {
+			continue
+		}
+		for _, value := range apiobject.MapAt(object.Data, "data") {
+			if decoded, err := base64.StdEncoding.DecodeString(apiobject.Text(value)); err == nil {
+				values = append(values, string(decoded), apiobject.Text(value))
+			}
+		}
+		for _, value := range apiobject.MapAt(object.Data, "stringData") {
+			values = append(values, apiobject.Text(value))
+		}
+	}
+	return slices.DeleteFunc(values, func(value string) bool { return len(value) < secret.Telling })
 }
 
 func opOf(wasThere, isThere bool) fielddiff.Op {

@@ -18,6 +18,8 @@ import (
 	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
@@ -44,6 +46,8 @@ const (
 
 // Step is the apply of one object.
 type Step struct {
+	// Ref names the object, except for a part that came from a Secret.
+	Ref    objectid.Ref
 	Action Action
 	// Result is what the server then stores.
 	Result  apiobject.Map
@@ -76,10 +80,12 @@ func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, option
 	if err := errors.Join(errs...); err != nil {
 		return nil, nil, err
 	}
+	p.stored = storedSecrets(live)
 	steps := make([]Step, len(manifests))
 	for i, manifest := range manifests {
 		var err error
 		steps[i], err = p.step(manifest)
+		steps[i].Ref = secret.ShownRef(apiobject.RefOf(steps[i].Result), manifest.Node)
 		errs = append(errs, err)
 	}
 	var leftOver []apiobject.Map
@@ -96,6 +102,8 @@ type planner struct {
 	catalog       *apischema.Catalog
 	rep           *diag.Reporter
 	live, planned map[identity]apiobject.Object
+	// stored holds the values of the live Secrets.
+	stored []string
 }
 
 // identity is an object's name in a cluster, where versions are only views.
@@ -163,7 +171,7 @@ func (p *planner) step(manifest apiobject.Object) (Step, error) {
 		step.Action = Unchanged
 		return step, nil
 	}
-	step.Action, step.Changes = Configured, changes(kind, before, step.Result)
+	step.Action, step.Changes = Configured, changes(kind, fielddiff.LiveMask(config.Node, p.stored), before, step.Result)
 	step.Loss = loss.OfChanging(kind, before, step.Result)
 	for _, field := range step.Loss.ImmutableFields {
 		warning := p.rep.Warn(diag.ImmutableField, config.At(yamlpath.Of(strings.Split(field, ".")...)), "%s of %s", field, apiobject.Describe(before))

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -78,7 +79,7 @@ func (p Path) Hint(n *yaml.Node) string {
 			for _, item := range node.Items(n) {
 				// Names are safe to show. Other values could be a Secret's.
 				if key == "[name" {
-					choices = append(choices, "[name="+node.Text(item, "name")+"]")
+					choices = append(choices, "[name="+secret.Shown(node.Get(item, "name"))+"]")
 				}
 			}
 		}

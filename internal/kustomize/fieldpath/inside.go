@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -52,7 +53,7 @@ func (m *Match) inside(host *yaml.Node, p Path) (*yaml.Node, error) {
 		return nil, errUnreadable
 	}
 	before := m.Count
-	edited, err := m.Apply(node.Relocated(document.Content[0], m.At), p)
+	edited, err := m.Apply(node.Relocated(document.Content[0], m.At.AsSecretAs(source.Of(host))), p)
 	if err != nil || m.Count == before {
 		return host, err
 	}

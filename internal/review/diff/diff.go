@@ -31,8 +31,6 @@ type Side struct {
 	Files   *source.Set
 	// Rename, if not nil, gives the files the names that the result is to use.
 	Rename func(source.Location) source.Location
-
-	secrets *Secrets
 }
 
 func (s *Side) renamed(at source.Location) source.Location {
@@ -141,9 +139,6 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 	if slices.EqualFunc(before.Documents, after.Documents, bytes.Equal) {
 		return nil, false
 	}
-	for _, side := range []*Side{&before, &after} {
-		side.secrets = SecretsOf(slices.Concat(side.Objects, side.Removed))
-	}
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename][]*Object{}}
 	c.kinds = explain.Catalog(&d.catalog, after.Objects, d.Corrected)
 	pairs := pairObjects(&before, &after)
@@ -171,15 +166,16 @@ func (c *comparison) name(entry *Object, p pair) {
 	} else if p.after == nil {
 		op, o = fielddiff.Removed, p.before
 	}
-	original, _ := o.OriginalId()
-	*entry = Object{Op: op, Ref: o.Id().Ref(), written: original.Name}
+	*entry = Object{Op: op}
+	entry.Ref, entry.written = c.names(o)
 	if op != fielddiff.Changed {
 		return
 	}
 	if names := (rename{p.before.Id().Name, p.after.Id().Name}); names.from != names.to && p.before.NeedsHash() && p.after.NeedsHash() {
 		c.rehashed[names] = append(c.rehashed[names], entry)
 		if p.before.unhashedName() == p.after.unhashedName() {
-			entry.OldName = names.from
+			old, _ := c.names(p.before)
+			entry.OldName = old.Name
 		}
 	}
 }
@@ -232,22 +228,6 @@ func (c *comparison) follows(follower *Object, change fielddiff.Change) bool {
 		leader.Followers = append(leader.Followers, follower.Ref)
 	}
 	return true
-}
-
-// data returns one object of a pair as it is printed. It hides Secrets, and what
-// either object took from one.
-func (c *comparison) data(o *object, p pair) apiobject.Map {
-	data := c.printed(o.Node()).Data
-	if c.ShowSecrets {
-		return data
-	}
-	var copies Copies
-	for _, each := range []*object{p.before, p.after} {
-		if each != nil {
-			copies = append(copies, each.side.secrets.CopiedInto(each.Resource)...)
-		}
-	}
-	return fielddiff.Conceal(data, copies.Has)
 }
 
 func (c *comparison) printed(root *yaml.Node) apiobject.Object {

@@ -17,8 +17,7 @@ func (c *comparison) assess(entry *Object, p pair) {
 	// Hidden values would not compare as the server compares them. A Loss holds none.
 	before, after := c.printed(p.before.Node()).Data, c.printed(p.after.Node()).Data
 	if entry.Loss = loss.OfChanging(c.kinds.KindOf(after), before, after); entry.Destroys == loss.Replaced {
-		original, _ := p.before.OriginalId()
-		entry.OldRef, entry.oldWritten = p.before.Id().Ref(), original.Name
+		entry.OldRef, entry.oldWritten = c.names(p.before)
 	}
 }
 

@@ -97,7 +97,7 @@ func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diag
 			kept = append(kept, p)
 		}
 	}
-	all := resolve(files, kept)
+	all := r.withheldFrom(resolve(files, kept))
 	failed := err != nil
 	for i := range all {
 		if policy.Strict && all[i].Severity == SeverityWarning {
@@ -107,7 +107,7 @@ func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diag
 	if !failed {
 		return all, nil
 	}
-	return nil, &Error{Diagnostics: append(all, resolve(files, problemsIn(err))...), cause: err}
+	return nil, &Error{Diagnostics: append(all, r.withheldFrom(resolve(files, problemsIn(err)))...), cause: err}
 }
 
 // Resolve turns err into an *Error. It returns nil for nil.
@@ -136,7 +136,9 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		}
 		seen[key] = true
 		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(inOutput(files, p.at, p.Error())), Hint: p.hint}
-		d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
+		if !p.at.IsSecret() {
+			d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
+		}
 		for _, m := range p.related {
 			d.Related = append(d.Related, Related{files.Locate(m.at), inOutput(files, m.at, m.message)})
 		}
