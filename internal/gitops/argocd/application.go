@@ -47,7 +47,7 @@ type application struct {
 }
 
 func (c *Controller) renderApplication(ctx context.Context, run *gitops.Run, argo *instance.Instance) (gitops.Output, error) {
-	spec, err := gitops.Spec[applicationSpec](run.Definition, run.Report)
+	spec, err := gitops.Decode[applicationSpec](instance.Pruned(node.Get(run.Definition.Node(), "spec"), run.Report), run.Report)
 	if err != nil {
 		return gitops.Output{}, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -25,16 +25,20 @@ import (
 const skipMarker = "+argocd:skip-file-rendering"
 
 type directoryOptions struct {
-	Recurse          bool
-	Include, Exclude settings.Text
-	Jsonnet          struct {
+	Recurse, DisableExtensionFilter bool
+	Include, Exclude                settings.Text
+	Jsonnet                         struct {
 		ExtVars, Tlas []*yaml.Node
 		Libs          []string
 	}
 }
 
 func (o directoryOptions) isEmpty() bool {
-	return !o.Recurse && o.Include.Value+o.Exclude.Value == "" && len(o.Jsonnet.ExtVars)+len(o.Jsonnet.Tlas)+len(o.Jsonnet.Libs) == 0
+	return !o.Recurse && !o.DisableExtensionFilter && o.Include.Value+o.Exclude.Value == "" && len(o.Jsonnet.ExtVars)+len(o.Jsonnet.Tlas)+len(o.Jsonnet.Libs) == 0
+}
+
+func (o directoryOptions) reads(name string) bool {
+	return o.DisableExtensionFilter || slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name))
 }
 
 // directory reads the plain files of the folder.
@@ -52,7 +56,7 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 			return err
 		case entry.IsDir() && name != "." && !options.Recurse:
 			return fs.SkipDir
-		case entry.IsDir(), !slices.Contains([]string{".yaml", ".yml", ".json", ".jsonnet"}, path.Ext(name)), excludes(name), !includes(name):
+		case entry.IsDir(), !options.reads(name), excludes(name), !includes(name):
 			return nil
 		}
 		documents, err := s.readManifests(ctx, name)
@@ -96,7 +100,7 @@ func (s *openSource) readManifests(ctx context.Context, name string) ([]*yaml.No
 		}
 		return nil, gitops.Lackf(s.Path.At, "%s is Jsonnet, which kply does not evaluate", file.Name).Hint(commitTheOutput)
 	case ".json":
-		if !json.Valid([]byte(file.Text)) {
+		if !json.Valid([]byte(file.Text)) || !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {
 			return nil, diag.Errorf(file.Pos(0, 0), "expected one JSON object").Hint("if this is no manifest, name it under directory.exclude")
 		}
 		return yamlread.AsKubernetes(file, s.run.Report)
@@ -120,9 +124,9 @@ func checkKind(document *yaml.Node) error {
 		return nil
 	}
 	if !node.IsMap(document) {
-		return diag.Errorf(source.Of(document), "expected a Kubernetes object, found %s", node.Describe(document))
+		return diag.Errorf(secret.PlaceOfKindless(document), "expected a Kubernetes object, found %s", node.Describe(document))
 	}
-	return diag.Errorf(source.Of(document), "object has no kind")
+	return diag.Errorf(secret.PlaceOfKindless(document), "object has no kind")
 }
 
 // separately opens lists, and puts each object into a ResMap of its own. Only

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/util/version"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/build/helm"
@@ -16,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -54,7 +56,7 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	}
 	release := chart.Release{At: s.Chart.At.Or(s.Path.At), Options: helm.Options{
 		Name: cmp.Or(o.ReleaseName, s.run.Id.Name), Namespace: cmp.Or(o.Namespace, s.Destination.Namespace.Value),
-		KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
+		KubeVersion: withoutSuffix(o.KubeVersion), APIVersions: o.APIVersions,
 		IncludeCRDs: !o.SkipCrds, SkipTests: o.SkipTests, SkipSchemaValidation: o.SkipSchemaValidation,
 	}}
 	var chartErr error
@@ -63,8 +65,12 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	if err := errors.Join(chartErr, s.addValues(ctx, &release.Options, o), s.addParameters(ctx, &release.Options, o)); err != nil {
 		return nil, err
 	}
+	hasSecrets := secret.Within(s.written)
 	objects, err := release.Render(ctx, s.run)
-	if err != nil {
+	if err != nil && hasSecrets && ctx.Err() == nil {
+		return nil, diag.Errorf(release.At, "the chart fails, and has values from a Secret").
+			Hint("helm's message could quote them, and is not shown: run helm template yourself to see it")
+	} else if err != nil {
 		return nil, err
 	}
 	documents := make([]*yaml.Node, len(objects))
@@ -73,8 +79,19 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 		if documents[i], err = yamlread.AsYAML11(object.Node(), new(diag.Reporter)); err != nil {
 			return nil, err
 		}
+		if hasSecrets {
+			documents[i] = secret.Carried(s.written, documents[i])
+		}
 	}
 	return s.separately(resource.Step{Action: "helm", At: release.At}, documents)
+}
+
+// withoutSuffix reduces a version such as v1.29.1+k3s1 to its numbers.
+func withoutSuffix(kubeVersion string) string {
+	if parsed, err := version.ParseGeneric(kubeVersion); err == nil {
+		return parsed.String()
+	}
+	return kubeVersion
 }
 
 func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {

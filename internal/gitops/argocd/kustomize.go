@@ -57,7 +57,7 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 		return nil, err
 	}
 	if flags.Helm && s.run.External().Helm != nil {
-		version, apiVersions := chart.Kubernetes(s.run, o.KubeVersion.Value, o.APIVersions)
+		version, apiVersions := chart.Kubernetes(s.run, withoutSuffix(o.KubeVersion.Value), o.APIVersions)
 		flags.KubeVersion, flags.APIVersions = version, strings.Join(apiVersions, " ")
 	}
 	folder, err := s.run.Open(ctx, s.repository.Tree, s.Path, flags)

@@ -97,6 +97,9 @@ func (a *application) tracked(object *resource.Resource, at source.Pos) (root *y
 	const installationKey, maxLabel = "argocd.argoproj.io/installation-id", 63
 	id, root := object.Id(), object.Node()
 	method := a.argo.Setting("application.resourceTrackingMethod").Value
+	if !object.Named() {
+		id.Name = ""
+	}
 	if method != "label" {
 		trackingID := a.name + ":" + id.Group() + "/" + id.Kind + ":" + cmp.Or(id.Namespace, a.Destination.Namespace.Value) + "/" + id.Name
 		if root, err = withMark(root, "annotations", "argocd.argoproj.io/tracking-id", node.String(at, trackingID)); err != nil {
@@ -143,7 +146,7 @@ func (a *application) dropRepeated(parts []*resmap.ResMap, scopes *scopes) {
 	for _, part := range parts {
 		for slot, object := range part.All() {
 			id, at := object.Id(), source.Of(object.Node())
-			if id.Name == "" && node.Text(object.Node(), "metadata", "generateName") != "" {
+			if !object.Named() && node.Text(object.Node(), "metadata", "generateName") != "" {
 				continue
 			}
 			key := identity{id.Group(), id.Kind, cmp.Or(id.Namespace, a.Destination.Namespace.Value), id.Name}

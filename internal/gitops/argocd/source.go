@@ -28,9 +28,9 @@ type sourceSpec struct {
 }
 
 type sourceFields struct {
-	At                               source.Pos    `key:"-"`
-	RepoURL                          settings.Text `key:"repoURL"`
-	TargetRevision, Path, Chart, Ref settings.Text
+	At                                          source.Pos    `key:"-"`
+	RepoURL                                     settings.Text `key:"repoURL"`
+	TargetRevision, TagPrefix, Path, Chart, Ref settings.Text
 
 	Directory *directoryOptions
 	Kustomize *kustomizeOptions
@@ -49,6 +49,9 @@ func decodeSource(written *yaml.Node, rep *diag.Reporter) (sourceSpec, error) {
 	}
 	if s.Helm != nil && s.Helm.isEmpty() {
 		s.Helm, written = nil, node.Without(written, "helm")
+	}
+	if err == nil && s.TagPrefix.Value != "" {
+		err = gitops.Lackf(s.TagPrefix.At, "kply does not look for tags by a prefix").Hint("name the tag in targetRevision")
 	}
 	s.RepoURL.At = s.RepoURL.At.Or(s.At)
 	return sourceSpec{s, written}, err

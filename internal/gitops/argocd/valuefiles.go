@@ -78,6 +78,8 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	ref, isRef := s.refs[first]
 	if isRef {
 		written.Value = "/" + rest
+	} else if strings.HasPrefix(first, "$") && s.Sources != nil {
+		return file, diag.Errorf(written.At, "no source has the ref %s", first[1:]).Hint(diag.DidYouMean(first, slices.Sorted(maps.Keys(s.refs))))
 	}
 	if written, err = s.substitute(ctx, written); err != nil || remoteurl.IsFile(written.Value) {
 		return valueFile{name: written.Value}, err

@@ -6,7 +6,6 @@
 package appset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,6 +59,9 @@ type set struct {
 	clusters []instance.Cluster
 	searches map[searchKey]searchResult
 
+	// servers holds the addresses from the Secrets of clusters.
+	servers []string
+
 	newGlobbing, hiddenFolders func() bool
 }
 
@@ -84,7 +86,9 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 	made := map[string]source.Pos{}
 	var errs []error
 	for _, entry := range spec.Generators {
-		for _, kind := range s.kindsIn(entry) {
+		kinds, err := kindsIn(entry)
+		errs = append(errs, err)
+		for _, kind := range kinds {
 			rows, err := s.generate(ctx, entry, kind, nil, 0)
 			if err == nil {
 				err = s.addApplications(applications, s.templateOf(node.Get(entry, kind)), rows, made)
@@ -158,7 +162,10 @@ func (s *set) application(template *yaml.Node, r row) (*resmap.ResMap, error) {
 	if err != nil || patch == nil {
 		return one, err
 	}
-	patched, err := s.asApplication(withPatch(object.Node(), patch))
+	if filled, err = withPatch(object.Node(), patch); err != nil {
+		return nil, err
+	}
+	patched, err := s.asApplication(filled)
 	if err == nil {
 		one.Set(0, resource.Step{Action: "templatePatch", At: s.TemplatePatch.At, From: r.at, Patch: patch}, one.At(0).WithNode(patched.Node()))
 	}
@@ -197,28 +204,9 @@ func (s *set) asApplication(filled *yaml.Node) (*resource.Resource, error) {
 	root = node.With(root, "kind", node.String(at, "Application"))
 	root = node.With(root, "metadata", node.With(metadata, "namespace", node.String(namespaceAt, s.argo.UnitNamespace)))
 	if spec := node.Get(filled, "spec"); spec != nil {
-		root = node.With(root, "spec", spec)
+		root = node.With(root, "spec", instance.Pruned(spec, s.run.Report))
 	}
-	return new(resource.Resource).WithNode(root), nil
-}
-
-// patch returns the templatePatch for a row, or nil if that is empty.
-func (s *set) patch(r row) (*yaml.Node, error) {
-	text, err := s.templates.expand(s.TemplatePatch, r.parameters)
-	if err != nil {
-		return nil, err
-	}
-	patch, err := s.parse(text)
-	switch {
-	case err != nil || patch == nil:
-		return nil, err
-	case !node.IsMap(patch):
-		return nil, diag.Errorf(source.Of(patch), "expected a map for templatePatch, found %s", node.Describe(patch))
-	}
-	if directive := findDirective(patch); directive != nil {
-		return nil, gitops.Lackf(source.Of(directive), "kply does not follow %s in a templatePatch", directive.Value).Hint("write null to remove a key")
-	}
-	return patch, nil
+	return new(resource.Resource).WithNode(s.withServersMarked(root)), nil
 }
 
 // parse reads the YAML in a string.
@@ -228,35 +216,4 @@ func (s *set) parse(text settings.Text) (*yaml.Node, error) {
 		return nil, diag.At(text.At, err)
 	}
 	return yamlread.AsYAML11(root, s.run.Report)
-}
-
-// findDirective returns a key that instructs a strategic merge, or nil.
-func findDirective(m *yaml.Node) *yaml.Node {
-	for key, value := range node.Entries(m) {
-		if name, _, _ := strings.Cut(key.Value, "/"); slices.Contains([]string{"$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList"}, name) {
-			return key
-		}
-		if directive := findDirective(value); directive != nil {
-			return directive
-		}
-	}
-	return nil
-}
-
-// withPatch merges as Kubernetes does for an Application: of its lists, only finalizers are joined.
-func withPatch(application, patch *yaml.Node) *yaml.Node {
-	patched := node.MergePatch(application, patch)
-	if added := node.Get(patch, "metadata", "finalizers"); node.IsList(added) {
-		all := slices.Clone(added.Content)
-		for _, own := range node.Items(node.Get(application, "metadata", "finalizers")) {
-			if !slices.ContainsFunc(all, func(n *yaml.Node) bool { return n.Value == own.Value }) {
-				all = append(all, own)
-			}
-		}
-		patched = node.WithPath(patched, node.WithContent(added, all), "metadata", "finalizers")
-	}
-	if project := node.Get(application, "spec", "project"); project != nil {
-		return node.WithPath(patched, project, "spec", "project")
-	}
-	return node.With(patched, "spec", node.Without(cmp.Or(node.Get(patched, "spec"), node.Map(source.Of(patch))), "project"))
 }

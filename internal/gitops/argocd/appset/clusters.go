@@ -3,6 +3,7 @@ package appset
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 )
 
 // clusterRows gives the clusters by name, where Argo CD has no order, and then its own.
@@ -65,11 +67,25 @@ func (s *set) knownClusters(at source.Pos) []instance.Cluster {
 			Hint("if there are others, give their Secrets with --given")
 	}
 	for _, cluster := range s.clusters {
-		if cluster.Server != instance.LocalServer {
-			s.run.Report.Withhold(cluster.Server)
+		if _, address, _ := strings.Cut(cluster.Server, "://"); address != "" && cluster.Server != instance.LocalServer {
+			s.servers = append(s.servers, address)
+			s.run.Report.Withhold(address)
 		}
 	}
 	return s.clusters
+}
+
+// withServersMarked marks as secret each string that holds the address from a cluster Secret.
+// A cluster's name is from there too, but is what its Applications are called by.
+func (s *set) withServersMarked(n *yaml.Node) *yaml.Node {
+	if len(s.servers) == 0 {
+		return n
+	}
+	if node.IsScalar(n) && slices.ContainsFunc(s.servers, func(address string) bool { return strings.Contains(n.Value, address) }) {
+		return secret.Mark(n)
+	}
+	marked, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return s.withServersMarked(value), nil }) // The edit never fails.
+	return marked
 }
 
 func identityOf(cluster instance.Cluster) parameters {

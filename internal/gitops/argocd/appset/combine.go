@@ -41,8 +41,11 @@ func (s *set) combine(ctx context.Context, kind string, generator *yaml.Node, de
 }
 
 func (s *set) child(ctx context.Context, entry *yaml.Node, outer parameters, depth int) ([]row, error) {
-	kinds := s.kindsIn(entry)
-	if len(kinds) != 1 {
+	kinds, err := kindsIn(entry)
+	if err != nil {
+		return nil, err
+	}
+	if len(kinds) > 1 {
 		return nil, diag.Errorf(source.Of(entry), "expected one generator in this entry, found %d", len(kinds))
 	}
 	return s.generate(ctx, entry, kinds[0], outer, depth+1)

@@ -26,7 +26,7 @@ var functions = sync.OnceValue(func() template.FuncMap {
 		delete(all, name)
 	}
 	maps.Copy(all, template.FuncMap{
-		"normalize": normalize, "slugify": slugify, "toYaml": toYAML, "fromYaml": fromYAML[map[string]any], "fromYamlArray": fromYAML[[]any],
+		"normalize": normalize, "slugify": slugify, "toYaml": toYAML, "fromYaml": fromYAML, "fromYamlArray": fromYAMLArray,
 		// sprig's have no order.
 		"keys": sortedKeys, "values": valuesByKey,
 		// These are Go's own, named here to be bounded like the rest.
@@ -161,9 +161,19 @@ func toYAML(value any) (string, error) {
 	return strings.TrimSuffix(string(data), "\n"), err
 }
 
-func fromYAML[T any](text string) (value T, err error) {
-	err = sigsyaml.Unmarshal([]byte(text), &value)
-	return value, err
+func fromYAML(text string) (map[string]any, error) {
+	var read map[string]any
+	err := sigsyaml.Unmarshal([]byte(text), &read)
+	if read == nil {
+		read = map[string]any{}
+	}
+	return read, err
+}
+
+func fromYAMLArray(text string) ([]any, error) {
+	var read []any
+	err := sigsyaml.Unmarshal([]byte(text), &read)
+	return append([]any{}, read...), err
 }
 
 func sortedKeys(dicts ...map[string]any) []string {

@@ -13,21 +13,20 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// kindsIn returns the kinds of generator that an entry of generators has.
-func (s *set) kindsIn(entry *yaml.Node) (kinds []string) {
+// kindsIn returns the kinds of generator that an entry of generators has: at least one.
+func kindsIn(entry *yaml.Node) ([]string, error) {
 	known := []string{"list", "clusters", "git", "scmProvider", "clusterDecisionResource", "pullRequest", "matrix", "merge", "plugin"}
-	for key, value := range node.Entries(entry) {
-		switch {
-		case key.Value == "selector":
-		case !slices.Contains(known, key.Value):
-			s.run.Report.Warn(diag.IgnoredSetting, source.Of(key), "Argo CD has no generator %s", key.Value).Hint(diag.DidYouMean(key.Value, known))
-		case node.IsNull(value):
-			s.run.Report.Warn(diag.IgnoredSetting, source.Of(key), "this generator is null").Hint("write {} for one without options")
-		default:
-			kinds = append(kinds, key.Value)
+	kinds := slices.DeleteFunc(slices.Clone(known), func(kind string) bool { return node.IsNull(node.Get(entry, kind)) })
+	if len(kinds) > 0 {
+		return kinds, nil
+	}
+	problem := diag.Errorf(source.Of(entry), "expected a generator, such as list, git or clusters")
+	for _, key := range node.Keys(entry) {
+		if problem.Hint(diag.DidYouMean(key, known)); slices.Contains(known, key) {
+			problem.Hint("write " + key + ": {} for one without options")
 		}
 	}
-	return kinds
+	return nil, problem
 }
 
 // generate returns the rows of one generator that pass its selector. The second

@@ -24,11 +24,16 @@ type Cluster struct {
 // Clusters returns the clusters that Secrets declare.
 func (i *Instance) Clusters() []Cluster {
 	var clusters []Cluster
-	namespace := i.Namespace
+	namespace, seen := i.Namespace, map[string]bool{}
 	for _, secret := range i.run.List("", "Secret", func(secret *resource.Resource) bool {
 		return node.Text(secret.Node(), "metadata", "labels", "argocd.argoproj.io/secret-type") == "cluster" &&
 			(secret.Id().Namespace == namespace || secret.Id().Namespace == "")
 	}) {
+		// One that is given with no namespace comes first, and stands for that in git.
+		if seen[secret.Id().Name] {
+			continue
+		}
+		seen[secret.Id().Name] = true
 		clusters = append(clusters, Cluster{
 			At: source.Of(secret.Node()), Name: valueOf(secret, "name"), Server: valueOf(secret, "server"), Project: valueOf(secret, "project"),
 			Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
