@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -46,10 +47,13 @@ type plugin struct {
 	Namespace  string `yaml:"namespace,omitempty"`
 }
 
+// topOfRepository is the path that kustomize gives a URL without a folder: its placeholder for the clone.
+const topOfRepository = "notCloned"
+
 // joined returns the origin of what an entry names.
 func (o origin) joined(entry string) origin {
 	if repo, ok := remoteurl.ParseRepo(entry); ok {
-		return origin{Repo: repo.CloneURL, Ref: repo.Ref, Path: path.Clean("/" + repo.Path)[1:]}
+		return origin{Repo: repo.CloneURL, Ref: repo.Ref, Path: cmp.Or(path.Clean("/" + repo.Path)[1:], topOfRepository)}
 	}
 	o.Path = path.Join(o.Path, entry)
 	return o
