@@ -99,17 +99,19 @@ func (d *Dir) follow(path string) target {
 
 // followAnywhere is follow for a path that may lie outside Options.Tree.
 func (d *Dir) followAnywhere(path string) target {
-	if filepath.IsAbs(path) {
-		path = filepath.Clean(path)
-	} else {
-		path = filepath.Join(d.Path(), path)
-	}
-	t := d.loader.resolve(path, d.Path())
+	t := d.loader.resolve(d.absolute(path), d.Path())
 	d.log.Consulted(t.links...)
 	if t.err != nil {
 		d.log.Consulted(t.path)
 	}
 	return t
+}
+
+func (d *Dir) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(d.Path(), path)
 }
 
 // file is a file that a kustomization may read.
@@ -128,6 +130,12 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	}
 	l, t := d.loader, d.follow(entry.Value)
 	_, inside := within(d.Path(), t.path)
+	if t.err != nil {
+		// kustomize would have unpacked a chart there.
+		if path, ok := d.log.InPulled(d.absolute(entry.Value)); ok {
+			t = d.followAnywhere(path)
+		}
+	}
 	switch {
 	case t.err != nil:
 		return file{}, l.unreachable(entry, t)

@@ -26,7 +26,7 @@ func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error 
 	}
 	old := m.slots[slots[0]]
 	if !supersedes {
-		return diag.Errorf(step.At, "%s already exists", id).Also(source.Of(old.Node()), "it is defined here").
+		return diag.Errorf(source.Of(generated.Node()).Or(step.At), "%s already exists", id).Also(source.Of(old.Node()), "it is defined here").
 			Hint("set behavior to merge or replace")
 	}
 	r := old.Superseded(generated, m.Report)

@@ -10,6 +10,8 @@
 //     force. Those are the keys; the Builder's options are fixed.
 //   - A base is kept as it is before hashing and name references. Entries of
 //     either cache keep their warnings or their error, and are never written again.
+//   - A base that runs a program is not kept: a program may make up a password,
+//     and each use of the base must get its own.
 //   - A component works on its parent's objects, so only its loading is cached.
 //   - Entries are loaded and built in parallel, but merged and reported in the
 //     order of the kustomization, so no result depends on scheduling.

@@ -60,6 +60,7 @@ func (l *loading) loadEntries(ctx context.Context, names []settings.Text, load f
 		}
 		if entries = append(entries, a.entry); a.folder != nil {
 			l.depth = max(l.depth, a.folder.depth)
+			l.runsPrograms = l.runsPrograms || a.folder.runsPrograms
 		}
 	}
 	return entries, errors.Join(errs...)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
-	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/kustomize/stringmap"
@@ -43,6 +42,7 @@ func (e External) allowsHelm() bool { return e.Helm != nil }
 
 // loadProgram finds the program that a configuration names.
 func (l *loading) loadProgram(ctx context.Context, config *resource.Resource) (*function.Program, error) {
+	l.runsPrograms = true
 	text, err := emit.Append(nil, config.Annotated(), l.report)
 	if err != nil {
 		return nil, err
@@ -78,19 +78,6 @@ func (l *loading) loadArguments(ctx context.Context, config *resource.Resource) 
 		return err
 	}
 	return nil
-}
-
-// readOutput is function.Output.Objects without the names.
-func readOutput(label string, output []byte, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, undivided, err := function.Output{Label: label, Text: output}.Documents(rep.Budget())
-	roots := make([]*yaml.Node, len(documents))
-	for i, document := range documents {
-		roots[i] = node.Relocated(document.Root, at)
-	}
-	if err != nil {
-		return nil, diag.At(at, err)
-	}
-	return manifest.Objects(roots, undivided, rep)
 }
 
 // externalGenerator configures a generator that is not builtin.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -48,7 +49,7 @@ func (l *loading) helmPlugin(ctx context.Context, config *resource.Resource) (ge
 }
 
 func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generator, error) {
-	chart.Root = l.dir.Path()
+	chart.Root, l.runsPrograms = l.dir.Path(), true
 	release, err := l.prepareChart(ctx, chart)
 	if err != nil {
 		l.consultChart(chart)
@@ -58,7 +59,7 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 		if err != nil {
 			return nil, err
 		}
-		objects, err := readOutput("helm template", output, chart.At, rep)
+		objects, err := function.Output{Label: "helm template", Text: output, Source: helm.Templates(output)}.Objects(l.Files(), chart.At, rep)
 		for i, r := range objects {
 			// Unlike WithAnnotation, this leaves the other annotations their styles.
 			objects[i] = r.WithNode(node.WithPath(r.Node(), stringmap.String(chart.At, "true"), "metadata", "annotations", helmMark))
@@ -93,7 +94,7 @@ func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Rel
 		chart.ConfigHome = settings.Text{}
 	}
 	chart.Expose, chart.Remotes = l.dir.Expose, l.dir.Remotes()
-	chart.Files, chart.Report = l.Files(), l.report
+	chart.Files, chart.Report, chart.Reads = l.Files(), l.report, l.dir.Log()
 	chart.ReadFile = func(path settings.Text) ([]byte, string, error) {
 		data, err := l.dir.Bytes(ctx, path)
 		if remoteurl.IsFile(path.Value) {

@@ -37,11 +37,15 @@ type baseKey struct {
 
 // base applies a kustomization to a new layer, unless that has been done.
 func (b *Builder) base(ctx context.Context, kustomization *loaded, from schemas) *layer {
-	return b.bases.Get(ctx, baseKey{kustomization, from}, func(ctx context.Context) *layer {
+	apply := func(ctx context.Context) *layer {
 		l := b.newLayer(ctx, from)
 		l.err = (&job{b, l, kustomization}).run(ctx)
 		return l
-	})
+	}
+	if kustomization.runsPrograms {
+		return apply(ctx)
+	}
+	return b.bases.Get(ctx, baseKey{kustomization, from}, apply)
 }
 
 func (b *Builder) newLayer(ctx context.Context, from schemas) *layer {

@@ -22,13 +22,15 @@ type plugins[T any] struct {
 	used builtinUse
 	// reconfigure is set if folders had to be built to get the configurations.
 	reconfigure func(context.Context, *layer) ([]T, error)
+	// fromPrograms tells that those folders ran a program, whose output no two layers may share.
+	fromPrograms bool
 }
 
 // under returns the plugins for a layer. They were loaded under the built-in
 // schema, and with another the patches in their folders may merge differently.
 func (p plugins[T]) under(ctx context.Context, l *layer) ([]T, error) {
 	l.used = max(l.used, p.used)
-	if p.reconfigure == nil || l.schemas == (schemas{}) {
+	if p.reconfigure == nil || l.schemas == (schemas{}) && !p.fromPrograms {
 		return p.configured, nil
 	}
 	return p.reconfigure(ctx, l)
@@ -41,14 +43,15 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 	if len(entries) == 0 {
 		return p, nil
 	}
-	configs, built, err := l.pluginConfigs(ctx, entries)
+	configs, folders, err := l.pluginConfigs(ctx, entries)
 	errs := []error{err}
 	p.used = configs.used
 	for _, config := range configs.objects.Resources() {
 		configured, err := plugin(l, ctx, config)
 		p.configured, errs = append(p.configured, configured), append(errs, diag.At(source.Of(config.Node()), err))
 	}
-	if built {
+	if len(folders) > 0 {
+		p.fromPrograms = slices.ContainsFunc(folders, func(e entry) bool { return e.folder.runsPrograms })
 		p.reconfigure = func(ctx context.Context, on *layer) ([]T, error) {
 			// Other builds may be reading the log of the first visit.
 			dir, err := l.dir.Enter(ctx, settings.Text{Value: "."})
@@ -65,8 +68,8 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 }
 
 // pluginConfigs gathers configurations as if they were resources, the inline
-// ones first. It also tells whether it built a folder for them.
-func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs *layer, built bool, err error) {
+// ones first. It also returns the folders that it built for them.
+func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (configs *layer, folders []entry, err error) {
 	gather := job{l.Builder, l.newLayer(ctx, l.schemas), l.loaded}
 	var paths []settings.Text
 	var errs []error
@@ -85,7 +88,7 @@ func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (c
 	}
 	l.report.Join(gather.report)
 	gather.noteKinds(gather.objects.Resources())
-	return gather.layer, slices.ContainsFunc(resources, func(e entry) bool { return e.folder != nil }), err
+	return gather.layer, slices.DeleteFunc(resources, func(e entry) bool { return e.folder == nil }), err
 }
 
 // header is what the configurations of all builtin plugins have.

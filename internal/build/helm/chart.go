@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -29,7 +31,9 @@ type Chart struct {
 	// ReadFile reads a file as the kustomization may, and tells its name for messages.
 	ReadFile func(path settings.Text) (data []byte, name string, err error)
 	// Expose is told where the chart is looked for, and may refuse.
-	Expose  func(dir string) error
+	Expose func(dir string) error
+	// Reads is the log of the kustomization, which knows of the charts that were pulled before.
+	Reads   *reads.Log
 	Remotes *remote.Resolver
 	Files   *source.Set
 	Report  *diag.Reporter
@@ -53,7 +57,7 @@ type valuesFile struct {
 }
 
 // Prepare finds a chart and reads its values. A chart that is not in the chart
-// home is a remote. Unlike kustomize, kply never writes it there.
+// home is a remote. Unlike kustomize, kply never writes it there, but later reads find it as if.
 func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 	if err := c.check(); err != nil {
 		return nil, err
@@ -62,19 +66,30 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 	if err := c.Expose(r.home); err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
-	r.Dir = r.home
-	info, err := os.Stat(r.home)
-	switch onDisk := err == nil && info.IsDir(); {
-	case c.Repo.Value == "" && !onDisk:
-		return nil, diag.Errorf(c.Name.At, "no chart at %s, and no repo to pull it from", c.folder())
-	case !onDisk || c.Repo.Value != "" && c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), r.home):
-		pulled, err := p.pull(ctx, c)
-		if err != nil {
-			return nil, diag.At(c.Name.At, err)
-		}
-		r.Dir = filepath.Join(pulled, c.Name.Value)
+	var err error
+	if r.Dir, err = p.find(ctx, c, r.home); err != nil {
+		return nil, diag.At(c.Name.At, err)
+	}
+	if r.Pulled() {
+		c.Reads.Pulled(r.home, r.Dir)
 	}
 	return r, diag.At(c.At, r.readValues())
+}
+
+// find returns the folder of a chart that the kustomization expects at home.
+func (p *Program) find(ctx context.Context, c Chart, home string) (string, error) {
+	if dir, ok := c.Reads.InPulled(home); ok {
+		return dir, nil
+	}
+	info, err := os.Stat(home)
+	switch onDisk := err == nil && info.IsDir(); {
+	case c.Repo.Value == "" && !onDisk:
+		return "", fmt.Errorf("no chart at %s, and no repo to pull it from", c.folder())
+	case c.Repo.Value == "" || onDisk && !c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), home):
+		return home, nil
+	}
+	pulled, err := p.pull(ctx, c)
+	return filepath.Join(pulled, c.Name.Value), err
 }
 
 // folder returns where the kustomization expects the chart.
@@ -100,7 +115,7 @@ func (c Chart) LocalPaths() []string {
 // Absolute returns where a path of the kustomization leads.
 func (c Chart) Absolute(path string) string {
 	if filepath.IsAbs(path) {
-		return path
+		return filepath.Clean(path)
 	}
 	return filepath.Join(c.Root, path)
 }

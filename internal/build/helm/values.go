@@ -9,7 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -29,28 +28,23 @@ func (r *Release) readValues() error {
 	}
 	r.values = []valuesFile{{"values.yaml", first}}
 	for _, path := range r.chart.AdditionalValuesFiles {
-		data, _, err := r.read(path)
+		data, _, err := r.chart.ReadFile(path)
 		if err != nil {
 			return err
 		}
+		r.chart.warnIfNotYetPulled(path)
 		r.values = append(r.values, valuesFile{filepath.Base(path.Value), data})
 	}
 	return nil
 }
 
-// read reads a file. A path into a pulled chart leads to where that really is.
-func (r *Release) read(path settings.Text) (data []byte, name string, err error) {
-	inside, err := filepath.Rel(r.home, r.chart.Absolute(path.Value))
-	if !r.Pulled() || remoteurl.IsFile(path.Value) || err != nil || !filepath.IsLocal(inside) {
-		return r.chart.ReadFile(path)
+// warnIfNotYetPulled points out a file that kustomize finds only on its second
+// run: it checks these files before it pulls any chart.
+func (c Chart) warnIfNotYetPulled(path settings.Text) {
+	if _, pulled := c.Reads.InPulled(c.Absolute(path.Value)); pulled {
+		c.Report.Warn(diag.NotPortable, path.At, "it looks for additionalValuesFiles before it pulls the chart").
+			Hint("name the file under valuesFile, or copy it out of the chart")
 	}
-	name = filepath.Join(r.chart.Name.Value, inside)
-	if data, err = r.chart.Report.Budget().ReadFile(filepath.Join(r.Dir, inside)); errors.Is(err, budget.ErrExceeded) {
-		return nil, "", diag.At(path.At, err)
-	} else if err != nil {
-		return nil, "", diag.Errorf(path.At, "the chart has no file %s", inside)
-	}
-	return data, name, nil
 }
 
 func (r *Release) firstValues() ([]byte, error) {
@@ -63,7 +57,7 @@ func (r *Release) firstValues() ([]byte, error) {
 		}
 	}
 	if c.ValuesInline == nil || len(c.ValuesInline.Content) == 0 {
-		data, _, err := r.read(path)
+		data, _, err := r.chart.ReadFile(path)
 		return data, err
 	}
 	values, err := c.inlineValues()
@@ -71,20 +65,7 @@ func (r *Release) firstValues() ([]byte, error) {
 		return nil, err
 	}
 	if c.ValuesMerge.Value != "replace" {
-		data, name, err := r.read(path)
-		if err != nil {
-			return nil, err
-		}
-		written, err := c.parseValues(name, data)
-		if err != nil {
-			return nil, diag.Via(path.At, err)
-		}
-		if c.ValuesMerge.Value == "merge" {
-			values, err = overlay(values, written)
-		} else {
-			values, err = overlay(written, values)
-		}
-		if err != nil {
+		if values, err = r.mergedWith(path, values); err != nil {
 			return nil, err
 		}
 	}
@@ -97,6 +78,24 @@ func (r *Release) firstValues() ([]byte, error) {
 		return nil, errors.New("values have a key that is not a string, or a number that JSON lacks")
 	}
 	return text, nil
+}
+
+// mergedWith merges the inline values and those of a file.
+func (r *Release) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node, error) {
+	c := r.chart
+	data, name, err := c.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	written, err := c.parseValues(name, data)
+	if err != nil {
+		return nil, diag.Via(path.At, err)
+	}
+	base, over := written, inline
+	if c.ValuesMerge.Value == "merge" {
+		base, over = inline, written
+	}
+	return overlay(base, over)
 }
 
 // inlineValues returns valuesInline as it is after kustomize's trip through JSON.

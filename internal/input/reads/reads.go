@@ -3,6 +3,7 @@ package reads
 
 import (
 	"iter"
+	"path/filepath"
 	"slices"
 	"sync"
 )
@@ -23,6 +24,8 @@ type Log struct {
 	Includes []*Log
 
 	mu sync.Mutex
+	// pulled maps the folder where kustomize would have unpacked a chart to where it is.
+	pulled map[string]string
 }
 
 // Glob is a pattern for path.Match, and the folder whose entries it was tried on.
@@ -47,6 +50,29 @@ func (l *Log) add(list *[]string, paths ...string) {
 		defer l.mu.Unlock()
 		*list = append(*list, paths...)
 	}
+}
+
+// Pulled records that the chart which a kustomization expects at home is in dir.
+func (l *Log) Pulled(home, dir string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pulled == nil {
+		l.pulled = map[string]string{}
+	}
+	l.pulled[home] = dir
+}
+
+// InPulled returns where a path really is, if it lies in a chart that l or one
+// of its Includes has pulled so far.
+func (l *Log) InPulled(path string) (string, bool) {
+	for each := range l.All() {
+		for home := path; len(each.pulled) > 0 && home != filepath.Dir(home); home = filepath.Dir(home) {
+			if dir, ok := each.pulled[home]; ok {
+				return dir + path[len(home):], true
+			}
+		}
+	}
+	return "", false
 }
 
 // Include adds to Includes.
