@@ -29,6 +29,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"replace": replaceInFile,
 	"empty":   checkEmpty,
 
+	"registry":     registry,
 	"status":       checkStatus,
 	"unprivileged": unprivileged,
 }

@@ -9,25 +9,35 @@ import (
 func (a *app) vendorCommand() *cobra.Command {
 	var options kply.VendorOptions
 	cmd := &cobra.Command{
-		Use:   "vendor [DIR...]",
+		Use:   "vendor [DIR...] [--entry PATH]...",
 		Short: "Store remote bases, files and charts, so that builds need no network",
 		Long: `Fetch the git bases, https files and Helm charts that each DIR needs into
 kply_vendor/, and pin them in kply.lock. Commit both. Kustomization files stay as
 they are, and pins stay where they are until --update.
 
-With no DIR, take the working folder and every folder that the nearest lock lists.
+With --entry, do the same for a cluster of Flux or Argo CD: render it, and store
+the other repositories and the charts that its units need.
+
+With neither, take the working folder and all that the nearest lock lists.
 The flags for Helm and plugins are accepted, but seldom needed.`,
 		Example: `  kply vendor overlays/production overlays/staging
   kply vendor --update overlays/staging
+  kply vendor --entry clusters/production
   kply vendor --check`,
 	}
 	cmd.Flags().BoolVar(&options.Update, "update", false, "move the pins to what their refs, URLs and version ranges name now")
 	cmd.Flags().BoolVar(&options.Check, "check", false, "fetch and write nothing, and fail if anything is missing, altered or unused")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
+	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "only name the units that lack an input, such as a Secret, and may so need more")
+	var entries entryFlags
+	entries.addTo(cmd.Flags())
 	flags := externalFlags{cmd: cmd}
 	flags.addProgramsTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) (err error) {
 		if options.External, err = flags.options(); err != nil {
+			return err
+		}
+		if options.Clusters, err = entries.clusters(a, cmd.Flags()); err != nil {
 			return err
 		}
 		reports, err := kply.Vendor(cmd.Context(), dirs, options)

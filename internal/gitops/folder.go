@@ -43,7 +43,7 @@ func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder
 			KeepOrder: o.KeepOrder, Trace: r.Trace,
 		}
 		if o.Helm {
-			options.External.Helm = r.External.Helm
+			options.External.Helm, options.External.IgnoreConfigHome = r.External.Helm, r.External.IgnoreConfigHome
 		}
 		if own := options.External.Helm; own != nil && o.KubeVersion != "" {
 			options.External.Helm = &helm.Program{

@@ -11,6 +11,7 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -188,7 +189,7 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
 	}
 	run := &Run{Id: u.Id, Definition: u.Definition, Report: u.Report, unit: u, renderer: r, cluster: cluster}
 	output, err := u.controller.Render(ctx, run)
-	if u.Err = diag.At(u.At(), err); err == nil {
+	if u.Err = diag.At(u.At(), cmp.Or(run.checkVendored(), err)); u.Err == nil {
 		u.Output = output
 	}
 	r.objects.Add(int64(len(u.Resources())))

@@ -1,14 +1,13 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/git"
 )
@@ -48,21 +47,9 @@ func (s *sources) local(ctx context.Context, dir string, repo Repository) (Sourc
 
 // highestTag returns the range itself if no tag is in it.
 func highestTag(ctx context.Context, dir, versions string) (string, error) {
-	wanted, err := semver.NewConstraint(versions)
-	if err != nil {
-		return "", fmt.Errorf("%q is not a range of versions", versions)
-	}
 	tags, _ := git.Command{Dir: dir}.Output(ctx, "tag", "--list") // Without an answer there is no tag.
-	var highest *semver.Version
-	for tag := range strings.FieldsSeq(tags) {
-		if version, err := semver.NewVersion(tag); err == nil && wanted.Check(version) && (highest == nil || version.GreaterThan(highest)) {
-			highest = version
-		}
-	}
-	if highest == nil {
-		return versions, nil
-	}
-	return highest.Original(), nil
+	tag, err := remote.HighestTag(strings.Fields(tags), versions)
+	return cmp.Or(tag, versions), err
 }
 
 // revision finds a commit, and writes its files to a scratch folder.
@@ -83,8 +70,8 @@ func (r revision) commit(ctx context.Context) string {
 	// Without an answer from git, there is no such commit.
 	remotes, _ := git.Command{Dir: r.dir}.Output(ctx, "remote")
 	names := r.ref + "^{commit}\n"
-	for remote := range strings.FieldsSeq(remotes) {
-		names += "refs/remotes/" + remote + "/" + strings.TrimPrefix(r.ref, "refs/heads/") + "^{commit}\n"
+	for name := range strings.FieldsSeq(remotes) {
+		names += "refs/remotes/" + name + "/" + strings.TrimPrefix(r.ref, "refs/heads/") + "^{commit}\n"
 	}
 	found, _ := git.Command{Dir: r.dir, Stdin: names}.Output(ctx, "cat-file", "--batch-check=%(objecttype) %(objectname)")
 	for line := range strings.Lines(found) {

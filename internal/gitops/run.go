@@ -26,6 +26,8 @@ type Run struct {
 	unit     *Unit
 	renderer *renderer
 	cluster  *cluster
+	// served holds the other repositories that the unit has asked for.
+	served []servedSource
 }
 
 // Files returns the files that all positions point into.

@@ -1,9 +1,7 @@
 package gitops
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -15,10 +13,8 @@ import (
 
 	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/redact"
@@ -64,7 +60,7 @@ func newSources(entry string, options *Options) (*sources, error) {
 		s.checkout = top
 	}
 	if s.remotes == nil {
-		s.remotes = (&remote.Session{Fetch: options.Fetch}).Resolver(nearestFolder(s.earlier(start)))
+		s.remotes = (&remote.Session{Fetch: options.Fetch}).EntryResolver(entry, nearestFolder(s.earlier(start)))
 	}
 	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
 		dir, err := realPath(options.Sources[url])
@@ -150,8 +146,8 @@ type Repository struct {
 	Revision settings.Text
 	// IsRange tells that Revision is a range of semantic versions, and stands for the highest tag in it.
 	IsRange bool
-	// Path is the part of it that the unit starts from.
-	Path string
+	// NoSubmodules leaves out the submodules of one that is vendored or fetched.
+	NoSubmodules bool
 }
 
 // Source is the content of a Repository.
@@ -192,30 +188,4 @@ func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {
 		return s.local(ctx, s.checkout, repo)
 	}
 	return r.vendored(ctx, repo)
-}
-
-func (r *Run) vendored(ctx context.Context, repo Repository) (Source, error) {
-	if repo.IsRange {
-		return Source{}, Lackf(repo.Revision.At, "%s is another repository, at a range of versions", redact.URL(repo.URL.Value)).
-			Hint("give its folder with --source URL=DIR")
-	}
-	wanted := remoteurl.Repo{
-		CloneURL: repo.URL.Value, PublicURL: redact.URL(repo.URL.Value), Ref: repo.Revision.Value,
-		Path: cmp.Or(path.Clean("/" + repo.Path)[1:], "."), Submodules: true, Timeout: remoteurl.DefaultTimeout,
-	}
-	if wanted.Ref == "HEAD" {
-		wanted.Ref = ""
-	}
-	dir, err := r.Remotes().Repo(ctx, wanted)
-	if errors.Is(err, remote.ErrNotVendored) {
-		return Source{}, Lackf(repo.URL.At, "%s is another repository", wanted.PublicURL).
-			Hint("give its folder with --source URL=DIR, run kply vendor --entry, or allow --fetch")
-	}
-	if err == nil {
-		dir, err = realPath(dir)
-	}
-	if err != nil {
-		return Source{}, diag.At(repo.URL.At, err)
-	}
-	return Source{r.renderer.sources.tree(dir, wanted.PublicURL+"//"), func(context.Context) string { return "" }}, nil
 }

@@ -39,6 +39,8 @@ type Unit struct {
 	Report *diag.Reporter
 	// Reads tells what was read, even past a failure.
 	Reads *reads.Log
+	// IsLeaf tells that, even if it failed, it has asked for all of its remotes and can make no units.
+	IsLeaf bool
 
 	controller Controller
 	// rendered is the Definition that was rendered last, or nil.
@@ -98,6 +100,7 @@ func (u *Unit) reset() {
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}
+	u.IsLeaf = false
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 

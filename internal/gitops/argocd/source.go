@@ -97,7 +97,7 @@ func (s *openSource) open(ctx context.Context) (err error) {
 	if !filepath.IsLocal(s.Path.Value) {
 		return diag.Errorf(s.Path.At, "expected a path inside the repository, relative to its root")
 	}
-	if s.repository, err = s.argo.Repository(ctx, s.RepoURL, s.TargetRevision, s.Path.Value); err != nil {
+	if s.repository, err = s.argo.Repository(ctx, s.RepoURL, s.TargetRevision); err != nil {
 		return err
 	}
 	if s.folder, err = s.run.Open(ctx, s.repository.Tree, s.Path, gitops.BuildOptions{Unrestricted: true}); err != nil {

@@ -96,7 +96,7 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	}
 	repository := s.repository
 	if isRef {
-		if repository, err = s.referenced(ctx, ref, file.name); err != nil {
+		if repository, err = s.referenced(ctx, ref); err != nil {
 			return file, diag.Also(err, written.At, "a file of it is named here")
 		}
 	}
@@ -106,12 +106,11 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	return file, err
 }
 
-func (s *openSource) referenced(ctx context.Context, ref sourceSpec, name string) (gitops.Source, error) {
+func (s *openSource) referenced(ctx context.Context, ref sourceSpec) (gitops.Source, error) {
 	if ref.Chart.Value != "" {
 		return gitops.Source{}, diag.Errorf(ref.Ref.At, "a source with a chart cannot be referred to")
 	}
-	dir, _ := doublestar.SplitPattern(name)
-	repository, err := s.argo.Repository(ctx, ref.RepoURL, ref.TargetRevision, dir)
+	repository, err := s.argo.Repository(ctx, ref.RepoURL, ref.TargetRevision)
 	if err == nil && s.folder != nil && ref.RepoURL.Value == s.RepoURL.Value && ref.TargetRevision.Value != s.TargetRevision.Value &&
 		repository.Commit(ctx) != s.repository.Commit(ctx) {
 		err = diag.Errorf(ref.TargetRevision.At.Or(ref.At), "Argo CD cannot take a chart and its values from two revisions of one repository")

@@ -107,8 +107,7 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	dir, err := r.Run.Remotes().Chart(ctx, r.Run.External().Helm.Remote(wanted))
 	shown := redact.URL(c.url())
 	if errors.Is(err, remote.ErrNotVendored) {
-		return nil, gitops.Lackf(c.Name.At, "the chart %s is not vendored at %s", shown, cmp.Or(c.Version, "its latest version")).
-			Hint("run kply vendor --entry, allow --fetch, or give its folder with --source " + shown + "=DIR")
+		return nil, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(r.Run.HowToSupply(shown))
 	}
 	var tree *sourcetree.Tree
 	if err == nil {

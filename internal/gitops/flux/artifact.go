@@ -48,7 +48,7 @@ func (c *Controller) externalArtifact(ctx context.Context, run *gitops.Run, ref 
 		g := generator{spec, func(alias string, at source.Pos) (*sourcetree.Tree, error) {
 			for _, s := range spec.Sources {
 				if s.Alias.Value == alias {
-					return c.source(ctx, run, s.from(ref.Namespace.Value, at), ".", depth+1)
+					return c.source(ctx, run, s.from(ref.Namespace.Value, at), depth+1)
 				}
 			}
 			return nil, diag.Errorf(at, "no source has the alias %q", alias)
@@ -155,7 +155,7 @@ func (c *Controller) withIncluded(ctx context.Context, run *gitops.Run, own *sou
 	copies := []copying{{at: ref.At, tree: own, from: "**"}}
 	for _, each := range includes {
 		other := reference{Kind: ref.Kind, Name: each.Repository.Name}.from(ref.Namespace.Value, each.At)
-		tree, err := c.source(ctx, run, other, ".", depth+1)
+		tree, err := c.source(ctx, run, other, depth+1)
 		if err != nil {
 			return nil, err
 		}

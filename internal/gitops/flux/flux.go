@@ -21,6 +21,9 @@ const (
 	sourceGroup    = "source.toolkit.fluxcd.io"
 )
 
+// DefaultVersion is the version of Flux that is rendered for, unless another is named.
+const DefaultVersion = "2.9"
+
 // Options configures a Controller.
 type Options struct {
 	// Version is 2.8 or 2.9. Empty means the latter.

@@ -68,7 +68,7 @@ func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseS
 		wanted.SourceRef.Namespace = settings.Text{}
 		return s.bySpec(ctx, wanted, ref.Namespace.Value)
 	case "ExternalArtifact":
-		tree, err := c.source(ctx, run, ref, ".", 0)
+		tree, err := c.source(ctx, run, ref, 0)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace strin
 	case kind != "GitRepository" && kind != "Bucket":
 		return nil, diag.Errorf(ref.Kind.At.Or(ref.At), "expected HelmRepository, GitRepository or Bucket, found %q", kind)
 	}
-	tree, err := s.source(ctx, s.run, ref, spec.Chart.Value, 0)
+	tree, err := s.source(ctx, s.run, ref, 0)
 	if err != nil {
 		return nil, err
 	}

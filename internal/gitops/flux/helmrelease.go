@@ -58,6 +58,9 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	// The chart is looked for even without its values, so that it can be vendored.
 	secrets, valuesErr := c.giveValues(run, spec, &release)
 	release.Chart, err = c.chartOf(ctx, run, spec)
+	if err == nil && !release.MayRenderUnits() {
+		run.MarkLeaf()
+	}
 	if err := errors.Join(valuesErr, err); err != nil {
 		return output, err
 	}

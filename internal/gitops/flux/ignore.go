@@ -10,12 +10,13 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/support/memo"
 )
 
 // IgnoreFile is the name of the files of ignore rules, which may lie in any folder of a source.
-const IgnoreFile = ".sourceignore"
+const IgnoreFile = remote.SourceIgnore
 
 const (
 	alwaysIgnored = ".git/ .gitignore .gitmodules .gitattributes"

@@ -114,7 +114,7 @@ func destination(run *gitops.Run, kubeConfig *yaml.Node) string {
 
 // build runs kustomize on the unit's path. Flux adds no overlay: it edits the kustomization that is there, or invents one.
 func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizationSpec) (*resmap.ResMap, error) {
-	tree, err := c.source(ctx, run, spec.SourceRef.from(run.Id.Namespace, spec.At), spec.Path.Value, 0)
+	tree, err := c.source(ctx, run, spec.SourceRef.from(run.Id.Namespace, spec.At), 0)
 	if err != nil {
 		return nil, err
 	}

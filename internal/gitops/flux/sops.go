@@ -22,6 +22,10 @@ func isMasked(value string) bool {
 	return strings.HasPrefix(value, mask) || strings.HasPrefix(value, "ENC[AES256_GCM,")
 }
 
+func isEncryptedFile(text string) bool {
+	return strings.Contains(text, "sops") && strings.Contains(text, "ENC[")
+}
+
 // maskEncrypted replaces the encrypted values of Secrets, as flux build does.
 func (c *Controller) maskEncrypted(objects *resmap.ResMap) {
 	for slot, object := range objects.All() {
@@ -57,7 +61,7 @@ func (c *Controller) maskValue(value *yaml.Node, whole, isJSON, inBase64 bool) *
 	if decoded, err := base64.StdEncoding.DecodeString(text); inBase64 && err == nil {
 		text = string(decoded)
 	}
-	if !whole && (!strings.Contains(text, "sops") || !strings.Contains(text, "ENC[")) {
+	if !whole && !isEncryptedFile(text) {
 		return value
 	}
 	masked := mask

@@ -42,14 +42,15 @@ type sourceSpec struct {
 	Ignore settings.Text
 	Ref    struct{ Commit, Name, Semver, Tag, Branch settings.Text }
 
-	Include        []include
-	SparseCheckout []settings.Text
+	RecurseSubmodules bool
+	Include           []include
+	SparseCheckout    []settings.Text
 
 	Endpoint, BucketName settings.Text
 }
 
-// source returns the files of a source, of which a unit starts from path.
-func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference, path string, depth int) (*sourcetree.Tree, error) {
+// source returns the files of a source.
+func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference, depth int) (*sourcetree.Tree, error) {
 	kind := ref.Kind.Value
 	switch {
 	case kind == "" || ref.Name.Value == "":
@@ -79,7 +80,7 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 	case kind == "GitRepository" && object != nil && url == "":
 		return nil, diag.Errorf(source.Of(object.Node()), "%s has no url", ref)
 	case kind == "GitRepository":
-		return c.gitRepository(ctx, run, ref, spec, path, depth)
+		return c.gitRepository(ctx, run, ref, spec, depth)
 	case object == nil:
 		return nil, gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("give its folder with --source " + ref.key() + "=DIR")
 	}
@@ -90,11 +91,9 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 }
 
 // gitRepository takes one that nothing declares, and so has no URL, for this checkout.
-func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, path string, depth int) (*sourcetree.Tree, error) {
-	if spec.Include != nil {
-		path = "."
-	}
-	repo := gitops.Repository{URL: spec.URL, Path: path, Revision: cmp.Or(spec.Ref.Commit, spec.Ref.Name, spec.Ref.Semver, spec.Ref.Tag, spec.Ref.Branch)}
+func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int) (*sourcetree.Tree, error) {
+	repo := gitops.Repository{URL: spec.URL, Revision: cmp.Or(spec.Ref.Commit, spec.Ref.Name, spec.Ref.Semver, spec.Ref.Tag, spec.Ref.Branch)}
+	repo.NoSubmodules = !spec.RecurseSubmodules
 	repo.IsRange = spec.Ref.Semver.Value != "" && repo.Revision == spec.Ref.Semver
 	found, err := run.Source(ctx, repo)
 	if err != nil {

@@ -242,7 +242,3 @@ func (s secretValues) markedIn(object *resource.Resource) *resource.Resource {
 	}
 	return object.WithNode(secret.Carried(node.List(source.Pos{}, s...), object.Node()))
 }
-
-func isEncryptedFile(text string) bool {
-	return strings.Contains(text, "sops") && strings.Contains(text, "ENC[")
-}

@@ -38,36 +38,41 @@ func openCache() (string, error) {
 	return realPath(dir)
 }
 
-// fetchCached returns a folder with what a request names now.
-func fetchCached(ctx context.Context, r request) (string, error) {
+// fetchCached returns a folder with what a request names now. Of its pin, only the commit is set.
+func fetchCached(ctx context.Context, r request) (origin, error) {
 	cache, err := openCache()
 	if err != nil {
-		return "", err
+		return origin{}, err
 	}
 	nameFor := func(version string, open audience) string {
 		return digest([]byte(r.id.key() + version))[:32] + "-" + string(open)
 	}
 	version, err := r.current(ctx, cache)
 	if err != nil {
-		return "", r.cannotFetch(err)
+		return origin{}, r.cannotFetch(err)
 	}
-	if dir := filepath.Join(cache, nameFor(version, anyone)); isDir(dir) {
-		return dir, nil
+	var found origin
+	if r.id.Git != "" {
+		found.pin.Commit = version
 	}
-	if dir := filepath.Join(cache, nameFor(version, readers)); isDir(dir) {
+	if found.dir = filepath.Join(cache, nameFor(version, anyone)); isDir(found.dir) {
+		return found, nil
+	}
+	if found.dir = filepath.Join(cache, nameFor(version, readers)); isDir(found.dir) {
 		// For any other ref, the server has just answered.
 		if isCommit(r.id.Ref) {
 			if err := (clone{r.repo, cache}).reach(ctx); err != nil {
-				return "", r.cannotFetch(err)
+				return origin{}, r.cannotFetch(err)
 			}
 		}
-		return dir, nil
+		return found, nil
 	}
-	return publish(ctx, cache, func(dir string) (string, error) {
+	found.dir, err = publish(ctx, cache, func(dir string) (string, error) {
 		fetched, err := r.fetchInto(ctx, dir, nil)
 		if err != nil {
 			return "", err
 		}
+		found.pin.Commit = fetched.Commit
 		open := r.audience(ctx, dir)
 		if err := confine(dir); err != nil {
 			return "", err
@@ -80,6 +85,7 @@ func fetchCached(ctx context.Context, r request) (string, error) {
 		err = c.collect(dir, []string{"."})
 		return nameFor(fingerprint(c.sums(), c.links), fetchers), err
 	})
+	return found, err
 }
 
 // unpack lays out verified content that the vendor folder holds in another shape.

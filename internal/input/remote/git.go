@@ -84,6 +84,24 @@ func (c clone) tip(ctx context.Context) (string, error) {
 	return "", nil
 }
 
+// highestTag asks the server for the highest tag in a range of versions.
+func (c clone) highestTag(ctx context.Context, versions string) (string, error) {
+	listing, err := c.run(ctx, "ls-remote", "--tags", "--refs", "--", c.repo.CloneURL)
+	if err != nil {
+		return "", err
+	}
+	var tags []string
+	for line := range strings.Lines(listing) {
+		_, tag, _ := strings.Cut(strings.TrimSpace(line), "\trefs/tags/")
+		tags = append(tags, tag)
+	}
+	tag, err := HighestTag(tags, versions)
+	if err == nil && tag == "" {
+		err = errors.New("no tag is in this range")
+	}
+	return tag, err
+}
+
 func (c clone) run(ctx context.Context, args ...string) (string, error) {
 	if strings.HasPrefix(c.repo.Ref, "-") {
 		return "", errors.New("a ref cannot start with a dash")
@@ -100,6 +118,8 @@ func (c clone) run(ctx context.Context, args ...string) (string, error) {
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return out, err
+	case limited.Err() != nil && c.repo.Timeout == sourceTimeout:
+		return "", fmt.Errorf("git %s took longer than %s", args[0], sourceTimeout) // The URL of a source takes no parameters.
 	case limited.Err() != nil:
 		return "", diag.Errorf(source.Pos{}, "git %s took longer than %s", args[0], c.repo.Timeout).
 			Hint("allow more time with the URL parameter timeout, as in ?timeout=120")

@@ -16,7 +16,7 @@ import (
 )
 
 // The lock is a stored format, described in docs/remote.md. Every later kply
-// must read version 1 as this file does. Since unknown fields are refused, a new
+// must read each version as this file does. Since unknown fields are refused, a new
 // field needs a new version, written only where that field is used.
 
 const (
@@ -25,23 +25,39 @@ const (
 	// VendorName is the folder beside the lock that holds their content.
 	VendorName = "kply_vendor"
 
-	lockVersion = 1
+	// lockVersion is the newest. Version 2 adds entries, and what they need.
+	lockVersion = 2
 	lockHeader  = "# Written by kply vendor. Commit it together with " + VendorName + "/.\n"
 )
 
 type lock struct {
 	Version int `yaml:"version"`
 	// Trees are the folders that were vendored, relative to the lock.
-	Trees   []string `yaml:"trees"`
-	Remotes []*pin   `yaml:"remotes"`
+	Trees []string `yaml:"trees"`
+	// Entries are the clusters that were vendored.
+	Entries []listedEntry `yaml:"entries,omitempty"`
+	Remotes []*pin        `yaml:"remotes"`
 }
 
-// identity is what a kustomization asks for, without credentials. Exactly one
+// listedEntry is where a cluster starts.
+type listedEntry struct {
+	// Paths are relative to the lock.
+	Paths []string `yaml:"paths"`
+	// Supplied tells that the user supplied more, such as variables, which the lock must not hold.
+	Supplied bool `yaml:"supplied,omitempty"`
+}
+
+func (e listedEntry) name() string { return strings.Join(e.Paths, " + ") }
+
+// identity is what a kustomization or a unit asks for, without credentials. Exactly one
 // of Git, File and Chart is set.
 type identity struct {
 	Git          string `yaml:"git,omitempty"`
 	Ref          string `yaml:"ref,omitempty"`
 	NoSubmodules bool   `yaml:"noSubmodules,omitempty"`
+	// Source tells the source of a unit from a remote base. Only that can have Semver in place of Ref.
+	Source bool   `yaml:"source,omitempty"`
+	Semver string `yaml:"semver,omitempty"`
 
 	File string `yaml:"file,omitempty"`
 
@@ -58,10 +74,14 @@ type identity struct {
 type pin struct {
 	identity `yaml:",inline"`
 
+	Tag          string `yaml:"tag,omitempty"`
 	Commit       string `yaml:"commit,omitempty"`
 	ChartVersion string `yaml:"chartVersion,omitempty"`
-	// Paths are the folders of a repository that can be built from Files.
+	// Paths are the folders of a repository that can be built from Files. Of a
+	// Source, Files and Links have all that the repository has at or under them.
 	Paths []string `yaml:"paths,omitempty"`
+	// KeptFor names the Supplied entries that use it.
+	KeptFor []string `yaml:"keptFor,omitempty"`
 	// Folder is the name of the content in the vendor folder.
 	Folder string `yaml:"folder"`
 	// Files maps each path to the SHA-256 of its bytes.
@@ -72,8 +92,8 @@ type pin struct {
 
 func (id identity) String() string {
 	switch {
-	case id.Git != "" && id.Ref != "":
-		return id.Git + "?ref=" + id.Ref
+	case id.Git != "" && id.Ref+id.Semver != "":
+		return id.Git + "?ref=" + id.Ref + id.Semver
 	case id.Chart != "":
 		return "chart " + strings.TrimSpace(id.Chart+" "+id.Version) + " from " + id.Repo
 	}
@@ -82,8 +102,22 @@ func (id identity) String() string {
 
 // key tells identities apart, and orders them.
 func (id identity) key() string {
-	return fmt.Sprintf("%q %q %q %q %q %q %q %t %t",
+	key := fmt.Sprintf("%q %q %q %q %q %q %q %t %t",
 		id.Chart, id.Repo, id.Version, id.File, id.Git, id.Ref, id.QuerySHA256, id.NoSubmodules, id.Devel)
+	// The names of the folders of version 1 are made from its keys.
+	if id.Source {
+		key += fmt.Sprintf(" source %q", id.Semver)
+	}
+	return key
+}
+
+// oldestVersion returns the first version that can hold l.
+func (l *lock) oldestVersion() int {
+	isNew := func(p *pin) bool { return p.Source || p.Semver != "" || p.Tag != "" || p.KeptFor != nil }
+	if l.Entries != nil || slices.ContainsFunc(l.Remotes, isNew) {
+		return 2
+	}
+	return 1
 }
 
 func (l *lock) find(id identity) *pin {
@@ -133,6 +167,11 @@ func (l *lock) validate() error {
 			return fmt.Errorf("tree %q is not inside the lock's folder", tree)
 		}
 	}
+	for _, entry := range l.Entries {
+		if len(entry.Paths) == 0 || slices.ContainsFunc(entry.Paths, func(path string) bool { return !isInside(path) }) {
+			return fmt.Errorf("entry %q is not inside the lock's folder", entry.name())
+		}
+	}
 	for _, p := range l.Remotes {
 		if p == nil {
 			return errors.New("it has an empty remote")
@@ -143,6 +182,9 @@ func (l *lock) validate() error {
 		if l.find(p.identity) != p {
 			return fmt.Errorf("%s is listed twice", p)
 		}
+	}
+	if needed := l.oldestVersion(); needed > l.Version {
+		return fmt.Errorf("it has version %d, and keys of version %d", l.Version, needed)
 	}
 	return nil
 }
@@ -177,7 +219,9 @@ func isCommit(ref string) bool {
 
 // encode sorts l, so that equal locks are equal files.
 func (l *lock) encode() ([]byte, error) {
+	l.Version = l.oldestVersion()
 	slices.Sort(l.Trees)
+	slices.SortFunc(l.Entries, func(a, b listedEntry) int { return slices.Compare(a.Paths, b.Paths) })
 	slices.SortFunc(l.Remotes, func(a, b *pin) int { return strings.Compare(a.key(), b.key()) })
 	text := bytes.NewBufferString(lockHeader)
 	encoder := yaml.NewEncoder(text)

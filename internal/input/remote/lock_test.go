@@ -37,12 +37,14 @@ func TestVersion1StaysReadable(t *testing.T) {
 }
 
 var badLocks = map[string]string{
-	"":                                    "it has no version",
-	"version: 2\nremotes: {all: new}":     "it has version 2, and this kply reads up to version 1: upgrade kply",
-	"version: 1\nextra: 1":                "line 2: unexpected key or value",
-	"version: 1\n<<<<<<< HEAD\ntrees: []": "line 2",
-	"version: 1\ntrees: [../up]":          `tree "../up" is not inside`,
-	"version: 1\nremotes: [null]":         "an empty remote",
+	"":                                     "it has no version",
+	"version: 3\nremotes: {all: new}":      "it has version 3, and this kply reads up to version 2: upgrade kply",
+	"version: 1\nentries: [{paths: [a]}]":  "it has version 1, and keys of version 2",
+	"version: 2\nentries: [{paths: [..]}]": `entry ".." is not inside`,
+	"version: 1\nextra: 1":                 "line 2: unexpected key or value",
+	"version: 1\n<<<<<<< HEAD\ntrees: []":  "line 2",
+	"version: 1\ntrees: [../up]":           `tree "../up" is not inside`,
+	"version: 1\nremotes: [null]":          "an empty remote",
 
 	"version: 1\nremotes: [{folder: x}]":                                "expected one of git, file and chart",
 	"version: 1\nremotes: [{git: g, commit: --all, folder: x}]":         "expected a full commit id",
@@ -72,7 +74,7 @@ func FuzzParseLock(f *testing.F) {
 		}
 		for _, p := range l.Remotes {
 			for name := range p.Files {
-				if stored := filepath.Join(p.Folder, storedName(name)); !filepath.IsLocal(stored) {
+				if stored := filepath.Join(p.Folder, p.storedName(name)); !filepath.IsLocal(stored) {
 					t.Errorf("%q is outside the vendor folder", stored)
 				}
 			}

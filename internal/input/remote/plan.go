@@ -19,17 +19,40 @@ type plan struct {
 	// unused holds the entries of the vendor folder that are to go.
 	unused   []string
 	unwalked []string
+	// servedEntries tells that some entry has asked for a remote, and keepsOld that one is broken.
+	servedEntries, keepsOld bool
+	// held names the entries that keep their pins without a walk.
+	held []string
+	// unfinished tells of the units that may need more than next has.
+	unfinished []error
 }
 
-func (v Vendor) plan(ctx context.Context, work *vendoring, named, others []string) (p plan, err error) {
-	if err := v.walkNamed(ctx, work, named); err != nil {
+// settledPlan plans again for as long as the walks find that a vendored source must be fetched after all.
+func (v Vendor) settledPlan(ctx context.Context, work *vendoring, named, others roots) (plan, error) {
+	for {
+		before := len(work.short)
+		if p, err := v.plan(ctx, work, named, others); len(work.short) == before || ctx.Err() != nil {
+			return p, err
+		}
+		work.restart()
+	}
+}
+
+func (v Vendor) plan(ctx context.Context, work *vendoring, named, others roots) (p plan, err error) {
+	if err := v.walkNamed(ctx, work, named.trees); err != nil {
 		return p, err
 	}
-	if p.unwalked, err = v.walkOthers(ctx, work, others); err != nil {
+	if err := p.walkEntries(ctx, work, named.entries); err != nil {
 		return p, err
 	}
-	listed := slices.Compact(slices.Sorted(slices.Values(slices.Concat(named, others))))
-	if err := p.pack(work, listed); err != nil {
+	unwalked, err := v.walkOthers(ctx, work, others.trees)
+	if p.unwalked = append(p.unwalked, unwalked...); err != nil {
+		return p, err
+	}
+	if err := p.walkEntries(ctx, work, others.entries); err != nil {
+		return p, err
+	}
+	if err := p.pack(work, sortedSet(slices.Concat(named.trees, others.trees))); err != nil {
 		return p, err
 	}
 	// Searching all folders is slow, and only a change to what is there can break a tree.
@@ -38,6 +61,7 @@ func (v Vendor) plan(ctx context.Context, work *vendoring, named, others []strin
 			return p, err
 		}
 	}
+	p.list(work, slices.Concat(named.entries, others.entries))
 	_, foreign, err := work.store.strays(p.next)
 	for _, name := range foreign {
 		work.note(fmt.Sprintf("left %s, which kply did not write", display(filepath.Join(work.store.vendorDir(), name))))
@@ -47,7 +71,7 @@ func (v Vendor) plan(ctx context.Context, work *vendoring, named, others []strin
 
 // pack makes the plan that the walks so far call for.
 func (p *plan) pack(work *vendoring, listed []string) (err error) {
-	if p.next, p.contents, err = work.next(len(p.unwalked) > 0); err != nil {
+	if p.next, p.contents, err = work.next(p.keepsOld || len(p.unwalked) > 0, p.held); err != nil {
 		return err
 	}
 	p.next.Trees = listed
@@ -89,7 +113,7 @@ func (l *lock) keeps(old *pin) bool {
 	return p != nil && p.Folder == old.Folder && slices.Equal(p.Paths, old.Paths)
 }
 
-func (s *store) changesTo(next *lock) []string {
+func (s *store) changesTo(next *lock, packed map[*pin]content) []string {
 	var changes []string
 	for _, p := range next.Remotes {
 		switch old := s.lock.find(p.identity); {
@@ -99,7 +123,7 @@ func (s *store) changesTo(next *lock) []string {
 			changes = append(changes, "moved "+p.String()+old.version(" from ")+p.version(" to "))
 		case !maps.Equal(old.Files, p.Files) || !maps.Equal(old.Links, p.Links) || !slices.Equal(old.Paths, p.Paths):
 			changes = append(changes, "changed the files of "+p.String())
-		case old != p:
+		case packed[p].files != nil:
 			if _, err := s.read(old); err != nil {
 				changes = append(changes, "restored "+p.String())
 			}
@@ -117,6 +141,8 @@ func (s *store) changesTo(next *lock) []string {
 // version returns the short commit or the chart's version after a prefix, or "".
 func (p *pin) version(prefix string) string {
 	switch {
+	case p.Tag != "":
+		return prefix + p.Tag + " (" + p.Commit[:12] + ")"
 	case p.Commit != "":
 		return prefix + p.Commit[:12]
 	case p.ChartVersion != "":

@@ -3,7 +3,9 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -70,7 +72,7 @@ func queryDigest(address string) string {
 }
 
 func (r request) String() string {
-	if r.id.Git != "" {
+	if r.id.Git != "" && !r.id.Source {
 		return r.repo.String()
 	}
 	return r.id.String()
@@ -87,13 +89,34 @@ func (r request) cannotFetch(err error) error { return fmt.Errorf("cannot fetch 
 // current returns the commit or version that r stands for now, if that can be
 // known without fetching it.
 func (r request) current(ctx context.Context, scratch string) (string, error) {
-	if r.id.Git != "" {
-		return clone{r.repo, scratch}.tip(ctx)
-	}
-	if regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`).MatchString(r.id.Version) {
+	switch {
+	case r.id.Git != "":
+		c, _, err := r.cloneIn(ctx, scratch, "")
+		if err != nil {
+			return "", err
+		}
+		return c.tip(ctx)
+	case r.namesOneVersion():
 		return r.id.Version, nil
 	}
 	return "", nil
+}
+
+// namesOneVersion tells a chart's exact version or digest from a range.
+func (r request) namesOneVersion() bool {
+	return regexp.MustCompile(`^(v?\d+\.\d+\.\d+([-+][\w.+-]+)?|sha256:[0-9a-f]{64})$`).MatchString(r.id.Version)
+}
+
+// cloneIn returns a clone for a folder. For a range of versions, its ref is the pinned tag or else the highest.
+func (r request) cloneIn(ctx context.Context, dir, pinned string) (c clone, tag string, err error) {
+	if c = (clone{r.repo, dir}); r.id.Semver == "" {
+		return c, "", nil
+	}
+	if tag = pinned; tag == "" {
+		tag, err = c.highestTag(ctx, r.id.Semver)
+	}
+	c.repo.Ref = "refs/tags/" + tag
+	return c, tag, err
 }
 
 // fetchInto fills an empty folder with what r names now, or with what it named
@@ -106,7 +129,10 @@ func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, e
 	var err error
 	switch {
 	case r.id.Git != "":
-		fetched.Commit, err = clone{r.repo, dir}.checkout(ctx, pinned.Commit)
+		var c clone
+		if c, fetched.Tag, err = r.cloneIn(ctx, dir, pinned.Tag); err == nil {
+			fetched.Commit, err = c.checkout(ctx, pinned.Commit)
+		}
 	case r.id.Chart != "":
 		fetched.ChartVersion, err = r.pullInto(ctx, dir, pinned.ChartVersion)
 	default:
@@ -122,11 +148,19 @@ func (r request) fetchInto(ctx context.Context, dir string, pinned *pin) (pin, e
 }
 
 func (r request) pullInto(ctx context.Context, dir, version string) (string, error) {
-	if version == "" {
+	// In a registry, a tag need not be spelt as the chart spells its version.
+	if version == "" || r.namesOneVersion() {
 		version = r.chart.Version
 	}
 	if err := r.chart.Pull(ctx, version, dir); err != nil {
 		return "", err
+	}
+	// Nor need the chart have the name under which it is published.
+	if found, _ := fs.Glob(os.DirFS(dir), "*/Chart.yaml"); len(found) == 1 && path.Dir(found[0]) != r.chart.Name {
+		home := filepath.Join(dir, r.chart.Name)
+		if err := errors.Join(os.RemoveAll(home), os.Rename(filepath.Join(dir, path.Dir(found[0])), home)); err != nil {
+			return "", err
+		}
 	}
 	var chart struct{ Version string }
 	data, err := budget.New(budget.Aside).ReadFile(filepath.Join(dir, r.chart.Name, "Chart.yaml"))

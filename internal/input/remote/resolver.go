@@ -31,8 +31,10 @@ type Resolver struct {
 	session *Session
 	// tree is the folder being built, as the user named it. It is empty if the
 	// build starts in no folder on disk.
-	tree  string
-	store func() (*store, error)
+	tree string
+	// isEntry tells that tree is where a cluster starts, and may be a file.
+	isEntry bool
+	store   func() (*store, error)
 	// vendoring is set while Vendor walks a tree.
 	vendoring *vendoring
 }
@@ -46,7 +48,7 @@ type Session struct {
 	used     atomic.Bool
 	stores   outcomes[string, *store]
 	vendored outcomes[*pin, string]
-	fetched  outcomes[caller, string]
+	fetched  outcomes[caller, origin]
 	files    outcomes[string, []byte]
 }
 
@@ -68,6 +70,13 @@ func (s *Session) Resolver(tree string) *Resolver {
 	})}
 }
 
+// EntryResolver returns the Resolver for a cluster, which looks for its lock from dir upward.
+func (s *Session) EntryResolver(entry, dir string) *Resolver {
+	r := s.Resolver(dir)
+	r.tree, r.isEntry = entry, true
+	return r
+}
+
 // Lock returns the path of the lock that applies, or "" if there is none.
 func (r *Resolver) Lock() string {
 	if s, _ := r.store(); s != nil {
@@ -85,12 +94,14 @@ func (r *Resolver) Interchangeable(other *Resolver) bool {
 // Repo returns the folder that holds the top of a repository. No symbolic link
 // in it leads outside. It may hold no more than a build of repo.Path reads.
 func (r *Resolver) Repo(ctx context.Context, repo remoteurl.Repo) (string, error) {
-	return r.resolve(ctx, repoRequest(repo))
+	served, err := r.resolve(ctx, repoRequest(repo))
+	return served.dir, err
 }
 
 // Chart returns the folder that holds the chart's folder.
 func (r *Resolver) Chart(ctx context.Context, chart Chart) (string, error) {
-	return r.resolve(ctx, chartRequest(chart))
+	served, err := r.resolve(ctx, chartRequest(chart))
+	return served.dir, err
 }
 
 // File returns the bytes of an http or https URL.
@@ -106,10 +117,11 @@ func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 		}
 		return slices.Clone(data), nil
 	}
-	dir, err := r.resolve(ctx, request)
+	served, err := r.resolve(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	dir := served.dir
 	// It is the only file there, and the lock does not promise its name.
 	entries, err := os.ReadDir(dir)
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name() == ".DS_Store" })
@@ -149,33 +161,33 @@ func (r *Resolver) pinOf(request request) *pin {
 		return nil
 	}
 	p := s.lock.find(request.id)
-	if p == nil || p.Git != "" && !slices.Contains(p.Paths, request.repo.Path) {
+	if p == nil || p.Git != "" && !p.Source && !slices.Contains(p.Paths, request.repo.Path) {
 		return nil
 	}
 	return p
 }
 
-func (r *Resolver) resolve(ctx context.Context, request request) (string, error) {
+func (r *Resolver) resolve(ctx context.Context, request request) (origin, error) {
 	if _, err := r.store(); err != nil {
-		return "", err
+		return origin{}, err
 	}
 	if r.vendoring != nil {
 		return r.vendoring.resolve(ctx, r, request)
 	}
 	if r.session.Fetch && r.pinOf(request) == nil {
-		return r.session.fetched.do(ctx, request.caller(), func() (string, error) { return fetchCached(ctx, request) })
+		return r.session.fetched.do(ctx, request.caller(), func() (origin, error) { return fetchCached(ctx, request) })
 	}
 	return r.fromVendor(ctx, request)
 }
 
-func (r *Resolver) fromVendor(ctx context.Context, request request) (string, error) {
+func (r *Resolver) fromVendor(ctx context.Context, request request) (origin, error) {
 	p := r.pinOf(request)
 	if p == nil {
 		problem := diag.Errorf(source.Pos{}, "%s %w", request, ErrNotVendored)
 		if r.tree == "" {
-			return "", problem.Hint("build with --fetch")
+			return origin{}, problem.Hint("build with --fetch")
 		}
-		return "", problem.Hint("run `" + r.vendorCommand() + "`, or build with --fetch")
+		return origin{}, problem.Hint("run `" + r.VendorCommand() + "`, or build with --fetch")
 	}
 	s, _ := r.store()
 	dir, err := r.session.vendored.do(ctx, p, func() (string, error) {
@@ -189,19 +201,22 @@ func (r *Resolver) fromVendor(ctx context.Context, request request) (string, err
 		return unpack(ctx, p, c)
 	})
 	if _, isAltered := errors.AsType[alteredError](err); isAltered {
-		return "", diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.vendorCommand() + "`")
+		return origin{}, diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.VendorCommand() + "`")
 	}
-	return dir, err
+	return origin{dir, *p}, err
 }
 
-// vendorCommand spells the command that vendors the tree, for a POSIX shell.
-func (r *Resolver) vendorCommand() string {
+// VendorCommand spells the command that vendors the tree, for a POSIX shell.
+func (r *Resolver) VendorCommand() string {
 	tree := r.tree
 	if strings.HasPrefix(tree, "-") {
 		tree = "./" + tree
 	}
 	if strings.ContainsAny(tree, " \t\n\"'$&()*;<>?[]`{|}!#~") {
 		tree = "'" + strings.ReplaceAll(tree, "'", `'\''`) + "'"
+	}
+	if r.isEntry {
+		return "kply vendor --entry " + tree
 	}
 	return "kply vendor " + tree
 }

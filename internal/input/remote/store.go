@@ -58,7 +58,7 @@ func findUpward(dir, name string) string {
 
 // openStore reads the lock in dir. Without one, the store is empty.
 func openStore(dir string) (*store, error) {
-	s := &store{dir: dir, lock: &lock{Version: lockVersion}}
+	s := &store{dir: dir, lock: new(lock)}
 	if info, err := os.Lstat(s.vendorDir()); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s must be a folder, not a file or a link", display(s.vendorDir()))
 	}
@@ -86,7 +86,8 @@ func (s *store) vendorDir() string { return filepath.Join(s.dir, VendorName) }
 func (s *store) folder(p *pin) string { return filepath.Join(s.vendorDir(), p.Folder) }
 
 // storedName disarms the names that git would obey or refuse, such as .gitignore.
-func storedName(name string) string {
+// Flux would obey a source's file of ignore rules, for the user's own repository.
+func (p *pin) storedName(name string) string {
 	const suffix = ".kply"
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
@@ -94,7 +95,7 @@ func storedName(name string) string {
 		case ".git", ".gitignore", ".gitattributes", ".gitmodules", ".ds_store":
 			parts[i] += suffix
 		default:
-			if strings.HasSuffix(lower, suffix) {
+			if strings.HasSuffix(lower, suffix) || p.Source && part == SourceIgnore {
 				parts[i] += suffix
 			}
 		}
@@ -105,11 +106,11 @@ func storedName(name string) string {
 // usableInPlace reports whether the folder of p is laid out as the remote was.
 func (p *pin) usableInPlace() bool {
 	for name := range p.Files {
-		if storedName(name) != name {
+		if p.storedName(name) != name {
 			return false
 		}
 	}
-	return len(p.Links) == 0
+	return len(p.Links) == 0 && len(p.Files) > 0
 }
 
 // alteredError tells of a vendored file that is not as the lock lists it.
@@ -127,14 +128,16 @@ func (s *store) read(p *pin) (content, error) {
 	altered := func(name, how string) error {
 		return alteredError{filepath.Join(dir, name), how}
 	}
-	if info, err := os.Lstat(dir); err != nil {
+	if info, err := os.Lstat(dir); err != nil && len(p.Files) == 0 {
+		return content{links: p.Links}, nil // git keeps no empty folder.
+	} else if err != nil {
 		return content{}, altered(".", howMissing)
 	} else if !info.IsDir() {
 		return content{}, altered(".", "is not a folder")
 	}
 	expected := make(map[string]string, len(p.Files))
 	for name := range p.Files {
-		expected[storedName(name)] = name
+		expected[p.storedName(name)] = name
 	}
 	c := content{map[string]file{}, p.Links, budget.New(budget.Limit)}
 	fsys := os.DirFS(dir)
@@ -169,7 +172,7 @@ func (s *store) add(ctx context.Context, p *pin, c content) error {
 	}
 	stored := newContent()
 	for name, f := range c.files {
-		stored.files[storedName(name)] = f
+		stored.files[p.storedName(name)] = f
 	}
 	_, err := publish(ctx, s.vendorDir(), func(dir string) (string, error) {
 		if err := stored.write(dir); err != nil {
@@ -240,7 +243,7 @@ func (s *store) stage(files *atomicfile.Folder, next *lock) error {
 
 // folderName is short, says what it holds, and changes with the content.
 func (p *pin) folderName() string {
-	label := strings.TrimSuffix(path.Base(p.Git), ".git") + "-" + p.Ref
+	label := strings.TrimSuffix(path.Base(p.Git), ".git") + "-" + cmp.Or(p.Tag, p.Ref)
 	switch {
 	case p.File != "":
 		label = path.Base(p.File)

@@ -13,12 +13,13 @@ import (
 // walk walks a tree, named from the folder of the lock, and tells work what it read.
 func (v Vendor) walk(ctx context.Context, work *vendoring, tree string) error {
 	tree = display(filepath.Join(work.store.dir, tree))
-	read, err := v.Walk(ctx, tree, &Resolver{
-		session: &work.session, tree: tree, vendoring: work,
-		store: func() (*store, error) { return work.store, nil },
-	})
+	read, err := v.Walk(ctx, tree, work.resolver(tree))
 	work.keep(read)
 	return err
+}
+
+func (v *vendoring) resolver(tree string) *Resolver {
+	return &Resolver{session: &v.session, tree: tree, vendoring: v, store: func() (*store, error) { return v.store, nil }}
 }
 
 // walkNamed walks the trees that the user asked for.

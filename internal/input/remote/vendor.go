@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -21,6 +22,10 @@ type Vendor struct {
 	Walk func(ctx context.Context, tree string, r *Resolver) (read []string, err error)
 	// IsTree reports whether a folder has a kustomization.
 	IsTree func(dir string) bool
+	// Entries are the clusters that the user named.
+	Entries []Entry
+	// WalkEntry walks a cluster that the lock lists, and for which nothing was supplied.
+	WalkEntry EntryWalk
 	// Update moves the pins that the named trees use.
 	Update bool
 	// Check fetches and writes nothing, and fails unless nothing needs to be.
@@ -42,38 +47,46 @@ type Report struct {
 	Notes []string
 }
 
-// Run vendors the given trees. With none, it takes the working folder, if that
-// is a tree, and all trees of the nearest lock.
+// roots are where walks start, named from the folder of their lock.
+type roots struct {
+	trees   []string
+	entries []Entry
+}
+
+// Run vendors the given trees, and the Entries. With neither, it takes the working
+// folder, if that is a tree, and all that the nearest lock lists.
 func (v Vendor) Run(ctx context.Context, trees []string) ([]Report, error) {
 	groups, err := v.groupByLock(trees)
 	if err != nil {
 		return nil, err
 	}
 	var reports []Report
+	var unfinished []error
 	for _, dir := range slices.Sorted(maps.Keys(groups)) {
-		report, err := v.runUnder(ctx, dir, groups[dir], len(trees) == 0)
-		if err != nil {
-			return reports, err
+		report, left, err := v.runUnder(ctx, dir, groups[dir], len(trees)+len(v.Entries) == 0)
+		if unfinished = append(unfinished, left...); err != nil {
+			return reports, errors.Join(append(unfinished, err)...)
 		}
-		reports = append(reports, report)
+		if left == nil || !v.Check {
+			reports = append(reports, report)
+		}
 	}
-	return reports, nil
+	return reports, errors.Join(unfinished...)
 }
 
-// groupByLock maps the folder of each lock to the named trees under it, by
-// their paths from there.
-func (v Vendor) groupByLock(trees []string) (map[string][]string, error) {
+// groupByLock maps the folder of each lock to the named trees and entries under it.
+func (v Vendor) groupByLock(trees []string) (map[string]roots, error) {
 	here, err := realPath(".")
 	if err != nil {
 		return nil, err
 	}
-	if len(trees) == 0 {
+	if len(trees)+len(v.Entries) == 0 {
 		if dir := findLock(here); dir != "" && !v.IsTree(here) {
-			return map[string][]string{dir: nil}, nil
+			return map[string]roots{dir: {}}, nil
 		}
 		trees = []string{"."}
 	}
-	groups := map[string][]string{}
+	groups := map[string]roots{}
 	for _, tree := range trees {
 		dir, err := realPath(tree)
 		if err != nil || !isDir(dir) {
@@ -84,7 +97,14 @@ func (v Vendor) groupByLock(trees []string) (map[string][]string, error) {
 		if holds(VendorName, inside) {
 			return nil, fmt.Errorf("%s is itself vendored", tree)
 		}
-		groups[home] = append(groups[home], inside)
+		groups[home] = roots{trees: append(groups[home].trees, inside)}
+	}
+	for _, entry := range v.Entries {
+		home, err := entry.moveUnderLock(here)
+		if err != nil {
+			return nil, err
+		}
+		groups[home] = roots{groups[home].trees, append(groups[home].entries, entry)}
 	}
 	return groups, nil
 }
@@ -104,42 +124,40 @@ func homeOfLock(tree, here string) string {
 	return here
 }
 
-func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bool) (Report, error) {
+func (v Vendor) runUnder(ctx context.Context, dir string, named roots, all bool) (_ Report, unfinished []error, err error) {
 	if !v.Check {
 		release, err := atomicfile.Lock(ctx, filepath.Join(dir, LockName))
 		if err != nil {
-			return Report{}, err
+			return Report{}, nil, err
 		}
 		defer release()
 	}
 	s, err := openStore(dir)
 	if err != nil {
-		return Report{}, err
+		return Report{}, nil, err
 	}
-	others := slices.DeleteFunc(slices.Clone(s.lock.Trees), func(tree string) bool {
-		return slices.Contains(named, tree) || !v.IsTree(filepath.Join(dir, tree))
-	})
+	others := v.othersThan(named, s)
 	if all || v.Check {
-		named, others = append(named, others...), nil
+		named, others = roots{append(named.trees, others.trees...), append(named.entries, others.entries...)}, roots{}
 	}
 	work := newVendoring(s)
 	if !v.Check {
 		temporary, remove, err := scratch.Dir(ctx, "", "kply-vendor-")
 		if err != nil {
-			return Report{}, err
+			return Report{}, nil, err
 		}
 		defer remove()
 		if work.scratch, err = realPath(temporary); err != nil {
-			return Report{}, err
+			return Report{}, nil, err
 		}
 	}
-	todo, err := v.plan(ctx, work, named, others)
+	todo, err := v.settledPlan(ctx, work, named, others)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return Report{}, err
+		return Report{}, nil, err
 	}
 	report := Report{Unwalked: todo.unwalked}
 	if len(todo.next.Remotes) > 0 || findLock(dir) == dir {
-		report.Lock, report.Remotes, report.Changes = display(s.lockFile()), len(todo.next.Remotes), s.changesTo(todo.next)
+		report.Lock, report.Remotes, report.Changes = display(s.lockFile()), len(todo.next.Remotes), s.changesTo(todo.next, todo.contents)
 		if v.Check {
 			err = s.checkTidy(report.Changes, todo.unused)
 		} else {
@@ -147,6 +165,25 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named []string, all bo
 		}
 		work.notes = slices.Concat(work.notes, s.notes, s.missingFromClones(ctx))
 	}
-	report.Notes = slices.Compact(slices.Sorted(slices.Values(work.notes)))
-	return report, err
+	report.Notes = sortedSet(work.notes)
+	return report, todo.unfinished, err
+}
+
+// othersThan returns the rest of what a lock lists, as far as it is still there.
+func (v Vendor) othersThan(named roots, s *store) roots {
+	others := roots{trees: slices.DeleteFunc(slices.Clone(s.lock.Trees), func(tree string) bool {
+		return slices.Contains(named.trees, tree) || !v.IsTree(filepath.Join(s.dir, tree))
+	})}
+	for _, listed := range s.lock.Entries {
+		isNamed := slices.ContainsFunc(named.entries, func(e Entry) bool { return slices.Equal(e.Paths, listed.Paths) })
+		if isNamed || !slices.ContainsFunc(listed.Paths, func(path string) bool { return exists(filepath.Join(s.dir, path)) }) {
+			continue
+		}
+		entry := Entry{Paths: listed.Paths, Supplied: listed.Supplied}
+		if !entry.Supplied {
+			entry.Walk = v.WalkEntry
+		}
+		others.entries = append(others.entries, entry)
+	}
+	return others
 }

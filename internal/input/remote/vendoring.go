@@ -20,6 +20,8 @@ type vendoring struct {
 	// online allows fetching, update lets pins move, and named tells that the user
 	// asked for the tree. They change only between walks.
 	online, update, named bool
+	// supplied names the entry that is being walked, if the lock cannot tell how to walk it again.
+	supplied string
 
 	session Session
 	fetches outcomes[identity, *origin]
@@ -30,10 +32,21 @@ type vendoring struct {
 	mu    sync.Mutex
 	uses  map[identity]*use
 	notes []string
+	// served counts the requests that were served.
+	served int
+	// short holds the sources of which a walk needed more than was vendored.
+	short map[identity]bool
 }
 
 func newVendoring(s *store) *vendoring {
-	return &vendoring{store: s, read: map[string]bool{}, entriesRead: map[string]bool{}, uses: map[identity]*use{}}
+	v := &vendoring{store: s, short: map[identity]bool{}}
+	v.restart()
+	return v
+}
+
+// restart forgets the walks so far, but not what they fetched or found short.
+func (v *vendoring) restart() {
+	v.read, v.entriesRead, v.uses, v.notes = map[string]bool{}, map[string]bool{}, map[identity]*use{}, nil
 }
 
 // An origin is a folder that was served, and the version of the remote in it.
@@ -47,32 +60,32 @@ type use struct {
 	// fetched is set if it came from the network, and vendored if from the old
 	// vendor folder. If both are, they hold the same version.
 	fetched, vendored *origin
-	paths             []string
+	paths, keptFor    []string
 	// wanted lists the files and folders to keep.
 	wanted []string
 }
 
-func (v *vendoring) resolve(ctx context.Context, r *Resolver, request request) (string, error) {
+func (v *vendoring) resolve(ctx context.Context, r *Resolver, request request) (origin, error) {
 	v.mu.Lock()
 	known := v.uses[request.id]
-	alreadyFetched := known != nil && known.fetched != nil
+	fetch := v.update || v.short[request.id] || known != nil && known.fetched != nil
 	v.mu.Unlock()
 
-	if !v.update && !alreadyFetched {
-		dir, err := r.fromVendor(ctx, request)
+	if !fetch {
+		served, err := r.fromVendor(ctx, request)
 		if err == nil {
-			v.record(request, func(u *use) { u.vendored = &origin{dir, *r.pinOf(request)} })
+			v.record(request, func(u *use) { u.vendored = &served })
 		}
 		if err == nil || !v.online {
-			return dir, err
+			return served, err
 		}
 	}
 	fetched, err := v.fetches.do(ctx, request.id, func() (*origin, error) { return v.fetch(ctx, request) })
 	if err != nil {
-		return "", err
+		return origin{}, err
 	}
 	v.record(request, func(u *use) { u.fetched = fetched })
-	return fetched.dir, nil
+	return *fetched, nil
 }
 
 func (v *vendoring) fetch(ctx context.Context, request request) (*origin, error) {
@@ -111,11 +124,23 @@ func (v *vendoring) record(request request, note func(*use)) {
 		u = &use{}
 		v.uses[request.id] = u
 	}
-	note(u)
+	v.served++
+	if note(u); v.supplied != "" {
+		u.keptFor = append(u.keptFor, v.supplied)
+	}
 	if request.id.Git == "" {
 		u.wanted = []string{"."}
-	} else {
+	} else if !request.id.Source {
 		u.paths = append(u.paths, request.repo.Path)
+	}
+}
+
+// fallShort has a source fetched for the next walk, if that is allowed.
+func (v *vendoring) fallShort(id identity) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.online {
+		v.short[id] = true
 	}
 }
 
@@ -158,7 +183,10 @@ func (v *vendoring) keep(read []string) {
 			v.entriesRead[entry] = true
 		}
 	}
-	for _, u := range v.uses {
+	for id, u := range v.uses {
+		if id.Git == "" {
+			continue // It is kept whole.
+		}
 		for _, o := range u.origins() {
 			for _, name := range read {
 				if inside, ok := relative(o.dir, name); ok {
@@ -169,40 +197,60 @@ func (v *vendoring) keep(read []string) {
 	}
 }
 
-// next returns the lock that the walks call for, with the content of each pin.
-// With keepOld, it also has all that the old lock has.
-func (v *vendoring) next(keepOld bool) (*lock, map[*pin]content, error) {
-	next := &lock{Version: lockVersion}
-	contents := map[*pin]content{}
-	for id, u := range v.uses {
-		if old := v.store.lock.find(id); old != nil && keepOld {
-			u.paths = append(u.paths, old.Paths...)
-			u.wanted = slices.AppendSeq(u.wanted, maps.Keys(old.Files))
-			u.wanted = slices.AppendSeq(u.wanted, maps.Keys(old.Links))
+// next returns the lock that the walks call for, with the content of each pin. It also has
+// what the old lock has for the entries in held, which were not walked, or with keepOld all of it.
+func (v *vendoring) next(keepOld bool, held []string) (*lock, map[*pin]content, error) {
+	next, contents := new(lock), map[*pin]content{}
+	keptFor := func(old *pin) (entries []string, kept bool) {
+		entries = slices.DeleteFunc(slices.Clone(old.KeptFor), func(entry string) bool { return !keepOld && !slices.Contains(held, entry) })
+		return entries, keepOld || len(entries) > 0
+	}
+	for _, old := range v.store.lock.Remotes {
+		switch entries, kept := keptFor(old); {
+		case kept && v.uses[old.identity] != nil:
+			v.uses[old.identity].include(old, entries)
+		case kept:
+			p := *old
+			p.KeptFor = entries
+			next.Remotes = append(next.Remotes, &p)
 		}
+	}
+	for _, u := range v.uses {
 		p, c, err := u.pack()
 		if err != nil {
 			return nil, nil, err
 		}
 		next.Remotes, contents[p] = append(next.Remotes, p), c
 	}
-	for _, old := range v.store.lock.Remotes {
-		if keepOld && v.uses[old.identity] == nil {
-			next.Remotes = append(next.Remotes, old)
-		}
-	}
 	return next, contents, nil
+}
+
+// include makes u need all that an earlier pin has.
+func (u *use) include(old *pin, keptFor []string) {
+	if u.keptFor = append(u.keptFor, keptFor...); old.Source {
+		u.wanted = append(u.wanted, old.Paths...)
+	} else {
+		u.paths = append(u.paths, old.Paths...)
+	}
+	u.wanted = slices.AppendSeq(u.wanted, maps.Keys(old.Files))
+	u.wanted = slices.AppendSeq(u.wanted, maps.Keys(old.Links))
 }
 
 func (u *use) pack() (*pin, content, error) {
 	from := u.origins()[0] // One that was fetched is complete.
-	c := newContent()
-	if err := c.collect(from.dir, slices.Compact(slices.Sorted(slices.Values(u.wanted)))); err != nil {
+	p, c, wanted := from.pin, newContent(), sortedSet(u.wanted)
+	if p.Source {
+		wanted = from.keepable(wanted)
+	}
+	if err := c.collect(from.dir, wanted); err != nil {
 		return nil, c, err
 	}
-	p := from.pin
-	p.Paths = slices.Compact(slices.Sorted(slices.Values(u.paths)))
-	p.Files, p.Links = c.sums(), c.links
+	p.Paths, p.KeptFor = sortedSet(u.paths), sortedSet(u.keptFor)
+	if p.Files, p.Links = c.sums(), c.links; p.Source {
+		p.Paths = p.unlisted(wanted)
+	}
 	p.Folder = p.folderName()
 	return &p, c, p.validate()
 }
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -89,7 +89,7 @@ func (s *set) search(ctx context.Context, spec gitSpec, p pattern) (*gitops.Fold
 		return known.root, known.names, nil
 	}
 	spec.RepoURL.At = spec.RepoURL.At.Or(spec.At)
-	repository, err := s.argo.Repository(ctx, spec.RepoURL, spec.Revision, p.start())
+	repository, err := s.argo.Repository(ctx, spec.RepoURL, spec.Revision)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -96,8 +96,8 @@ func (i *Instance) CheckOwn(object *resource.Resource) error {
 	return err
 }
 
-// Repository finds the files of a git repository, of which a unit starts from path.
-func (i *Instance) Repository(ctx context.Context, url, revision settings.Text, path string) (gitops.Source, error) {
+// Repository finds the files of a git repository.
+func (i *Instance) Repository(ctx context.Context, url, revision settings.Text) (gitops.Source, error) {
 	if url.Value == "" {
 		return gitops.Source{}, diag.Errorf(url.At, "expected a repoURL")
 	}
@@ -111,5 +111,5 @@ func (i *Instance) Repository(ctx context.Context, url, revision settings.Text, 
 	_, notRange := semver.NewConstraint(revision.Value)
 	_, notVersion := semver.NewVersion(revision.Value)
 	isRange := revision.Value != "" && notRange == nil && notVersion != nil && strings.Trim(revision.Value, "0123456789abcdef") != ""
-	return i.run.Source(ctx, gitops.Repository{URL: url, Revision: revision, IsRange: isRange, Path: path})
+	return i.run.Source(ctx, gitops.Repository{URL: url, Revision: revision, IsRange: isRange})
 }
