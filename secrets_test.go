@@ -73,6 +73,8 @@ func randomCopies(seed uint64, version string) fstest.MapFS {
 		{"v1", "Secret", "local", "stringData.a"}, {"v1", "Secret", "local", "stringData.number"},
 		{"a.example/v1", "Template", "holder", "objects.0.stringData.a"},
 	}
+	// A public value beside a secret one, or in a part of it, must not make it public.
+	sources = append(sources, slices.Repeat([]objectField{{"v1", "ConfigMap", "relay", "kind"}}, 4)...)
 	targets := []objectField{
 		{"v1", "ConfigMap", "config", "data.a"}, {"v1", "ConfigMap", "config", "data.new"}, {"v1", "ConfigMap", "config", "metadata.labels.role"},
 		{"v1", "ConfigMap", "config", "data.json.in.side"}, {"v1", "ConfigMap", "config", "data.yaml.in.side"}, {"v1", "ConfigMap", "relay", "data.a"},
@@ -127,12 +129,20 @@ func randomCopies(seed uint64, version string) fstest.MapFS {
 func TestNoReportShowsACopyOfASecret(t *testing.T) {
 	encoded := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	marker := regexp.MustCompile(`zq[12][a-m]|77[12]77|` + encoded("zq1") + "|" + encoded("zq2"))
-	trees, planned := uint64(30), 0
-	for seed := range trees {
+	// Every tree is explained, which is quick. Some are put to every command.
+	const trees, thoroughEvery = 300, 15
+	planned := 0
+	for seed := range uint64(trees) {
 		files := randomCopies(seed, "1")
 		maps.Copy(files, randomCopies(seed, "2"))
 		files["empty/kustomization.yaml"] = &fstest.MapFile{Data: []byte("resources: []")}
-		reports := reportsOnCopies(t, Options{FS: files, SaveConfig: seed%5 == 0}, seed%2 == 0)
+		options, reports := Options{FS: files, SaveConfig: seed%4 == 1}, map[string]string{}
+		if seed%thoroughEvery == 0 {
+			reports = reportsOnCopies(t, options, seed%2 == 0)
+		}
+		for _, object := range []string{"ConfigMap/config", "Deployment/web"} {
+			reports["explain "+object] = asJSON(Explain(t.Context(), "1", object, ExplainOptions{Options: options}))
+		}
 		for what, text := range reports {
 			if at := marker.FindStringIndex(text); at != nil {
 				t.Fatalf("seed %d: %s shows %s\n%s\n%s", seed, what, text[max(at[0]-150, 0):at[1]], files["1/base/kustomization.yaml"].Data, files["1/kustomization.yaml"].Data)
@@ -146,7 +156,7 @@ func TestNoReportShowsACopyOfASecret(t *testing.T) {
 			planned++
 		}
 	}
-	if planned < int(trees)/3 {
+	if planned < trees/thoroughEvery/3 {
 		t.Errorf("only %d plans show the public value", planned)
 	}
 }
@@ -176,7 +186,7 @@ func reportsOnCopies(t *testing.T, options Options, serverSide bool) map[string]
 		reports["diff "+dirs[0]+" "+dirs[1]] = asJSON([]any{difference, difference.Warnings, difference.Groups()}, nil)
 	}
 	for _, asked := range [][2]string{
-		{"ConfigMap/config"}, {"Deployment/web"}, {"Secret/plain"}, {"Secret/made"}, {"Template/holder"}, {"ConfigMap/nothing"},
+		{"Secret/plain"}, {"Secret/made"}, {"Template/holder"}, {"ConfigMap/nothing"},
 		{"ConfigMap/relay", "data"}, {"Deployment/web", "spec"}, {"Deployment/web", "spec.template.spec.containers[name=zq1x]"}, {"Secret/made", "data.zq1xZQ"},
 	} {
 		reports["explain "+asked[0]+" "+asked[1]] = asJSON(Explain(t.Context(), "1", asked[0], ExplainOptions{Options: options, Field: asked[1]}))
