@@ -53,9 +53,8 @@ func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseS
 		return s.bySpec(ctx, wanted, run.Id.Namespace)
 	}
 	ref := spec.ChartRef.from(run.Id.Namespace, spec.At)
-	top := settings.Text{Value: ".", At: ref.At}
 	if tree := run.Mapped(ref.key()); tree != nil {
-		return s.finder(ref).InTree(ctx, tree, top)
+		return s.finder(ref).InTree(ctx, tree, settings.Text{Value: ".", At: ref.At})
 	}
 	switch ref.Kind.Value {
 	case "OCIRepository":
@@ -68,15 +67,7 @@ func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseS
 		wanted.SourceRef.Namespace = settings.Text{}
 		return s.bySpec(ctx, wanted, ref.Namespace.Value)
 	case "ExternalArtifact":
-		tree, err := c.source(ctx, run, ref, 0)
-		if err != nil {
-			return nil, err
-		}
-		// An artifact is unpacked as a chart's archive is, so the chart may lie in its one folder.
-		if folders := run.Subfolders(tree, "."); len(folders) == 1 && folders[0] != "templates" && folders[0] != "charts" && folders[0] != "crds" {
-			top.Value = folders[0]
-		}
-		return s.finder(ref).InTree(ctx, tree, top)
+		return s.inArtifact(ctx, ref)
 	}
 	return nil, diag.Errorf(ref.Kind.At.Or(ref.At), "expected OCIRepository, HelmChart or ExternalArtifact, found %q", ref.Kind.Value)
 }
@@ -98,6 +89,25 @@ func (s chartSearch) finder(ref reference) chart.Finder {
 				strings.TrimSuffix(node.Text(spec, "url"), "/") == strings.TrimSuffix(repo, "/")
 		}) != nil
 	}}
+}
+
+// inArtifact finds the chart at the top of an ExternalArtifact, or as in a packed chart, in its one folder.
+func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart, error) {
+	tree, err := s.source(ctx, s.run, ref, 0)
+	if err != nil {
+		return nil, err
+	}
+	dir := settings.Text{Value: ".", At: ref.At}
+	top, err := s.run.Open(ctx, tree, dir, gitops.BuildOptions{Unrestricted: true})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := top.Stat("Chart.yaml"); err != nil {
+		if folders := s.run.Subfolders(tree, "."); len(folders) == 1 {
+			dir.Value = folders[0]
+		}
+	}
+	return s.finder(ref).InTree(ctx, tree, dir)
 }
 
 func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (chart.Chart, error) {

@@ -28,7 +28,31 @@ func TestVersion1StaysReadable(t *testing.T) {
 	_, err = os.Stat(filepath.Join(dir, "web", "Chart.yaml"))
 	must(t, err)
 
-	written := archive.Files[0].Data
+	wantWrittenAs(t, archive.Files[0].Data)
+}
+
+// testdata/version2.txtar is frozen too.
+func TestVersion2StaysReadable(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/version2.txtar")
+	must(t, err)
+	inSandbox(t)
+	must(t, txtar.Write(archive, "."))
+
+	shop, err := new(Session).Resolver(".").Source(t.Context(), Repository{URL: "https://me:pw@github.com/acme/shop", Semver: "1.x"})
+	must(t, err)
+	if rules, _ := os.ReadFile(filepath.Join(shop.Dir(), SourceIgnore)); string(rules) != "*.md\n" || !strings.HasPrefix(shop.Commit(), "e83c516") {
+		t.Errorf("got the rules %q at the commit %q", rules, shop.Commit())
+	}
+	for name, known := range map[string]bool{"deploy": true, "deploy/no/such": true, "absent.yaml": true, SourceIgnore: true, ".": false, "deploy2": false} {
+		if lacks := shop.Lacks([]string{filepath.Join(shop.Dir(), name)}); (lacks == "") != known {
+			t.Errorf("%s: it lacks %q", name, lacks)
+		}
+	}
+	wantWrittenAs(t, archive.Files[0].Data)
+}
+
+func wantWrittenAs(t *testing.T, written []byte) {
+	t.Helper()
 	l, err := parseLock(written)
 	must(t, err)
 	if again, _ := l.encode(); !bytes.Equal(again, written) {
