@@ -99,8 +99,10 @@ func (l *Loader) parseEnv(name string, data []byte, rep *diag.Reporter) ([]setti
 			rep.Warn(diag.NotPortable, f.Pos(number, 0), "it stops reading at a line of 64 KB").Hint("put the value in a file of its own, under files")
 		}
 		line = strings.TrimLeftFunc(strings.TrimSuffix(line, "\r"), unicode.IsSpace)
-		if key, value, _ := strings.Cut(line, "="); key != "" && key[0] != '#' {
-			pairs = append(pairs, pairAt(f.Pos(number, 1), key, value))
+		if key, value, hasValue := strings.Cut(line, "="); key != "" && key[0] != '#' {
+			pair := pairAt(f.Pos(number, 1), key, value)
+			pair.Bare = !hasValue
+			pairs = append(pairs, pair)
 		}
 	}
 	return pairs, nil

@@ -85,6 +85,8 @@ type Result struct {
 	Reads *reads.Log
 	// At is the root kustomization.
 	At source.Pos
+
+	root *loaded
 }
 
 // Build builds the kustomization in a folder.
@@ -143,7 +145,7 @@ func (b *Builder) loadRoot(ctx context.Context, path string) (*loaded, error) {
 }
 
 func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err error) {
-	result = Result{Report: b.newReport(ctx), Reads: l.dir.Log()}
+	result = Result{Report: b.newReport(ctx), Reads: l.dir.Log(), root: l}
 	if result.Report.Join(l.report); l.k != nil {
 		result.At = l.k.At
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
@@ -87,6 +88,7 @@ type (
 
 func (l *loading) builtinTransformer(ctx context.Context, config *resource.Resource) (transformers.Transformer, error) {
 	type result = transformers.Transformer
+	l.written.addFieldSpecs(node.Get(config.Node(), "fieldSpecs"))
 	switch config.Id().Kind {
 	case "HashTransformer":
 		return transformers.Hash, nil
@@ -161,8 +163,8 @@ func affixes(c affixConfig) (transformers.Transformer, error) {
 func (l *loading) valueAdd(ctx context.Context, c valueAddConfig) (transformers.Transformer, error) {
 	value := settings.Text{Value: cmp.Or(strings.TrimSpace(c.Value.Value), filepath.Base(l.dir.Path())), At: c.Value.At.Or(c.Kind.At)}
 	if c.TargetFilePath.Value != "" {
-		more, err := decodeFile[struct{ Targets []settings.ValueAddTarget }](ctx, l, c.TargetFilePath, settings.AsReplacements)
-		if err != nil {
+		var more struct{ Targets []settings.ValueAddTarget }
+		if _, err := decodeFile(ctx, l, c.TargetFilePath, settings.AsReplacements, &more); err != nil {
 			return nil, err
 		}
 		c.Targets = append(c.Targets, more.Targets...)

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // loadFieldSpecs reads the files of configurations and crds.
@@ -19,7 +22,11 @@ func (l *loading) loadFieldSpecs(ctx context.Context) error {
 	}
 	var custom *settings.FieldSpecs
 	for _, name := range l.k.Configurations {
-		specs, err := decodeFile[settings.FieldSpecs](ctx, l, name, settings.AsFieldSpecs)
+		var specs settings.FieldSpecs
+		root, err := decodeFile(ctx, l, name, settings.AsFieldSpecs, &specs)
+		for _, list := range node.Entries(root) {
+			l.written.addFieldSpecs(list)
+		}
 		add(&custom, fieldspec.Sorted(specs), err)
 	}
 	for _, name := range l.k.CRDs {
@@ -32,11 +39,11 @@ func (l *loading) loadFieldSpecs(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func decodeFile[T any](ctx context.Context, l *loading, name settings.Text, dialect settings.Dialect) (T, error) {
-	var value T
+// decodeFile fills value, and returns the tree of the file.
+func decodeFile[T any](ctx context.Context, l *loading, name settings.Text, dialect settings.Dialect, value *T) (*yaml.Node, error) {
 	root, err := l.dir.Tree(ctx, name, l.report)
 	if err == nil {
-		err = settings.Into(&value, root, dialect, l.report)
+		err = settings.Into(value, root, dialect, l.report)
 	}
-	return value, err
+	return root, err
 }

@@ -104,6 +104,7 @@ func (l *loading) dataGenerator(ctx context.Context, action, kind string, g sett
 	pairs, err := l.dir.Pairs(ctx, g, l.report)
 	if err == nil {
 		object, err = generate(pairs)
+		l.written.addEnvs(g, pairs, kind == "SecretGenerator")
 	} else if kind == "SecretGenerator" {
 		err = diag.Withheld(err, writtenPaths(g)...)
 	}

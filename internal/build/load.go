@@ -41,6 +41,8 @@ type loaded struct {
 	copies nameCopies
 	// pluginLabels are those that its LabelTransformer plugins set.
 	pluginLabels settings.Pairs
+	// written is nil unless builds are traced.
+	written *Written
 	// depth is the length of the longest chain of kustomizations that starts here.
 	depth int
 	// runsPrograms tells that it, or one that it includes, has a chart or an external plugin.
@@ -112,6 +114,9 @@ func (b *Builder) newLoading(ctx context.Context, dir *loader.Dir, from inherite
 func (l *loading) run(ctx context.Context) error {
 	if err := l.report.Spend(l.k.At, kustomizationCost); err != nil {
 		return err
+	}
+	if l.options.Trace {
+		l.written = &Written{Kustomization: l.k, Dir: l.dir.Path(), Remote: l.dir.Repository() != ""}
 	}
 	var errs [9]error
 	errs[0] = l.loadOpenAPI(ctx)

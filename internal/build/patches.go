@@ -47,6 +47,7 @@ func (l *loading) loadPatches(ctx context.Context) error {
 func (l *loading) patch(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
 	entry.Patch = trimmed(entry.Patch)
 	patch, err := l.dir.Patch(ctx, entry, l.report)
+	l.written.addPatches(entry, patch.Operations, patch.Merges)
 	switch {
 	case err != nil:
 		return nil, err
@@ -71,6 +72,7 @@ func trimmed(text settings.Text) settings.Text {
 // json6902 configures an entry of patchesJson6902.
 func (l *loading) json6902(ctx context.Context, entry settings.Patch) (transformers.Transformer, error) {
 	patch, err := l.dir.Patch(ctx, entry, l.report)
+	l.written.addPatches(entry, patch.Operations, patch.Merges)
 	switch {
 	case err != nil:
 		return nil, err
@@ -100,5 +102,6 @@ func (l *loading) strategicMerge(ctx context.Context, entries []settings.Text) (
 		manifest.WarnRepeatedKeys(patch.Node(), l.report)
 	}
 	l.merges = true
+	l.written.addPatches(settings.Patch{}, nil, patches)
 	return transformers.StrategicMerge(patches), err
 }

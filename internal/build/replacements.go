@@ -28,6 +28,7 @@ func (l *loading) replacements(ctx context.Context, entries []settings.Replaceme
 		}
 	}
 	l.copies = l.copies.with(all)
+	l.written.addReplacements(all)
 	return transformers.Replacements(all), errors.Join(errs...)
 }
 

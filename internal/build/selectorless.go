@@ -1,7 +1,6 @@
 package build
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -72,27 +71,18 @@ func hasOnlyKeysAt(n *yaml.Node, places map[source.Pos]bool) bool {
 // labelKeys returns the place of the key of each label that is set by l or below
 // it. A key that such a label adds to an object has that place.
 func (l *loaded) labelKeys() map[source.Pos]bool {
-	keys, seen := map[source.Pos]bool{}, map[*loaded]bool{}
+	keys := map[source.Pos]bool{}
 	add := func(pairs settings.Pairs) {
 		for _, pair := range pairs {
 			keys[pair.Key.At] = true
 		}
 	}
-	var visit func(*loaded)
-	visit = func(l *loaded) {
-		if l == nil || seen[l] {
-			return
-		}
-		seen[l] = true
-		add(l.k.CommonLabels)
-		add(l.pluginLabels)
-		for _, labels := range l.k.Labels {
+	for _, each := range l.withIncluded() {
+		add(each.k.CommonLabels)
+		add(each.pluginLabels)
+		for _, labels := range each.k.Labels {
 			add(labels.Pairs)
 		}
-		for _, e := range slices.Concat(l.resources, l.components) {
-			visit(e.folder)
-		}
 	}
-	visit(l)
 	return keys
 }

@@ -93,7 +93,7 @@ func (s *unhashedSearch) walk(n *yaml.Node, parent string) {
 func (s *unhashedSearch) check(holder *yaml.Node, parent, key string, value *yaml.Node) {
 	kind, copied := s.copies[source.Of(value)]
 	if copied = copied && parent != "metadata" && !strings.HasSuffix(parent, "abels"); !copied {
-		kind = referentKind(holder, parent, key)
+		kind = ReferentKind(holder, parent, key)
 	}
 	meant := s.hashed[kindAndName{kind, value.Value}]
 	if meant == nil {
@@ -115,9 +115,9 @@ func (s *unhashedSearch) check(holder *yaml.Node, parent, key string, value *yam
 	}
 }
 
-// referentKind tells what a field names, by the keys that pod specs and the
-// custom resources that imitate them use.
-func referentKind(holder *yaml.Node, parent, key string) string {
+// ReferentKind tells what a field names, by the keys that pod specs and the
+// custom resources that imitate them use. The field is under key in holder, and that under parent.
+func ReferentKind(holder *yaml.Node, parent, key string) string {
 	if key == "name" {
 		// A target picks objects of some other build, as in Flux.
 		if kind := node.Text(holder, "kind"); kind != "" && parent != "target" {

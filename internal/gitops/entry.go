@@ -91,6 +91,9 @@ func (r *renderer) readEntry(ctx context.Context, home *loader.Dir, path string)
 		if err == nil {
 			r.entries = append(r.entries, built.Objects.Resources()...)
 		}
+		if err == nil && r.Trace {
+			r.Builds = append(r.Builds, built)
+		}
 		return err
 	}
 	if dir, err := r.entryBuilder().Open(ctx, asPath(path)); err == nil {

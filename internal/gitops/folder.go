@@ -64,6 +64,7 @@ type Folder struct {
 	tree    *sourcetree.Tree
 	builder *build.Builder
 	report  *diag.Reporter
+	unit    *Unit
 }
 
 // Open returns the folder at a path of a tree. The path starts at the tree's root, and cannot climb out.
@@ -80,7 +81,7 @@ func (r *Run) Open(ctx context.Context, tree *sourcetree.Tree, path settings.Tex
 		return nil, err
 	}
 	r.unit.Reads.Include(dir.Log())
-	return &Folder{dir, tree, builder, r.Report}, nil
+	return &Folder{dir, tree, builder, r.Report, r.unit}, nil
 }
 
 // Name returns what messages call a file of f.
@@ -139,6 +140,9 @@ func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomi
 	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
 	if f.report.Join(built.Report); err != nil {
 		return nil, err
+	}
+	if built.Objects.Trace {
+		f.unit.Builds = append(f.unit.Builds, built)
 	}
 	return built.Objects.Fork(f.report), nil
 }

@@ -98,6 +98,8 @@ type Result struct {
 	Report *diag.Reporter
 	// Reads tells what was read for the entries.
 	Reads *reads.Log
+	// Builds holds, under Trace, the builds of the entries.
+	Builds []build.Result
 }
 
 // renderer is the state of one rendering.

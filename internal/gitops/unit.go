@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/support/diag"
@@ -39,6 +40,8 @@ type Unit struct {
 	Report *diag.Reporter
 	// Reads tells what was read, even past a failure.
 	Reads *reads.Log
+	// Builds holds, under Trace, the builds of its folders that have succeeded.
+	Builds []build.Result
 	// IsLeaf tells that, even if it failed, it has asked for all of its remotes and can make no units.
 	IsLeaf bool
 
@@ -96,7 +99,7 @@ func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy)
 }
 
 func (u *Unit) reset() {
-	u.Output, u.Err, u.Report, u.Reads = Output{}, nil, new(diag.Reporter), new(reads.Log)
+	u.Output, u.Err, u.Builds, u.Report, u.Reads = Output{}, nil, nil, new(diag.Reporter), new(reads.Log)
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}

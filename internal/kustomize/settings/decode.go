@@ -220,7 +220,7 @@ func (d *decoder) pairs(old Pairs, n *yaml.Node, key string) Pairs {
 	pairs := Pairs{}
 	if d.expect(node.IsMap(n), n, key, "a map") {
 		for _, e := range d.entries(n) {
-			pairs = append(pairs, Pair{Text{Value: e.name, At: source.Of(e.key)}, d.text(e.value, e.name)})
+			pairs = append(pairs, Pair{Key: Text{Value: e.name, At: source.Of(e.key)}, Value: d.text(e.value, e.name)})
 		}
 	}
 	pairs = append(pairs, old...)

@@ -36,7 +36,11 @@ func Values(texts []Text) []string {
 }
 
 // Pair is one entry of a map of strings.
-type Pair struct{ Key, Value Text }
+type Pair struct {
+	Key, Value Text
+	// Bare tells that it is a line of an env file that has no =.
+	Bare bool
+}
 
 // Pairs is a map of strings, sorted by key.
 type Pairs []Pair
