@@ -155,7 +155,7 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	}
 	name := l.Name(t.path)
 	return file{key: t.path, name: name, read: func(b *budget.Budget) ([]byte, error) {
-		if !b.Spend(entry.At, t.size*budget.PerByte) {
+		if !b.Spend(entry.At, t.size*budget.PerByteRead) {
 			return nil, fmt.Errorf("cannot read %s: %w", name, b.Err())
 		}
 		data, err := l.system.readFile(t.path, t.size)
@@ -168,7 +168,11 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 
 // Bytes returns the content of a file, which must not be written.
 func (d *Dir) Bytes(ctx context.Context, entry settings.Text) ([]byte, error) {
-	return load(ctx, d, &d.loader.contents, entry, new(diag.Reporter), func(_ string, data []byte, _ *diag.Reporter) ([]byte, error) {
+	return load(ctx, d, &d.loader.contents, entry, new(diag.Reporter), func(_ string, data []byte, rep *diag.Reporter) ([]byte, error) {
+		// Whoever asks makes a value of it, perhaps in base64.
+		if err := rep.Spend(entry.At, int64(len(data))*budget.PerByte); err != nil {
+			return nil, err
+		}
 		return data, nil
 	})
 }

@@ -114,7 +114,7 @@ func (d *Dir) locateRemote(ctx context.Context, entry settings.Text) (f file, ok
 		key:  d.remotes.Lock() + "\x00" + entry.Value,
 		name: redact.URL(entry.Value),
 		read: func(b *budget.Budget) ([]byte, error) {
-			if !b.Spend(entry.At, int64(len(data))*budget.PerByte) {
+			if !b.Spend(entry.At, int64(len(data))*budget.PerByteRead) {
 				return nil, b.Err()
 			}
 			return data, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -21,6 +22,11 @@ func Hash(m *resmap.ResMap) error {
 			continue
 		}
 		step := resource.Step{Action: "name hash", At: source.Of(r.Node())}
+		// JSON may take six bytes for one, in a buffer that grows.
+		const copies = 4
+		if err := growth.PayBriefly(r.Node(), copies, step.At, m.Report); err != nil {
+			return err
+		}
 		content, err := hashedContent(r)
 		if err != nil {
 			return diag.At(step.At, err)

@@ -83,6 +83,9 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 	case node.IsEmpty(value):
 		return nil, diag.Errorf(at, "%s has no value at %s", r.Id(), path).Hint(path.Hint(r.Node())).Also(source.Of(r.Node()), "it is defined here")
 	case from.Options.Delimiter.Value != "":
+		if err := m.Report.Accrue(at, splitCost(value.Value, from.Options)); err != nil {
+			return nil, err
+		}
 		value, err = sourcePart(value, from.Options)
 		return func() *yaml.Node { return value }, err
 	}

@@ -5,20 +5,27 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 )
 
 // toJSON returns n in JSON form, and whether that is its final form too.
 func (t *roundTrip) toJSON(n *yaml.Node, at scalar.Place) (_ *yaml.Node, final bool, err error) {
+	original := n
 	switch n.Kind {
 	case yaml.MappingNode:
 		n, final, err = t.mapToJSON(n, at)
 	case yaml.SequenceNode:
 		n, final, err = t.listToJSON(n, at)
 	default:
-		return t.scalarToJSON(n, at)
+		converted, final, err := t.scalarToJSON(n, at)
+		if err == nil && converted != n {
+			err = t.rep.Accrue(source.Of(n), budget.PerNode)
+		}
+		return converted, final, err
 	}
 	if err != nil {
 		return nil, false, err
@@ -26,7 +33,10 @@ func (t *roundTrip) toJSON(n *yaml.Node, at scalar.Place) (_ *yaml.Node, final b
 	if n = styledCollection(n); !final {
 		t.unfinished[n] = true
 	}
-	return n, final, nil
+	if n != original {
+		err = t.rep.Accrue(source.Of(n), growth.Own(n))
+	}
+	return n, final, err
 }
 
 func (t *roundTrip) mapToJSON(m *yaml.Node, at scalar.Place) (_ *yaml.Node, final bool, err error) {

@@ -36,6 +36,8 @@ const (
 	PerNode = 160
 	// PerByte is one of text: itself, and the buffers that it is printed through.
 	PerByte = 6
+	// PerByteRead is one of a file, and of its copies with other line ends.
+	PerByteRead = 3
 )
 
 // ErrExceeded is in every error about passing a limit.

@@ -20,6 +20,9 @@ type quoter struct {
 	shown map[*source.File][]string
 }
 
+// maxQuotedLines keeps the refusal of a huge file quick and small.
+const maxQuotedLines = 1 << 20
+
 func newQuoter() quoter { return quoter{map[*source.File][]string{}} }
 
 func (q quoter) line(f *source.File, number int) string {
@@ -27,7 +30,9 @@ func (q quoter) line(f *source.File, number int) string {
 		return ""
 	}
 	lines, ok := q.shown[f]
-	if !ok {
+	if !ok && strings.Count(f.Text, "\n") > maxQuotedLines {
+		q.shown[f] = nil
+	} else if !ok {
 		lines = f.Lines()
 		switch {
 		case !slices.ContainsFunc(lines, isYAMLEntry):

@@ -6,8 +6,14 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 )
 
-// perDocument is what a piece, its document and its Resource take beside the nodes.
-const perDocument = 320
+const (
+	// perDocument is what a piece, its document and its Resource take beside the nodes.
+	perDocument = 320
+	// perLine is for cutting a text into lines, as some warnings do.
+	perLine = 16
+	// largeDocument is a size in bytes.
+	largeDocument = 1 << 20
+)
 
 // LibraryCost returns about the most that yaml v3 allocates for a tree of the text. It
 // cannot be stopped on its way, so this counts the marks that may begin a node,
@@ -52,5 +58,5 @@ func endsToken(text string, i int) bool {
 }
 
 func documentsCost(text string) int64 {
-	return perDocument * int64(1+strings.Count(text, "\n---")+strings.Count(text, "\n..."))
+	return perLine*int64(strings.Count(text, "\n")) + perDocument*int64(1+strings.Count(text, "\n---")+strings.Count(text, "\n..."))
 }

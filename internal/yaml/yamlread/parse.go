@@ -47,6 +47,10 @@ func newParser(b *budget.Budget, at source.Pos) *parser {
 
 // parse reads the first document of s, with the fast reader if that will have it.
 func (p *parser) parse(s span) document {
+	// Only for a large document do the buffers of printing matter.
+	if len(s.text) > largeDocument && !p.budget.Spend(p.at, int64(len(s.text))*(budget.PerByte-budget.PerByteRead)) {
+		return document{err: p.budget.Err()}
+	}
 	above, inFile := 0, s.file != nil && s.indent == 0
 	if inFile {
 		above = s.file.LineBase() + s.above
