@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"k8s.io/apimachinery/pkg/util/version"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/build/helm"
@@ -88,8 +87,8 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 
 // withoutSuffix reduces a version such as v1.29.1+k3s1 to its numbers.
 func withoutSuffix(kubeVersion string) string {
-	if parsed, err := version.ParseGeneric(kubeVersion); err == nil {
-		return parsed.String()
+	if i := strings.IndexAny(kubeVersion, "+-"); i > 0 {
+		return kubeVersion[:i]
 	}
 	return kubeVersion
 }

@@ -20,7 +20,7 @@ const (
 	// maxText bounds its output, and the size of each value that a function gives it.
 	maxText = 4 << 20
 	// maxSteps bounds the turns of its loops, and its calls of other templates.
-	maxSteps = 1_000_000
+	maxSteps = 100_000
 )
 
 // stepFunction is called at the start of every loop body and template.

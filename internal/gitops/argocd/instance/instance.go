@@ -3,7 +3,6 @@
 package instance
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -39,12 +38,8 @@ type Instance struct {
 // Find returns the Argo CD that serves a unit: the one in the unit's namespace,
 // or else in the default one, or else wherever argocd-cm is.
 func Find(run *gitops.Run) (*Instance, error) {
-	i := &Instance{Namespace: DefaultNamespace, UnitNamespace: run.Id.Namespace, run: run}
-	isPlaced := run.Definition.Id().Namespace != "" || run.Id.Namespace != DefaultNamespace
-	if !isPlaced || run.Id.Namespace != DefaultNamespace {
-		i.Namespace = findNamespace(run)
-	}
-	if !isPlaced {
+	i := &Instance{Namespace: findNamespace(run), UnitNamespace: run.Id.Namespace, run: run}
+	if run.Definition.Id().Namespace == "" && run.Id.Namespace == DefaultNamespace {
 		i.UnitNamespace = i.Namespace
 	}
 	var err error
@@ -54,7 +49,7 @@ func Find(run *gitops.Run) (*Instance, error) {
 
 func findNamespace(run *gitops.Run) string {
 	var namespaces []string
-	for _, config := range run.List("", "ConfigMap", IsConfig) {
+	for _, config := range run.Named("", "ConfigMap", configName) {
 		if namespace := config.Id().Namespace; namespace != "" {
 			namespaces = append(namespaces, namespace)
 		}
@@ -76,7 +71,13 @@ func IsConfig(object *resource.Resource) bool {
 
 // configMap takes one with no namespace to be in Argo CD's, as its install manifests expect.
 func (i *Instance) configMap(name string) *resource.Resource {
-	return cmp.Or(i.run.Get("", "ConfigMap", i.Namespace, name), i.run.Get("", "ConfigMap", "", name))
+	all := i.run.Named("", "ConfigMap", name)
+	for _, namespace := range []string{i.Namespace, ""} {
+		if slices.ContainsFunc(all, func(object *resource.Resource) bool { return object.Id().Namespace == namespace }) {
+			return i.run.Get("", "ConfigMap", namespace, name)
+		}
+	}
+	return nil
 }
 
 // Flag reports whether argocd-cmd-params-cm turns an option of the servers on.

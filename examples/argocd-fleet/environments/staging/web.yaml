@@ -1,0 +1,2 @@
+version: 1.5.0
+replicas: 1

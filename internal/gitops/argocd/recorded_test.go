@@ -1,0 +1,144 @@
+package argocd_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/argocd"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/testing/peer"
+	"github.com/kply/kply/internal/yaml/emit"
+)
+
+// TestRecorded holds kply to what Argo CD 3.4.3 gave for each archive, whose
+// entry.yaml names the archive's own files by a URL under git.example.
+//
+// For each unit, want/KIND/NAMESPACE/NAME has its objects, a line of JSON each.
+// Where Argo CD failed, a file that ends in .failed has a part of kply's message,
+// and where only kply cannot go on, one that ends in .lacking. An Application
+// from another repository needs no file.
+func TestRecorded(t *testing.T) {
+	archives, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(archives) == 0 {
+		t.Fatalf("found no archives: %v", err)
+	}
+	for _, path := range archives {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			cluster, want := renderArchive(t, archive)
+			for _, u := range cluster.Units {
+				checkUnit(t, cluster, u, want)
+			}
+			for name := range want {
+				t.Errorf("no unit gives %s", name)
+			}
+		})
+	}
+}
+
+func renderArchive(t *testing.T, archive *txtar.Archive) (cluster gitops.Result, want map[string]string) {
+	options := gitops.Options{
+		Controllers: []gitops.Controller{new(argocd.Controller)},
+		Sources:     map[string]string{"https://git.example/fleet.git": "."},
+	}
+	want = map[string]string{}
+	for _, file := range archive.Files {
+		if name, ok := strings.CutPrefix(file.Name, "want/"); ok {
+			want[name] = string(file.Data)
+		} else if filepath.Base(file.Name) == "Chart.yaml" {
+			options.External.Helm = &helm.Program{Command: peer.Require(t, "helm")}
+		}
+	}
+	archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })
+	t.Chdir(t.TempDir())
+	dir, err := os.Getwd()
+	if err == nil {
+		err = txtar.Write(archive, dir)
+	}
+	if err == nil {
+		cluster, err = gitops.Render(t.Context(), []string{"entry.yaml"}, options)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cluster, want
+}
+
+// checkUnit takes the unit's file out of want.
+func checkUnit(t *testing.T, cluster gitops.Result, u *gitops.Unit, want map[string]string) {
+	name := u.String()
+	if u.OnlyLacks() {
+		name += ".lacking"
+	} else if u.Err != nil {
+		name += ".failed"
+	}
+	wanted, ok := want[name]
+	delete(want, name)
+	switch failure := diag.Resolve(cluster.Files, u.Err); {
+	case !ok && u.OnlyLacks() && strings.Contains(failure.Error(), "other.example"):
+	case !ok:
+		t.Errorf("unexpected %s: %v", name, failure)
+	case failure != nil:
+		if wanted == "" || !strings.Contains(failure.Error(), strings.TrimSpace(wanted)) {
+			t.Errorf("%s: got %v, want %s", name, failure, wanted)
+		}
+	default:
+		var got []string
+		for _, object := range u.Resources() {
+			data, err := emit.JSON(nil, object.Node())
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, string(data))
+		}
+		if diff := cmp.Diff(canonical(t, u, slices.Collect(strings.Lines(wanted))), canonical(t, u, got)); diff != "" {
+			t.Errorf("%s (-Argo CD +kply):\n%s", name, diff)
+		}
+	}
+}
+
+// canonical sorts objects. From generated Applications it takes the empty values that come and go in Argo CD's structs.
+func canonical(t *testing.T, u *gitops.Unit, objects []string) []string {
+	for i, text := range objects {
+		var object any
+		if err := json.Unmarshal([]byte(text), &object); err != nil {
+			t.Fatal(err)
+		}
+		if u.Kind == "ApplicationSet" {
+			dropEmpty(object)
+		}
+		data, _ := json.MarshalIndent(object, "", " ")
+		objects[i] = string(data)
+	}
+	return slices.Sorted(slices.Values(objects))
+}
+
+func dropEmpty(value any) (isEmpty bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, below := range value {
+			if dropEmpty(below) {
+				delete(value, key)
+			}
+		}
+		return len(value) == 0
+	case []any:
+		for _, item := range value {
+			dropEmpty(item)
+		}
+		return len(value) == 0
+	}
+	return value == nil || value == "" || value == false
+}
