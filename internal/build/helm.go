@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
@@ -21,6 +22,9 @@ const (
 	// helmMark keeps the namespace transformer away from an object.
 	helmMark = "internal.config.kubernetes.io/helm-generated"
 )
+
+// ErrHelmOff is the cause of the error for a chart, unless Options allows helm.
+var ErrHelmOff = errors.New("this chart needs helm, which is off")
 
 func (l *loading) helmCharts() []helm.Chart {
 	var charts []helm.Chart
@@ -88,7 +92,7 @@ func (l *loading) dependOnLock() {
 // prepareChart finds a chart and reads its values.
 func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Release, error) {
 	if !l.options.External.allowsHelm() {
-		return nil, diag.Errorf(chart.At, "this chart needs helm, which is off").Hint("build with --enable-helm")
+		return nil, diag.Errorf(chart.At, "%w", ErrHelmOff).Hint("build with --enable-helm")
 	}
 	if l.options.External.IgnoreConfigHome {
 		chart.ConfigHome = settings.Text{}

@@ -7,6 +7,7 @@ package function
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"go.yaml.in/yaml/v3"
@@ -15,6 +16,9 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 )
+
+// ErrOff is the cause of the error for a function or a plugin, unless Options allows them.
+var ErrOff = errors.New("plugins are off")
 
 // Options says which programs may run. The zero value allows none.
 type Options struct {
@@ -59,10 +63,10 @@ func Load(config Config, options Options, rep *diag.Reporter) (*Program, error) 
 		return nil, diag.Errorf(at, "%s is a container function, which kply does not run", kind.Value).
 			Hint("install the image's program and name it under exec.path, or build this tree with kustomize")
 	case !options.Plugins && spec != nil:
-		return nil, diag.Errorf(at, "%s is a function, and plugins are off", kind.Value).
+		return nil, diag.Errorf(at, "%s is a function, and %w", kind.Value, ErrOff).
 			Hint("if you trust this tree to run programs, build with --enable-alpha-plugins --enable-exec")
 	case !options.Plugins:
-		return nil, diag.Errorf(source.Of(kind), "%s is not built in, and plugins are off", kind.Value).
+		return nil, diag.Errorf(source.Of(kind), "%s is not built in, and %w", kind.Value, ErrOff).
 			Hint("built-in kinds have apiVersion: builtin; to run a plugin that you trust, build with --enable-alpha-plugins")
 	case spec != nil:
 		return loadKRM(config, spec, at, options, rep), nil

@@ -13,6 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/build/function"
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/kustomize/editargs"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -75,7 +78,33 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	return folder.Build(ctx, fileName, &k)
+	objects, err := folder.Build(ctx, fileName, &k)
+	return objects, s.blameFlags(err, flags)
+}
+
+// blameFlags tells, of each program that was off in a build, whether kply or Argo CD has it off.
+func (s *openSource) blameFlags(err error, flags gitops.BuildOptions) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var errs []error
+		for _, each := range joined.Unwrap() {
+			errs = append(errs, s.blameFlags(each, flags))
+		}
+		return errors.Join(errs...)
+	}
+	flag, allowed := "--enable-helm", flags.Helm
+	if errors.Is(err, function.ErrOff) {
+		flag, allowed = "--enable-alpha-plugins", flags.Plugins
+	} else if !errors.Is(err, build.ErrHelmOff) {
+		return err
+	}
+	switch {
+	case allowed:
+		return gitops.Lackf(s.Path.At, "in the kustomization, %v", err).Hint("give " + flag)
+	case !s.argo.At.Known():
+		return gitops.Lackf(s.Path.At, "in the kustomization, %v", err).
+			Hint("give " + flag + ", and with --given an argocd-cm that has it in kustomize.buildOptions")
+	}
+	return diag.Errorf(s.Path.At, "in the kustomization, %v", err).Also(s.argo.At, "kustomize.buildOptions has no "+flag+" here")
 }
 
 func (s *openSource) setImages(ctx context.Context, k *settings.Kustomization, o kustomizeOptions) error {
