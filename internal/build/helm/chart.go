@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/kply/kply/internal/input/reads"
@@ -151,8 +150,7 @@ func (r *Release) Render(ctx context.Context) (output []byte, err error) {
 	err = r.program.inScratch(ctx, r.chart.ConfigHome.Value, func(dir string, run runner) error {
 		args := r.args()
 		for i, file := range r.values {
-			// helm splits a path at commas, and names the file in its errors.
-			name := filepath.Join(dir, strconv.Itoa(i)+"-"+strings.NewReplacer(",", "_", `"`, "_").Replace(file.name))
+			name := filepath.Join(dir, valuesFileName(i, file.name))
 			if err := os.WriteFile(name, file.data, 0o600); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ type ignoreRule struct {
 func (f folder) readIgnoreRules(ctx context.Context) (ignoreRules, error) {
 	rules := ignoreRules{{pattern: "templates/.?*"}}
 	if _, err := f.Stat(ignoreFile); err != nil {
-		return rules, nil //nolint:nilerr // A chart need not have one.
+		return rules, nil // A chart need not have one.
 	}
 	text, err := f.bytes(ctx, ignoreFile)
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {

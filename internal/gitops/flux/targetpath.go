@@ -35,7 +35,7 @@ type step struct {
 func (s setting) into(v values) error {
 	r := &setReader{rest: s.path + "="}
 	if n := len(s.text); !s.literal {
-		if r.strings = n > 0 && s.text[0] == s.text[n-1] && strings.Contains(`"'`, s.text[:1]); r.strings {
+		if r.strings = n > 0 && s.text[0] == s.text[n-1] && (s.text[0] == '"' || s.text[0] == '\''); r.strings {
 			s.text = strings.Trim(s.text, `"'`)
 		}
 		r.rest += s.text
@@ -101,7 +101,7 @@ func (r *setReader) path() (steps []step, err error) {
 		case '=':
 			return steps, nil
 		case ',', 0:
-			return nil, errors.New(`Flux reads the value as helm reads --set, where a comma needs a \ before it`)
+			return nil, errors.New(`the value is read as helm reads --set, where a comma needs a \ before it`)
 		}
 	}
 	return nil, errors.New("the path is too long")
