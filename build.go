@@ -10,9 +10,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
@@ -41,6 +43,10 @@ type Options struct {
 	// in the build, or Schemas, which holds more CRDs or OpenAPI documents.
 	Validate bool
 	Schemas  []InputFile
+	// KubeVersion, such as 1.31, picks the API versions that Validate takes as served. Empty means 1.34.
+	KubeVersion string
+	// RequireSchemas makes Validate refuse an object whose kind has no schema.
+	RequireSchemas bool
 
 	// Corrected gives the plainly right result where kustomize loses or changes data.
 	Corrected bool
@@ -66,18 +72,24 @@ func Build(ctx context.Context, dir string, options Options) (*Result, error) {
 type Builder struct {
 	options Options
 	builder *build.Builder
+	// validator reads the schemas when it is first called.
+	validator func() (*validate.Validator, error)
 }
 
 // NewBuilder returns a Builder that has read nothing yet.
 func NewBuilder(options Options) *Builder {
-	return &Builder{options, build.New(options.forBuild())}
+	return newBuilder(options, options.forBuild())
 }
 
 // newTracingBuilder returns a Builder whose objects keep their revisions.
 func newTracingBuilder(options Options) *Builder {
 	traced := options.forBuild()
 	traced.Trace = true
-	return &Builder{options, build.New(traced)}
+	return newBuilder(options, traced)
+}
+
+func newBuilder(options Options, forBuild build.Options) *Builder {
+	return &Builder{options, build.New(forBuild), sync.OnceValues(func() (*validate.Validator, error) { return newValidator(options) })}
 }
 
 func (o Options) forBuild() build.Options {
@@ -112,7 +124,12 @@ func (b *Builder) run(ctx context.Context, dir string) (result *Result, read *re
 		result.documents, err = built.Objects.Documents(ctx)
 	}
 	if err == nil && b.options.Validate {
-		err = result.validate(b.options.Schemas)
+		validator, unusable := b.validator()
+		if unusable != nil {
+			return nil, built.Reads, unusable
+		}
+		roots, _ := result.nodes()
+		err = validator.Objects(roots, result.objects.Report)
 	}
 	if ctx.Err() != nil {
 		return nil, built.Reads, diag.Resolve(files, ctx.Err())

@@ -2,40 +2,45 @@ package kply
 
 import (
 	"errors"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
-	"github.com/kply/kply/internal/yaml/secret"
 )
 
-// validate checks the objects against the built-in schemas, their own CRDs and those in files.
-func (r *Result) validate(schemas []InputFile) error {
-	reader := manifestReader{files: r.files, rep: *r.objects.Report.Fork()}
+// newValidator reads the schema files, once for any number of builds. Its error is an *Error.
+func newValidator(options Options) (*validate.Validator, error) {
+	reader := newManifestReader(Manifests{})
+	documents, err := reader.schemaDocuments(options.Schemas)
+	if err != nil {
+		return nil, diag.Resolve(reader.files, err)
+	}
+	validator, err := validate.New(validate.Options{
+		Schemas: documents, KubeVersion: options.KubeVersion, RequireSchemas: options.RequireSchemas, Corrected: options.Corrected,
+	})
+	return validator, diag.Resolve(reader.files, err)
+}
+
+func (r *manifestReader) schemaDocuments(files []InputFile) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	var errs []error
-	for _, file := range schemas {
-		f, err := reader.decode(file)
+	for _, file := range files {
+		f, err := r.decode(file)
 		if err == nil {
 			var more []*yaml.Node
-			more, err = apiobject.Documents(f, &reader.rep)
+			more, err = apiobject.Documents(f, &r.rep)
 			documents = append(documents, more...)
 		}
 		errs = append(errs, err)
 	}
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-	roots, _ := r.nodes()
-	for _, root := range slices.Concat(roots, documents) {
-		if err := growth.Pay(root, 0.75, source.Of(root), r.objects.Report); err != nil {
-			return err
+	for _, root := range documents {
+		if err := growth.Pay(root, validate.DataCost, source.Of(root), &r.rep); err != nil {
+			return nil, err
 		}
-		secret.WithholdNames(root, r.objects.Report)
 	}
-	return validate.Objects(roots, documents, r.objects.Report)
+	return documents, errors.Join(errs...)
 }

@@ -2,29 +2,55 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/apischema"
 )
 
 // validationFlags are the flags of the commands that can check objects against schemas.
 type validationFlags struct {
-	validate bool
-	schemas  []string
+	validate       bool
+	schemas        []string
+	kubeVersion    string
+	requireSchemas bool
 }
 
 func (f *validationFlags) addTo(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.validate, "validate", false, "check the objects against the Kubernetes schemas and the CRDs in the build")
-	flags.StringArrayVar(&f.schemas, "schema", nil, "with --validate, a `file` or folder of more CRDs or OpenAPI documents")
+	flags.BoolVar(&f.validate, "validate", false, "check the objects as the API server would, offline")
+	f.addSchemaFlags(flags)
 }
 
-// apply reads the schemas into options.
-func (f *validationFlags) apply(a *app, options *kply.Options) (err error) {
-	if len(f.schemas) > 0 && !f.validate {
+// addSchemaFlags adds all but --validate, for a command that always does.
+func (f *validationFlags) addSchemaFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.schemas, "schema", nil, "validate with the CRDs or OpenAPI documents in this `file` or folder too")
+	flags.StringVar(&f.kubeVersion, "kube-version", "", "validate with the API versions of this `release` of Kubernetes (default "+apischema.Embedded.String()+")")
+	flags.BoolVar(&f.requireSchemas, "require-schemas", false, "in validating, refuse an object whose kind has no schema")
+}
+
+// apply sets the options, and refuses flags that would do nothing.
+func (f *validationFlags) apply(a *app, options *kply.Options) error {
+	switch options.Validate = f.validate; {
+	case f.validate:
+		return f.applySchemas(a, options)
+	case len(f.schemas) > 0:
 		return errors.New("--schema goes with --validate")
+	case f.kubeVersion != "":
+		return errors.New("--kube-version goes with --validate")
+	case f.requireSchemas:
+		return errors.New("--require-schemas goes with --validate")
 	}
-	options.Validate = f.validate
-	options.Schemas, err = (&manifestFlags{app: a}).read(f.schemas)
+	return nil
+}
+
+// applySchemas sets the options of addSchemaFlags. It reads folders to any depth.
+func (f *validationFlags) applySchemas(a *app, options *kply.Options) (err error) {
+	if _, err := apischema.ParseRelease(f.kubeVersion); err != nil {
+		return fmt.Errorf("--kube-version: %w", err)
+	}
+	options.KubeVersion, options.RequireSchemas = f.kubeVersion, f.requireSchemas
+	options.Schemas, err = (&manifestFlags{app: a, recursive: true}).read(f.schemas)
 	return err
 }

@@ -2,6 +2,7 @@ package apischema
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"sync"
 
@@ -135,8 +136,11 @@ func (c *Catalog) addOpenAPI(group Group) {
 				inherited.Schema = kind.Schema
 				return &inherited
 			}
-			c.definitions[kind.Schema.Name].addObjectFields()
-			c.link(c.definitions[kind.Schema.Name].Properties["metadata"])
+			// Other kinds may refer to the definition, and be in use by now.
+			own := *c.definitions[kind.Schema.Name]
+			own.Properties, own.linked = maps.Clone(own.Properties), false
+			own.addObjectFields()
+			kind.Schema = &own
 			return kind
 		})
 	}

@@ -143,7 +143,7 @@ func (c *Catalog) link(s *Schema) {
 		c.link(definition)
 		s.Type, s.Format, s.Enum, s.Open = definition.Type, definition.Format, definition.Enum, definition.Open
 		s.Properties, s.Required = definition.Properties, definition.Required
-		s.Values, s.Items = definition.Values, definition.Items
+		s.Values, s.Items, s.Constraints = definition.Values, definition.Items, definition.Constraints
 		s.MapType = cmp.Or(s.MapType, definition.MapType)
 		if s.ListType == "" {
 			s.ListType, s.ListKeys = definition.ListType, definition.ListKeys

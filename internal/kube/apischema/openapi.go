@@ -1,6 +1,7 @@
 package apischema
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ func ParseOpenAPI(document apiobject.Map) Group {
 		group.Definitions[shortName(name)] = parseSchema(definitions[name])
 		for _, gvk := range apiobject.MapsAt(definitions[name], gvkExtension) {
 			kind := &Kind{APIVersion: apiVersionOf(gvk), Kind: apiobject.Text(gvk, "kind"), Schema: &Schema{Name: shortName(name)}}
+			kind.LacksDefaults = document["definitions"] != nil
 			routes.describe(kind)
 			group.Kinds = append(group.Kinds, kind)
 		}
@@ -125,6 +127,7 @@ func parseContent(s *Schema, m apiobject.Map) {
 	s.Format = apiobject.Text(m, "format")
 	s.Required = stringsIn(m["required"])
 	s.Enum = stringsIn(m["enum"])
+	s.Constraints = parseConstraints(m)
 	s.Open = m["x-kubernetes-preserve-unknown-fields"] == true || m["additionalProperties"] == true
 	if typ := apiobject.Text(m, "type"); slices.Contains([]string{Object, Array, String, Integer, Number, Boolean}, typ) {
 		s.Type = typ
@@ -146,6 +149,7 @@ func parseContent(s *Schema, m apiobject.Map) {
 	}
 	if m["x-kubernetes-embedded-resource"] == true {
 		s.addObjectFields()
+		s.Required = append(s.Required, "apiVersion", "kind")
 	}
 }
 
@@ -158,6 +162,13 @@ func (s *Schema) setProperty(key string, property *Schema) {
 
 // addObjectFields adds the fields that every object has, whatever its CRD says.
 func (s *Schema) addObjectFields() {
+	if own, _ := s.Properties["metadata"].Field("name"); own != nil && own.Constraints != nil {
+		// That is all that a CRD may ask of metadata.
+		constraints := *cmp.Or(s.Constraints, &Constraints{})
+		metadata := &Schema{Properties: map[string]*Schema{"name": own}}
+		constraints.AllOf = append(slices.Clip(constraints.AllOf), &Schema{Properties: map[string]*Schema{"metadata": metadata}})
+		s.Constraints = &constraints
+	}
 	s.setProperty("apiVersion", &Schema{Type: String})
 	s.setProperty("kind", &Schema{Type: String})
 	s.setProperty("metadata", &Schema{Name: ObjectMeta})

@@ -59,6 +59,9 @@ type Schema struct {
 	Open bool `json:"open,omitempty"`
 	Zero Zero `json:"zero,omitempty"`
 
+	// Constraints is nil if there are none. The built-in kinds have theirs as code.
+	Constraints *Constraints `json:"-"`
+
 	// How server-side apply merges.
 	ListType string   `json:"listType,omitempty"`
 	ListKeys []string `json:"listKeys,omitempty"`
@@ -149,6 +152,8 @@ type Kind struct {
 	BuiltIn bool `json:"-"`
 	// Approximate tells that Schema is that of a later version.
 	Approximate bool `json:"-"`
+	// LacksDefaults tells that Schema came from OpenAPI v2, which has no defaults, nulls or alternatives.
+	LacksDefaults bool `json:"-"`
 	// Guessed tells that no schema was found: only metadata is described.
 	Guessed bool `json:"-"`
 }

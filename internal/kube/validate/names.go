@@ -1,12 +1,11 @@
 package validate
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/yaml/yamlpath"
+	netutils "k8s.io/utils/net"
 )
 
 // A syntax returns what it expects of a text that does not follow it, or else "".
@@ -65,65 +64,49 @@ func labelValue(text string) string {
 	return unless(validation.IsValidLabelValue(text), "a label value: at most 63 letters, digits, dashes, underscores and dots"+ends)
 }
 
-// nameSyntax returns the rule for the names of the object's kind.
-func (c *checker) nameSyntax() syntax {
-	switch {
-	case c.kind.Guessed:
-		return pathSegment
-	case !c.kind.BuiltIn:
-		return dnsSubdomain
+// namePrefix is the rule for a name to which the server may append.
+func namePrefix(text string) string {
+	if len(text) > 1 && strings.HasSuffix(text, "-") {
+		text = text[:len(text)-2] + "a"
 	}
-	switch c.kind.Kind {
-	case "Namespace", "StatefulSet":
-		return dnsLabel
-	case "Service":
-		return serviceName
-	case "CronJob":
-		return cronJobName
-	case "APIService", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "CSIDriver", "Event", "IPAddress",
-		"PodDisruptionBudget", "Role", "RoleBinding":
-		return pathSegment
-	}
-	return dnsSubdomain
+	return dnsSubdomain(text)
 }
 
-// identity checks the object's own metadata.
-func (c *checker) identity() {
-	path := yamlpath.Of("metadata")
-	metadata := apiobject.MapAt(c.object.Data, "metadata")
-	if (metadata["name"] == nil || metadata["name"] == "") && metadata["generateName"] == nil {
-		c.report(c.errorf(c.object.At(path), "missing required field metadata.name"))
-	}
-	c.text(metadata["name"], path.Key("name"), c.nameSyntax())
-	if !c.kind.ClusterScoped && !c.kind.Guessed {
-		c.text(metadata["namespace"], path.Key("namespace"), dnsLabel)
-	}
-	c.labelsAndAnnotations(metadata, path)
+func hostName(text string) string {
+	return dnsSubdomain(strings.TrimPrefix(text, "*."))
 }
 
-func (c *checker) labelsAndAnnotations(metadata apiobject.Map, path yamlpath.Path) {
-	c.labels(apiobject.MapAt(metadata, "labels"), path.Key("labels"))
-	c.keys(apiobject.MapAt(metadata, "annotations"), path.Key("annotations"), annotationKey)
+func ipAddress(text string) string {
+	if netutils.ParseIPSloppy(text) == nil {
+		return "an IP address"
+	}
+	return ""
 }
 
-func (c *checker) labels(labels apiobject.Map, path yamlpath.Path) {
-	c.keys(labels, path, labelKey)
-	for _, key := range apiobject.Keys(labels) {
-		c.text(labels[key], path.Key(key), labelValue)
+func cidr(text string) string {
+	if _, _, err := netutils.ParseCIDRSloppy(text); err != nil {
+		return "a range of addresses such as 10.0.0.0/8"
 	}
+	return ""
 }
 
-func (c *checker) keys(m apiobject.Map, path yamlpath.Path, rule syntax) {
-	for _, key := range apiobject.Keys(m) {
-		if expected := rule(key); expected != "" {
-			c.report(c.errorf(c.object.KeyAt(path.Key(key)), "invalid key %s: expected %s", path.Key(key), expected))
-		}
+func absolutePath(text string) string {
+	if !strings.HasPrefix(text, "/") {
+		return "a path that starts with /"
 	}
+	return ""
 }
 
-// text checks a string, if it is one and is not empty.
-func (c *checker) text(value any, path yamlpath.Path, rule syntax) {
-	if text := apiobject.Text(value); text != "" && rule(text) != "" {
-		c.report(c.expected(path, rule(text)))
+func descendingPath(text string) string {
+	if slices.Contains(strings.Split(text, "/"), "..") {
+		return "a path without .."
 	}
+	return ""
+}
+
+func relativePath(text string) string {
+	if strings.HasPrefix(text, "/") {
+		return "a relative path"
+	}
+	return descendingPath(text)
 }

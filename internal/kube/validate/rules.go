@@ -2,31 +2,26 @@ package validate
 
 import (
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
-	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
-// required reports missing fields, except those that a misspelt one was meant to be.
-func (c *checker) required(s *apischema.Schema, m apiobject.Map, path yamlpath.Path, meant []string) {
-	keys := s.Required
-	if c.kind.BuiltIn {
-		keys = enforced(s)
+// builtInRules checks one value of a built-in kind, once all inside it has been checked.
+func builtInRules(f *field) {
+	if len(f.schema.Enum) > 0 && f.value != "" {
+		f.oneOf(f.schema.Enum...)
 	}
-	for _, key := range keys {
-		field, _ := s.Field(key)
-		value, present := m[key]
-		excused := field != nil && (field.Default != nil || field.Nullable && present)
-		if value == nil && !excused && !slices.Contains(meant, key) {
-			c.report(c.errorf(c.object.KeyAt(path), "missing required field %s", path.Key(key)))
+	if apiobject.MapAt(f.value) == nil {
+		return
+	}
+	for _, required := range f.pick(enforced(f.schema)...) {
+		if required.effective() == nil {
+			required.missing()
 		}
+	}
+	if rules := rulesOf(f.schema.Name); rules != nil {
+		rules(f)
 	}
 }
 
@@ -54,83 +49,132 @@ func enforced(s *apischema.Schema) []string {
 	return slices.DeleteFunc(slices.Clone(s.Required), func(key string) bool { return key == "lun" })
 }
 
-func (c *checker) enum(s *apischema.Schema, value any, path yamlpath.Path) {
-	text, isText := value.(string)
-	if !isText || len(s.Enum) == 0 || slices.Contains(s.Enum, text) || text == "" && c.kind.BuiltIn {
-		return
-	}
-	c.report(c.expected(path, "one of "+strings.Join(s.Enum, ", ")).Hint(diag.DidYouMean(text, s.Enum)))
-}
-
-// rules checks what schemas cannot say about a built-in type.
-func (c *checker) rules(s *apischema.Schema, m apiobject.Map, path yamlpath.Path) {
-	if !c.kind.BuiltIn {
-		return
-	}
-	switch s.Name {
-	case "apps.v1.DaemonSetSpec", "apps.v1.DeploymentSpec", "apps.v1.ReplicaSetSpec", "apps.v1.StatefulSetSpec":
-		c.selects(apiobject.MapAt(m, "selector"), m, path)
-	case "batch.v1.JobSpec":
-		if m["manualSelector"] == true {
-			c.selects(apiobject.MapAt(m, "selector"), m, path)
-		}
+// rulesOf returns what the server asks of a built-in type beyond its schema, or nil.
+func rulesOf(definition string) func(*field) {
+	switch definition {
+	case "apps.v1.DaemonSetSpec":
+		return daemonSet
+	case "apps.v1.DeploymentSpec":
+		return deployment
+	case "apps.v1.ReplicaSetSpec":
+		return replicated
+	case "apps.v1.StatefulSetSpec":
+		return statefulSet
 	case "core.v1.ReplicationControllerSpec":
-		if selector := apiobject.MapAt(m, "selector"); len(selector) > 0 {
-			c.selects(apiobject.Map{"matchLabels": selector}, m, path)
-		}
-	case "core.v1.ConfigMap", "core.v1.Secret":
-		for _, section := range []string{"data", "binaryData", "stringData"} {
-			c.keys(apiobject.MapAt(m, section), path.Key(section), dataKey)
-		}
-	case "core.v1.Container", "core.v1.ServicePort", "core.v1.Volume":
-		c.text(m["name"], path.Key("name"), dnsLabel)
-	case "core.v1.ContainerPort":
-		c.text(m["name"], path.Key("name"), portName)
-	case "core.v1.PodSpec":
-		c.labels(apiobject.MapAt(m, "nodeSelector"), path.Key("nodeSelector"))
-	case "core.v1.PodTemplateSpec":
-		c.labelsAndAnnotations(apiobject.MapAt(m, "metadata"), path.Key("metadata"))
-	case "core.v1.ServiceSpec":
-		c.labels(apiobject.MapAt(m, "selector"), path.Key("selector"))
-	case "meta.v1.LabelSelector":
-		c.labels(apiobject.MapAt(m, "matchLabels"), path.Key("matchLabels"))
-	}
-}
+		return replicationController
+	case "batch.v1.Job":
+		return job
+	case "batch.v1.JobSpec":
+		return jobSpec
+	case "batch.v1.CronJobSpec":
+		return cronJob
 
-// selects checks that a workload's selector matches the labels of its template.
-func (c *checker) selects(selector, spec apiobject.Map, path yamlpath.Path) {
-	if selector == nil || apiobject.MapAt(spec, "template") == nil {
-		return
+	case "core.v1.PodTemplateSpec":
+		return podTemplate
+	case "core.v1.PodSpec":
+		return pod
+	case "core.v1.PodSecurityContext":
+		return podSecurity
+	case "core.v1.SecurityContext":
+		return containerSecurity
+	case "core.v1.SeccompProfile", "core.v1.AppArmorProfile":
+		return securityProfile
+	case "core.v1.Container":
+		return container
+	case "core.v1.ContainerPort":
+		return containerPort
+	case "core.v1.Probe":
+		return probe
+	case "core.v1.LifecycleHandler":
+		return lifecycleHandler
+	case "core.v1.EnvVar":
+		return envVar
+	case "core.v1.EnvFromSource":
+		return envFrom
+	case "core.v1.ResourceFieldSelector":
+		return resourceField
+
+	case "core.v1.Toleration":
+		return toleration
+	case "core.v1.NodeSelectorTerm":
+		return nodeSelectorTerm
+	case "core.v1.PodAffinityTerm":
+		return affinityTerm
+	case "core.v1.PreferredSchedulingTerm", "core.v1.WeightedPodAffinityTerm":
+		return weightedTerm
+	case "core.v1.TopologySpreadConstraint":
+		return spreadConstraint
+	case "meta.v1.LabelSelector":
+		return labelSelector
+
+	case "core.v1.Volume":
+		return volume
+	case "core.v1.VolumeProjection":
+		return projection
+	case "core.v1.KeyToPath":
+		return keyToPath
+	case "core.v1.DownwardAPIVolumeFile":
+		return downwardFile
+	case "core.v1.HostPathVolumeSource":
+		return hostPath
+	case "core.v1.NFSVolumeSource":
+		return nfs
+	case "core.v1.VolumeMount":
+		return volumeMount
+	case "core.v1.PersistentVolumeClaimSpec":
+		return claim
+	case "core.v1.PersistentVolume":
+		return persistentVolume
+	case "storage.v1.StorageClass":
+		return storageClass
+
+	case "core.v1.ServiceSpec":
+		return service
+	case "core.v1.ServicePort":
+		return servicePort
+	case "networking.v1.Ingress":
+		return ingress
+	case "networking.v1.HTTPIngressPath":
+		return ingressPath
+	case "networking.v1.IngressBackend":
+		return ingressBackend
+	case "networking.v1.NetworkPolicyPort":
+		return policyPort
+	case "networking.v1.NetworkPolicyPeer":
+		return policyPeer
+
+	case "autoscaling.v1.HorizontalPodAutoscalerSpec", "autoscaling.v2.HorizontalPodAutoscalerSpec":
+		return autoscaler
+	case "autoscaling.v2.MetricSpec":
+		return metric
+	case "autoscaling.v2.HPAScalingRules":
+		return scalingRules
+	case "policy.v1.PodDisruptionBudgetSpec":
+		return disruptionBudget
+
+	case "rbac.v1.PolicyRule":
+		return policyRule
+	case "rbac.v1.AggregationRule":
+		return aggregationRule
+	case "rbac.v1.RoleRef":
+		return roleRef
+	case "rbac.v1.Subject":
+		return subject
+	case "core.v1.ConfigMap":
+		return configMap
+	case "core.v1.Secret":
+		return secretData
+	case "core.v1.ResourceQuotaSpec":
+		return quota
+	case "core.v1.LimitRangeItem":
+		return limitRange
+	case "scheduling.v1.PriorityClass":
+		return priorityClass
+
+	case "apiextensions.v1.CustomResourceDefinition":
+		return customDefinition
+	case "admissionregistration.v1.MutatingWebhookConfiguration", "admissionregistration.v1.ValidatingWebhookConfiguration":
+		return webhooks
 	}
-	podLabels := labels.Set{}
-	for key, value := range apiobject.MapAt(spec, "template", "metadata", "labels") {
-		podLabels[key] = apiobject.Text(value)
-	}
-	labelsPath := path.Key("template", "metadata", "labels")
-	mismatch := func(at yamlpath.Path, label string) {
-		c.report(c.errorf(c.object.At(at), "%s does not match %s", at, labelsPath).Also(c.object.At(labelsPath.Key(label)), "the template's labels"))
-	}
-	wanted := apiobject.MapAt(selector, "matchLabels")
-	expressions := apiobject.MapsAt(selector, "matchExpressions")
-	if len(wanted) == 0 && len(expressions) == 0 {
-		c.report(c.expected(path.Key("selector"), "matchLabels or matchExpressions"))
-	}
-	for _, key := range apiobject.Keys(wanted) {
-		if !podLabels.Has(key) || podLabels[key] != apiobject.Text(wanted[key]) {
-			mismatch(path.Key("selector", "matchLabels", key), key)
-		}
-	}
-	for i, raw := range expressions {
-		at := path.Key("selector", "matchExpressions").Item(i)
-		var expression metav1.LabelSelectorRequirement
-		if runtime.DefaultUnstructuredConverter.FromUnstructured(raw, &expression) != nil {
-			continue // Reported as a wrong type.
-		}
-		parsed, err := metav1.LabelSelectorAsSelector(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{expression}})
-		if err != nil {
-			c.report(c.expected(at, "a key with In or NotIn and values, or with Exists or DoesNotExist and none"))
-		} else if !parsed.Matches(podLabels) {
-			mismatch(at, expression.Key)
-		}
-	}
+	return nil
 }

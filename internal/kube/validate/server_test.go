@@ -2,16 +2,18 @@ package validate_test
 
 import (
 	"bytes"
-	"cmp"
+	"fmt"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/testing/peer"
@@ -77,10 +79,38 @@ func TestServerAgreesOnTheCases(t *testing.T) {
 	s.mustRefuse(t)
 }
 
+// TestServerAgreesOnTheRules wants the server to refuse exactly the variants that the
+// validator does. One with a note may go either way.
+func TestServerAgreesOnTheRules(t *testing.T) {
+	s := newServer(t)
+	ruleFiles(t, func(t *testing.T, _ string, archive *txtar.Archive) {
+		var variants []variant
+		var objects []apiobject.Map
+		for _, section := range readVariants(t, archive) {
+			if crd := section[0].crd; crd != nil && !s.install(t, crd) {
+				t.FailNow()
+			}
+			for _, v := range section {
+				variants, objects = append(variants, v), append(objects, v.object)
+			}
+		}
+		for i, answer := range s.answers(t, objects) {
+			switch v := variants[i]; {
+			case v.refused && isAcceptance(answer):
+				t.Errorf("the server accepts %s%s", v.patch, v.said)
+			case v.said == "" && !isAcceptance(answer):
+				out, _ := s.run(apiobject.JSON(v.object), "create", "--dry-run=server", "--validate=strict", "-f", "-")
+				t.Errorf("the server refuses %s%s", v.patch, out)
+			}
+		}
+	})
+}
+
 type server struct {
-	kubectl  string
-	seen     map[string]bool
-	rejected []rejection
+	kubectl   string
+	validator *validate.Validator
+	seen      map[string]bool
+	rejected  []rejection
 }
 
 type rejection struct {
@@ -92,22 +122,25 @@ type rejection struct {
 }
 
 func newServer(t *testing.T) *server {
-	return &server{kubectl: peer.RequireServer(t), seen: map[string]bool{}}
+	validator, _ := validate.New(validate.Options{})
+	return &server{kubectl: peer.RequireServer(t), validator: validator, seen: map[string]bool{}}
 }
 
 func (s *server) collect(where string, objects []apiobject.Object) {
-	var catalog apischema.Catalog
-	catalog.AddCRDs(objects)
+	var roots []*yaml.Node
 	for _, object := range objects {
-		kind := catalog.KindOf(object.Data)
-		reason := cmp.Or(validate.Kind(object, &catalog), validate.Object(object, kind, validate.Rules))
+		roots = append(roots, object.Node)
+	}
+	validator := s.validator.WithCRDs(roots)
+	for _, object := range objects {
+		reason := validator.Objects([]*yaml.Node{object.Node}, new(diag.Reporter))
 		if reason == nil || s.seen[string(apiobject.JSON(object.Data))] {
 			continue
 		}
 		s.seen[string(apiobject.JSON(object.Data))] = true
 		r := rejection{where: where, data: object.Data, reason: reason}
 		for _, crd := range objects {
-			if r.crd == nil && apiobject.Text(crd.Data, "spec", "names", "kind") == kind.Kind &&
+			if r.crd == nil && apiobject.Text(crd.Data, "spec", "names", "kind") == object.Data["kind"] &&
 				apiobject.Text(crd.Data, "spec", "group") == apiobject.RefOf(object.Data).Group() {
 				r.crd = crd.Data
 			}
@@ -139,26 +172,37 @@ func (s *server) mustRefuse(t *testing.T) {
 }
 
 func (s *server) send(t *testing.T, batch []rejection) {
-	if len(batch) == 0 {
-		return
+	var objects []apiobject.Map
+	for _, r := range batch {
+		objects = append(objects, r.data)
+	}
+	for i, answer := range s.answers(t, objects) {
+		if isAcceptance(answer) {
+			t.Errorf("%s: the server accepts %s, but: %v", batch[i].where, apiobject.Describe(batch[i].data), batch[i].reason)
+		}
+	}
+}
+
+func isAcceptance(answer string) bool {
+	return strings.Contains(answer, "created (server dry run)")
+}
+
+// answers sends objects in one run of kubectl, and returns what it prints for each. That is
+// nothing for a refusal: errors come at the end.
+func (s *server) answers(t *testing.T, objects []apiobject.Map) []string {
+	if len(objects) == 0 {
+		return nil
 	}
 	var stream []byte
-	for _, r := range batch {
-		stream = append(append(append(stream, "---\n"...), apiobject.JSON(r.data)...), '\n')
+	for _, object := range objects {
+		stream = fmt.Appendf(stream, "---\n%s\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: between-the-objects}}\n", apiobject.JSON(object))
 	}
-	stream = append(stream, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: last-of-the-batch}}"...)
 	out, _ := s.run(stream, "create", "--dry-run=server", "--validate=strict", "-f", "-")
-	accepted := strings.Count(out, "created (server dry run)") > 1 || strings.Contains(out, "(AlreadyExists)")
-	switch {
-	case !strings.Contains(out, "configmap/last-of-the-batch created"):
-		t.Errorf("the batch was not sent to its end: %s", out)
-	case !accepted:
-	case len(batch) == 1:
-		t.Errorf("%s: the server accepts %s, but: %v", batch[0].where, apiobject.Describe(batch[0].data), batch[0].reason)
-	default:
-		s.send(t, batch[:len(batch)/2])
-		s.send(t, batch[len(batch)/2:])
+	answers := strings.Split(out, "configmap/between-the-objects created (server dry run)")
+	if len(answers) != len(objects)+1 || strings.Contains(out, "(AlreadyExists)") {
+		t.Fatalf("not every object was judged by its content: %s", out)
 	}
+	return answers[:len(objects)]
 }
 
 // install reports whether the server takes the CRD. If not, it takes none of its objects.

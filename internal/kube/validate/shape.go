@@ -2,7 +2,6 @@ package validate
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -12,90 +11,66 @@ import (
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
-// Level says how much Object checks. Each level includes those before it.
-type Level int
-
-const (
-	// Types finds values of the wrong type.
-	Types Level = iota
-	// Fields also finds unknown fields: all that strict decoding refuses.
-	Fields
-	// Rules also finds missing fields, and names and values that are not allowed.
-	Rules
-)
-
-// Object checks one object against its kind.
-func Object(object apiobject.Object, kind *apischema.Kind, level Level) error {
-	c := &checker{object: object, kind: kind}
-	c.value(kind.Schema, object.Data, nil, level)
-	if level == Rules {
-		c.identity()
-	}
-	return errors.Join(c.errs...)
-}
-
-type checker struct {
-	object apiobject.Object
-	kind   *apischema.Kind
-	errs   []error
-}
-
-func (c *checker) errorf(at source.Pos, format string, args ...any) *diag.Problem {
-	return diag.Errorf(at, "%s: %s", apiobject.Describe(c.object.Data), fmt.Sprintf(format, args...))
-}
-
-func (c *checker) expected(path yamlpath.Path, what string) *diag.Problem {
-	return c.errorf(c.object.At(path), "%s: expected %s", path, what)
-}
-
-func (c *checker) report(err error) { c.errs = append(c.errs, err) }
-
-func (c *checker) value(s *apischema.Schema, value any, path yamlpath.Path, level Level) {
-	if s == nil || value == nil || s.Type == "" && c.kind.BuiltIn {
+// walk holds f and all below it to their schemas, the innermost first.
+func (f *field) walk(level Level) {
+	s := f.schema
+	if s == nil || s.Type == "" && f.kind.BuiltIn || f.value == nil && !f.isForbiddenNull(level) {
 		return
 	}
-	if name, ok := hasType(s, value); !ok {
-		c.report(c.expected(path, name+", found "+apiobject.DescribeValue(value)).Hint(typeHint(s, value)))
+	if name, ok := hasType(s, f.value); !ok {
+		f.expected(name + ", found " + apiobject.DescribeValue(f.value)).Hint(typeHint(s, f.value))
+		f.close()
 		return
 	}
-	switch v := value.(type) {
+	switch f.value.(type) {
 	case apiobject.Map:
-		c.fields(s, v, path, level)
+		f.walkEntries(level)
 	case []any:
-		for i, item := range v {
-			c.value(s.Items, item, path.Item(i, s.Selector(item)...), level)
+		for _, item := range f.items() {
+			item.walk(level)
 		}
 	default:
-		if form := c.missedForm(s, value); form != "" {
-			c.report(c.expected(path, form))
-		} else if level == Rules {
-			c.enum(s, value, path)
+		if f.kind.BuiltIn && missedForm(s, f.value) != "" {
+			f.expected(missedForm(s, f.value))
+		}
+	}
+	switch {
+	case level < Rules:
+	case f.kind.BuiltIn:
+		builtInRules(f)
+	default:
+		customRules(f)
+	}
+}
+
+// isForbiddenNull is for a null item in a custom object. Go types read it as a zero, and a null field is dropped.
+func (f *field) isForbiddenNull(level Level) bool {
+	return level == Rules && f.index >= 0 && !f.kind.BuiltIn && !f.kind.LacksDefaults && !f.schema.Nullable && f.schema.Default == nil &&
+		(f.parent.parent == nil || f.parent.parent.schema.Name != apischema.ObjectMeta)
+}
+
+func (f *field) walkEntries(level Level) {
+	for _, entry := range f.entries() {
+		switch _, known := f.schema.Field(entry.key); {
+		case known && f.parent == nil && entry.key == "status" && (f.kind.Status || f.kind.BuiltIn):
+			entry.walk(min(level, Fields)) // The server reads it, then drops it.
+		case known:
+			entry.walk(level)
+		case level >= Fields && !f.inBranch:
+			entry.unknown()
 		}
 	}
 }
 
-func (c *checker) fields(s *apischema.Schema, m apiobject.Map, path yamlpath.Path, level Level) {
-	var meant []string
-	for _, key := range apiobject.Keys(m) {
-		field, known := s.Field(key)
-		switch {
-		case known && path == nil && key == "status" && (c.kind.Status || c.kind.BuiltIn):
-			c.value(field, m[key], path.Key(key), min(level, Fields)) // The server reads it, then drops it.
-		case known:
-			c.value(field, m[key], path.Key(key), level)
-		case level >= Fields:
-			names := slices.Collect(maps.Keys(s.Properties))
-			meant = append(meant, diag.Nearest(key, names))
-			c.report(c.errorf(c.object.KeyAt(path.Key(key)), "unknown field %s", path.Key(key)).Hint(unknownFieldHint(s, key, names)))
-		}
-	}
-	if level == Rules {
-		c.required(s, m, path, meant)
-		c.rules(s, m, path)
+// unknown reports a field that the schema lacks, and excuses the absence of the one that was meant.
+func (f *field) unknown() {
+	s := f.parent.schema
+	names := slices.Collect(maps.Keys(s.Properties))
+	f.asKey().reportAt(f.object.KeyAt(f.path()), "unknown field %s", f).Hint(unknownFieldHint(s, f.key, names))
+	if meant := f.parent.get(diag.Nearest(f.key, names)); meant.value == nil {
+		meant.close()
 	}
 }
 
@@ -153,10 +128,7 @@ func typeHint(s *apischema.Schema, value any) string {
 }
 
 // missedForm describes the form that a Go type demands of a scalar which lacks it.
-func (c *checker) missedForm(s *apischema.Schema, value any) string {
-	if !c.kind.BuiltIn {
-		return ""
-	}
+func missedForm(s *apischema.Schema, value any) string {
 	switch number, _ := value.(int64); {
 	case s.Type == apischema.Quantity:
 		if _, ok := apiobject.Quantity(value); !ok {

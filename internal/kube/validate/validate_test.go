@@ -1,6 +1,7 @@
 package validate_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -24,6 +25,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected diagnostics in testdata")
 
 // A testCase is a file of testdata: objects.yaml, perhaps schema.yaml, and last the diagnostics.
+// Its comment may hold the flags --kube-version and --require-schemas.
 type testCase struct {
 	archive          *txtar.Archive
 	files            *source.Set
@@ -50,18 +52,34 @@ func readCase(t *testing.T, name string) testCase {
 	return c
 }
 
+func (c testCase) validate(rep *diag.Reporter) error {
+	options := validate.Options{Schemas: c.schemas, RequireSchemas: bytes.Contains(c.archive.Comment, []byte("--require-schemas"))}
+	if _, after, found := strings.Cut(string(c.archive.Comment), "--kube-version "); found {
+		options.KubeVersion = strings.Fields(after)[0]
+	}
+	validator, err := validate.New(options)
+	if err != nil {
+		return err
+	}
+	return validator.Objects(c.objects, rep)
+}
+
+func conclude(files *source.Set, rep *diag.Reporter, err error) []diag.Diagnostic {
+	diagnostics, err := rep.Conclude(files, diag.Policy{}, err)
+	if failure, ok := errors.AsType[*diag.Error](err); ok {
+		return failure.Diagnostics
+	}
+	return diagnostics
+}
+
 func TestCases(t *testing.T) {
 	names, _ := filepath.Glob("testdata/*.txtar")
 	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			c := readCase(t, name)
 			var rep diag.Reporter
-			diagnostics, err := rep.Conclude(c.files, diag.Policy{}, validate.Objects(c.objects, c.schemas, &rep))
-			if failure, ok := errors.AsType[*diag.Error](err); ok {
-				diagnostics = failure.Diagnostics
-			}
 			var got strings.Builder
-			for _, d := range diagnostics {
+			for _, d := range conclude(c.files, &rep, c.validate(&rep)) {
 				fmt.Fprintln(&got, d)
 				if d.Hint != "" {
 					fmt.Fprintln(&got, " ", d.Hint)

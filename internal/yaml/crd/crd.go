@@ -47,6 +47,8 @@ type Version struct {
 	Subresources *yaml.Node
 	// SchemaPath leads from the root of the definition to Schema.
 	SchemaPath yamlpath.Path
+	// Withdrawn tells that the version is declared with served: false.
+	Withdrawn bool
 }
 
 // Versions returns the versions of the kind. A v1beta1 definition may name only
@@ -66,6 +68,7 @@ func (d Definition) Versions() []Version {
 			Schema:       schemaPath.Get(d.Node),
 			Subresources: cmp.Or(node.Get(own, "subresources"), node.Get(spec, "subresources")),
 			SchemaPath:   schemaPath,
+			Withdrawn:    strings.EqualFold(node.Text(own, "served"), "false"),
 		})
 	}
 	for i, version := range node.Items(node.Get(spec, "versions")) {
@@ -78,7 +81,11 @@ func (d Definition) Versions() []Version {
 }
 
 // Index finds definitions by group and kind. The zero Index is empty.
-type Index struct{ byKind map[groupKind]Definition }
+type Index struct {
+	byKind map[groupKind]Definition
+	// byName holds them by their kind in lower case.
+	byName map[string][]Definition
+}
 
 type groupKind struct{ group, kind string }
 
@@ -89,11 +96,12 @@ func (x *Index) Add(objects ...*yaml.Node) {
 			continue
 		}
 		if x.byKind == nil {
-			x.byKind = map[groupKind]Definition{}
+			x.byKind, x.byName = map[groupKind]Definition{}, map[string][]Definition{}
 		}
 		d := Definition{root}
 		if key := (groupKind{d.Group(), d.Kind()}); key.kind != "" && x.byKind[key].Node == nil {
-			x.byKind[key] = d
+			name := strings.ToLower(key.kind)
+			x.byKind[key], x.byName[name] = d, append(x.byName[name], d)
 		}
 	}
 }
@@ -103,3 +111,6 @@ func (x *Index) Find(object objectid.Ref) (Definition, bool) {
 	d, ok := x.byKind[groupKind{object.Group(), object.Kind}]
 	return d, ok
 }
+
+// Named returns the definitions of a kind in any group and any letter case.
+func (x *Index) Named(kind string) []Definition { return x.byName[strings.ToLower(kind)] }

@@ -1,0 +1,80 @@
+package apischema
+
+import (
+	"slices"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+)
+
+// Constraints is what a CRD asks of a value beyond its shape.
+type Constraints struct {
+	Pattern    string
+	MultipleOf float64
+	// Value bounds a number. The others bound the size of a string, a list and a map.
+	Value, Length, Items, Properties Range
+	// Enum holds the allowed values as JSON, if not all are strings.
+	Enum []string
+	// Not has at most one schema.
+	AllOf, AnyOf, OneOf, Not []*Schema
+	Rules                    []Rule
+}
+
+// Range bounds a number. A nil end is open.
+type Range struct {
+	Min, Max                 *float64
+	ExcludesMin, ExcludesMax bool
+}
+
+// Rule is an item of x-kubernetes-validations.
+type Rule struct{ Expression, Message, FieldPath string }
+
+// parseConstraints returns nil for a schema that has none, as most do.
+func parseConstraints(m apiobject.Map) *Constraints {
+	found := false
+	get := func(key string) any {
+		found = found || m[key] != nil
+		return m[key]
+	}
+	bounds := func(least, most string) Range { return Range{Min: numberIn(get(least)), Max: numberIn(get(most))} }
+	branches := func(list any) (schemas []*Schema) {
+		for _, branch := range apiobject.ListAt(list) {
+			schemas = append(schemas, parseSchema(branch))
+		}
+		return schemas
+	}
+	c := Constraints{
+		Pattern: apiobject.Text(get("pattern")),
+		Value:   bounds("minimum", "maximum"), Length: bounds("minLength", "maxLength"),
+		Items: bounds("minItems", "maxItems"), Properties: bounds("minProperties", "maxProperties"),
+		AllOf: branches(get("allOf")), AnyOf: branches(get("anyOf")), OneOf: branches(get("oneOf")),
+	}
+	c.Value.ExcludesMin, c.Value.ExcludesMax = m["exclusiveMinimum"] == true, m["exclusiveMaximum"] == true
+	if step := numberIn(get("multipleOf")); step != nil {
+		c.MultipleOf = *step
+	}
+	if not := apiobject.MapAt(get("not")); not != nil {
+		c.Not = []*Schema{parseSchema(not)}
+	}
+	if choices := apiobject.ListAt(m, "enum"); slices.ContainsFunc(choices, func(choice any) bool { return apiobject.DescribeValue(choice) != "a string" }) {
+		for _, choice := range apiobject.ListAt(get("enum")) {
+			c.Enum = append(c.Enum, string(apiobject.JSON(choice)))
+		}
+	}
+	for _, rule := range apiobject.MapsAt(get("x-kubernetes-validations")) {
+		c.Rules = append(c.Rules, Rule{apiobject.Text(rule, "rule"), apiobject.Text(rule, "message"), apiobject.Text(rule, "fieldPath")})
+	}
+	if !found {
+		return nil
+	}
+	return new(c)
+}
+
+func numberIn(value any) *float64 {
+	switch n := value.(type) {
+	case int64:
+		return new(float64(n))
+	case float64:
+		return new(n)
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package validate
+
+import "strings"
+
+func autoscaler(spec *field) {
+	target := spec.get("scaleTargetRef")
+	target.require("kind", "name")
+	if spec.kind.APIVersion != "autoscaling/v1" && target.get("kind").isNot("ReplicationController") {
+		if version := target.get("apiVersion"); !strings.Contains(version.text(), "/") {
+			version.expected("a group and version, such as apps/v1")
+		}
+	}
+	least, most := spec.get("minReplicas"), spec.get("maxReplicas")
+	least.atLeast(1)
+	most.atLeast(1)
+	if !most.inDoubt() {
+		least.notAbove(most)
+	}
+	spec.get("targetCPUUtilizationPercentage").atLeast(1)
+}
+
+func metric(f *field) {
+	kind := f.get("type")
+	f.require("type")
+	kind.oneOf("ContainerResource", "External", "Object", "Pods", "Resource")
+	if kind.inDoubt() {
+		return
+	}
+	// Each type has the field of its name.
+	source := f.get(strings.ToLower(kind.text()[:1]) + kind.text()[1:])
+	if source.value == nil {
+		source.missing()
+		return
+	}
+	for _, other := range f.pick(f.keysBut("type", source.key)...) {
+		other.forbid("with the type " + kind.text())
+	}
+	target := source.get("target")
+	target.get("type").oneOf("Utilization", "Value", "AverageValue")
+	target.get("averageUtilization").atLeast(1)
+	target.get("value").positiveQuantity()
+	target.get("averageValue").positiveQuantity()
+	switch kind.text() {
+	case "Resource", "ContainerResource":
+		target.exactlyOne("averageUtilization", "averageValue")
+	case "External":
+		target.exactlyOne("value", "averageValue")
+	case "Pods":
+		target.require("averageValue")
+	case "Object":
+		if !target.get("value").isSet() {
+			target.exactlyOne("value", "averageValue")
+		}
+	}
+}
+
+func scalingRules(f *field) {
+	f.get("stabilizationWindowSeconds").between(0, 3600)
+	f.get("selectPolicy").oneOf("Max", "Min", "Disabled")
+	for _, policy := range f.get("policies").items() {
+		policy.get("type").oneOf("Pods", "Percent")
+		policy.get("value").atLeast(1)
+		policy.get("periodSeconds").between(1, 1800)
+	}
+}

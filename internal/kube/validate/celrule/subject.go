@@ -1,0 +1,110 @@
+package celrule
+
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+)
+
+// Subject is the value that rules know as self.
+type Subject struct {
+	value ref.Val
+	// inexact tells that the server may read some of it otherwise.
+	inexact bool
+}
+
+// NewSubject gives a value the CEL types that its schema calls for.
+func NewSubject(schema *apischema.Schema, value any) Subject {
+	var s Subject
+	s.value = s.convert(schema, value)
+	return s
+}
+
+func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
+	adapter := types.DefaultTypeAdapter
+	switch v := value.(type) {
+	case apiobject.Map:
+		fields := make(map[ref.Val]ref.Val, len(v))
+		for key, inner := range v {
+			// To has(), a null field of an object is absent.
+			if field, _ := schema.Field(key); inner != nil || schema == nil || schema.Properties[key] == nil {
+				fields[types.String(key)] = s.convert(field, inner)
+			}
+		}
+		return types.NewRefValMap(adapter, fields)
+	case []any:
+		items := make([]ref.Val, len(v))
+		for i, item := range v {
+			items[i] = s.convert(schema.Item(), item)
+		}
+		if schema != nil && (schema.ListType == "set" || schema.ListType == "map") {
+			return unordered{types.NewRefValList(adapter, items)}
+		}
+		return types.NewRefValList(adapter, items)
+	case int64:
+		if schema != nil && schema.Type == apischema.Number {
+			return types.Double(v)
+		}
+	case string:
+		if schema != nil {
+			return s.formatted(schema.Format, v)
+		}
+	}
+	return adapter.NativeToValue(value)
+}
+
+func (s *Subject) formatted(format, text string) ref.Val {
+	var value any
+	var err error
+	switch format {
+	case "duration":
+		value, err = time.ParseDuration(text)
+	case "date":
+		value, err = time.Parse(time.DateOnly, text)
+	case "date-time":
+		value, err = ParseTime(text)
+	case "byte":
+		value, err = base64.StdEncoding.DecodeString(text)
+	default:
+		return types.String(text)
+	}
+	s.inexact = s.inexact || err != nil
+	return types.DefaultTypeAdapter.NativeToValue(value)
+}
+
+// ParseTime reads the format date-time.
+func ParseTime(text string) (time.Time, error) {
+	return time.Parse(time.RFC3339, strings.ToUpper(text))
+}
+
+// An unordered list equals any other with the same items.
+type unordered struct{ traits.Lister }
+
+func (u unordered) Equal(other ref.Val) ref.Val {
+	list, ok := other.(traits.Lister)
+	return types.Bool(ok && list.Size() == u.Size() && containsAll(u, list) && containsAll(list, u))
+}
+
+func containsAll(whole, part traits.Lister) bool {
+	for _, item := range itemsOf(part) {
+		if whole.Contains(item) != types.True {
+			return false
+		}
+	}
+	return true
+}
+
+func itemsOf(list ref.Val) []ref.Val {
+	var items []ref.Val
+	for it := list.(traits.Lister).Iterator(); it.HasNext() == types.True; {
+		items = append(items, it.Next())
+	}
+	return items
+}

@@ -1,0 +1,140 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/apiserver"
+	"github.com/kply/kply/internal/kube/validate/celrule"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Level says how much Object checks. Each level includes those before it.
+type Level int
+
+const (
+	// Types finds values of the wrong type.
+	Types Level = iota
+	// Fields also finds unknown fields: all that strict decoding refuses.
+	Fields
+	// Rules also finds missing fields, and names and values that are not allowed.
+	// It passes over the values that are yet to be substituted or decrypted.
+	Rules
+)
+
+// Object checks one object against its kind.
+func Object(object apiobject.Object, kind *apischema.Kind, level Level) error {
+	return judge(object, kind, level, new(compiled)).err
+}
+
+// compiled holds what the texts in schemas compile to. A pattern that does not is nil.
+type compiled struct {
+	patterns memo.Map[string, *regexp.Regexp]
+	rules    celrule.Compiler
+}
+
+type verdict struct {
+	err  error
+	gaps []gap
+}
+
+// A checker collects what is wrong with one object.
+type checker struct {
+	object   apiobject.Object
+	kind     *apischema.Kind
+	level    Level
+	compiled *compiled
+	// inBranch is for the schemas under oneOf and the like, which name only the fields that they constrain.
+	inBranch bool
+
+	errs []error
+	gaps []gap
+	// closed holds the ids of the fields of which no more is to be said, so that
+	// one mistake gets one error. aboveClosed holds those of their ancestors.
+	closed, aboveClosed map[string]bool
+}
+
+func judge(object apiobject.Object, kind *apischema.Kind, level Level, compiled *compiled) verdict {
+	c := &checker{object: object, kind: kind, level: level, compiled: compiled}
+	root := &field{checker: c, schema: kind.Schema, value: object.Data}
+	if level == Rules {
+		root.value = asValidated(withoutSOPSBlock(object.Data), kind)
+	}
+	root.walk(level)
+	if level == Rules {
+		identity(root.get("metadata"))
+	}
+	return verdict{errors.Join(c.errs...), c.gaps}
+}
+
+// asValidated gives a custom object its defaults and drops its nulls, as the server does before it validates.
+func asValidated(data apiobject.Map, kind *apischema.Kind) apiobject.Map {
+	if kind.BuiltIn || kind.Guessed {
+		return data
+	}
+	decoded := apiserver.Decode(kind, data)
+	decoded["metadata"] = data["metadata"]
+	return decoded
+}
+
+// reportAt records an error about f, unless f is closed or pending. The Problem may still be given a hint.
+func (f *field) reportAt(at source.Pos, format string, args ...any) *diag.Problem {
+	problem := diag.Errorf(at, "%s: %s", apiobject.Describe(f.object.Data), fmt.Sprintf(format, args...))
+	switch {
+	case f.isClosed():
+		return problem
+	case f.isPending():
+		f.skip(pendingValue)
+	default:
+		f.errs = append(f.errs, problem)
+	}
+	// What is wrong with a map or a list as a whole says nothing of its content.
+	if isEmpty(f.value) || !f.isCollection() {
+		f.close()
+	}
+	return problem
+}
+
+func (f *field) isCollection() bool {
+	return apiobject.MapAt(f.value) != nil || apiobject.ListAt(f.value) != nil
+}
+
+// fail reports what is wrong with the value of f.
+func (f *field) fail(format string, args ...any) *diag.Problem {
+	return f.reportAt(f.object.At(f.path()), "%s: %s", f, fmt.Sprintf(format, args...))
+}
+
+func (f *field) expected(what string) *diag.Problem { return f.fail("expected %s", what) }
+
+func (f *field) missing() *diag.Problem {
+	if f.value != nil {
+		return f.fail("must not be empty")
+	}
+	return f.reportAt(f.object.KeyAt(f.path()), "missing required field %s", f)
+}
+
+func (c *checker) skip(reason gap) { c.gaps = append(c.gaps, reason) }
+
+func (f *field) close() {
+	if f.closed == nil {
+		f.closed, f.aboveClosed = map[string]bool{}, map[string]bool{}
+	}
+	f.closed[f.id()] = true
+	for above := f.parent; above != nil; above = above.parent {
+		f.aboveClosed[above.id()] = true
+	}
+}
+
+func (f *field) isClosed() bool {
+	return f != nil && f.closed != nil && (f.closed[f.id()] || f.parent.isClosed())
+}
+
+// inDoubt reports whether nothing should be concluded from f, since some of it is wrong or pending.
+func (f *field) inDoubt() bool {
+	return f.isClosed() || f.closed != nil && f.aboveClosed[f.id()] || f.level == Rules && holdsPending(f.value)
+}

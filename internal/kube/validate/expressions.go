@@ -1,0 +1,68 @@
+package validate
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"strings"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/validate/celrule"
+	"github.com/kply/kply/internal/yaml/yamlpath"
+)
+
+const (
+	transitionRule  gap = "in CEL on the change from the stored object"
+	unevaluatedRule gap = "in CEL that kply cannot evaluate"
+)
+
+// expressions evaluates the CEL rules of one value.
+func expressions(f *field, rules []apischema.Rule) {
+	if len(rules) == 0 || f.isClosed() {
+		return
+	}
+	value := f.value
+	if data := apiobject.MapAt(value); f.parent == nil && f.kind.Status {
+		data = maps.Clone(data)
+		delete(data, "status")
+		value = data
+	}
+	self := celrule.NewSubject(f.schema, value)
+	var broken []apischema.Rule
+	var reasons []error
+	for _, rule := range rules {
+		switch err := f.compiled.rules.Evaluate(rule.Expression, self); {
+		case err == nil:
+		case errors.Is(err, celrule.ErrTransition):
+			f.skip(transitionRule)
+		case errors.Is(err, celrule.ErrUnsupported):
+			f.skip(unevaluatedRule)
+		case f.kind.LacksDefaults:
+			f.skip(unknownDefaults)
+		default:
+			broken, reasons = append(broken, rule), append(reasons, err)
+		}
+	}
+	if len(broken) > 0 {
+		f.conclude(func() {
+			for i, rule := range broken {
+				reportRule(f, rule, reasons[i])
+			}
+		})
+	}
+}
+
+// reportRule leaves out a rule's messageExpression, which may quote values.
+func reportRule(f *field, rule apischema.Rule, reason error) {
+	expression := strings.Join(strings.Fields(rule.Expression), " ")
+	at := f.path()
+	if below, err := yamlpath.Parse(strings.TrimPrefix(rule.FieldPath, ".")); err == nil {
+		at = append(at, below...)
+	}
+	message := cmp.Or(strings.TrimSpace(rule.Message), "breaks a rule of its CRD")
+	if errors.Is(reason, celrule.ErrAbsentField) {
+		message += " (the rule reads a field that is not set)"
+	}
+	f.reportAt(f.object.At(at), "%s: %s", f, message).Hint("the rule is " + expression)
+}

@@ -1,0 +1,43 @@
+package validate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/kube/apiobject"
+)
+
+// A value is pending if something else will stand in its place by the time that
+// the server sees it: it has a ${NAME} in it, or is encrypted by SOPS or masked.
+
+const pendingValue gap = "on values that are yet to be substituted or decrypted"
+
+func isPending(text string) bool {
+	_, after, found := strings.Cut(text, "${")
+	return found && strings.Contains(after, "}") || isEncrypted(text)
+}
+
+func isEncrypted(text string) bool {
+	return strings.Contains(text, "ENC[AES256_GCM,") || strings.Contains(text, "**SOPS**")
+}
+
+func (f *field) isPending() bool { return f.level == Rules && isPending(apiobject.Text(f.value)) }
+
+func holdsPending(value any) bool {
+	for key, inner := range apiobject.MapAt(value) {
+		if isPending(key) || holdsPending(inner) {
+			return true
+		}
+	}
+	return isPending(apiobject.Text(value)) || slices.ContainsFunc(apiobject.ListAt(value), holdsPending)
+}
+
+// withoutSOPSBlock drops the field that decryption removes.
+func withoutSOPSBlock(data apiobject.Map) apiobject.Map {
+	if apiobject.MapAt(data, "sops") != nil {
+		data = maps.Clone(data)
+		delete(data, "sops")
+	}
+	return data
+}

@@ -1,0 +1,51 @@
+package validate
+
+func podScheduling(spec *field) {
+	labels(spec.get("nodeSelector"))
+	uniqueBy(spec.get("topologySpreadConstraints").items(), "topologyKey and whenUnsatisfiable", valuesOf("topologyKey", "whenUnsatisfiable"))
+	if required := spec.get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"); required.isSet() {
+		required.require("nodeSelectorTerms")
+	}
+}
+
+func toleration(f *field) {
+	key, operator := f.get("key"), f.get("operator")
+	key.follows(labelKey)
+	if !key.isSet() && !key.inDoubt() && operator.isNot("Exists") {
+		operator.expected("Exists, since there is no key")
+	}
+	if value := f.get("value"); operator.is("Exists") {
+		value.forbid("with the operator Exists")
+	} else {
+		value.follows(labelValue)
+	}
+	if f.get("effect").isNot("NoExecute") {
+		f.get("tolerationSeconds").forbid("unless the effect is NoExecute")
+	}
+}
+
+func nodeSelectorTerm(f *field) {
+	for _, expression := range f.get("matchExpressions").items() {
+		requirement(expression)
+	}
+	for _, expression := range f.get("matchFields").items() {
+		expression.get("key").oneOf("metadata.name")
+	}
+}
+
+func affinityTerm(f *field) {
+	f.require("topologyKey")
+	f.get("topologyKey").follows(labelKey)
+	f.get("namespaces").itemsFollow(dnsLabel)
+}
+
+func weightedTerm(f *field) { f.get("weight").between(1, 100) }
+
+func spreadConstraint(f *field) {
+	f.require("topologyKey", "whenUnsatisfiable")
+	f.get("maxSkew").atLeast(1)
+	f.get("minDomains").atLeast(1)
+	if f.get("whenUnsatisfiable").isNot("DoNotSchedule") {
+		f.get("minDomains").forbid("unless whenUnsatisfiable is DoNotSchedule")
+	}
+}

@@ -1,0 +1,75 @@
+package validate
+
+import "strings"
+
+func service(spec *field) {
+	kind, address := spec.get("type"), spec.get("clusterIP")
+	if addresses := spec.get("clusterIPs").items(); !address.isSet() && len(addresses) > 0 {
+		address = addresses[0]
+	}
+	if kind.isNot("ExternalName") && address.isNot("None") {
+		spec.require("ports")
+	}
+	switch {
+	case kind.is("ExternalName"):
+		spec.require("externalName")
+		spec.get("externalName").follows(func(text string) string { return dnsSubdomain(strings.TrimSuffix(text, ".")) })
+		for _, f := range []*field{address, spec.get("ipFamilies"), spec.get("ipFamilyPolicy")} {
+			f.forbid("with the type ExternalName")
+		}
+	case !address.is("None"):
+		address.follows(ipAddress)
+	case kind.is("NodePort", "LoadBalancer"):
+		address.fail("None is not allowed with the type %s", kind.text())
+	}
+	labels(spec.get("selector"))
+	servicePorts(spec)
+	serviceExposure(spec)
+	if spec.get("sessionAffinity").is("ClientIP") {
+		spec.get("sessionAffinityConfig", "clientIP", "timeoutSeconds").between(1, 86400)
+	}
+}
+
+func servicePorts(spec *field) {
+	ports := spec.get("ports").items()
+	for _, port := range ports {
+		if name := port.get("name"); len(ports) > 1 && !name.isSet() {
+			name.missing().Hint("each port needs a name if there are several")
+		}
+		if spec.get("type").is("ClusterIP") {
+			port.get("nodePort").forbid("with the type ClusterIP")
+		}
+	}
+	unique(spec.get("ports").each("name"))
+	uniqueBy(ports, "port and protocol", valuesOf("port", "protocol"))
+	uniqueBy(ports, "nodePort and protocol", valuesOf("nodePort", "protocol"))
+}
+
+func servicePort(f *field) {
+	f.get("name").follows(dnsLabel)
+	f.get("appProtocol").follows(labelKey)
+	f.get("port").portNumber()
+	for _, optional := range f.pick("targetPort", "nodePort") {
+		if optional.isSet() {
+			optional.port()
+		}
+	}
+}
+
+// serviceExposure checks the fields that are for traffic from outside the cluster.
+func serviceExposure(spec *field) {
+	kind, external, policy := spec.get("type"), spec.get("externalIPs"), spec.get("externalTrafficPolicy")
+	external.itemsFollow(ipAddress)
+	if kind.isNot("NodePort", "LoadBalancer") && !external.isSet() {
+		policy.forbid("unless the type is NodePort or LoadBalancer, or there are externalIPs")
+	}
+	if kind.isNot("LoadBalancer") {
+		for _, f := range spec.pick("loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts") {
+			f.forbid("unless the type is LoadBalancer")
+		}
+	}
+	if kind.isNot("LoadBalancer") || policy.isNot("Local") {
+		spec.get("healthCheckNodePort").forbid("unless the type is LoadBalancer and externalTrafficPolicy is Local")
+	}
+	spec.get("loadBalancerSourceRanges").itemsFollow(func(text string) string { return cidr(strings.TrimSpace(text)) })
+}

@@ -1,0 +1,56 @@
+package validate
+
+import "slices"
+
+func claim(spec *field) {
+	storageBasics(spec)
+	requests := spec.get("resources", "requests")
+	requests.require("storage")
+	requests.get("storage").positiveQuantity()
+	if source := spec.get("dataSourceRef"); source.isSet() {
+		source.require("kind", "name")
+	}
+}
+
+func storageBasics(spec *field) {
+	spec.require("accessModes")
+	spec.get("storageClassName").follows(dnsSubdomain)
+	modes := spec.get("accessModes")
+	if slices.ContainsFunc(modes.items(), func(mode *field) bool { return mode.is("ReadWriteOncePod") }) {
+		for _, mode := range modes.items() {
+			if mode.isNot("ReadWriteOncePod") {
+				mode.forbid("together with ReadWriteOncePod")
+			}
+		}
+	}
+}
+
+func persistentVolume(f *field) {
+	spec := f.get("spec")
+	storageBasics(spec)
+	capacity := spec.get("capacity")
+	capacity.require("storage")
+	capacity.get("storage").positiveQuantity()
+	sources := spec.keysBut("accessModes", "capacity", "claimRef", "mountOptions", "nodeAffinity", "persistentVolumeReclaimPolicy",
+		"storageClassName", "volumeAttributesClassName", "volumeMode")
+	if !spec.atMostOne(sources...) && !spec.inDoubt() {
+		spec.expected("a source, such as csi, nfs, local or hostPath")
+	}
+	if spec.get("local").isSet() {
+		spec.require("nodeAffinity")
+	}
+	if affinity := spec.get("nodeAffinity"); affinity.isSet() {
+		affinity.get("required").require("nodeSelectorTerms")
+	}
+	if csi := spec.get("csi"); csi.isSet() {
+		csi.require("driver", "volumeHandle")
+	}
+}
+
+func storageClass(f *field) {
+	f.require("provisioner")
+	f.get("provisioner").follows(annotationKey)
+	if policy := f.get("reclaimPolicy"); policy.value != "" {
+		policy.oneOf("Delete", "Retain")
+	}
+}
