@@ -28,7 +28,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 		t.Errorf("%d sections for %d codes", len(sections), len(diag.Rules()))
 	}
 	// These need another program or command, and have scripts in internal/cli.
-	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema,
+	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered}
 	for _, rule := range diag.Rules() {
 		t.Run(string(rule.Code), func(t *testing.T) {

@@ -47,7 +47,7 @@ func (c *coverage) report(rep *diag.Reporter) {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(c.gaps)) {
 		total, kinds := tally(c.gaps[reason], "rule")
-		rep.Warn(diag.NoSchema, source.Pos{}, "%s %s: %s", total, reason, kinds)
+		rep.Warn(diag.NotChecked, source.Pos{}, "%s %s: %s", total, reason, kinds)
 	}
 }
 

@@ -63,6 +63,7 @@ const (
 	NotPortable Code = "not-portable"
 	Deprecated  Code = "deprecated"
 	NoSchema    Code = "no-schema"
+	NotChecked  Code = "not-checked"
 )
 
 // Rule is what all warnings or notes of one code have in common.
@@ -140,6 +141,7 @@ var rules = [...]Rule{
 	{Code: NotPortable, Message: "kustomize does not build this the same way"},
 	{Code: Deprecated, Message: "deprecated", Note: true},
 	{Code: NoSchema, Message: "not validated", Hint: "pass the CRDs with --schema", Note: true},
+	{Code: NotChecked, Message: "not checked", Note: true},
 }
 
 // Rules returns the row of every code.
