@@ -13,24 +13,14 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// TestEveryCodeIsInTheManual wants a section for each code and no other, and builds its example.
+// TestEveryCodeIsInTheManual wants a section for each code but those of advice, and no other, and builds its example.
 func TestEveryCodeIsInTheManual(t *testing.T) {
-	page, err := os.ReadFile("docs/diagnostics.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	sections := map[kply.Code]string{}
-	for _, section := range strings.Split(string(page), "\n### ")[1:] {
-		code, text, _ := strings.Cut(section, "\n")
-		sections[kply.Code(code)] = text
-	}
-	if len(sections) != len(diag.Rules()) {
-		t.Errorf("%d sections for %d codes", len(sections), len(diag.Rules()))
-	}
+	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return rule.Advice })
+	sections := sectionsOf(t, "docs/diagnostics.md", len(rules))
 	// These need another program or command, and have scripts in internal/cli.
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered}
-	for _, rule := range diag.Rules() {
+	for _, rule := range rules {
 		t.Run(string(rule.Code), func(t *testing.T) {
 			text := sections[rule.Code]
 			if text == "" || strings.Contains(text, "**Corrected**") != rule.Corrected {
@@ -41,6 +31,23 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 			}
 		})
 	}
+}
+
+// sectionsOf returns the sections of a page that has one for each of a number of codes.
+func sectionsOf(t *testing.T, path string, codes int) map[kply.Code]string {
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sections := map[kply.Code]string{}
+	for _, section := range strings.Split(string(page), "\n### ")[1:] {
+		code, text, _ := strings.Cut(section, "\n")
+		sections[kply.Code(code)] = text
+	}
+	if len(sections) != codes {
+		t.Errorf("%d sections for %d codes", len(sections), codes)
+	}
+	return sections
 }
 
 func exampleTree(t *testing.T, section string) fs.FS {

@@ -5,7 +5,7 @@ import "slices"
 // Code names a kind of warning or note. Codes are stable across releases.
 type Code string
 
-// Every code has a row in rules and a section in docs/diagnostics.md.
+// Every code has a row in rules and a section in docs/diagnostics.md or docs/advice.md.
 const (
 	UnmatchedPatch       Code = "unmatched-patch"
 	UnmatchedImage       Code = "unmatched-image"
@@ -60,6 +60,24 @@ const (
 	UnknownVariable Code = "unknown-variable"
 	NotRendered     Code = "not-rendered"
 
+	StaleReference       Code = "stale-reference"
+	StaleGeneratedName   Code = "stale-generated-name"
+	StaleCopy            Code = "stale-copy"
+	BrokenSelector       Code = "broken-selector"
+	NarrowedSelector     Code = "narrowed-selector"
+	ExclusiveFields      Code = "exclusive-fields"
+	ShadowedData         Code = "shadowed-data"
+	EncodedCopy          Code = "encoded-copy"
+	EnvFileLine          Code = "env-file-line"
+	EnvFileValue         Code = "env-file-value"
+	InvalidImage         Code = "invalid-image"
+	MisspeltPatchKey     Code = "misspelt-patch-key"
+	UnmatchableFieldSpec Code = "unmatchable-field-spec"
+	IdlePatch            Code = "idle-patch"
+	OverwrittenPatch     Code = "overwritten-patch"
+	UnmatchedComponent   Code = "unmatched-component"
+	UnreadManifest       Code = "unread-manifest"
+
 	NotPortable Code = "not-portable"
 	Deprecated  Code = "deprecated"
 	NoSchema    Code = "no-schema"
@@ -75,6 +93,8 @@ type Rule struct {
 	Corrected bool
 	// Note tells that this is no warning, and fails nothing under --strict.
 	Note bool
+	// Advice tells that only check gives it.
+	Advice bool
 }
 
 var rules = [...]Rule{
@@ -137,6 +157,25 @@ var rules = [...]Rule{
 	{Code: DroppedObject, Message: "Flux passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
+
+	// Advice, which only check gives.
+	{Code: StaleReference, Message: "reference is left behind by a rename or a move", Advice: true},
+	{Code: StaleGeneratedName, Message: "generated object no longer has this name", Hint: "list the field under nameReference in a file of configurations, or set disableNameSuffixHash", Advice: true},
+	{Code: StaleCopy, Message: "replacement copies a value that is changed afterwards", Hint: "move the replacement to the kustomization that changes it, or to a Component of one above", Advice: true},
+	{Code: BrokenSelector, Message: "label changes what a selector picks", Hint: "set the label on both sides, with fields if need be, or on neither", Advice: true},
+	{Code: NarrowedSelector, Message: "label narrows a selector for the pods of other namespaces", Hint: "use labels without includeSelectors, or write the selector with matchExpressions", Advice: true},
+	{Code: ExclusiveFields, Message: "patch leaves fields that exclude each other", Advice: true},
+	{Code: ShadowedData, Message: "stringData wins over the data that is set here", Hint: "set the key under stringData", Advice: true},
+	{Code: EncodedCopy, Message: "copy neither decodes nor encodes base64", Hint: "refer to the Secret with secretKeyRef, or copy from stringData or a ConfigMap", Advice: true},
+	{Code: EnvFileLine, Message: "line of an env file is not KEY=VALUE", Hint: "write each key and its value on one line, or start the line with #", Advice: true},
+	{Code: EnvFileValue, Message: "env file makes more part of a value than a shell would", Advice: true},
+	{Code: InvalidImage, Message: "images entry makes a reference that cannot be pulled", Hint: "the form is NAME, NAME:TAG or NAME@sha256:DIGEST, with the name in lower case", Advice: true},
+	{Code: MisspeltPatchKey, Message: "replace adds a key beside a like one", Advice: true},
+	{Code: UnmatchableFieldSpec, Message: "field spec can never match", Advice: true},
+	{Code: IdlePatch, Message: "patch changes nothing", Hint: "remove it, or if it pins a value add the comment # kply:ignore idle-patch", Advice: true},
+	{Code: OverwrittenPatch, Message: "what a patch writes is overwritten", Hint: "remove it, or the one that overwrites it", Advice: true},
+	{Code: UnmatchedComponent, Message: "target of a Component matches in no build", Hint: "correct it, or remove it; a Component sees only the resources and earlier Components of its parent", Advice: true},
+	{Code: UnreadManifest, Message: "nothing reads this file", Hint: "list it in the kustomization, or remove it", Advice: true},
 
 	{Code: NotPortable, Message: "kustomize does not build this the same way"},
 	{Code: Deprecated, Message: "deprecated", Note: true},

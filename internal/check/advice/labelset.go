@@ -1,0 +1,106 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlpath"
+)
+
+// labelSet is a map of labels in an object, or a selector, with and without what labels have set in it.
+type labelSet struct {
+	of        *object
+	namespace string
+	node      *yaml.Node
+	keys      []string
+	// before is now, with the values that labels have replaced and without those that they have added.
+	now, before map[string]string
+	// setBy holds the values that labels have set, and that are still there.
+	setBy map[string]*yaml.Node
+}
+
+func (x *examination) labelsAt(o *object, path yamlpath.Path) *labelSet {
+	s := &labelSet{of: o, namespace: x.m.Namespace(o.Id()), node: path.Get(o.Node())}
+	if !node.IsMap(s.node) || secret.Within(s.node) {
+		return s
+	}
+	s.keys, s.now, s.before, s.setBy = node.Keys(s.node), textsOf(s.node), textsOf(s.node), map[string]*yaml.Node{}
+	for _, e := range slices.Backward(o.edits) {
+		if e.Action != actionLabels || path.Get(e.before) == path.Get(e.after) {
+			continue
+		}
+		was := textsOf(path.Get(e.before))
+		for key, value := range node.Entries(path.Get(e.after)) {
+			old, had := was[key.Value]
+			if current, has := s.before[key.Value]; !has || current != value.Value || had && old == value.Value {
+				continue
+			}
+			if s.setBy[key.Value], s.before[key.Value] = cmp.Or(s.setBy[key.Value], value), old; !had {
+				delete(s.before, key.Value)
+			}
+		}
+	}
+	return s
+}
+
+func textsOf(m *yaml.Node) map[string]string {
+	texts := map[string]string{}
+	for key, value := range node.Entries(m) {
+		texts[key.Value] = value.Value
+	}
+	return texts
+}
+
+func (s *labelSet) hasAll(wanted map[string]string) bool {
+	for key, value := range wanted {
+		if has, ok := s.now[key]; !ok || has != value {
+			return false
+		}
+	}
+	return true
+}
+
+// hadAll takes a label that s has got since, because a selector may be written to expect it.
+func (s *labelSet) hadAll(wanted map[string]string) bool {
+	for key, value := range wanted {
+		if cmp.Or(s.before[key], s.now[key]) != value {
+			return false
+		}
+	}
+	return true
+}
+
+// labelIndex holds sets under each label that they have or had, with their namespace and with none.
+type labelIndex map[[3]string][]*labelSet
+
+func (index labelIndex) add(s *labelSet) {
+	for _, key := range s.keys {
+		for _, value := range slices.Compact([]string{s.now[key], cmp.Or(s.before[key], s.now[key])}) {
+			for _, at := range [][3]string{{key, value, s.namespace}, {key, value, ""}} {
+				index[at] = append(index[at], s)
+			}
+		}
+	}
+}
+
+// first returns the first set that fits, among those with the rarest of some labels.
+func (index labelIndex) first(labels map[string]string, namespace string, fits func(*labelSet) bool) *labelSet {
+	var rarest []*labelSet
+	for key, value := range labels {
+		sets := index[[3]string{key, value, namespace}]
+		if len(sets) == 0 {
+			return nil
+		}
+		if rarest == nil || len(sets) < len(rarest) {
+			rarest = sets
+		}
+	}
+	if i := slices.IndexFunc(rarest, fits); i >= 0 {
+		return rarest[i]
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package advice
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlpath"
+)
+
+// maxKeysBeside bounds the search. Among more keys, a near one is no sign of a slip.
+const maxKeysBeside = 500
+
+// misspeltKeys warns of a replace that adds a key beside one that is nearly the
+// same. Many trees rely on replace adding a key, so without a near miss it is silent.
+func (x *examination) misspeltKeys(o *object, e edit) {
+	for _, operation := range node.Items(e.Patch) {
+		written := node.Get(operation, "path")
+		if node.Text(operation, "op") != "replace" || !strings.HasPrefix(node.Text(written), "/") {
+			continue
+		}
+		path, err := yamlpath.Parse(written.Value)
+		if err != nil || len(path) == 0 || path.Get(e.before) != nil || path.Get(e.after) == nil {
+			continue
+		}
+		key, above := keyAbove(path, 0), path[:len(path)-1]
+		before, after := above.Get(e.before), above.Get(e.after)
+		if !node.IsMap(before) || len(before.Content) > 2*maxKeysBeside {
+			continue
+		}
+		for other, value := range node.Entries(before) {
+			// A patch that also changes the other key knows of both.
+			if !secret.Is(other) && isSlip(key, other.Value) && new(differ).isSame(value, node.Get(after, other.Value)) {
+				x.Warn(diag.MisspeltPatchKey, source.Of(written), "%s has %s, and no %s", o, other.Value, key).
+					Also(source.Of(other), "this keeps its value").Hint("write " + other.Value + ", or use op: add if a new key is meant")
+				break
+			}
+		}
+	}
+}
+
+// isSlip reports whether a key is another but for case, separators, one letter, or
+// two letters that have changed places. Short and numbered keys are often that near on purpose.
+func isSlip(key, other string) bool {
+	const short = 5
+	plain := func(text string) string {
+		return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "_", ""), "-", "")
+	}
+	if key, other = plain(key), plain(other); key == other {
+		return true
+	}
+	if max(len(key), len(other)) < short || max(len(key)-len(other), len(other)-len(key)) > 1 {
+		return false
+	}
+	for key != "" && other != "" && key[0] == other[0] {
+		key, other = key[1:], other[1:]
+	}
+	// What is left begins with the first letter that differs.
+	first, rest := key[:min(1, len(key))], key[min(1, len(key)):]
+	otherFirst, otherRest := other[:min(1, len(other))], other[min(1, len(other)):]
+	switch {
+	case strings.ContainsFunc(first+otherFirst, unicode.IsDigit):
+		return false
+	case len(key) != len(other):
+		return rest == other || key == otherRest
+	}
+	// A last letter tells SHARD_A from SHARD_B.
+	return rest != "" && (rest == otherRest || key == otherRest[:1]+otherFirst+otherRest[1:])
+}

@@ -1,0 +1,133 @@
+package advice
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlpath"
+)
+
+// selectors warns of labels that change what a selector picks.
+func (x *examination) selectors() {
+	if !slices.ContainsFunc(x.objects, (*object).wasLabelled) {
+		return
+	}
+	pods, services := labelIndex{}, labelIndex{}
+	for _, o := range x.objects {
+		for _, path := range podLabelPaths(o) {
+			pods.add(x.labelsAt(o, path))
+		}
+		if o.Id().Kind == "Service" {
+			services.add(x.labelsAt(o, yamlpath.Of("metadata", "labels")))
+		}
+	}
+	for _, o := range x.objects {
+		switch o.Id().Kind {
+		case "Service":
+			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector")), pods)
+		case "ServiceMonitor":
+			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector", "matchLabels")), services)
+		case "NetworkPolicy":
+			x.selector(x.labelsAt(o, yamlpath.Of("spec", "podSelector", "matchLabels")), pods)
+		case "PersistentVolumeClaim", "CustomResourceDefinition":
+			continue
+		default:
+			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector", "matchLabels")), pods)
+		}
+		x.peers(o, pods)
+	}
+}
+
+// selector warns if s picked something of the build without the labels, and with them picks nothing, or more.
+func (x *examination) selector(s *labelSet, index labelIndex) {
+	meant := index.first(s.before, s.namespace, func(l *labelSet) bool { return l.hadAll(s.before) })
+	if meant == nil {
+		return
+	}
+	if index.first(s.now, s.namespace, func(l *labelSet) bool { return l.hasAll(s.now) }) == nil {
+		// Only labels are to blame if they have set every key that differs.
+		var cause *yaml.Node
+		var blamed string
+		for _, key := range s.keys {
+			if s.now[key] == meant.now[key] {
+				continue
+			}
+			by := cmp.Or(s.setBy[key], meant.setBy[key])
+			if by == nil {
+				return
+			}
+			cause, blamed = cmp.Or(cause, by), cmp.Or(blamed, key)
+		}
+		x.Warn(diag.BrokenSelector, source.Of(cause), "with the label %s, %s no longer selects %s", blamed, s.of, meant.of).
+			Also(source.Of(s.node), "this is the selector").Also(source.Of(meant.node), "these labels do not fit it")
+		return
+	}
+	for _, key := range s.keys {
+		if s.setBy[key] == nil || s.before[key] == "" || s.of.Id().Kind != "Service" {
+			continue
+		}
+		isStranger := func(l *labelSet) bool {
+			return l.hasAll(s.now) && l.setBy[key] != nil && l.before[key] != "" && !l.hadAll(s.before)
+		}
+		if other := index.first(s.now, s.namespace, isStranger); other != nil {
+			x.Warn(diag.BrokenSelector, source.Of(s.setBy[key]), "with the label %s, %s selects %s too", key, s.of, other.of).
+				Also(source.Of(s.node), "this is the selector").Hint("use another key: this one tells the pods apart")
+			return
+		}
+	}
+}
+
+// peers looks at the selectors for other pods, in network policies and affinities, that labels have changed.
+func (x *examination) peers(o *object, pods labelIndex) {
+	for _, e := range o.edits {
+		if e.Action != actionLabels {
+			continue
+		}
+		for _, c := range e.changes() {
+			if len(c.path) < 5 || keyAbove(c.path, 1) != "matchLabels" || keyAbove(c.path, 2) != "podSelector" && keyAbove(c.path, 2) != "labelSelector" {
+				continue
+			}
+			s, peer, key := x.labelsAt(o, c.path[:len(c.path)-1]), c.path[:len(c.path)-3].Get(o.Node()), keyAbove(c.path, 0)
+			switch {
+			case node.IsNull(node.Get(peer, "namespaceSelector")) && node.IsEmpty(node.Get(peer, "namespaces")):
+				x.selector(s, pods)
+			case s.setBy[key] != nil && len(s.before) > 0 && pods.first(s.now, "", func(l *labelSet) bool { return l.hasAll(s.now) }) == nil:
+				x.Warn(diag.NarrowedSelector, source.Of(s.setBy[key]), "%s now asks them for the label %s", o, key).Also(source.Of(s.node), "this is the selector")
+			}
+		}
+	}
+}
+
+func (o *object) wasLabelled() bool {
+	return slices.ContainsFunc(o.edits, func(e edit) bool { return e.Action == actionLabels })
+}
+
+// podLabelPaths returns where an object of any kind has the labels of pods.
+func podLabelPaths(o *object) []yamlpath.Path {
+	if o.Id().Kind == "CustomResourceDefinition" {
+		return nil
+	}
+	var paths []yamlpath.Path
+	var path yamlpath.Path
+	var visit func(n *yaml.Node)
+	visit = func(n *yaml.Node) {
+		if node.Get(n, "spec", "containers") != nil || keyAbove(path, 0) == "template" && node.Get(n, "metadata", "labels") != nil {
+			paths = append(paths, slices.Clone(path).Key("metadata", "labels"))
+			return
+		}
+		for key, value := range node.Entries(n) {
+			if node.IsMap(value) {
+				path = append(path, yamlpath.Step{Key: key.Value})
+				visit(value)
+				path = path[:len(path)-1]
+			}
+		}
+	}
+	visit(o.Node())
+	return paths
+}
