@@ -81,7 +81,7 @@ func joinErrors(err error) error {
 	}
 	var all []Diagnostic
 	for _, each := range joined.Unwrap() {
-		all = append(all, diagnosticsIn(asError(each))...)
+		all = append(all, diag.Of(each)...)
 	}
 	return &Error{Diagnostics: diag.Distinct(all)}
 }
@@ -119,7 +119,7 @@ func ExplainInCluster(ctx context.Context, cluster Cluster, object string, optio
 	explanation, r, err := search.explain(object, options)
 	if r == nil {
 		// The object may well be one of theirs.
-		said := diagnosticsIn(err)
+		said := diag.Of(err)
 		for _, u := range unrendered {
 			failed, _ := concludeUnit(ctx, u, rendered.Files, diag.Policy{})
 			said = append(said, failed.whyNotRendered(true)...)

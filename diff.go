@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 )
@@ -24,6 +25,10 @@ type DiffOptions struct {
 	// Affected. Roots holds more such folders.
 	Root  string
 	Roots []string
+	// Exclude holds paths under the roots, or patterns for them, in which not to look.
+	Exclude []string
+	// Ignore drops warnings and notes by their place, as the comment kply:ignore CODE does.
+	Ignore []IgnoreRule
 	// Clusters are compared too by DiffAgainst, unit by unit. It then searches no root that is not given.
 	Clusters []Cluster
 	// KeepGoing returns, with the error for the builds that fail, a result for the others.
@@ -68,7 +73,7 @@ func (r *DiffResult) Losses() []DiffGroup { return diff.Losses(r.Builds) }
 // Diff builds two folders and compares their objects. Under Strict and KeepGoing
 // it may return a result together with an error.
 func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*DiffResult, error) {
-	return newDiffResult(review.Diff(ctx, oldDir, newDir, options.builder().side, options.forReview()))
+	return newDiffResult(review.Diff(ctx, oldDir, newDir, options.builder().side, options.forReview(ctx)))
 }
 
 // DiffAgainst compares the kustomizations in dirs with what they were at a git
@@ -92,7 +97,13 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 		roots = append([]string{options.Root}, roots...)
 	}
 	against := review.Against{Revision: revision, Dirs: dirs, Roots: roots, Clusters: forReview(options.Clusters, options.External), Now: b.side, Past: options.past}
-	return newDiffResult(w.Diff(ctx, against, options.forReview()))
+	against.Excluded = glob.NewSet(options.Exclude...).Covers
+	for i := 0; i < len(against.Clusters) && options.Validate; i++ {
+		if against.Clusters[i].Validator, err = b.validator(); err != nil {
+			return nil, asError(err)
+		}
+	}
+	return newDiffResult(w.Diff(ctx, against, options.forReview(ctx)))
 }
 
 func newDiffResult(result *review.Result, err error) (*DiffResult, error) {
@@ -113,10 +124,10 @@ func (o DiffOptions) past(files fs.FS) review.BuildFunc {
 	return o.builder().side
 }
 
-func (o DiffOptions) forReview() review.Options {
+func (o DiffOptions) forReview(ctx context.Context) review.Options {
 	return review.Options{
 		Differ:    &diff.Differ{Corrected: o.Corrected, ShowSecrets: o.ShowSecrets},
-		Policy:    diag.Policy{Strict: o.Strict, Ignore: o.IgnoreWarnings},
+		Policy:    newPolicy(ctx, o.Strict, o.IgnoreWarnings, o.Ignore),
 		KeepGoing: o.KeepGoing,
 	}
 }

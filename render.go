@@ -3,7 +3,6 @@ package kply
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -39,6 +38,8 @@ type RenderOptions struct {
 	Strict bool
 	// IgnoreWarnings lists the codes to drop.
 	IgnoreWarnings []Code
+	// Ignore drops them by their place, as the comment kply:ignore CODE does.
+	Ignore []IgnoreRule
 	// External allows Helm, functions and fetching.
 	External External
 }
@@ -115,7 +116,7 @@ func (r *Rendering) Inputs() []string { return slices.Clone(r.inputs) }
 // Rendering and an error that names that unit and holds the warnings. The
 // Rendering is nil only if nothing could be rendered.
 func Render(ctx context.Context, entries []string, options RenderOptions) (*Rendering, error) {
-	policy := diag.Policy{Strict: options.Strict, Ignore: options.IgnoreWarnings}
+	policy := newPolicy(ctx, options.Strict, options.IgnoreWarnings, options.Ignore)
 	cluster, err := newRenderer(options.External, false).render(ctx, entries, options.GitOps, gitops.Options{})
 	if err != nil {
 		return nil, err
@@ -129,7 +130,7 @@ func Render(ctx context.Context, entries []string, options RenderOptions) (*Rend
 		return nil, asError(err)
 	}
 	said, failure := cluster.Report.Conclude(cluster.Files, policy, nil)
-	said = diag.Distinct(slices.Concat(said, diagnosticsIn(failure), slices.Concat(warnings...)))
+	said = diag.Distinct(slices.Concat(said, diag.Of(failure), slices.Concat(warnings...)))
 	for i, u := range rendering.Units {
 		rendering.Complete = rendering.Complete && u.State == UnitRendered
 		rendering.inputs = append(rendering.inputs, cluster.Units[i].Reads.Touched()...)
@@ -186,7 +187,7 @@ func concludeUnit(ctx context.Context, rendered *gitops.Unit, files *source.Set,
 		u.State, u.resources, u.documents, u.Objects = UnitRendered, rendered.Resources(), documents, len(documents)
 		return u, warnings
 	}
-	all := diagnosticsIn(failure)
+	all := diag.Of(failure)
 	u.State, u.Errors = UnitFailed, slices.DeleteFunc(slices.Clone(all), func(d Diagnostic) bool { return !isError(d) })
 	// An error with a code is a warning under Strict.
 	if rendered.OnlyLacks() && !slices.ContainsFunc(u.Errors, func(d Diagnostic) bool { return d.Code != "" }) {
@@ -211,10 +212,3 @@ func (u *Unit) whyNotRendered(allowPartial bool) []Diagnostic {
 }
 
 func isError(d Diagnostic) bool { return d.Severity == SeverityError }
-
-func diagnosticsIn(err error) []Diagnostic {
-	if failure, ok := errors.AsType[*Error](err); ok {
-		return failure.Diagnostics
-	}
-	return nil
-}

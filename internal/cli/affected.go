@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/glob"
 )
 
 func (a *app) affectedCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func (a *app) affectedCommand() *cobra.Command {
 	var revision string
 	var entries entryFlags
 	cmd := &cobra.Command{
-		Use:   "affected [--root DIR... | --entry PATH...] (FILE... | --against REV)",
+		Use:   "affected [--root DIR]... [--entry PATH]... (FILE... | --against REV)",
 		Short: "List the kustomizations that a change reaches",
 		Long: `List, one a line, the kustomizations that a change to the FILEs may alter, or that the
 changes since a git revision may have altered. A FILE may be a folder, or be deleted.
@@ -30,44 +31,45 @@ With --entry, list the units of Flux or Argo CD.`,
 	cmd.Flags().StringVar(&revision, "against", "", "take the files that differ from the git revision `REV`, or with REV... from the merge base")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		options, err := flags.options()
-		var clusters []kply.Cluster
-		if err == nil {
-			clusters, err = entries.clusters(a, cmd.Flags())
-		}
+		scope, err := a.scopeOf(cmd, flags, &entries, roots)
 		against := cmd.Flags().Changed("against")
 		switch {
 		case err != nil:
 			return err
 		case against == (len(files) > 0):
 			return errors.New("expected either files or --against\nusage: " + cmd.UseLine())
-		case clusters != nil && roots != nil:
-			return errors.New("--entry and --root cannot be used together")
 		}
-		return a.printAffected(roots, func(root string) ([]string, error) {
-			switch {
-			case clusters != nil && against:
-				return kply.AffectedUnitsAgainst(cmd.Context(), clusters, revision, options)
-			case clusters != nil:
-				return kply.AffectedUnits(cmd.Context(), clusters, files, options)
-			case against:
-				return kply.AffectedAgainst(cmd.Context(), root, revision, options)
-			}
-			return kply.Affected(cmd.Context(), root, files, options)
-		})
+		excluded := glob.NewSet(scope.Exclude...)
+		var searches []func() ([]string, error)
+		for _, root := range scope.roots {
+			searches = append(searches, func() (dirs []string, err error) {
+				if against {
+					dirs, err = kply.AffectedAgainst(cmd.Context(), root, revision, scope.options)
+				} else {
+					dirs, err = kply.Affected(cmd.Context(), root, files, scope.options)
+				}
+				return slices.DeleteFunc(dirs, excluded.Covers), err
+			})
+		}
+		if scope.clusters != nil {
+			searches = append(searches, func() ([]string, error) {
+				if against {
+					return kply.AffectedUnitsAgainst(cmd.Context(), scope.clusters, revision, scope.options)
+				}
+				return kply.AffectedUnits(cmd.Context(), scope.clusters, files, scope.options)
+			})
+		}
+		return a.printAffected(searches)
 	}
 	return cmd
 }
 
-// printAffected prints all that is found under the roots, and then what could not be searched.
-func (a *app) printAffected(roots []string, search func(root string) ([]string, error)) error {
-	if len(roots) == 0 {
-		roots = []string{""}
-	}
+// printAffected prints all that is found, and then what could not be searched.
+func (a *app) printAffected(searches []func() ([]string, error)) error {
 	var dirs []string
 	var failures []kply.Diagnostic
-	for _, root := range roots {
-		found, err := search(root)
+	for _, search := range searches {
+		found, err := search()
 		if dirs = append(dirs, found...); err != nil {
 			failures = append(failures, diagnosticsOf(err)...)
 		}

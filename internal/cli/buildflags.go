@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 const (
@@ -76,20 +77,10 @@ func (f *warningFlags) addTo(flags *pflag.FlagSet) {
 
 func (f *warningFlags) ignored() (codes []kply.Code, err error) {
 	for _, code := range f.ignore {
-		if diag.RuleOf(kply.Code(code)).Code == "" {
-			return nil, unknownCode(code)
+		if err := diag.CheckCode(kply.Code(code)); err != nil {
+			return nil, diag.Resolve(new(source.Set), fmt.Errorf("--ignore-warning: %w", err))
 		}
 		codes = append(codes, kply.Code(code))
 	}
 	return codes, nil
-}
-
-func unknownCode(code string) error {
-	var codes []string
-	for _, rule := range diag.Rules() {
-		codes = append(codes, string(rule.Code))
-	}
-	return &kply.Error{Diagnostics: []kply.Diagnostic{{
-		Severity: kply.SeverityError, Message: fmt.Sprintf("--ignore-warning: there is no code %q", code), Hint: diag.DidYouMean(code, codes),
-	}}}
 }

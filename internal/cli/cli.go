@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kply/kply"
 )
 
 // app is what the commands of one run share.
@@ -19,6 +21,10 @@ type app struct {
 	stdout, stderr io.Writer
 	// format is the value of --diagnostics.
 	format diagnosticsFormat
+	// findings is where diagnostics go: standard error, unless they are the command's result.
+	findings io.Writer
+	// gathered holds the diagnostics for a format that is one document.
+	gathered []kply.Diagnostic
 	// stackTrace is the value of --stack-trace.
 	stackTrace bool
 }
@@ -31,7 +37,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	holdCollectorBack()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, findings: os.Stderr}
+	defer a.flushReport()
 	root := a.rootCommand(os.Args[0], os.Args[1:]...)
 	err := root.ExecuteContext(untilSignal())
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -61,13 +68,13 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.PersistentFlags().Var(&a.format, "diagnostics", "how to print errors and warnings: text, json or github")
+	root.PersistentFlags().Var(&a.format, "diagnostics", "how to print errors and warnings: text, json, github or sarif")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(a.buildCommand())
 	// Setting up the others would cost a small build a twentieth of its time.
 	if len(args) == 0 || args[0] != "build" {
 		root.AddCommand(
-			a.renderCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
+			a.renderCommand(), a.checkCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
 			a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
 			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
 			a.versionCommand(), a.completionCommand(),
@@ -78,7 +85,9 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 }
 
 // printJSON prints a result for programs.
-func (a *app) printJSON(value any) error {
+func (a *app) printJSON(value any) error { return writeJSON(a.stdout, value) }
+
+func writeJSON(w io.Writer, value any) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
@@ -86,6 +95,6 @@ func (a *app) printJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(a.stdout, inertJSON(text.String()))
+	_, err := io.WriteString(w, inertJSON(text.String()))
 	return err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -74,21 +75,33 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 	return cmd
 }
 
+// configure completes the options from the flags and from kply.yaml.
+func (f *diffFlags) configure(a *app, cmd *cobra.Command, dirs []string) error {
+	scope, err := a.scopeOf(cmd, f.build, &f.entries, slices.Concat(dirs, f.options.Roots))
+	if err != nil {
+		return err
+	}
+	f.options.Options, f.options.Exclude, f.options.Ignore, f.options.Clusters = scope.options, scope.Exclude, scope.ignore, scope.clusters
+	if len(dirs) == 0 {
+		f.options.Roots = scope.roots
+	}
+	if f.validation.validate {
+		f.validation.addSettings(scope.Project, cmd.Flags())
+	}
+	return f.validation.apply(a, &f.options.Options)
+}
+
 func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *kply.DiffResult, err error) {
-	if f.options.Options, err = f.build.options(); err == nil {
-		err = f.validation.apply(a, &f.options.Options)
-	}
-	if err == nil {
-		f.options.Clusters, err = f.entries.clusters(a, cmd.Flags())
-	}
+	givenRoots := f.options.Roots
+	err = f.configure(a, cmd, dirs)
 	switch against := cmd.Flags().Changed("against"); {
 	case err != nil:
 		return nil, err
 	case f.output != "text" && f.output != "markdown" && f.output != "json":
 		return nil, unknownFormat(f.output, "text, markdown or json")
-	case len(f.options.Roots) > 0 && (!against || len(dirs) > 0):
+	case len(givenRoots) > 0 && (!against || len(dirs) > 0):
 		return nil, errors.New("--root goes only with --against and no DIR")
-	case f.options.Clusters != nil && !against:
+	case f.entries.entries != nil && !against:
 		return nil, errors.New("--entry goes only with --against")
 	case against:
 		return kply.DiffAgainst(cmd.Context(), f.against, dirs, f.options)

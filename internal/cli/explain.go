@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/input/project"
 )
 
 func (a *app) explainCommand() *cobra.Command {
@@ -40,7 +41,13 @@ the object is one that Flux or Argo CD gives a cluster.`,
 		case output != "text" && output != "json":
 			return fmt.Errorf("unknown output format %q: expected text or json", output)
 		}
-		clusters, err := entries.clusters(a, cmd.Flags())
+		var p project.Project
+		if entries.entries != nil {
+			if p, err = project.Find(cmd.Context()); err != nil {
+				return err
+			}
+		}
+		clusters, err := entries.clusters(a, cmd.Flags(), p, entries.entries, false)
 		if err != nil {
 			return err
 		}

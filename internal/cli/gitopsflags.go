@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/project"
 )
 
 // gitopsFlags are the flags that supply what Flux or Argo CD has and the repository does not.
@@ -60,15 +64,18 @@ type entryFlags struct {
 }
 
 func (f *entryFlags) addTo(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.entries, "entry", nil, "the file or folder that a cluster of Flux or Argo CD starts from, as `PATH`")
+	flags.StringArrayVar(&f.entries, "entry", nil, "the file or folder that a cluster of Flux or Argo CD starts from, as `PATH`, or its name in kply.yaml")
 	f.supplied.addTo(flags)
 }
 
-// clusters returns one for each entry. It refuses the flags that would have no effect.
-func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet) ([]kply.Cluster, error) {
-	useless, why := []string{"source", "given", "var", "flux-version"}, "goes with --entry"
-	if f.entries != nil {
-		useless = []string{"load-restrictor", "reorder", "enable-managedby-label", "corrected", "validate"}
+// clusters returns one for each name, which may be a path. It refuses the flags that would have no effect.
+func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, p project.Project, names []string, alsoFolders bool) ([]kply.Cluster, error) {
+	var useless []string
+	why := "goes with --entry"
+	if names == nil {
+		useless = []string{"source", "given", "var", "flux-version"}
+	} else if !alsoFolders {
+		useless = []string{"load-restrictor", "reorder", "enable-managedby-label", "corrected"}
 		why = "does not go with --entry: the controller decides how a unit is built"
 	}
 	if i := slices.IndexFunc(useless, flags.Changed); i >= 0 {
@@ -76,8 +83,52 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet) ([]kply.Cluster, err
 	}
 	supplied, err := f.supplied.options(a)
 	var clusters []kply.Cluster
-	for _, entry := range f.entries {
-		clusters = append(clusters, kply.Cluster{Name: filepath.Clean(entry), Entries: []string{entry}, GitOps: supplied})
+	for _, name := range names {
+		cluster := kply.Cluster{Name: filepath.Clean(name), Entries: []string{name}, GitOps: supplied}
+		if err == nil {
+			err = a.addSettings(&cluster, p, flags)
+		}
+		clusters = append(clusters, cluster)
 	}
 	return clusters, err
+}
+
+// addSettings puts what kply.yaml says of a cluster's entries beneath what the flags have said.
+func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag.FlagSet) error {
+	for n, name := range cluster.Entries {
+		i := slices.IndexFunc(p.Entries, func(e project.Entry) bool { return e.Name == name })
+		if i < 0 {
+			i = slices.IndexFunc(p.Entries, func(e project.Entry) bool { return isSameFile(e.Path, name) })
+		}
+		if i < 0 {
+			continue
+		}
+		entry := p.Entries[i]
+		given, err := (&manifestFlags{app: a}).read(entry.Given)
+		if err != nil {
+			return err
+		}
+		cluster.Entries[n], cluster.Given = entry.Path, slices.Concat(cluster.Given, given)
+		cluster.Vars, cluster.Sources = over(cluster.Vars, entry.Vars, strings.Clone), over(cluster.Sources, entry.Sources, gitops.ComparableURL)
+		if !flags.Changed("flux-version") && entry.FluxVersion != "" {
+			cluster.FluxVersion = entry.FluxVersion
+		}
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// over returns some pairs, and those of the defaults whose keys they lack once keys are canonical.
+func over(pairs, defaults map[string]string, canonical func(string) string) map[string]string {
+	all := maps.Clone(defaults)
+	for key := range pairs {
+		maps.DeleteFunc(all, func(other, _ string) bool { return canonical(other) == canonical(key) })
+	}
+	maps.Copy(all, pairs)
+	return all
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/input/project"
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/outtree"
 )
@@ -21,21 +22,15 @@ func (a *app) renderCommand() *cobra.Command {
 	var tree treeFlags
 	var warnings warningFlags
 	cmd := &cobra.Command{
-		Use:   "render ENTRY...",
+		Use:   "render [ENTRY...]",
 		Short: "Print what Flux or Argo CD will give a cluster",
 		Long: `Render the Flux Kustomizations and HelmReleases, or the Argo CD Applications and
 ApplicationSets, in the files or folders given, and then those among their objects.
 Each is a unit. If a unit cannot be rendered it is named, the status is 1, and no
-stream is printed.`,
+stream is printed. An ENTRY may be the name of one in kply.yaml.`,
 		Example: `  kply render clusters/production
   kply render -o tree clusters/production
   kply render --enable-helm --output-tree rendered clusters/production`,
-		Args: func(_ *cobra.Command, entries []string) error {
-			if len(entries) == 0 {
-				return errors.New("render takes the file or folder that a cluster starts from")
-			}
-			return nil
-		},
 	}
 	external := externalFlags{cmd: cmd}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "in place of the objects, print the units: `format` is tree or json")
@@ -56,9 +51,31 @@ stream is printed.`,
 		if err := errors.Join(append(errs[:], tree.check())...); err != nil {
 			return err
 		}
-		return a.render(cmd.Context(), entries, options, output, tree)
+		p, err := project.Find(cmd.Context())
+		if err == nil && len(entries) == 0 {
+			entries, err = onlyEntry(p)
+		}
+		cluster := kply.Cluster{Entries: entries, GitOps: options.GitOps}
+		if err == nil {
+			err = a.addSettings(&cluster, p, cmd.Flags())
+		}
+		if options.GitOps, options.Ignore = cluster.GitOps, ignoreRules(p); err != nil {
+			return err
+		}
+		return a.render(cmd.Context(), cluster.Entries, options, output, tree)
 	}
 	return cmd
+}
+
+func onlyEntry(p project.Project) ([]string, error) {
+	names := p.EntryNames()
+	switch len(names) {
+	case 0:
+		return nil, errors.New("render takes the file or folder that a cluster starts from")
+	case 1:
+		return names, nil
+	}
+	return nil, fmt.Errorf("render takes one cluster at a time, and %s has these: %s", project.FileName, firstOf(names, 20))
 }
 
 func (a *app) render(ctx context.Context, entries []string, options kply.RenderOptions, output string, tree treeFlags) error {

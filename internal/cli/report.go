@@ -18,6 +18,7 @@ const (
 	formatText   diagnosticsFormat = "text"
 	formatJSON   diagnosticsFormat = "json"
 	formatGitHub diagnosticsFormat = "github"
+	formatSARIF  diagnosticsFormat = "sarif"
 )
 
 func (f *diagnosticsFormat) String() string { return string(*f) }
@@ -26,11 +27,11 @@ func (f *diagnosticsFormat) Type() string { return "format" }
 
 func (f *diagnosticsFormat) Set(value string) error {
 	switch format := diagnosticsFormat(value); format {
-	case formatText, formatJSON, formatGitHub:
+	case formatText, formatJSON, formatGitHub, formatSARIF:
 		*f = format
 		return nil
 	}
-	return errors.New("expected text, json or github")
+	return errors.New("expected text, json, github or sarif")
 }
 
 // reportError prints a failure on standard error.
@@ -51,20 +52,20 @@ func diagnosticsOf(err error) []kply.Diagnostic {
 	return []kply.Diagnostic{{Severity: kply.SeverityError, Message: err.Error()}}
 }
 
-// summarize prints a line for people, unless a program is reading standard error.
+// summarize prints a line for people, unless a program is reading the diagnostics.
 func (a *app) summarize(format string, args ...any) {
-	if a.format != formatJSON {
-		fmt.Fprintf(a.stderr, format+"\n", args...)
+	if a.format != formatJSON && a.format != formatSARIF {
+		fmt.Fprintf(a.findings, format+"\n", args...)
 	}
 }
 
-// report prints diagnostics on standard error, in the format that was asked for.
+// report prints diagnostics in the format that was asked for.
 func (a *app) report(diagnostics []kply.Diagnostic) {
 	if len(diagnostics) == 0 {
 		return
 	}
 	var text strings.Builder
-	colours := paletteFor(a.stderr)
+	colours := paletteFor(a.findings)
 	for _, d := range diagnostics {
 		switch a.format {
 		case formatJSON:
@@ -73,11 +74,20 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 		case formatGitHub:
 			d.File = fromRepositoryTop(d.File)
 			writeWorkflowCommand(&text, d)
+		case formatSARIF:
+			a.gathered = append(a.gathered, d)
 		case formatText:
 			writeDiagnostic(&text, d, colours)
 		}
 	}
-	fmt.Fprint(a.stderr, text.String())
+	fmt.Fprint(a.findings, text.String())
+}
+
+// flushReport ends the run's diagnostics. A log with no results is printed too, since it is what closes old alerts.
+func (a *app) flushReport() {
+	if a.format == formatSARIF {
+		_ = writeJSON(a.findings, newSARIF(a.gathered)) // There is nowhere left to say so.
+	}
 }
 
 // say prints a warning or note that points at no file.

@@ -106,3 +106,11 @@ type lookup struct {
 func alike(a, b *yaml.Node) bool {
 	return a == b || a != nil && b != nil && lineage.Fingerprint(a) == lineage.Fingerprint(b)
 }
+
+// Objects returns all that the units render, for any cluster.
+func (r Result) Objects() (all []*resource.Resource) {
+	for _, u := range r.Units {
+		all = append(all, u.Resources()...)
+	}
+	return all
+}

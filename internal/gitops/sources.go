@@ -67,10 +67,10 @@ func newSources(entry string, options *Options) (*sources, error) {
 		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is to stand for %s, but is not a folder", options.Sources[url], redact.URL(url))
 		}
-		if other := s.mapped[comparableURL(url)]; other != "" && other != dir {
+		if other := s.mapped[ComparableURL(url)]; other != "" && other != dir {
 			return nil, fmt.Errorf("two folders are to stand for %s", redact.URL(url))
 		}
-		s.mapped[comparableURL(url)] = dir
+		s.mapped[ComparableURL(url)] = dir
 	}
 	return s, nil
 }
@@ -108,8 +108,8 @@ func (s *sources) scratch(ctx context.Context) (string, error) {
 	return realPath(dir)
 }
 
-// comparableURL reduces the spellings of one repository's URL, by https or ssh, to its host and path.
-func comparableURL(url string) string {
+// ComparableURL reduces the spellings of one repository's URL, by https or ssh, to its host and path.
+func ComparableURL(url string) string {
 	url = strings.ToLower(strings.TrimSpace(url))
 	scheme, rest, hasScheme := strings.Cut(redact.URL(url), "://")
 	if !hasScheme {
@@ -127,10 +127,10 @@ func (s *sources) isOwn(ctx context.Context, url string) bool {
 		listed, _ := git.Command{Dir: s.checkout}.List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.(push)?url$`)
 		for _, setting := range listed {
 			_, value, _ := strings.Cut(setting, "\n")
-			urls = append(urls, comparableURL(value))
+			urls = append(urls, ComparableURL(value))
 		}
 		return urls, ctx.Err() == nil
-	}), comparableURL(url))
+	}), ComparableURL(url))
 }
 
 // tree returns the one Tree for a folder, so that its units share a Builder.
@@ -160,7 +160,7 @@ type Source struct {
 // Mapped returns the folder that the user gave for a URL, or nil.
 func (r *Run) Mapped(url string) *sourcetree.Tree {
 	s := r.renderer.sources
-	if dir := s.mapped[comparableURL(url)]; dir != "" {
+	if dir := s.mapped[ComparableURL(url)]; dir != "" {
 		return s.tree(s.earlier(dir), "")
 	}
 	return nil
@@ -181,7 +181,7 @@ func (r *Run) Scratch(ctx context.Context) (string, error) { return r.renderer.s
 // Source finds a repository: in a folder that the user gave for it, in this checkout, or vendored.
 func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {
 	s, url := r.renderer.sources, repo.URL.Value
-	switch dir := s.mapped[comparableURL(url)]; {
+	switch dir := s.mapped[ComparableURL(url)]; {
 	case dir != "":
 		return s.local(ctx, dir, repo)
 	case url == "" || s.isOwn(ctx, url):

@@ -22,6 +22,8 @@ type Against struct {
 	Dirs, Roots []string
 	// Clusters are compared unit by unit. With any, no Roots means none, and not the whole repository.
 	Clusters []Cluster
+	// Excluded tells in which absolute paths under Roots not to look.
+	Excluded func(path string) bool
 	// Now builds the working tree. Past returns how to build the revision from
 	// an fs.FS, or if that is nil, from a copy on disk.
 	Now  BuildFunc
@@ -55,10 +57,13 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	folders := slices.SortedFunc(maps.Values(selected.folders), func(a, b *folder) int { return cmp.Compare(a.Name, b.Name) })
 	old := &past{revision: r, inPlace: against.Past(r.tree), onDisk: against.Past(nil)}
 	defer old.close()
 	changes := old.changesOf(ctx, against.Clusters)
+	if searches {
+		selected.drop(against.Excluded, changes)
+	}
+	folders := slices.SortedFunc(maps.Values(selected.folders), func(a, b *folder) int { return cmp.Compare(a.Name, b.Name) })
 	old.buildAll(ctx, folders, against.Now)
 
 	c := comparison{Options: options, then: "at " + against.Revision}
@@ -108,6 +113,22 @@ func (s *selection) add(path string, f folder) {
 		f.path, f.Name = path, s.now.name(path)
 		s.folders[path] = &f
 	}
+}
+
+// drop takes out the folders that are excluded, and those that are compared as parts of units.
+func (s *selection) drop(excluded func(string) bool, clusters []*clusterChange) {
+	inUnits := map[string]bool{}
+	for _, c := range clusters {
+		for _, u := range c.after.Units {
+			for log := range u.Reads.All() {
+				inUnits[log.Dir] = true
+			}
+		}
+	}
+	isDropped := func(path string) bool { return inUnits[path] || excluded(path) }
+	maps.DeleteFunc(s.folders, func(path string, _ *folder) bool { return isDropped(path) })
+	s.unaffected = slices.DeleteFunc(s.unaffected, isDropped)
+	s.unreadable = slices.DeleteFunc(s.unreadable, func(u discover.Unreadable) bool { return excluded(u.Dir) })
 }
 
 func (s *selection) addNamed(ctx context.Context, dirs []string) error {

@@ -74,13 +74,8 @@ func (c *comparison) run(pairs []Pair) (*Result, error) {
 	}
 	slices.Sort(c.result.Unchanged)
 	c.result.Warnings = c.warnings.All()
-	warnings, failed := slices.Clone(c.result.Warnings), c.failure != nil
-	for i := range warnings {
-		if c.Policy.Strict && warnings[i].Severity == diag.SeverityWarning {
-			warnings[i].Severity, failed = diag.SeverityError, true
-		}
-	}
-	if failed {
+	warnings := c.Policy.Apply(slices.Clone(c.result.Warnings))
+	if c.failure != nil || slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Severity == diag.SeverityError }) {
 		return &c.result, c.errorWith(warnings)
 	}
 	return &c.result, nil
@@ -143,7 +138,7 @@ func (c *comparison) leaveOut(name, reason string, err error) {
 
 func (c *comparison) warn(build string, warnings ...diag.Diagnostic) {
 	for _, d := range warnings {
-		if !slices.Contains(c.Policy.Ignore, d.Code) {
+		if !c.Policy.Drops(d) {
 			c.warnings.Add(build, d)
 		}
 	}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/flux"
+	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
@@ -22,6 +25,8 @@ type Cluster struct {
 	Name, Prefix string
 	// Start is its first entry.
 	Start string
+	// Validator, if set, checks the units that a change reaches.
+	Validator *validate.Validator
 	// Render completes the options, and renders it. It is called concurrently.
 	Render func(context.Context, gitops.Options) (gitops.Result, error)
 }
@@ -33,11 +38,14 @@ type state struct {
 	byId map[gitops.Id]*gitops.Unit
 	// rename gives the files of a side the names that they have in the working tree.
 	rename func(Side) Side
+	// validator also knows the CRDs of the cluster.
+	validator func() *validate.Validator
 }
 
 func (c Cluster) state(ctx context.Context, options gitops.Options) *state {
 	s := &state{byId: map[gitops.Id]*gitops.Unit{}, rename: func(side Side) Side { return side }}
 	s.Result, s.err = c.Render(ctx, options)
+	s.validator = sync.OnceValue(func() *validate.Validator { return c.Validator.WithCRDs(manifest.Roots(s.Objects())) })
 	for _, u := range s.Units {
 		s.byId[u.Id] = u
 	}
@@ -165,6 +173,12 @@ func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
 	p.After = c.after.side(ctx, id, before)
 	if p.Before = p.After; c.before != c.after {
 		p.Before = c.before.side(ctx, id, after)
+	}
+	if c.Validator != nil && after != nil && p.After.Err == nil && c.affects(id) {
+		rep := after.Report.Fork()
+		err := c.after.validator().Objects(manifest.Roots(after.Resources()), rep)
+		notes, err := rep.Conclude(c.after.Files, diag.Policy{}, err)
+		p.After.Warnings, p.After.Err = slices.Concat(p.After.Warnings, notes), err
 	}
 	// What is not known of one side must not pass for the other's addition or removal.
 	p.Was, p.Is = p.Was || p.Before.Err != nil, p.Is || p.After.Err != nil

@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -106,7 +107,7 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 			return nil
 		}
 		below, _ := filepath.Rel(c.tree.Path(base), file)
-		if below = filepath.ToSlash(below); !matchesOrLiesIn(pattern, below) {
+		if below = filepath.ToSlash(below); !glob.Covers(pattern, below) {
 			return nil
 		}
 		if matched = true; c.excludes(name, below) {
@@ -120,23 +121,13 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 	return err
 }
 
-// matchesOrLiesIn reports whether a pattern matches a file, or a folder above it.
-func matchesOrLiesIn(pattern, name string) bool {
-	for ; !doublestar.MatchUnvalidated(pattern, name); name = path.Dir(name) {
-		if !strings.Contains(name, "/") {
-			return false
-		}
-	}
-	return true
-}
-
 // excludes tries each pattern on the name in the source, and on the name below the start of from.
 func (c copying) excludes(name, below string) bool {
 	return slices.ContainsFunc(c.exclude, func(pattern string) bool {
 		if !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern
 		}
-		return matchesOrLiesIn(pattern, name) || matchesOrLiesIn(pattern, below)
+		return glob.Covers(pattern, name) || glob.Covers(pattern, below)
 	})
 }
 

@@ -134,3 +134,12 @@ func asJSON(key, n *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 	quoted.Style = yaml.DoubleQuotedStyle
 	return quoted, nil
 }
+
+// Roots returns the tree of each object.
+func Roots(objects []*resource.Resource) []*yaml.Node {
+	roots := make([]*yaml.Node, len(objects))
+	for i, object := range objects {
+		roots[i] = object.Node()
+	}
+	return roots
+}

@@ -77,14 +77,6 @@ func (e *Error) Error() string {
 // Unwrap lets errors.Is find causes such as context.Canceled and fs.ErrNotExist.
 func (e *Error) Unwrap() error { return e.cause }
 
-// Policy says what becomes of warnings.
-type Policy struct {
-	// Strict makes them errors.
-	Strict bool
-	// Ignore lists the codes to drop.
-	Ignore []Code
-}
-
 // Conclude resolves what a piece of work recorded, and the error that it ended
 // with, if any. It returns either the warnings and notes, or an *Error.
 func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diagnostic, error) {
@@ -97,13 +89,8 @@ func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diag
 			kept = append(kept, p)
 		}
 	}
-	all := r.withheldFrom(resolve(files, kept))
-	failed := err != nil
-	for i := range all {
-		if policy.Strict && all[i].Severity == SeverityWarning {
-			all[i].Severity, failed = SeverityError, true
-		}
-	}
+	all := policy.Apply(r.withheldFrom(resolve(files, kept)))
+	failed := err != nil || slices.ContainsFunc(all, func(d Diagnostic) bool { return d.Severity == SeverityError })
 	if !failed {
 		return all, nil
 	}

@@ -1,0 +1,142 @@
+// Package check finds the mistakes in a repository: it builds every kustomization
+// that no other includes, renders the clusters, validates all their objects, and
+// gives advice on what was written.
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/review"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/resmap"
+)
+
+// Checker checks one state of a repository, once.
+type Checker struct {
+	// Builder traces its builds.
+	Builder *build.Builder
+	// Roots are searched for kustomizations, less those that are Excluded.
+	Roots    []string
+	Excluded func(path string) bool
+	Clusters []review.Cluster
+	// Earlier, if set, is as in gitops.Options. It has been applied to Roots.
+	Earlier   func(path string) string
+	Validator *validate.Validator
+	// AllowPartial makes a note of each unit that only lacks an input.
+	AllowPartial bool
+}
+
+// Result is what a Checker has found.
+type Result struct {
+	// Findings holds each once, with the builds and units that it reaches, by file and line.
+	Findings []diag.Diagnostic
+	// Builds and Units name what was checked, or failed.
+	Builds, Units []string
+	// Reads holds all that was read.
+	Reads []*reads.Log
+}
+
+// outcome is what came of one build or unit, or with no name of something else.
+type outcome struct {
+	name     string
+	findings []diag.Diagnostic
+}
+
+// Run checks everything. A mistake is a finding: it fails only if it cannot start, or is cancelled.
+func (c Checker) Run(ctx context.Context) (Result, error) {
+	var result Result
+	var outcomes []outcome
+	for _, cluster := range c.Clusters {
+		outcomes = append(outcomes, c.checkCluster(ctx, cluster, &result)...)
+	}
+	dirs, unreadable, err := c.topKustomizations(ctx, result.Reads)
+	if err != nil {
+		return result, err
+	}
+	builds, logs := make([]outcome, len(dirs)), make([]*reads.Log, len(dirs))
+	parallel.Each(len(dirs), func(i int) { builds[i], logs[i] = c.checkBuild(ctx, dirs[i]) })
+	for i, b := range builds {
+		if result.Builds = append(result.Builds, b.name); logs[i] != nil {
+			result.Reads = append(result.Reads, logs[i])
+		}
+	}
+	outcomes = append(append(outcomes, builds...), outcome{findings: diag.Of(diag.Resolve(c.Builder.Files(), unreadable))})
+
+	var gathered diag.Gathering
+	for _, o := range outcomes {
+		gathered.Add(o.name, o.findings...)
+	}
+	result.Findings = gathered.All()
+	slices.SortStableFunc(result.Findings, func(a, b diag.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	return result, ctx.Err()
+}
+
+func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome, log *reads.Log) {
+	o.name = c.Builder.Name(dir)
+	defer func() {
+		if value := recover(); value != nil {
+			o.findings = diag.Of(fmt.Errorf("kply has a bug, met while checking %s: %w", o.name, parallel.Caught(value)))
+		}
+	}()
+	built, err := c.Builder.Build(ctx, dir)
+	if err == nil {
+		err = examine(ctx, built.Objects, c.Validator)
+	}
+	warnings, err := built.Report.Conclude(c.Builder.Files(), diag.Policy{}, diag.At(built.At, err))
+	o.findings = append(warnings, diag.Of(err)...)
+	return o, built.Reads
+}
+
+// examine does all that there is to do with finished objects.
+func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Validator) error {
+	// Some faults show only when an object is printed.
+	if _, err := objects.Documents(ctx); err != nil {
+		return err
+	}
+	return validator.Objects(manifest.Roots(objects.Resources()), objects.Report)
+}
+
+func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, result *Result) []outcome {
+	rendered, err := cluster.Render(ctx, gitops.Options{Trace: true, Earlier: c.Earlier})
+	if rendered.Reads != nil {
+		result.Reads = append(result.Reads, rendered.Reads)
+	}
+	if err != nil {
+		return []outcome{{cluster.Name, diag.Of(err)}}
+	}
+	for _, u := range rendered.Units {
+		result.Units, result.Reads = append(result.Units, cluster.Prefix+u.Id.String()), append(result.Reads, u.Reads)
+	}
+	validator := c.Validator.WithCRDs(manifest.Roots(rendered.Objects()))
+	outcomes := make([]outcome, len(rendered.Units))
+	parallel.Each(len(outcomes), func(i int) {
+		u := rendered.Units[i]
+		err := u.Err
+		if err == nil {
+			err = examine(ctx, u.Objects, validator)
+		}
+		warnings, err := u.Report.Conclude(rendered.Files, diag.Policy{}, diag.At(u.At(), err))
+		findings := append(warnings, diag.Of(err)...)
+		for n := range findings {
+			if d := &findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
+				if d.Message = "not checked: " + d.Message; c.AllowPartial {
+					d.Severity = diag.SeverityNote
+				}
+			}
+		}
+		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings}
+	})
+	said, _ := rendered.Report.Conclude(rendered.Files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
+	return append(outcomes, outcome{cluster.Name, said})
+}

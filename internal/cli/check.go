@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kply/kply"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [DIR...]",
+		Short: "Find the mistakes in a repository before a cluster does",
+		Long: `Build every kustomization under the DIRs that no other includes, render the entries,
+validate all objects, and give advice. With no DIR and no --entry, take those of
+kply.yaml, or else the working folder. Nothing is written.
+
+The findings go to standard output. The exit status is 1 if one of them is an error,
+and under --strict also if one is a warning.`,
+		Example: `  kply check
+  kply check --strict --against origin/main...
+  kply check --entry clusters/production --diagnostics sarif`,
+	}
+	var options kply.CheckOptions
+	var entries entryFlags
+	var validation validationFlags
+	flags := addBuildFlags(cmd)
+	entries.addTo(cmd.Flags())
+	validation.addSchemaFlags(cmd.Flags())
+	cmd.Flags().StringVar(&options.Against, "against", "", "report only what is new since the git revision `REV`, or with REV... since the merge base")
+	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "make a note, not an error, of a unit that only lacks an input")
+	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		if cmd.Flags().Changed("against") && options.Against == "" {
+			return errors.New("--against takes a revision")
+		}
+		scope, err := a.scopeOf(cmd, flags, &entries, dirs)
+		if err != nil {
+			return err
+		}
+		validation.addSettings(scope.Project, cmd.Flags())
+		options.Options, options.Roots, options.Exclude, options.Clusters, options.Ignore = scope.options, scope.roots, scope.Exclude, scope.clusters, scope.ignore
+		if err := validation.applySchemas(a, &options.Options); err != nil {
+			return err
+		}
+		result, err := kply.Check(cmd.Context(), options)
+		if err != nil {
+			return err
+		}
+		a.findings = a.stdout
+		a.report(result.Findings)
+		a.summarize("%s", checkSummary(result))
+		if result.Failed() {
+			return exitStatus(1)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func checkSummary(result *kply.CheckResult) string {
+	var checked, found []string
+	if len(result.Builds) > 0 {
+		checked = append(checked, counted(len(result.Builds), "kustomization"))
+	}
+	if len(result.Builds) == 0 || len(result.Units) > 0 {
+		checked = append(checked, counted(len(result.Units), "unit"))
+	}
+	counts := map[kply.Severity]int{}
+	for _, d := range result.Findings {
+		counts[d.Severity]++
+	}
+	for _, severity := range []kply.Severity{kply.SeverityError, kply.SeverityWarning, kply.SeverityNote} {
+		if counts[severity] > 0 {
+			found = append(found, counted(counts[severity], string(severity)))
+		}
+	}
+	if found == nil {
+		found = []string{"nothing to report"}
+	}
+	summary := "Checked " + strings.Join(checked, " and ") + ": " + strings.Join(found, ", ") + "."
+	if result.Old > 0 {
+		summary += fmt.Sprintf(" Not new: %d.", result.Old)
+	}
+	if result.Ignored > 0 {
+		summary += fmt.Sprintf(" Ignored: %d.", result.Ignored)
+	}
+	return summary
+}

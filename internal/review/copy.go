@@ -1,0 +1,49 @@
+package review
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
+)
+
+// Copy is a revision of the repository in a temporary folder.
+type Copy struct{ past *past }
+
+// Open finds a revision of the repository around a path. The caller must Close the Copy.
+func (w Workspace) Open(ctx context.Context, path, revision string) (Copy, error) {
+	r, err := w.openRevision(ctx, w.repositoryOf(path), revision)
+	return Copy{&past{revision: r}}, err
+}
+
+// Write writes the files. What the logs name is copied from the working tree if git ignores it.
+func (c Copy) Write(ctx context.Context, logs []*reads.Log) error {
+	for _, log := range logs {
+		c.past.needed = append(c.past.needed, log.Touched()...)
+	}
+	return c.past.copyToDisk(ctx)
+}
+
+// Path returns the absolute path that stands for one of the working tree.
+func (c Copy) Path(path string) string { return c.past.inCopy(path) }
+
+// Brought returns those diagnostics of the working tree that the Copy has no like of, on whatever line.
+func (c Copy) Brought(own, now []diag.Diagnostic) []diag.Diagnostic {
+	return newWarnings(c.past.renamedFromCopy(Side{Warnings: slices.Clone(own)}).Warnings, now)
+}
+
+// Close removes the files.
+func (c Copy) Close() { c.past.close() }
+
+// Original is the reverse of Path.
+func (c Copy) Original(path string) string {
+	if name, err := filepath.Rel(c.past.export, path); err == nil && filepath.IsLocal(name) {
+		return filepath.Join(c.past.top, name)
+	}
+	return path
+}
+
+// Absolute returns the absolute path of a folder, without symbolic links.
+func (w Workspace) Absolute(path string) string { return withoutLinks(w.absolute(path)) }

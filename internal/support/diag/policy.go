@@ -1,0 +1,57 @@
+package diag
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// Policy says what becomes of warnings.
+type Policy struct {
+	// Strict makes them errors.
+	Strict bool
+	// Ignore lists the codes to drop.
+	Ignore []Code
+	// Silences, if set, tells of more to drop. It is called concurrently.
+	Silences func(Diagnostic) bool
+}
+
+// Drops reports whether a warning or a note is not to be shown.
+func (p Policy) Drops(d Diagnostic) bool {
+	return d.Severity != SeverityError && (slices.Contains(p.Ignore, d.Code) || p.Silences != nil && p.Silences(d))
+}
+
+// Apply returns what becomes of some diagnostics. It reuses the slice.
+func (p Policy) Apply(all []Diagnostic) []Diagnostic {
+	all = slices.DeleteFunc(all, p.Drops)
+	for i := range all {
+		if p.Strict && all[i].Severity == SeverityWarning {
+			all[i].Severity = SeverityError
+		}
+	}
+	return all
+}
+
+// Of returns the diagnostics of an error, which may be nil. One that is not resolved gets no place.
+func Of(err error) []Diagnostic {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		failure, ok = errors.AsType[*Error](Resolve(new(source.Set), err))
+	}
+	if !ok {
+		return nil
+	}
+	return failure.Diagnostics
+}
+
+// CheckCode refuses what is no code.
+func CheckCode(code Code) error {
+	var codes []string
+	for _, rule := range rules {
+		if codes = append(codes, string(rule.Code)); rule.Code == code {
+			return nil
+		}
+	}
+	return Errorf(source.Pos{}, "there is no code %q", code).Hint(DidYouMean(string(code), codes))
+}
