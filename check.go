@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 
 	"github.com/kply/kply/internal/check"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
@@ -43,8 +45,8 @@ func newPolicy(ctx context.Context, strict bool, codes []Code, rules []IgnoreRul
 type CheckResult struct {
 	// Findings holds each once, with the builds and units that it reaches, by file and line.
 	Findings []Diagnostic
-	// Builds and Units name what was checked.
-	Builds, Units []string
+	// Builds and Units name what was checked, and NotChecked what could not be built or rendered.
+	Builds, Units, NotChecked []string
 	// Ignored counts the findings that were silenced, and Old those that the revision has too.
 	Ignored, Old int
 }
@@ -87,15 +89,24 @@ func (o CheckOptions) check(ctx context.Context) (*CheckResult, error) {
 	if len(found.Builds)+len(found.Units)+len(found.Findings) == 0 {
 		return nil, errors.New("there is no kustomization and no entry to check")
 	}
-	result := &CheckResult{Findings: found.Findings, Builds: found.Builds, Units: found.Units}
+	result := &CheckResult{Findings: found.Findings, Builds: found.Builds, Units: found.Units, NotChecked: slices.Sorted(maps.Keys(found.Unbuilt))}
 	if o.Against != "" && len(found.Findings) > 0 {
-		if result.Findings, err = o.brought(ctx, checker, earlier, found); err != nil {
+		old, err := o.checkEarlier(ctx, checker, earlier, found.Reads)
+		if err != nil {
 			return nil, err
 		}
+		result.Findings = earlier.Brought(old.Findings, found.Findings)
 		result.Old = len(found.Findings) - len(result.Findings)
+		for _, name := range result.NotChecked {
+			isNew := func(d Diagnostic) bool { return isError(d) && slices.Contains(d.Builds, name) }
+			if warning, reached := earlier.StillBroken(name, found.Unbuilt[name]); reached && !slices.ContainsFunc(result.Findings, isNew) {
+				result.Findings = append(result.Findings, warning)
+			}
+		}
 	}
+	result.Ignored = len(result.Findings)
 	result.Findings = newPolicy(ctx, o.Strict, o.IgnoreWarnings, o.Ignore).Apply(result.Findings)
-	result.Ignored = len(found.Findings) - result.Old - len(result.Findings)
+	result.Ignored -= len(result.Findings)
 	return result, nil
 }
 
@@ -111,10 +122,10 @@ func (o CheckOptions) checker(w review.Workspace) (check.Checker, error) {
 	return c, err
 }
 
-// brought checks the revision too, and returns the findings that it lacks.
-func (o CheckOptions) brought(ctx context.Context, now check.Checker, earlier review.Copy, found check.Result) ([]Diagnostic, error) {
-	if err := earlier.Write(ctx, found.Reads); err != nil {
-		return nil, err
+// checkEarlier checks the revision as now was checked.
+func (o CheckOptions) checkEarlier(ctx context.Context, now check.Checker, earlier review.Copy, read []*reads.Log) (check.Result, error) {
+	if err := earlier.Write(ctx, read); err != nil {
+		return check.Result{}, err
 	}
 	then := now
 	then.Builder, then.Earlier, then.Roots = newTracingBuilder(o.Options).builder, earlier.Path, nil
@@ -124,6 +135,5 @@ func (o CheckOptions) brought(ctx context.Context, now check.Checker, earlier re
 			then.Roots = append(then.Roots, earlier.Path(root))
 		}
 	}
-	old, err := then.Run(ctx)
-	return earlier.Brought(old.Findings, found.Findings), err
+	return then.Run(ctx)
 }

@@ -4,10 +4,8 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
@@ -39,8 +37,10 @@ type Checker struct {
 type Result struct {
 	// Findings holds each once, with the builds and units that it reaches, by file and line.
 	Findings []diag.Diagnostic
-	// Builds and Units name what was checked, or failed.
+	// Builds and Units name what was checked.
 	Builds, Units []string
+	// Unbuilt holds what was read for each of the others, which have no objects to check.
+	Unbuilt map[string]*reads.Log
 	// Reads holds all that was read.
 	Reads []*reads.Log
 }
@@ -49,11 +49,29 @@ type Result struct {
 type outcome struct {
 	name     string
 	findings []diag.Diagnostic
+	// reads is nil if there is no telling.
+	reads *reads.Log
+	built bool
+}
+
+// add takes note of some outcomes, and returns the names of those that were built.
+func (r *Result) add(outcomes []outcome) (built []string) {
+	for _, o := range outcomes {
+		if o.reads != nil {
+			r.Reads = append(r.Reads, o.reads)
+		}
+		if o.built {
+			built = append(built, o.name)
+		} else {
+			r.Unbuilt[o.name] = o.reads
+		}
+	}
+	return built
 }
 
 // Run checks everything. A mistake is a finding: it fails only if it cannot start, or is cancelled.
 func (c Checker) Run(ctx context.Context) (Result, error) {
-	var result Result
+	result := Result{Unbuilt: map[string]*reads.Log{}}
 	var outcomes []outcome
 	for _, cluster := range c.Clusters {
 		outcomes = append(outcomes, c.checkCluster(ctx, cluster, &result)...)
@@ -62,27 +80,16 @@ func (c Checker) Run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	builds, logs := make([]outcome, len(dirs)), make([]*reads.Log, len(dirs))
-	parallel.Each(len(dirs), func(i int) { builds[i], logs[i] = c.checkBuild(ctx, dirs[i]) })
-	for i, b := range builds {
-		if result.Builds = append(result.Builds, b.name); logs[i] != nil {
-			result.Reads = append(result.Reads, logs[i])
-		}
-	}
+	builds := make([]outcome, len(dirs))
+	parallel.Each(len(dirs), func(i int) { builds[i] = c.checkBuild(ctx, dirs[i]) })
+	result.Builds = result.add(builds)
 	outcomes = append(append(outcomes, builds...), outcome{findings: diag.Of(diag.Resolve(c.Builder.Files(), unreadable))})
 
-	var gathered diag.Gathering
-	for _, o := range outcomes {
-		gathered.Add(o.name, o.findings...)
-	}
-	result.Findings = gathered.All()
-	slices.SortStableFunc(result.Findings, func(a, b diag.Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
+	result.Findings = gather(outcomes)
 	return result, ctx.Err()
 }
 
-func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome, log *reads.Log) {
+func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 	o.name = c.Builder.Name(dir)
 	defer func() {
 		if value := recover(); value != nil {
@@ -90,12 +97,12 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome, log *re
 		}
 	}()
 	built, err := c.Builder.Build(ctx, dir)
-	if err == nil {
+	if o.reads, o.built = built.Reads, err == nil; o.built {
 		err = examine(ctx, built.Objects, c.Validator)
 	}
 	warnings, err := built.Report.Conclude(c.Builder.Files(), diag.Policy{}, diag.At(built.At, err))
 	o.findings = append(warnings, diag.Of(err)...)
-	return o, built.Reads
+	return o
 }
 
 // examine does all that there is to do with finished objects.
@@ -109,15 +116,12 @@ func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Va
 
 func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, result *Result) []outcome {
 	rendered, err := cluster.Render(ctx, gitops.Options{Trace: true, Earlier: c.Earlier})
-	if rendered.Reads != nil {
-		result.Reads = append(result.Reads, rendered.Reads)
-	}
 	if err != nil {
-		return []outcome{{cluster.Name, diag.Of(err)}}
+		failed := []outcome{{name: cluster.Name, findings: diag.Of(err), reads: rendered.Reads}}
+		result.add(failed)
+		return failed
 	}
-	for _, u := range rendered.Units {
-		result.Units, result.Reads = append(result.Units, cluster.Prefix+u.Id.String()), append(result.Reads, u.Reads)
-	}
+	result.Reads = append(result.Reads, rendered.Reads)
 	validator := c.Validator.WithCRDs(manifest.Roots(rendered.Objects()))
 	outcomes := make([]outcome, len(rendered.Units))
 	parallel.Each(len(outcomes), func(i int) {
@@ -135,8 +139,9 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 				}
 			}
 		}
-		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings}
+		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings, u.Reads, u.Err == nil}
 	})
+	result.Units = append(result.Units, result.add(outcomes)...)
 	said, _ := rendered.Report.Conclude(rendered.Files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
-	return append(outcomes, outcome{cluster.Name, said})
+	return append(outcomes, outcome{name: cluster.Name, findings: said})
 }

@@ -62,10 +62,10 @@ and under --strict also if one is a warning.`,
 
 func checkSummary(result *kply.CheckResult) string {
 	var checked, found []string
-	if len(result.Builds) > 0 {
+	if len(result.Builds) > 0 || len(result.Units) == 0 {
 		checked = append(checked, counted(len(result.Builds), "kustomization"))
 	}
-	if len(result.Builds) == 0 || len(result.Units) > 0 {
+	if len(result.Units) > 0 {
 		checked = append(checked, counted(len(result.Units), "unit"))
 	}
 	counts := map[kply.Severity]int{}
@@ -81,6 +81,9 @@ func checkSummary(result *kply.CheckResult) string {
 		found = []string{"nothing to report"}
 	}
 	summary := "Checked " + strings.Join(checked, " and ") + ": " + strings.Join(found, ", ") + "."
+	if len(result.NotChecked) > 0 {
+		summary += " Not checked: " + onOneLine(firstOf(result.NotChecked, 10)) + "."
+	}
 	if result.Old > 0 {
 		summary += fmt.Sprintf(" Not new: %d.", result.Old)
 	}

@@ -21,6 +21,8 @@ type app struct {
 	stdout, stderr io.Writer
 	// format is the value of --diagnostics.
 	format diagnosticsFormat
+	// color is the value of --color.
+	color colorChoice
 	// findings is where diagnostics go: standard error, unless they are the command's result.
 	findings io.Writer
 	// gathered holds the diagnostics for a format that is one document.
@@ -37,7 +39,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	holdCollectorBack()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, findings: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto", findings: os.Stderr}
 	defer a.flushReport()
 	root := a.rootCommand(os.Args[0], os.Args[1:]...)
 	err := root.ExecuteContext(untilSignal())
@@ -69,6 +71,7 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().Var(&a.format, "diagnostics", "how to print errors and warnings: text, json, github or sarif")
+	root.PersistentFlags().Var(&a.color, "color", "when to use colours: auto, always or never")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(a.buildCommand())
 	// Setting up the others would cost a small build a twentieth of its time.
@@ -79,6 +82,8 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
 			a.versionCommand(), a.completionCommand(),
 		)
+		a.addVersionFlag(root)
+		addCompletions(root)
 	}
 	a.refuseRepeatedFlags(root)
 	return root

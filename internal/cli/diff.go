@@ -137,7 +137,7 @@ func (a *app) printDiff(result *kply.DiffResult, format, noun string) error {
 	case "markdown":
 		text = newDiffReport(result, noun).markdown()
 	default:
-		text = newDiffReport(result, noun).text(paletteFor(a.stdout))
+		text = newDiffReport(result, noun).text(a.paletteFor(a.stdout))
 	}
 	_, err := io.WriteString(a.stdout, text)
 	return err

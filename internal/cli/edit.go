@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,7 @@ func (a *app) editCommand() *cobra.Command {
 	cmd := group(&cobra.Command{
 		Use:   "edit",
 		Short: "Change the kustomization in this folder, keeping its comments and layout",
-		Long: `Change the kustomization in this folder.
+		Long: `Change the kustomization in this folder, or in the one that -C names.
 
 The subcommands and flags are kustomize's, and what is built afterwards is the same.
 Comments, key order and the lines that an edit does not touch stay as they are.
@@ -24,6 +25,13 @@ An edit that is refused changes nothing.`,
   kply edit set image web=registry.example/web:1.10
   kply edit remove label team`,
 	}, a.editAddCommand(), a.editSetCommand(), a.editRemoveCommand(), a.editFixCommand(), a.listBuiltinsCommand())
+	dir := cmd.PersistentFlags().StringP("directory", "C", "", "run in `DIR`, where the other paths then start too")
+	cmd.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		if err := cmd.Root().PersistentPreRunE(cmd, args); err != nil || *dir == "" {
+			return err
+		}
+		return os.Chdir(*dir)
+	}
 	// After a mistyped "-from-literal=KEY=VALUE" the flag parser would repeat the value.
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if message, _, quotes := strings.Cut(err.Error(), " in -"); quotes {

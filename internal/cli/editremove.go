@@ -25,6 +25,18 @@ func (a *app) editRemoveCommand() *cobra.Command {
 			Example: "  kply edit remove transformer transformer.yaml",
 			Args:    takesSome("transformers"),
 		}, (*edit.File).RemoveTransformers),
+		a.editing(&cobra.Command{
+			Use:     "component PATTERN...",
+			Short:   "Remove the entries of components that patterns match",
+			Example: "  kply edit remove component ../components/monitoring",
+			Args:    takesSome("components"),
+		}, (*edit.File).RemoveComponents),
+		a.editing(&cobra.Command{
+			Use:     "image NAME...",
+			Short:   "Remove the entries of images that have these names",
+			Example: "  kply edit remove image web",
+			Args:    takesSome("images"),
+		}, (*edit.File).RemoveImages),
 		a.removePairsCommand("label", edit.Labels),
 		a.removePairsCommand("annotation", edit.Annotations),
 		a.removeGeneratedCommand(configMapKind()),

@@ -59,7 +59,7 @@ the object is one that Flux or Argo CD gives a cluster.`,
 		if output == "json" {
 			return a.printJSON(explanation)
 		}
-		colours := paletteFor(a.stdout)
+		colours := a.paletteFor(a.stdout)
 		_, err = io.WriteString(a.stdout, stepsText(explanation.Steps, colours)+blameText(explanation.Lines, colours))
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 // TestManualSessions replays the console blocks of every page, in order and in
 // one folder. If the page says that they run in an example, that is a git
 // repository with a copy of it. A yaml block whose first line is a comment is the file of that name.
+// A diff block edits a file.
 // A block that starts with cat brings its own files, and gets a folder of its own.
 func TestManualSessions(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(manualDir, "*.md"))
@@ -61,13 +62,40 @@ func replayPage(t *testing.T, page string) string {
 			putFile(t, dir, file[1], file[2])
 		}
 	}
-	return fenced("console").ReplaceAllStringFunc(page, func(block string) string {
+	return fenced("(?:console|diff)").ReplaceAllStringFunc(page, func(block string) string {
+		if edit := fenced("diff").FindStringSubmatch(block); edit != nil {
+			applyEdit(t, dir, edit[1])
+			return block
+		}
 		session := fenced("console").FindStringSubmatch(block)[1]
 		if strings.HasPrefix(session, "$ cat ") {
 			return "```console\n" + replaySession(t, t.TempDir(), session) + "```"
 		}
 		return "```console\n" + replaySession(t, dir, session) + "```"
 	})
+}
+
+// applyEdit makes the change that a diff block shows, if that starts with "--- FILE".
+func applyEdit(t *testing.T, dir, block string) {
+	header, lines, _ := strings.Cut(block, "\n")
+	name, ok := strings.CutPrefix(header, "--- ")
+	if !ok {
+		return
+	}
+	var before, after strings.Builder
+	for line := range strings.Lines(lines) {
+		if line[0] != '+' {
+			before.WriteString(line[1:])
+		}
+		if line[0] != '-' {
+			after.WriteString(line[1:])
+		}
+	}
+	text := readFile(t, filepath.Join(dir, name))
+	if strings.Count(text, before.String()) != 1 {
+		t.Fatalf("%s does not have these lines once:\n%s", name, &before)
+	}
+	putFile(t, dir, name, strings.Replace(text, before.String(), after.String(), 1))
 }
 
 // replaySession runs each command. Showing a file that is not there yet creates it.
@@ -116,7 +144,7 @@ func TestInstalling(t *testing.T) {
 	}
 	bin, home := t.TempDir(), t.TempDir()
 	t.Setenv("GOBIN", bin)
-	commands := regexp.MustCompile(`(?m)^go test .*`).ReplaceAllString(shellBlock(t, "../README.md", "go install"), "")
+	commands := regexp.MustCompile(`(?m)^go test .*`).ReplaceAllString(shellBlock(t, "../README.md", "go run"), "")
 	if got := mustShell(t, "../..", "set -e\n"+commands); !strings.Contains(got, "name: prod-web\n") {
 		t.Errorf("the example is not built:\n%s", got)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ type planFlags struct {
 	options       kply.PlanOptions
 	live, schemas []string
 	output        string
+	exitCode      bool
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -29,7 +31,17 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
   kply plan -k overlays/prod --live live.yaml
   kply plan -k overlays/prod --live live.yaml --server-side --field-manager ci -o yaml`,
 		Args: takesNoPath,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runPlan(cmd, &f) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			changes, err := a.runPlan(cmd, &f)
+			switch {
+			case f.exitCode && err != nil:
+				a.reportError(err)
+				return statusTrouble
+			case f.exitCode && changes:
+				return statusDifferent
+			}
+			return err
+		},
 	}
 	f.inputs = a.addManifestFlags(cmd)
 	flags := cmd.Flags()
@@ -40,43 +52,52 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
 	flags.StringVar(&f.options.FieldManager, "field-manager", "", "name under which managedFields record the apply (default kubectl's)")
 	flags.BoolVar(&f.options.ForceConflicts, "force-conflicts", false, "with --server-side, take fields from other managers")
 	flags.StringVarP(&f.output, "output", "o", "", "print the resulting objects (yaml, json) or kubectl's requests (patch)")
+	flags.BoolVar(&f.exitCode, "exit-code", false, "exit as diff does: with 1 if the apply would change something, and 2 for an error")
 	clockFlag{&f.options.Now}.addTo(flags)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if !f.exitCode {
+			return err
+		}
+		a.reportError(err)
+		return statusTrouble
+	})
 	return cmd
 }
 
-func (a *app) runPlan(cmd *cobra.Command, f *planFlags) error {
+// runPlan also tells whether the apply would change anything.
+func (a *app) runPlan(cmd *cobra.Command, f *planFlags) (changes bool, err error) {
 	printPlan, err := a.planPrinter(f.output)
 	if err != nil {
-		return err
+		return false, err
 	}
 	build, err := f.inputs.build.options()
 	if err != nil {
-		return err
+		return false, err
 	}
 	f.options.Strict, f.options.IgnoreWarnings = build.Strict, build.IgnoreWarnings
 	if f.options.Live, err = f.inputs.read(f.live); err != nil {
-		return err
+		return false, err
 	}
 	if f.options.Schemas, err = f.inputs.read(f.schemas); err != nil {
-		return err
+		return false, err
 	}
 	manifests, err := f.inputs.manifests(cmd)
 	if err != nil {
-		return err
+		return false, err
 	}
 	result, err := kply.Plan(manifests, f.options)
 	if err != nil {
-		return err
+		return false, err
 	}
 	a.report(result.Warnings)
-	return printPlan(result)
+	return slices.ContainsFunc(result.Objects, func(o kply.PlannedObject) bool { return o.Action != kply.PlanUnchanged }), printPlan(result)
 }
 
 func (a *app) planPrinter(output string) (func(*kply.PlanResult) error, error) {
 	switch output {
 	case "":
 		return func(result *kply.PlanResult) error {
-			_, err := io.WriteString(a.stdout, planText(result, paletteFor(a.stdout)))
+			_, err := io.WriteString(a.stdout, planText(result, a.paletteFor(a.stdout)))
 			return err
 		}, nil
 	case "yaml":

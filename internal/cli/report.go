@@ -65,7 +65,7 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 		return
 	}
 	var text strings.Builder
-	colours := paletteFor(a.findings)
+	colours := a.paletteFor(a.findings)
 	for _, d := range diagnostics {
 		switch a.format {
 		case formatJSON:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,9 +17,24 @@ import (
 // palette colours text, or leaves it alone.
 type palette struct{ enabled bool }
 
-// paletteFor colours for a terminal only, and honours NO_COLOR.
-func paletteFor(w io.Writer) palette {
-	return palette{os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(w)}
+// colorChoice is the value of --color.
+type colorChoice string
+
+func (c *colorChoice) String() string { return string(*c) }
+
+func (c *colorChoice) Type() string { return "when" }
+
+func (c *colorChoice) Set(value string) error {
+	if value != "auto" && value != "always" && value != "never" {
+		return errors.New("expected auto, always or never")
+	}
+	*c = colorChoice(value)
+	return nil
+}
+
+// paletteFor follows --color. Left to itself it colours for a terminal only, and honours NO_COLOR.
+func (a *app) paletteFor(w io.Writer) palette {
+	return palette{a.color == "always" || a.color != "never" && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(w)}
 }
 
 func (p palette) paint(text string, attributes ...color.Attribute) string {

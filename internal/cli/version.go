@@ -29,6 +29,17 @@ Programs such as Argo CD read the first version to learn what they may ask for.`
 	return cmd
 }
 
+// addVersionFlag makes --version do what the command does.
+func (a *app) addVersionFlag(root *cobra.Command) {
+	asked := root.Flags().Bool("version", false, "print the versions")
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *asked {
+			return a.printVersion(version.Get(), false, "")
+		}
+		return cmd.Help()
+	}
+}
+
 func (a *app) printVersion(info version.Info, short bool, output string) error {
 	var err error
 	switch {

@@ -44,6 +44,20 @@ func (f *File) SetImages(args []string) error {
 	return nil
 }
 
+// RemoveImages removes the entries of images that have the given names.
+func (f *File) RemoveImages(names []string) error {
+	for _, name := range names {
+		before := f.root
+		for _, field := range []string{"images", "imageTags"} {
+			f.root = withoutItems(f.root, field, func(entry *yaml.Node) bool { return nameOf(entry) == name })
+		}
+		if f.root == before {
+			f.note(keyOf(f.root, "images"), "%q matches nothing under images", name)
+		}
+	}
+	return nil
+}
+
 func withImage(entry *yaml.Node, i editargs.Image) *yaml.Node {
 	for _, part := range [...][2]string{{"newName", i.NewName}, {"newTag", i.NewTag}, {"digest", i.Digest}, {"tagSuffix", ""}} {
 		if name, value := part[0], part[1]; value != editargs.Keep {

@@ -75,6 +75,11 @@ func (f *File) RemoveTransformers(patterns []string) error {
 	return f.removePaths(patterns, "transformers")
 }
 
+// RemoveComponents removes the components that patterns match.
+func (f *File) RemoveComponents(patterns []string) error {
+	return f.removePaths(patterns, "components")
+}
+
 // addPaths appends to a list that a build reads from the named fields, one after the other.
 func (f *File) addPaths(paths []string, names ...string) {
 	last := names[0]

@@ -47,13 +47,10 @@ func (r *renderer) newCluster() *cluster {
 	}
 	c.add(r.entries, "")
 	// A CRD for another cluster tells the scope of its kind as well as any.
-	everywhere := [][]*resource.Resource{r.given, r.entries}
-	for _, u := range r.Units {
-		everywhere = append(everywhere, u.Resources())
-	}
+	everywhere := r.Objects()
 	c.crds = sync.OnceValue(func() *crd.Index {
 		index := new(crd.Index)
-		for _, object := range slices.Concat(everywhere...) {
+		for _, object := range everywhere {
 			index.Add(object.Node())
 		}
 		return index
@@ -107,10 +104,11 @@ func alike(a, b *yaml.Node) bool {
 	return a == b || a != nil && b != nil && lineage.Fingerprint(a) == lineage.Fingerprint(b)
 }
 
-// Objects returns all that the units render, for any cluster.
-func (r Result) Objects() (all []*resource.Resource) {
+// Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
+func (r Result) Objects() []*resource.Resource {
+	all := slices.Clone(r.given)
 	for _, u := range r.Units {
 		all = append(all, u.Resources()...)
 	}
-	return all
+	return append(all, r.entries...)
 }

@@ -100,6 +100,8 @@ type Result struct {
 	Reads *reads.Log
 	// Builds holds, under Trace, the builds of the entries.
 	Builds []build.Result
+
+	given, entries []*resource.Resource
 }
 
 // renderer is the state of one rendering.
@@ -109,7 +111,6 @@ type renderer struct {
 	sources  *sources
 	builders memo.Map[builderKey, *build.Builder]
 
-	given, entries []*resource.Resource
 	// roots are the units that the entries define.
 	roots []definition
 	// latest holds the last rendering of each unit that can be reached.

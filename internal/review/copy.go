@@ -7,6 +7,7 @@ import (
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // Copy is a revision of the repository in a temporary folder.
@@ -32,6 +33,11 @@ func (c Copy) Path(path string) string { return c.past.inCopy(path) }
 // Brought returns those diagnostics of the working tree that the Copy has no like of, on whatever line.
 func (c Copy) Brought(own, now []diag.Diagnostic) []diag.Diagnostic {
 	return newWarnings(c.past.renamedFromCopy(Side{Warnings: slices.Clone(own)}).Warnings, now)
+}
+
+// StillBroken returns a warning for a build that fails in both states, if the change reaches it: its failure may hide more.
+func (c Copy) StillBroken(name string, log *reads.Log) (warning diag.Diagnostic, reached bool) {
+	return coded(diag.NotCompared, source.Location{}, name+" is changed, and cannot be checked, as it does not build"), log == nil || c.past.changes.Reach(log)
 }
 
 // Close removes the files.

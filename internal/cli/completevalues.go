@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kply/kply"
+	"github.com/kply/kply/internal/input/project"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/resource"
+)
+
+// addCompletions tells the shell what values the flags and the arguments take.
+func addCompletions(root *cobra.Command) {
+	oneOf := func(values ...string) cobra.CompletionFunc {
+		return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	}
+	complete := func(cmd *cobra.Command, flag string, values cobra.CompletionFunc) {
+		_ = cmd.RegisterFlagCompletionFunc(flag, values) // Not every command has every flag.
+	}
+	formats := map[string][]string{
+		"diff": {"text", "markdown", "json"}, "explain": {"text", "json"}, "render": {"tree", "json"},
+		"plan": {"yaml", "json", "patch"}, "patch": {"yaml", "json", "name"}, "version": {"json", "yaml"},
+	}
+	complete(root, "diagnostics", oneOf("text", "json", "github", "sarif"))
+	complete(root, "color", oneOf("auto", "always", "never"))
+	for _, cmd := range root.Commands() {
+		complete(cmd, "ignore-warning", completeCodes)
+		complete(cmd, "load-restrictor", oneOf(restrictRootOnly, restrictNone))
+		complete(cmd, "reorder", oneOf("legacy", "none"))
+		complete(cmd, "flux-version", oneOf("2.8", "2.9"))
+		complete(cmd, "entry", completeEntries)
+		if values := formats[cmd.Name()]; values != nil {
+			complete(cmd, "output", oneOf(values...))
+		}
+		switch cmd.Name() {
+		case "explain":
+			cmd.ValidArgsFunction = completeObjects
+		case "render":
+			cmd.ValidArgsFunction = completeEntries
+		}
+	}
+}
+
+func completeCodes(*cobra.Command, []string, string) (codes []cobra.Completion, _ cobra.ShellCompDirective) {
+	for _, rule := range diag.Rules() {
+		codes = append(codes, cobra.CompletionWithDesc(string(rule.Code), rule.Message))
+	}
+	return codes, cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeEntries(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	p, _ := project.Find(cmd.Context()) // With a faulty file, the shell offers paths.
+	return offered(p.EntryNames()), cobra.ShellCompDirectiveDefault
+}
+
+// completeObjects offers the objects of a folder or an entry. A key press must
+// not run what a tree names, so it allows no other program, whatever the flags say.
+func completeObjects(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var objects []*resource.Resource
+	switch entries, _ := cmd.Flags().GetStringArray("entry"); {
+	case len(entries) == 0 && len(args) == 0:
+		return nil, cobra.ShellCompDirectiveFilterDirs
+	case len(entries) == 0 && len(args) == 1:
+		if result, err := kply.Build(cmd.Context(), args[0], kply.Options{LoadAnywhere: true}); err == nil {
+			objects = result.Resources()
+		}
+	case len(args) == 0:
+		p, _ := project.Find(cmd.Context()) // What cannot be read offers nothing.
+		cluster := kply.Cluster{Entries: entries[:1]}
+		_ = new(app).addSettings(&cluster, p, cmd.Flags())
+		if rendering, _ := kply.Render(cmd.Context(), cluster.Entries, kply.RenderOptions{GitOps: cluster.GitOps}); rendering != nil {
+			for _, u := range rendering.Units {
+				objects = append(objects, u.Resources()...)
+			}
+		}
+	}
+	var names []string
+	for _, object := range objects {
+		names = append(names, object.Id().Kind+"/"+object.Id().Name)
+	}
+	slices.Sort(names)
+	return offered(slices.Compact(names)), cobra.ShellCompDirectiveNoFileComp
+}
+
+// offered leaves out the words that a shell could take for more than text.
+func offered(words []string) []cobra.Completion {
+	return slices.DeleteFunc(words, func(word string) bool {
+		return strings.ContainsFunc(word, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/.-_:", r)
+		})
+	})
+}
