@@ -18,7 +18,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return rule.Advice })
 	sections := sectionsOf(t, "docs/diagnostics.md", len(rules))
 	// These need another program or command, and have scripts in internal/cli.
-	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
+	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered}
 	for _, rule := range rules {
 		t.Run(string(rule.Code), func(t *testing.T) {

@@ -143,7 +143,7 @@ func isBuildAnnotation(key string) bool {
 	}
 	name, ok := strings.CutPrefix(key, bookkeepingDomain)
 	return ok && slices.Contains([]string{
-		"allowNameChange", "allowKindChange", "refBy", "helm-generated",
+		"allowNameChange", "allowKindChange", "refBy", "helm-generated", "helm-namespace",
 		"path", "index", "seqindent", "id", "annotations-migration-resource-id",
 	}, name)
 }

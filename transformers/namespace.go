@@ -15,10 +15,7 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-const (
-	namespacePath = "metadata/namespace"
-	helmMark      = "internal.config.kubernetes.io/helm-generated"
-)
+const namespacePath = "metadata/namespace"
 
 // The values of setRoleBindingSubjects.
 const (
@@ -41,8 +38,9 @@ func Namespace(name settings.Text, options settings.NamespaceOptions, specs []se
 		}
 		mover := *mover
 		mover.edit.Report = m.Report
+		placeChartObjects(m, step, name)
 		err := editEach(m, step, func(r *resource.Resource) (*resource.Resource, error) {
-			if node.Text(r.Node(), "metadata", "annotations", helmMark) == "true" {
+			if isFromChart(r) {
 				return r, nil
 			}
 			return mover.move(m, remembered(m, r))

@@ -21,6 +21,8 @@ const (
 	helmKind = "HelmChartInflationGenerator"
 	// helmMark keeps the namespace transformer away from an object.
 	helmMark = "internal.config.kubernetes.io/helm-generated"
+	// helmNamespaceMark tells a corrected namespace transformer where the rest of the release is.
+	helmNamespaceMark = "internal.config.kubernetes.io/helm-namespace"
 )
 
 // ErrHelmOff is the cause of the error for a chart, unless Options allows helm.
@@ -29,11 +31,15 @@ var ErrHelmOff = errors.New("this chart needs helm, which is off")
 func (l *loading) helmCharts() []helm.Chart {
 	var charts []helm.Chart
 	for _, entry := range l.k.HelmCharts {
-		chart := helm.Chart{HelmChart: entry}
+		chart := helm.Chart{HelmChart: entry, OwnNamespace: entry.Namespace.Value != ""}
 		if l.k.HelmGlobals != nil {
 			chart.HelmGlobals = *l.k.HelmGlobals
 		}
 		chart.Namespace.Value = cmp.Or(entry.Namespace.Value, l.k.Namespace.Value, l.inherited.helmNamespace)
+		if nearest, top := chart.Namespace.Value, l.inherited.topNamespace; !chart.OwnNamespace && top != "" && top != nearest &&
+			!l.report.Keep(diag.ChartNamespace, entry.At, "it is rendered for %s, and an overlay moves the other objects to %s", nearest, top) {
+			chart.Namespace.Value = top
+		}
 		charts = append(charts, chart)
 	}
 	return charts
@@ -49,7 +55,7 @@ func (l *loading) helmPlugin(ctx context.Context, config *resource.Resource) (ge
 	if err := decode(l, config, &c); err != nil {
 		return generator{}, err
 	}
-	return l.helmGenerator(ctx, helm.Chart{HelmGlobals: c.HelmGlobals, HelmChart: c.HelmChart, FromPlugin: true})
+	return l.helmGenerator(ctx, helm.Chart{HelmGlobals: c.HelmGlobals, HelmChart: c.HelmChart, FromPlugin: true, OwnNamespace: c.Namespace.Value != ""})
 }
 
 func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generator, error) {
@@ -67,6 +73,9 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 		for i, r := range objects {
 			// Unlike WithAnnotation, this leaves the other annotations their styles.
 			objects[i] = r.WithNode(node.WithPath(r.Node(), stringmap.String(chart.At, "true"), "metadata", "annotations", helmMark))
+			if rep.Corrected && chart.OwnNamespace {
+				objects[i] = objects[i].WithAnnotation(chart.At, helmNamespaceMark, chart.Namespace.Value)
+			}
 		}
 		return objects, err
 	}

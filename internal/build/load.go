@@ -60,6 +60,8 @@ type inherited struct {
 	origin origin
 	// helmNamespace is the nearest namespace above, and is set only if Helm is allowed.
 	helmNamespace string
+	// topNamespace is the one that all other objects end in: that of the outermost kustomization with one.
+	topNamespace string
 }
 
 type loadKey struct {
@@ -144,7 +146,7 @@ func (l *loading) handDown(name settings.Text) inherited {
 		from.origin = from.origin.joined(name.Value)
 	}
 	if l.k.Namespace.Value != "" && l.options.External.allowsHelm() {
-		from.helmNamespace = l.k.Namespace.Value
+		from.helmNamespace, from.topNamespace = l.k.Namespace.Value, cmp.Or(from.topNamespace, l.k.Namespace.Value)
 	}
 	return from
 }

@@ -24,6 +24,8 @@ type Chart struct {
 	// FromPlugin tells that it comes from a HelmChartInflationGenerator object,
 	// where yes and off are strings.
 	FromPlugin bool
+	// OwnNamespace tells that Namespace is written in the entry, and is not a kustomization's.
+	OwnNamespace bool
 
 	// Root is the absolute folder of the kustomization.
 	Root string

@@ -95,7 +95,15 @@ func (r *Release) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node,
 	if c.ValuesMerge.Value == "merge" {
 		base, over = inline, written
 	}
-	return overlay(base, over)
+	merged, err := overlay(base, over)
+	if err != nil {
+		return nil, err
+	}
+	// The nulls of the chart's own file are its defaults, which helm reads by itself.
+	if c.ValuesFile.Value != "" {
+		merged = r.keepNulls(merged, written)
+	}
+	return r.keepNulls(merged, inline), nil
 }
 
 // inlineValues returns valuesInline as it is after kustomize's trip through JSON.

@@ -29,6 +29,7 @@ const (
 	LostField       Code = "lost-field"
 	LostWrite       Code = "lost-write"
 	DroppedAlias    Code = "dropped-alias"
+	DroppedNull     Code = "dropped-null"
 	DroppedVariable Code = "dropped-variable"
 
 	UnhashedReference  Code = "unhashed-reference"
@@ -38,6 +39,7 @@ const (
 	WrongReferent      Code = "wrong-referent"
 	AddedSelector      Code = "added-selector"
 	BroadReject        Code = "broad-reject"
+	ChartNamespace     Code = "chart-namespace"
 	ClusterScoped      Code = "cluster-scoped"
 
 	ChangedType    Code = "changed-type"
@@ -121,6 +123,7 @@ var rules = [...]Rule{
 	{Code: SchemaReplaced, Message: "custom schema switches off list merging for a built-in kind", Hint: "add the kind to the schema, or build with --corrected", Corrected: true},
 	{Code: LostField, Message: "generator merge loses a field", Hint: "repeat it in the generator, or build with --corrected", Corrected: true},
 	{Code: DroppedAlias, Message: "valuesInline drops an alias from the chart's values", Hint: "move the inline values to additionalValuesFiles, or build with --corrected", Corrected: true},
+	{Code: DroppedNull, Message: "valuesInline drops a null, so the chart's default comes back", Hint: "move the null to additionalValuesFiles, or build with --corrected", Corrected: true},
 	{Code: DroppedVariable, Message: "function does not get a variable whose value has a =", Hint: "export it in the environment, or build with --corrected", Corrected: true},
 	{Code: LostWrite, Message: "replacement is thrown away", Hint: "give the field a parent that the path can reach, or build with --corrected", Corrected: true},
 
@@ -132,6 +135,7 @@ var rules = [...]Rule{
 	{Code: WrongReferent, Message: "reference is pointed at the wrong object", Hint: "give the objects different names to begin with, or build with --corrected", Corrected: true},
 	{Code: AddedSelector, Message: "labels give a selector to a Service with endpoints of its own", Hint: "use labels without includeSelectors, or build with --corrected", Corrected: true},
 	{Code: BroadReject, Message: "reject excludes an object that matches only half of the entry", Hint: "split the entry if either half is to count, or build with --corrected", Corrected: true},
+	{Code: ChartNamespace, Message: "namespace does not reach what a chart renders", Hint: "set it in the chart's entry or with a patch, or build with --corrected", Corrected: true},
 	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "build with --corrected to leave it out", Corrected: true},
 
 	// A value changes on its way through.
