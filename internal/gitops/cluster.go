@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/resource"
@@ -19,6 +20,8 @@ type cluster struct {
 	// given holds what the user supplied with no namespace, which so stands in any.
 	given map[groupKind]map[string]*resource.Resource
 	crds  func() *crd.Index
+	// byName is filled on first use.
+	byName memo.Map[groupKind, map[string][]*resource.Resource]
 }
 
 type groupKind struct{ group, kind string }
