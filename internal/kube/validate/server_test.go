@@ -111,6 +111,8 @@ type server struct {
 	validator *validate.Validator
 	seen      map[string]bool
 	rejected  []rejection
+
+	lastInstalled []byte
 }
 
 type rejection struct {
@@ -208,6 +210,9 @@ func (s *server) answers(t *testing.T, objects []apiobject.Map) []string {
 // install reports whether the server takes the CRD. If not, it takes none of its objects.
 func (s *server) install(t *testing.T, crd apiobject.Map) bool {
 	data := apiobject.JSON(crd)
+	if bytes.Equal(data, s.lastInstalled) {
+		return true
+	}
 	if out, err := s.run(data, "apply", "--server-side", "--force-conflicts", "-f", "-"); err != nil {
 		t.Logf("the server refuses %s: %.200s", apiobject.Describe(crd), out)
 		return false
@@ -215,6 +220,7 @@ func (s *server) install(t *testing.T, crd apiobject.Map) bool {
 	if out, err := s.run(data, "wait", "--for=condition=Established", "-f", "-"); err != nil {
 		t.Fatal(out)
 	}
+	s.lastInstalled = data
 	return true
 }
 

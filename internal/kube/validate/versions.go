@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,8 +29,9 @@ func spelling(object apiobject.Object, ref objectid.Ref, catalog *apischema.Cata
 	if !catalog.Kind(ref).Guessed {
 		return nil
 	}
-	// A newer server has more kinds, and their names tend to extend older ones.
-	if nearest := diag.Nearest(ref.Kind, catalog.BuiltInKinds(ref.APIVersion)); nearest != "" && len(ref.Kind) <= len(nearest)+2 {
+	// A newer server has more kinds, and their names tend to be much like older ones.
+	nearest := diag.Nearest(ref.Kind, catalog.BuiltInKinds(ref.APIVersion))
+	if nearest != "" && isSlip(ref.Kind, nearest) {
 		return noSuchKind(object, ref).Hint(fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return nil
@@ -84,13 +86,13 @@ func (v *Validator) served(object apiobject.Object, ref objectid.Ref, kind *apis
 		return wrongVersion(object, ref, nil, "%s %s was removed in Kubernetes %s, with no replacement", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
 	case i >= 0:
 		return wrongVersion(object, ref, instead, "%s %s was removed in Kubernetes %s", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
+	case !kind.Guessed:
+		return nil
 	case instead != nil && v.isMeantAs(ref.APIVersion, instead[0]):
 		return wrongVersion(object, ref, instead, "Kubernetes %s serves no %s in %s", v.release, ref.Kind, ref.APIVersion)
 	}
-	if err := v.unknownBuiltIn(object, ref); err != nil {
-		return err
-	}
-	return misspeltCustom(object, ref, slices.Concat(v.given.Named(ref.Kind), own.Named(ref.Kind), v.cluster.Named(ref.Kind)))
+	namesakes := slices.Concat(v.given.Named(ref.Kind), own.Named(ref.Kind), v.cluster.Named(ref.Kind))
+	return cmp.Or(misspeltCustom(object, ref, namesakes), v.unknownBuiltIn(object, ref))
 }
 
 // isMeantAs reports whether an API version, which lacks a built-in kind, can only be a slip for the one that has it.
@@ -110,7 +112,7 @@ func (s *shared) isMeantAs(written, right string) bool {
 // isMisspelling reports whether two groups are too alike to be different ones.
 // Short labels do not count, since providers have groups such as ecs.aws.io and eks.aws.io.
 func isMisspelling(group, right string) bool {
-	const shortest, furthest = 6, 2
+	const shortest = 6
 	labels, rightLabels := strings.Split(strings.ToLower(group), "."), strings.Split(right, ".")
 	if len(labels) != len(rightLabels) || group == right {
 		return false
@@ -120,7 +122,11 @@ func isMisspelling(group, right string) bool {
 			return false
 		}
 	}
-	return levenshtein.ComputeDistance(strings.ToLower(group), right) <= furthest
+	return isSlip(group, right)
+}
+
+func isSlip(written, right string) bool {
+	return levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(right)) <= 2
 }
 
 // unknownBuiltIn reports a kind that a built-in group does not have.
@@ -130,7 +136,7 @@ func (s *shared) unknownBuiltIn(object apiobject.Object, ref objectid.Ref) error
 	}
 	s.catalogs.Lock()
 	defer s.catalogs.Unlock()
-	if err := spelling(object, ref, &s.catalog); err != nil || s.release > apischema.Embedded || !s.catalog.Kind(ref).Guessed {
+	if err := spelling(object, ref, &s.catalog); err != nil || s.release > apischema.Embedded {
 		return err
 	}
 	return noSuchKind(object, ref).Hint(fmt.Sprintf(

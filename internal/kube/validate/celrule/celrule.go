@@ -28,7 +28,7 @@ import (
 
 // The server refuses an object for the first two of these. The others leave the question open.
 var (
-	ErrFalse       = errors.New("the rule is false")
+	ErrFalse       = errors.New("the rule does not hold")
 	ErrAbsentField = errors.New("the rule reads a field that is not set")
 	ErrTransition  = errors.New("the rule reads oldSelf")
 	ErrUnsupported = errors.New("the rule cannot be evaluated")
@@ -75,10 +75,17 @@ func (c *Compiler) Evaluate(rule string, self Subject) (err error) {
 		return ErrUnsupported
 	case result == types.False:
 		return ErrFalse
-	case types.IsError(result) && strings.HasPrefix(result.(*types.Err).String(), "no such key"):
+	case failsWith(result, "no such key"):
 		return ErrAbsentField
+	case failsWith(result, "type conversion error from 'string'"): // As in duration("soon").
+		return ErrFalse
 	}
 	return ErrUnsupported
+}
+
+func failsWith(result ref.Val, prefix string) bool {
+	err, ok := result.(*types.Err)
+	return ok && strings.HasPrefix(err.Error(), prefix)
 }
 
 func (c *Compiler) prepare() {
