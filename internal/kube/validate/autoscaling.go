@@ -5,7 +5,7 @@ import "strings"
 func autoscaler(spec *field) {
 	target := spec.get("scaleTargetRef")
 	target.require("kind", "name")
-	if spec.kind.APIVersion != "autoscaling/v1" && target.get("kind").isNot("ReplicationController") {
+	if target.get("kind").isNot("ReplicationController") {
 		if version := target.get("apiVersion"); !strings.Contains(version.text(), "/") {
 			version.expected("a group and version, such as apps/v1")
 		}

@@ -47,6 +47,12 @@ func structural(schema *field) {
 	if items := schema.get("items"); kind.is("array") && items.value == nil {
 		items.missing()
 	}
+	if values := schema.get("additionalProperties"); schema.get("properties").isSet() && values.value != true {
+		values.forbid("together with properties")
+	}
+	if unique := schema.get("uniqueItems"); unique.value == true {
+		unique.forbid("in a CRD").Hint("use x-kubernetes-list-type: set")
+	}
 	for _, inner := range append(schema.get("properties").entries(), schema.pick("items", "additionalProperties")...) {
 		structural(inner)
 	}

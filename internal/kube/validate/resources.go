@@ -11,6 +11,9 @@ func containerResources(f *field) {
 	limits, requests := f.get("limits"), f.get("requests")
 	for _, amount := range slices.Concat(limits.entries(), requests.entries()) {
 		containerResource(amount)
+		if strings.HasPrefix(amount.key, "hugepages-") && !f.inDoubt() && !slices.ContainsFunc([]*field{limits, requests}, hasCPUOrMemory) {
+			amount.forbid("without cpu or memory")
+		}
 	}
 	for _, request := range requests.entries() {
 		limit := limits.get(request.key)
@@ -25,6 +28,8 @@ func containerResources(f *field) {
 		limit.notAbove(request)
 	}
 }
+
+func hasCPUOrMemory(amounts *field) bool { return amounts.has("cpu") || amounts.has("memory") }
 
 func containerResource(amount *field) {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}

@@ -130,6 +130,8 @@ func rulesOf(definition string) func(*field) {
 
 	case "core.v1.ServiceSpec":
 		return service
+	case "core.v1.EndpointSubset":
+		return endpointSubset
 	case "core.v1.ServicePort":
 		return servicePort
 	case "networking.v1.Ingress":

@@ -73,3 +73,21 @@ func serviceExposure(spec *field) {
 	}
 	spec.get("loadBalancerSourceRanges").itemsFollow(func(text string) string { return cidr(strings.TrimSpace(text)) })
 }
+
+func endpointSubset(f *field) {
+	if !f.get("notReadyAddresses").isSet() {
+		f.require("addresses")
+	}
+	for _, addresses := range f.pick("addresses", "notReadyAddresses") {
+		for _, address := range addresses.each("ip") {
+			address.follows(ipAddress)
+		}
+	}
+	ports := f.get("ports").items()
+	for _, port := range ports {
+		port.get("port").portNumber()
+		if len(ports) > 1 {
+			port.require("name")
+		}
+	}
+}
