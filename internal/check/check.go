@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/check/advice"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
@@ -31,6 +32,8 @@ type Checker struct {
 	Validator *validate.Validator
 	// AllowPartial makes a note of each unit that only lacks an input.
 	AllowPartial bool
+
+	adviser *advice.Adviser
 }
 
 // Result is what a Checker has found.
@@ -52,6 +55,7 @@ type outcome struct {
 	// reads is nil if there is no telling.
 	reads *reads.Log
 	built bool
+	usage []advice.Usage
 }
 
 // add takes note of some outcomes, and returns the names of those that were built.
@@ -71,6 +75,7 @@ func (r *Result) add(outcomes []outcome) (built []string) {
 
 // Run checks everything. A mistake is a finding: it fails only if it cannot start, or is cancelled.
 func (c Checker) Run(ctx context.Context) (Result, error) {
+	c.adviser = new(advice.Adviser)
 	result := Result{Unbuilt: map[string]*reads.Log{}}
 	var outcomes []outcome
 	for _, cluster := range c.Clusters {
@@ -84,6 +89,7 @@ func (c Checker) Run(ctx context.Context) (Result, error) {
 	parallel.Each(len(dirs), func(i int) { builds[i] = c.checkBuild(ctx, dirs[i]) })
 	result.Builds = result.add(builds)
 	outcomes = append(append(outcomes, builds...), outcome{findings: diag.Of(diag.Resolve(c.Builder.Files(), unreadable))})
+	outcomes = append(outcomes, c.unused(ctx, outcomes, &result))
 
 	result.Findings = gather(outcomes)
 	return result, ctx.Err()
@@ -98,6 +104,7 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 	}()
 	built, err := c.Builder.Build(ctx, dir)
 	if o.reads, o.built = built.Reads, err == nil; o.built {
+		o.usage = c.advise([]build.Result{built}, c.Builder.Files(), built.Report)
 		err = examine(ctx, built.Objects, c.Validator)
 	}
 	warnings, err := built.Report.Conclude(c.Builder.Files(), diag.Policy{}, diag.At(built.At, err))
@@ -126,8 +133,10 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 	outcomes := make([]outcome, len(rendered.Units))
 	parallel.Each(len(outcomes), func(i int) {
 		u := rendered.Units[i]
+		var usage []advice.Usage
 		err := u.Err
 		if err == nil {
+			usage = c.advise(u.Builds, rendered.Files, u.Report)
 			err = examine(ctx, u.Objects, validator)
 		}
 		warnings, err := u.Report.Conclude(rendered.Files, diag.Policy{}, diag.At(u.At(), err))
@@ -139,9 +148,10 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 				}
 			}
 		}
-		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings, u.Reads, u.Err == nil}
+		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings, u.Reads, u.Err == nil, usage}
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
+	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
 	said, _ := rendered.Report.Conclude(rendered.Files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
-	return append(outcomes, outcome{name: cluster.Name, findings: said})
+	return append(outcomes, outcome{name: cluster.Name, findings: said, usage: usage})
 }

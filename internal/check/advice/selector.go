@@ -72,7 +72,7 @@ func (x *examination) selector(s *labelSet, index labelIndex) {
 			continue
 		}
 		isStranger := func(l *labelSet) bool {
-			return l.hasAll(s.now) && l.setBy[key] != nil && l.before[key] != "" && !l.hadAll(s.before)
+			return l.hasAll(s.now) && l.setBy[key] != nil && !l.hadAll(s.before)
 		}
 		if other := index.first(s.now, s.namespace, isStranger); other != nil {
 			x.Warn(diag.BrokenSelector, source.Of(s.setBy[key]), "with the label %s, %s selects %s too", key, s.of, other.of).

@@ -1,0 +1,41 @@
+package kply_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kply/kply"
+	"github.com/kply/kply/internal/support/diag"
+)
+
+// TestEveryAdviceIsInTheManual wants a section for each code of advice and no other.
+// Its example must get that one warning from Check, and none from Build.
+func TestEveryAdviceIsInTheManual(t *testing.T) {
+	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return !rule.Advice })
+	sections := sectionsOf(t, "docs/advice.md", len(rules))
+	for _, rule := range rules {
+		t.Run(string(rule.Code), func(t *testing.T) {
+			if !strings.Contains(sections[rule.Code], "```yaml") {
+				t.Fatal("there is no section with an example")
+			}
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, exampleTree(t, sections[rule.Code])); err != nil {
+				t.Fatal(err)
+			}
+			t.Chdir(dir)
+			if _, err := kply.Build(t.Context(), ".", kply.Options{Strict: true}); err != nil {
+				t.Fatal(err)
+			}
+			result, err := kply.Check(t.Context(), kply.CheckOptions{Roots: []string{"."}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			warnings := slices.DeleteFunc(slices.Clone(result.Findings), func(d kply.Diagnostic) bool { return d.Severity != diag.SeverityWarning })
+			if len(warnings) != 1 || warnings[0].Code != rule.Code || warnings[0].Line == 0 || warnings[0].Hint == "" {
+				t.Errorf("the example gives:\n%s", describe(result.Findings))
+			}
+		})
+	}
+}
