@@ -40,7 +40,7 @@ func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder
 	return r.builders.Get(builderKey{tree, o}, func() (*build.Builder, bool) {
 		options := build.Options{
 			Loader:    loader.Options{Unrestricted: o.Unrestricted, Remotes: r.sources.remotes, Files: r.Files, Tree: tree},
-			KeepOrder: o.KeepOrder, Trace: r.Trace,
+			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.queue,
 		}
 		if o.Helm {
 			options.External.Helm, options.External.IgnoreConfigHome = r.External.Helm, r.External.IgnoreConfigHome
@@ -138,6 +138,7 @@ func (f *Folder) KustomizationIn(dir string) string {
 // Build builds f as if it held k in a file of the given name. A Folder is built once.
 func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomization) (*resmap.ResMap, error) {
 	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
+	f.unit.cost += built.Report.Budget().Spent()
 	if f.report.Join(built.Report); err != nil {
 		return nil, err
 	}
@@ -171,14 +172,17 @@ func (r *Run) Name(tree *sourcetree.Tree, path string) string {
 // DependOn records that the unit depends on all that is at or under a name of a tree.
 func (r *Run) DependOn(tree *sourcetree.Tree, name string) { r.unit.Reads.Consulted(tree.Path(name)) }
 
-// Subfolders lists the folders in a folder of a tree, by name. One that cannot be read has none.
-func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string) {
+// Subfolders lists the folders in a folder of a tree, by name.
+func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string, err error) {
 	r.unit.Reads.Matched(tree.Path(name), "*")
-	entries, _ := os.ReadDir(tree.Path(name))
+	entries, err := os.ReadDir(tree.Path(name))
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, errors.New("cannot read " + r.Name(tree, cause.Path) + ": " + cause.Err.Error())
+	}
 	for _, entry := range entries {
 		if entry.IsDir() && entry.Name() != ".git" {
 			names = append(names, entry.Name())
 		}
 	}
-	return names
+	return names, err
 }

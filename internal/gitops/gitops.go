@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
@@ -34,8 +35,9 @@ const (
 	MaxRounds = 50
 	// MaxUnits is how many units one cluster may have.
 	MaxUnits = 10_000
-	// MaxObjects is how many objects the units of one cluster may come to.
-	MaxObjects = 200_000
+	// MaxBudgets is how many times the budget of one build they may cost together.
+	// What they share counts for each, so they take much less.
+	MaxBudgets = 8
 )
 
 // Controller is Flux or Argo CD. Its methods are called concurrently.
@@ -115,15 +117,17 @@ type renderer struct {
 	roots []definition
 	// latest holds the last rendering of each unit that can be reached.
 	latest map[Id]*Unit
-	// objects counts those of latest, and of the round that is under way.
-	objects atomic.Int64
+	// cost is that of latest, and of the round that is under way.
+	cost atomic.Int64
+	// queue lets one large build of any Builder run at a time.
+	queue budget.Queue
 }
 
 // Render renders the units of the entries, which are files or folders, and all
 // that those lead to. A unit's failure is in that Unit. Render itself fails only
 // if the entries cannot be read, or a limit for the whole is passed.
 func Render(ctx context.Context, entries []string, options Options) (Result, error) {
-	r := &renderer{Options: options, Result: Result{Files: new(source.Set), Report: new(diag.Reporter), Reads: new(reads.Log)}}
+	r := &renderer{Options: options, queue: budget.NewQueue(), Result: Result{Files: new(source.Set), Report: new(diag.Reporter), Reads: new(reads.Log)}}
 	if len(entries) == 0 {
 		return r.Result, errors.New("there is no entry to render")
 	}
@@ -156,12 +160,12 @@ func (r *renderer) settle(ctx context.Context) error {
 		}
 		cluster := r.newCluster()
 		var stale []*Unit
-		r.objects.Store(0)
+		r.cost.Store(0)
 		for _, u := range r.Units {
 			if u.isStale(cluster) {
 				stale = append(stale, u)
 			} else {
-				r.objects.Add(int64(len(u.Resources())))
+				r.cost.Add(u.cost)
 			}
 		}
 		if stale == nil {
@@ -172,8 +176,8 @@ func (r *renderer) settle(ctx context.Context) error {
 			return r.reach()
 		}
 		parallel.Each(len(stale), func(i int) { r.render(ctx, stale[i], cluster) })
-		if r.objects.Load() > MaxObjects {
-			return diag.Errorf(stale[0].At(), "the units come to more than %d objects", MaxObjects)
+		if r.isTooLarge(ctx) {
+			return diag.Errorf(stale[0].At(), "together the units need more than %d times the memory that one build may", MaxBudgets)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -182,10 +186,12 @@ func (r *renderer) settle(ctx context.Context) error {
 }
 
 func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
-	if r.objects.Load() > MaxObjects || ctx.Err() != nil {
+	if r.isTooLarge(ctx) || ctx.Err() != nil {
 		return
 	}
-	u.reset()
+	own := budget.From(ctx)
+	u.reset(own)
+	ctx = budget.NewContext(ctx, own)
 	if strings.ContainsAny(u.Id.Namespace+u.Name, `/\%`) || strings.HasPrefix(u.Name, ".") || strings.HasPrefix(u.Id.Namespace, ".") {
 		u.Err = diag.Errorf(u.At(), "the API server refuses this name or namespace")
 		return
@@ -195,12 +201,17 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
 	if u.Err = diag.At(u.At(), cmp.Or(run.checkVendored(), err)); u.Err == nil {
 		u.Output = output
 	}
-	r.objects.Add(int64(len(u.Resources())))
+	u.cost += own.Spent()
+	r.cost.Add(u.cost)
+}
+
+func (r *renderer) isTooLarge(ctx context.Context) bool {
+	return r.cost.Load() > MaxBudgets*budget.From(ctx).Left()
 }
 
 func (r *renderer) giveUp(unsettled []*Unit) {
 	for _, u := range unsettled {
-		u.reset()
+		u.reset(nil)
 		u.Err = diag.Errorf(u.At(), "units are nested, or keep changing each other, for more than %d rounds", MaxRounds).
 			Hint("look for a unit that renders a new one like itself, or its own variables")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -55,6 +56,8 @@ type Unit struct {
 	missesData bool
 	// above is the Report of the rendering that made Definition, whose Secrets may be in it.
 	above *diag.Reporter
+	// cost is what the rendering and its builds have spent.
+	cost int64
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
 }
@@ -98,8 +101,9 @@ func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy)
 	return documents, warnings, nil
 }
 
-func (u *Unit) reset() {
-	u.Output, u.Err, u.Builds, u.Report, u.Reads = Output{}, nil, nil, new(diag.Reporter), new(reads.Log)
+func (u *Unit) reset(own *budget.Budget) {
+	u.Output, u.Err, u.Builds, u.Report, u.Reads = Output{}, nil, nil, new(diag.Reporter).Spending(own), new(reads.Log)
+	u.cost = 0
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}

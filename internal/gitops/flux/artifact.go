@@ -132,7 +132,11 @@ func (g generator) captures(run *gitops.Run) ([][]string, error) {
 		name, after, isCapture := strings.Cut(rest, "}")
 		var next []match
 		for _, m := range matches {
-			for _, child := range run.Subfolders(tree, m.dir) {
+			children, err := run.Subfolders(tree, m.dir)
+			if err != nil {
+				return nil, diag.At(g.PathPattern.At, err)
+			}
+			for _, child := range children {
 				value, hasPrefix := strings.CutPrefix(child, before)
 				if value, hasSuffix := strings.CutSuffix(value, after); isCapture && hasPrefix && hasSuffix && value != "" {
 					next = append(next, match{path.Join(m.dir, child), slices.Concat(m.captures, []string{"{" + name + "}", value})})

@@ -103,7 +103,7 @@ func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart
 		return nil, err
 	}
 	if _, err := top.Stat("Chart.yaml"); err != nil {
-		if folders := s.run.Subfolders(tree, "."); len(folders) == 1 {
+		if folders, _ := s.run.Subfolders(tree, "."); len(folders) == 1 {
 			dir.Value = folders[0]
 		}
 	}

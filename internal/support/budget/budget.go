@@ -90,6 +90,9 @@ func (p *pool) becomeLarge() {
 	}
 }
 
+// Spent returns how many bytes have been paid for.
+func (b *Budget) Spent() int64 { return b.pool.spent.Load() }
+
 // Left returns how many bytes still fit.
 func (b *Budget) Left() int64 { return max(b.pool.limit-b.pool.spent.Load(), 0) }
 
