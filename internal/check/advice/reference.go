@@ -142,13 +142,27 @@ func (x *examination) staleHosts(o *object, f field, n *names) {
 	if !strings.Contains(f.value.Value, ".svc") {
 		return
 	}
+	// A text that has a name in several namespaces tries each, and gets "" here.
+	var hosts []string
+	namespaceOf := map[string]string{}
 	for host := range strings.FieldsFuncSeq(f.value.Value, func(c rune) bool { return c != '.' && !isLabelRune(c) }) {
 		labels := strings.Split(host, ".")
 		i := slices.Index(labels, "svc")
-		if i < 2 || n.has("Service", labels[i-2], labels[i-1]) {
+		if i < 2 {
 			continue
 		}
 		name, namespace := labels[i-2], labels[i-1]
+		if known, ok := namespaceOf[name]; !ok {
+			hosts, namespaceOf[name] = append(hosts, name), namespace
+		} else if known != namespace {
+			namespaceOf[name] = ""
+		}
+	}
+	for _, name := range hosts {
+		namespace := namespaceOf[name]
+		if n.has("Service", name, namespace) || namespace == "" {
+			continue
+		}
 		for _, meant := range n.formerly(name, namespace) {
 			// An object that states no namespace is in default only until it is applied.
 			if id := meant.Id(); id.Kind == "Service" && id.APIVersion == "v1" && id.Namespace != "" && meant.wasIn(namespace) {
