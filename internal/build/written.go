@@ -56,17 +56,17 @@ func (r Result) Written() []*Written {
 func (l *loaded) withIncluded() []*loaded {
 	var all []*loaded
 	seen := map[*loaded]bool{}
-	add := func(l *loaded) {
-		if l != nil && !seen[l] {
-			seen[l], all = true, append(all, l)
+	var visit func(*loaded)
+	visit = func(l *loaded) {
+		if l == nil || seen[l] {
+			return
+		}
+		seen[l], all = true, append(all, l)
+		for _, e := range slices.Concat(l.resources, l.components) {
+			visit(e.folder)
 		}
 	}
-	add(l)
-	for i := 0; i < len(all); i++ {
-		for _, e := range slices.Concat(all[i].resources, all[i].components) {
-			add(e.folder)
-		}
-	}
+	visit(l)
 	return all
 }
 
