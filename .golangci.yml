@@ -26,6 +26,13 @@ linters:
         - (*github.com/kply/kply/internal/support/diag.Problem).Hint
         - (*github.com/kply/kply/internal/support/diag.Problem).Also
         - (*github.com/kply/kply/resmap.ResMap).Suggest
+        - (*github.com/kply/kply/internal/kube/validate.field).between
+        - (*github.com/kply/kply/internal/kube/validate.field).expected
+        - (*github.com/kply/kply/internal/kube/validate.field).fail
+        - (*github.com/kply/kply/internal/kube/validate.field).forbid
+        - (*github.com/kply/kply/internal/kube/validate.field).invalidKey
+        - (*github.com/kply/kply/internal/kube/validate.field).missing
+        - (*github.com/kply/kply/internal/kube/validate.field).reportAt
     gocognit:
       min-complexity: 30
     nolintlint:

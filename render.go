@@ -180,7 +180,7 @@ func (r *renderer) render(ctx context.Context, entries []string, g GitOps, optio
 func concludeUnit(ctx context.Context, rendered *gitops.Unit, files *source.Set, policy diag.Policy) (*Unit, []Diagnostic) {
 	u := &Unit{Kind: rendered.Kind, Namespace: rendered.Id.Namespace, Name: rendered.Name, Location: files.Locate(rendered.At())}
 	if rendered.Parent != nil {
-		u.Parent = rendered.Parent.Id.String()
+		u.Parent = rendered.Parent.String()
 	}
 	documents, warnings, failure := rendered.Print(ctx, files, policy)
 	if failure == nil {

@@ -1,6 +1,8 @@
 package transformers
 
 import (
+	"maps"
+
 	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -49,10 +51,7 @@ func renaming(rename Transformer) Transformer {
 		if m.Program.Known() {
 			return rename(m)
 		}
-		before := map[int]*resource.Resource{}
-		for slot, r := range m.All() {
-			before[slot] = r
-		}
+		before := maps.Collect(m.All())
 		if err := rename(m); err != nil {
 			return err
 		}

@@ -113,9 +113,9 @@ func writeWorkflowCommand(w *strings.Builder, d kply.Diagnostic) {
 	if d.Severity == kply.SeverityNote {
 		level = "notice"
 	}
-	text := onLines(d.Message, "\n")
+	lines := []string{onLines(d.Message, "\n")}
 	for _, line := range details(d) {
-		text += "\n" + onOneLine(line)
+		lines = append(lines, onOneLine(line))
 	}
-	fmt.Fprintf(w, "::%s::%s\n", strings.TrimSpace(level+" "+strings.Join(properties, ",")), message.Replace(text))
+	fmt.Fprintf(w, "::%s::%s\n", strings.TrimSpace(level+" "+strings.Join(properties, ",")), message.Replace(strings.Join(lines, "\n")))
 }

@@ -94,10 +94,13 @@ func (f *Folder) absolute(name string) string {
 // Stat follows a name, and fails if the source has nothing there.
 func (f *Folder) Stat(name string) (fs.FileMode, error) {
 	path := f.absolute(name)
-	resolved, err := filepath.EvalSymlinks(path)
-	var info fs.FileInfo
-	if err == nil {
-		info, err = os.Stat(resolved)
+	resolved := path
+	info, err := os.Lstat(path)
+	// f's own path has no links, so for most names there is nothing to follow.
+	if err == nil && (info.Mode().Type() == fs.ModeSymlink || filepath.Dir(path) != f.Path()) {
+		if resolved, err = filepath.EvalSymlinks(path); err == nil {
+			info, err = os.Stat(resolved)
+		}
 	}
 	if err == nil {
 		err = f.tree.Check(resolved, info.Mode(), resolved != path)

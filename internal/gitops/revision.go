@@ -69,11 +69,11 @@ func (r revision) commit(ctx context.Context) string {
 	}
 	// Without an answer from git, there is no such commit.
 	remotes, _ := git.Command{Dir: r.dir}.Output(ctx, "remote")
-	names := r.ref + "^{commit}\n"
+	names := []string{r.ref}
 	for name := range strings.FieldsSeq(remotes) {
-		names += "refs/remotes/" + name + "/" + strings.TrimPrefix(r.ref, "refs/heads/") + "^{commit}\n"
+		names = append(names, "refs/remotes/"+name+"/"+strings.TrimPrefix(r.ref, "refs/heads/"))
 	}
-	found, _ := git.Command{Dir: r.dir, Stdin: names}.Output(ctx, "cat-file", "--batch-check=%(objecttype) %(objectname)")
+	found, _ := git.Command{Dir: r.dir, Stdin: strings.Join(names, "^{commit}\n") + "^{commit}\n"}.Output(ctx, "cat-file", "--batch-check=%(objecttype) %(objectname)")
 	for line := range strings.Lines(found) {
 		if id, ok := strings.CutPrefix(strings.TrimSpace(line), "commit "); ok && strings.Trim(id, "0123456789abcdef") == "" {
 			return id

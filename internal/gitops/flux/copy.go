@@ -50,16 +50,16 @@ type generatedTree struct {
 
 // generate makes a tree of copies, once for all the units that use it.
 func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref reference, copies []copying) (*sourcetree.Tree, error) {
-	key := ref.String()
+	key := []byte(ref.String())
 	for _, each := range copies {
 		base, _ := doublestar.SplitPattern(each.from)
 		if !each.isGlob() {
 			base = each.from
 		}
 		run.DependOn(each.tree, base)
-		key += fmt.Sprintf("\n%p %q %q %q %q", each.tree, each.from, each.to, each.exclude, each.strategy)
+		key = fmt.Appendf(key, "\n%p %q %q %q %q", each.tree, each.from, each.to, each.exclude, each.strategy)
 	}
-	generated := c.generated.Get(key, func() (g generatedTree, keep bool) {
+	generated := c.generated.Get(string(key), func() (g generatedTree, keep bool) {
 		w := treeWriter{run: run, tree: &sourcetree.Tree{
 			Label: ref.key() + "//", Originals: map[string]string{}, Ignores: func(string) bool { return false },
 		}}
@@ -103,7 +103,7 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 			return errors.Join(err, ctx.Err())
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case !entry.Type().IsRegular() || c.tree.Check(file, entry.Type(), false) != nil:
+		case !c.tree.Has(file, entry):
 			return nil
 		}
 		below, _ := filepath.Rel(c.tree.Path(base), file)

@@ -18,12 +18,25 @@ import (
 // IgnoreFile is the name of the files of ignore rules, which may lie in any folder of a source.
 const IgnoreFile = remote.SourceIgnore
 
-const (
-	alwaysIgnored = ".git/ .gitignore .gitmodules .gitattributes"
-	// usuallyIgnored holds only while a source has no rule of its own.
-	usuallyIgnored = "*.jpg *.jpeg *.gif *.png *.wmv *.flv *.tar.gz *.zip .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml " +
-		".drone.yml cloudbuild.yaml codeship-services.yml codeship-steps.yml **/.goreleaser.yml **/.sops.yaml **/.flux.yaml"
-)
+const alwaysIgnored = ".git/ .gitignore .gitmodules .gitattributes"
+
+// isUsuallyIgnored applies the rules that hold only while a source has none of its own.
+// As patterns, they would cost a quarter of a rendering.
+func isUsuallyIgnored(segments []string, isDir bool) bool {
+	for i, name := range segments {
+		switch name {
+		case ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml", "codeship-services.yml", "codeship-steps.yml",
+			".goreleaser.yml", ".sops.yaml", ".flux.yaml":
+			return true
+		case ".github", ".circleci":
+			return isDir || i < len(segments)-1
+		}
+		if slices.Contains([]string{".jpg", ".jpeg", ".gif", ".png", ".wmv", ".flv", ".zip"}, path.Ext(name)) || strings.HasSuffix(name, ".tar.gz") {
+			return true
+		}
+	}
+	return false
+}
 
 type artifactKey struct {
 	tree   *sourcetree.Tree
@@ -35,11 +48,14 @@ func (c *Controller) artifact(tree *sourcetree.Tree, ignore string) *sourcetree.
 	return c.artifacts.Get(artifactKey{tree, ignore}, func() (*sourcetree.Tree, bool) {
 		rules := &ignoreRules{
 			tree: tree, last: patterns(strings.Split(ignore, "\n"), nil),
-			always: patterns(strings.Fields(alwaysIgnored), nil), usual: gitignore.NewMatcher(patterns(strings.Fields(usuallyIgnored), nil)),
+			always: patterns(strings.Fields(alwaysIgnored), nil),
 		}
 		rules.hasOwn = sync.OnceValue(rules.searchOwn)
 		packed := *tree
-		packed.Ignores = rules.ignores
+		var answers memo.Map[string, bool]
+		packed.Ignores = func(name string) bool {
+			return answers.Get(name, func() (bool, bool) { return rules.ignores(name), true })
+		}
 		return &packed, true
 	})
 }
@@ -48,7 +64,6 @@ func (c *Controller) artifact(tree *sourcetree.Tree, ignore string) *sourcetree.
 type ignoreRules struct {
 	tree         *sourcetree.Tree
 	always, last []gitignore.Pattern
-	usual        gitignore.Matcher
 	hasOwn       func() bool
 	// byFolder holds the rules of a folder after those of the folders above it.
 	byFolder memo.Map[string, []gitignore.Pattern]
@@ -59,7 +74,7 @@ func (r *ignoreRules) ignores(name string) bool {
 	name, isDir := strings.CutSuffix(name, "/")
 	segments := strings.Split(name, "/")
 	return gitignore.NewMatcher(slices.Concat(r.inFolder(path.Dir(name)), r.last)).Match(segments, isDir) ||
-		r.usual.Match(segments, isDir) && !r.hasOwn()
+		isUsuallyIgnored(segments, isDir) && !r.hasOwn()
 }
 
 func (r *ignoreRules) inFolder(dir string) []gitignore.Pattern {
@@ -87,10 +102,9 @@ func (r *ignoreRules) searchOwn() bool {
 		switch {
 		case found:
 			return fs.SkipAll
-		case err != nil || !entry.IsDir():
-		case entry.Name() == ".git":
+		case err == nil && entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		default:
+		case err == nil && entry.IsDir():
 			found = len(r.read(name, nil)) > 0
 		}
 		return nil

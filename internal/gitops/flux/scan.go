@@ -52,7 +52,7 @@ func isIgnoredWhole(tree *sourcetree.Tree, dir string) bool {
 	}
 	ignored := true
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // The scan has read these folders.
-		if err == nil && entry.Type().IsRegular() && tree.Check(filepath.Join(dir, name), entry.Type(), false) == nil {
+		if err == nil && tree.Has(filepath.Join(dir, name), entry) {
 			ignored = false
 		}
 		return nil

@@ -111,9 +111,9 @@ func sparseRules(dirs []settings.Text) string {
 	if len(dirs) == 0 {
 		return ""
 	}
-	rules := "/*\n"
+	rules := []string{"/*"}
 	for _, dir := range dirs {
-		rules += "!/" + strings.Trim(strings.TrimPrefix(dir.Value, "./"), "/") + "\n"
+		rules = append(rules, "!/"+strings.Trim(strings.TrimPrefix(dir.Value, "./"), "/"))
 	}
-	return rules
+	return strings.Join(rules, "\n") + "\n"
 }

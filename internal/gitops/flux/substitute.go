@@ -62,12 +62,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 }
 
 func hasDollar(n *yaml.Node) bool {
-	for _, child := range n.Content {
-		if hasDollar(child) {
-			return true
-		}
-	}
-	return strings.Contains(n.Value, "$")
+	return strings.Contains(n.Value, "$") || slices.ContainsFunc(n.Content, hasDollar)
 }
 
 // lookUp is envsubst's view of the variables. What is to be said of unset ones, judge says.

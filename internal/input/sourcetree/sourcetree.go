@@ -57,6 +57,11 @@ func (t *Tree) Check(path string, mode fs.FileMode, linked bool) error {
 	return nil
 }
 
+// Has reports whether an entry that a walk has met at a path is a regular file of t.
+func (t *Tree) Has(path string, entry fs.DirEntry) bool {
+	return entry.Type().IsRegular() && t.Check(path, entry.Type(), false) == nil
+}
+
 // Absent is why a file on disk is not in a Tree.
 type Absent string
 

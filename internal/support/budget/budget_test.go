@@ -34,7 +34,8 @@ func TestCachedWorkCostsTheSame(t *testing.T) {
 		fits = outer.Get(budget.NewContext(t.Context(), b), "", func(ctx context.Context) bool {
 			runs++
 			leaf := func(ctx context.Context) bool { return spend(ctx, 10) }
-			return inner.Get(ctx, "", leaf) && inner.Get(ctx, "", leaf)
+			first := inner.Get(ctx, "", leaf)
+			return first && inner.Get(ctx, "", leaf)
 		})
 		return fits, b.Left()
 	}

@@ -46,7 +46,7 @@ func (g *Gathering) Add(build string, diagnostics ...Diagnostic) {
 			g.indexes[d.sameness()], g.all = i, append(g.all, d)
 		}
 		if builds := g.all[i].Builds; build != "" && (len(builds) == 0 || builds[len(builds)-1] != build) {
-			g.all[i].Builds = append(builds, build)
+			g.all[i].Builds = append(g.all[i].Builds, build)
 		}
 	}
 }
