@@ -8,19 +8,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
-
-// mask stands for a value that SOPS has encrypted.
-const mask = "**SOPS**"
-
-// isMasked reports whether a value of a Secret is a mask, or is what one stands for.
-func isMasked(value string) bool {
-	return strings.HasPrefix(value, mask) || strings.HasPrefix(value, "ENC[AES256_GCM,")
-}
 
 func isEncryptedFile(text string) bool {
 	return strings.Contains(text, "sops") && strings.Contains(text, "ENC[")
@@ -64,7 +57,7 @@ func (c *Controller) maskValue(value *yaml.Node, whole, isJSON, inBase64 bool) *
 	if !whole && !isEncryptedFile(text) {
 		return value
 	}
-	masked := mask
+	masked := gitops.Mask
 	if c.options.Review {
 		sum := sha256.Sum256([]byte(text))
 		masked += hex.EncodeToString(sum[:8])

@@ -139,7 +139,7 @@ func (c *Controller) concealed(value any, written *yaml.Node) any {
 			value[i] = c.concealed(value[i], child)
 		}
 	default:
-		if isMasked(written.Value) {
+		if gitops.IsMasked(written.Value) {
 			return c.maskFor(written.Value)
 		}
 		if secret.Is(written) {
@@ -151,7 +151,7 @@ func (c *Controller) concealed(value any, written *yaml.Node) any {
 
 // maskFor returns the mask of an encrypted value, which may be one already.
 func (c *Controller) maskFor(encrypted string) string {
-	if strings.HasPrefix(encrypted, mask) {
+	if strings.HasPrefix(encrypted, gitops.Mask) {
 		return encrypted
 	}
 	return c.maskValue(node.String(source.Pos{}, encrypted), true, false, false).Value
@@ -175,7 +175,7 @@ func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, 
 		}
 		return text, false, err
 	}
-	pairs, err := dataOf(object)
+	pairs, err := gitops.DataOf(object)
 	for _, pair := range slices.Backward(pairs) {
 		if pair.Key.Value == from.key() {
 			return pair.Value, true, err
@@ -188,7 +188,7 @@ func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, 
 }
 
 func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, error) {
-	if from.Kind.Value == secret.Kind && (isMasked(text.Value) || isEncryptedFile(text.Value)) {
+	if from.Kind.Value == secret.Kind && (gitops.IsMasked(text.Value) || isEncryptedFile(text.Value)) {
 		return nil, gitops.Lackf(from.At, "the values in %s are encrypted", from.reference).Hint("give the Secret in plain text, or with stand-ins, with --given FILE")
 	}
 	data := []byte(text.Value)
@@ -211,7 +211,7 @@ func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, 
 func (c *Controller) setTarget(v values, from valuesSource, text settings.Text) error {
 	s := setting{path: from.TargetPath.Value, text: text.Value, literal: from.Literal && c.since29, wrap: func(value any) any { return value }}
 	switch {
-	case from.Kind.Value == secret.Kind && (isMasked(s.text) || isEncryptedFile(s.text)):
+	case from.Kind.Value == secret.Kind && (gitops.IsMasked(s.text) || isEncryptedFile(s.text)):
 		s.text, s.literal = c.maskFor(s.text), true
 	case from.isSecret(text):
 		s.wrap = hide

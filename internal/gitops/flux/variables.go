@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"encoding/base64"
 	"errors"
 	"maps"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -78,40 +75,16 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 }
 
 func (v *variables) addData(object *resource.Resource) error {
-	data, err := dataOf(object)
+	data, err := gitops.DataOf(object)
 	errs := []error{err}
 	for _, pair := range data {
-		encrypted := object.Id().Kind == "Secret" && isMasked(pair.Value.Value)
+		encrypted := object.Id().Kind == "Secret" && gitops.IsMasked(pair.Value.Value)
 		if encrypted {
-			pair.Value.Value = mask
+			pair.Value.Value = gitops.Mask
 		}
 		errs = append(errs, v.set(pair.Key.Value, variable{pair.Value.Value, pair.Value.At, encrypted}))
 	}
 	return errors.Join(errs...)
-}
-
-// dataOf returns the data of a ConfigMap or a Secret as the API server holds it. Of two pairs with one key, the later counts.
-func dataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
-	isSecret := object.Id().Kind == secret.Kind
-	add := func(field string, inBase64 bool) {
-		for key, value := range node.Entries(node.Get(object.Node(), field)) {
-			text := settings.Text{Value: node.Text(value), At: source.Of(value), Style: value.Style}
-			if isSecret {
-				text.At = text.At.Secret()
-			}
-			if inBase64 && !isMasked(text.Value) {
-				decoded, decodeErr := base64.StdEncoding.DecodeString(text.Value)
-				if text = (settings.Text{Value: string(decoded), At: text.At}); decodeErr != nil {
-					err = errors.Join(err, diag.Errorf(text.At, "the value of %s in %s is not base64", key.Value, object.Id()))
-				}
-			}
-			pairs = append(pairs, settings.Pair{Key: settings.Text{Value: key.Value, At: source.Of(key)}, Value: text})
-		}
-	}
-	if add("data", isSecret); isSecret {
-		add("stringData", false)
-	}
-	return pairs, err
 }
 
 func (v *variables) set(name string, value variable) error {

@@ -1,8 +1,7 @@
 package instance
 
 import (
-	"encoding/base64"
-
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
@@ -34,20 +33,17 @@ func (i *Instance) Clusters() []Cluster {
 			continue
 		}
 		seen[secret.Id().Name] = true
+		data := map[string]string{}
+		pairs, _ := gitops.DataOf(secret) // Validation tells of a value that is not base64.
+		for _, pair := range pairs {
+			data[pair.Key.Value] = pair.Value.Value
+		}
 		clusters = append(clusters, Cluster{
-			At: source.Of(secret.Node()), Name: valueOf(secret, "name"), Server: valueOf(secret, "server"), Project: valueOf(secret, "project"),
+			At: source.Of(secret.Node()), Name: data["name"], Server: data["server"], Project: data["project"],
 			Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
 		})
 	}
 	return clusters
-}
-
-func valueOf(secret *resource.Resource, key string) string {
-	if plain := node.Get(secret.Node(), "stringData", key); plain != nil {
-		return node.Text(plain)
-	}
-	decoded, _ := base64.StdEncoding.DecodeString(node.Text(secret.Node(), "data", key))
-	return string(decoded)
 }
 
 func stringsOf(object *resource.Resource, field string) map[string]string {

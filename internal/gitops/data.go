@@ -1,0 +1,46 @@
+package gitops
+
+import (
+	"encoding/base64"
+	"errors"
+	"strings"
+
+	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/resource"
+)
+
+// Mask stands for a value that SOPS has encrypted.
+const Mask = "**SOPS**"
+
+// IsMasked reports whether a value of a Secret is a mask, or is what one stands for.
+func IsMasked(value string) bool {
+	return strings.HasPrefix(value, Mask) || strings.HasPrefix(value, "ENC[AES256_GCM,")
+}
+
+// DataOf returns the data of a ConfigMap or a Secret as the API server holds it. Of two pairs with one key, the later counts.
+func DataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
+	isSecret := object.Id().Kind == secret.Kind
+	add := func(field string, inBase64 bool) {
+		for key, value := range node.Entries(node.Get(object.Node(), field)) {
+			text := settings.Text{Value: node.Text(value), At: source.Of(value), Style: value.Style}
+			if isSecret {
+				text.At = text.At.Secret()
+			}
+			if inBase64 && !IsMasked(text.Value) {
+				decoded, decodeErr := base64.StdEncoding.DecodeString(text.Value)
+				if text = (settings.Text{Value: string(decoded), At: text.At}); decodeErr != nil {
+					err = errors.Join(err, diag.Errorf(text.At, "the value of %s in %s is not base64", key.Value, object.Id()))
+				}
+			}
+			pairs = append(pairs, settings.Pair{Key: settings.Text{Value: key.Value, At: source.Of(key)}, Value: text})
+		}
+	}
+	if add("data", isSecret); isSecret {
+		add("stringData", false)
+	}
+	return pairs, err
+}
