@@ -152,6 +152,7 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
-	said, _ := rendered.Report.Conclude(rendered.Files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
-	return append(outcomes, outcome{name: cluster.Name, findings: said, usage: usage})
+	err = examine(ctx, rendered.Unowned(rendered.Report), validator)
+	said, err := rendered.Report.Conclude(rendered.Files, diag.Policy{}, err)
+	return append(outcomes, outcome{name: cluster.Name, findings: append(said, diag.Of(err)...), usage: usage})
 }

@@ -8,9 +8,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/lineage"
+	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
@@ -114,4 +116,31 @@ func (r Result) Objects() []*resource.Resource {
 		all = append(all, u.Resources()...)
 	}
 	return append(all, r.entries...)
+}
+
+// Unowned returns, traced, the objects of the entries that no unit renders, here or in other
+// renderings. The cluster gets them all the same, from whoever applies the entries.
+func (r Result) Unowned(rep *diag.Reporter, others ...Result) *resmap.ResMap {
+	type identity struct {
+		groupKind
+		objectName
+	}
+	owned := map[identity]bool{}
+	for _, each := range append([]Result{r}, others...) {
+		for _, u := range each.Units {
+			for _, object := range u.Resources() {
+				// A unit may supply the namespace that the entry leaves out.
+				for _, namespace := range []string{object.Id().Namespace, ""} {
+					owned[identity{groupKindOf(object), objectName{namespace, object.Id().Name}}] = true
+				}
+			}
+		}
+	}
+	unowned := resmap.New(resmap.Context{Report: rep, Trace: true})
+	for _, object := range r.entries {
+		if !owned[identity{groupKindOf(object), objectName{object.Id().Namespace, object.Id().Name}}] {
+			_ = unowned.Append(resource.Step{Action: "resources", At: placeOf(object)}, object) // Of two with one id, the first counts.
+		}
+	}
+	return unowned
 }

@@ -63,21 +63,40 @@ func (r *renderer) readEntries(ctx context.Context, entries []string) error {
 }
 
 func (r *renderer) readGiven(file File) error {
-	f, err := yamlread.Decode(r.Files, file.Name, slices.Clone(file.Data))
+	if path, err := realPath(file.Name); err == nil {
+		r.Reads.Read(path)
+	}
+	objects, err := r.objectsIn(file)
+	r.given = append(r.given, objects...)
+	return err
+}
+
+func (r *renderer) readEntryFile(ctx context.Context, home *loader.Dir, path string) error {
+	data, err := home.Bytes(ctx, settings.Text{Value: asPath(path)})
 	if err != nil {
 		return err
 	}
-	objects, err := manifest.Read(f, r.Report)
-	r.given = append(r.given, objects...)
-	return diag.At(f.Pos(0, 0), err)
+	if resolved, err := realPath(path); err == nil {
+		path = r.entryBuilder().Name(resolved)
+	}
+	objects, err := r.objectsIn(File{path, data})
+	r.entries = append(r.entries, objects...)
+	return err
+}
+
+func (r *renderer) objectsIn(file File) ([]*resource.Resource, error) {
+	f, err := yamlread.Decode(r.Files, file.Name, slices.Clone(file.Data))
+	if err != nil {
+		return nil, err
+	}
+	objects, err := manifest.ReadApplied(f, r.Report)
+	return objects, diag.At(f.Pos(0, 0), err)
 }
 
 // readEntry reads a file, builds a folder that has a kustomization, and searches any other.
 func (r *renderer) readEntry(ctx context.Context, home *loader.Dir, path string) error {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		objects, err := home.Resources(ctx, settings.Text{Value: asPath(path)}, r.Report)
-		r.entries = append(r.entries, objects...)
-		return err
+		return r.readEntryFile(ctx, home, path)
 	}
 	children, err := os.ReadDir(path)
 	if err != nil {

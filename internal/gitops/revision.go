@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/git"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // revision is a ref of the git repository whose top is dir.
@@ -22,9 +23,17 @@ type revisionFolder struct {
 	err  error
 }
 
+// Pin is a revision of a repository on this machine, other than its working tree.
+type Pin struct {
+	// At is where the revision is named.
+	At source.Pos
+	// Top is the top of the working tree, and Root is where the files of the revision were read.
+	Top, Root string
+}
+
 // local returns a revision of a repository on this machine. A folder that is not the top of one stands for any revision.
-func (s *sources) local(ctx context.Context, dir string, repo Repository) (Source, error) {
-	ref := repo.Revision.Value
+func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
+	s, ref := r.renderer.sources, repo.Revision.Value
 	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
 	if top, _ := gittree.Top(dir); isDefault || top != dir && dir != s.checkout {
 		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil
@@ -42,6 +51,7 @@ func (s *sources) local(ctx context.Context, dir string, repo Repository) (Sourc
 	case folder.err != nil:
 		return Source{}, diag.At(repo.Revision.At, folder.err)
 	}
+	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, folder.root})
 	return Source{s.tree(folder.root, ref+":"), func(context.Context) string { return folder.commit }}, nil
 }
 

@@ -183,9 +183,9 @@ func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {
 	s, url := r.renderer.sources, repo.URL.Value
 	switch dir := s.mapped[ComparableURL(url)]; {
 	case dir != "":
-		return s.local(ctx, dir, repo)
+		return r.local(ctx, dir, repo)
 	case url == "" || s.isOwn(ctx, url):
-		return s.local(ctx, s.checkout, repo)
+		return r.local(ctx, s.checkout, repo)
 	}
 	return r.vendored(ctx, repo)
 }

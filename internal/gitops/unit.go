@@ -43,6 +43,8 @@ type Unit struct {
 	Reads *reads.Log
 	// Builds holds, under Trace, the builds of its folders that have succeeded.
 	Builds []build.Result
+	// Pins holds the revisions of local repositories that were read in place of their working trees.
+	Pins []Pin
 	// IsLeaf tells that, even if it failed, it has asked for all of its remotes and can make no units.
 	IsLeaf bool
 
@@ -107,7 +109,7 @@ func (u *Unit) reset(own *budget.Budget) {
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}
-	u.IsLeaf = false
+	u.IsLeaf, u.Pins = false, nil
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 

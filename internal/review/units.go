@@ -164,7 +164,29 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 			pairs = append(pairs, c.pair(ctx, id))
 		}
 	}
-	return pairs, unchanged, nil
+	return append(pairs, c.entryPair(ctx)...), unchanged, nil
+}
+
+// entryPair returns the objects of the entries that no unit renders, under the name of the cluster, if they differ.
+func (c *clusterChange) entryPair(ctx context.Context) []Pair {
+	if c.before == c.after || c.before.err != nil && !c.before.isEmpty() {
+		return nil
+	}
+	p := Pair{Name: c.Name, Was: true, Is: true, Before: c.before.entrySide(ctx, c.after), After: c.after.entrySide(ctx, c.before)}
+	if p.After.Err == nil && slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal) {
+		return nil
+	}
+	return []Pair{p}
+}
+
+func (s *state) entrySide(ctx context.Context, other *state) Side {
+	objects := s.Unowned(new(diag.Reporter), other.Result)
+	documents, err := objects.Documents(ctx)
+	side := Side{Read: s.Reads}
+	if side.Warnings, side.Err = objects.Report.Conclude(s.Files, diag.Policy{}, err); side.Err == nil {
+		side.Side = diff.Side{Objects: objects.Resources(), Documents: documents, Files: s.Files}
+	}
+	return s.rename(side)
 }
 
 func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
@@ -256,11 +278,33 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 	}
 	c.result.Unchanged = append(c.result.Unchanged, unchanged...)
 	c.warn("", change.remarks()...)
+	for _, u := range change.after.Units {
+		c.warn(change.Prefix+u.Id.String(), change.missedBy(u)...)
+	}
 	for _, p := range pairs {
-		// A variable that stays as written hides what it does to a change, however long it has been unknown.
-		if !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal) {
-			c.warn(p.Name, slices.DeleteFunc(slices.Clone(p.After.Warnings), func(d diag.Diagnostic) bool { return d.Code != diag.UnknownVariable })...)
+		differs := !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal)
+		for _, d := range p.After.Warnings {
+			// These hide what a change does, however long they have been so.
+			if d.Code == diag.NotRendered || d.Code == diag.UnknownVariable && differs {
+				c.warn(p.Name, d)
+			}
 		}
 	}
 	return pairs
+}
+
+// missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
+func (c *clusterChange) missedBy(u *gitops.Unit) (notes []diag.Diagnostic) {
+	for _, pin := range u.Pins {
+		var changed []string
+		for _, path := range c.changed {
+			if name, err := filepath.Rel(pin.Top, path); err == nil && filepath.IsLocal(name) {
+				changed = append(changed, filepath.Join(pin.Root, name))
+			}
+		}
+		if reads.NewChanges(changed).Reach(u.Reads) {
+			notes = append(notes, coded(diag.OtherRevision, c.after.Files.Locate(pin.At), "files that are read from it have changed in the working tree"))
+		}
+	}
+	return notes
 }

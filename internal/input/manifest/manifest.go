@@ -31,6 +31,16 @@ func Read(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
 	return Objects(documents, len(documents) == 1 && isWrapper(documents[0]) && yamlread.Undivided(f), rep)
 }
 
+// ReadApplied is Read for a file that kubectl applies, with no kustomize between.
+func ReadApplied(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
+	documents, err := yamlread.AsKubernetes(f, rep)
+	if err != nil {
+		return nil, err
+	}
+	WarnJoinedEntries(f, rep, documents...)
+	return Objects(documents, true, rep)
+}
+
 // Inline returns the objects in a string scalar of hostFile.
 func Inline(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
 	documents, err := yamlread.InlineDocuments(host, hostFile, rep)

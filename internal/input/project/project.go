@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -160,6 +161,9 @@ func (r *reader) take(f file) {
 		r.takeEntry(key, value)
 	}
 	r.Schemas, r.KubeVersion, r.RequireSchemas = r.expand(f.Schemas, false), f.KubeVersion.Value, f.RequireSchemas
+	if _, err := apischema.ParseRelease(r.KubeVersion); err != nil {
+		r.errs = append(r.errs, diag.At(f.KubeVersion.At, err))
+	}
 	r.LoadAnywhere = r.oneOf(f.LoadRestrictor, "LoadRestrictionsRootOnly", "LoadRestrictionsNone") == "LoadRestrictionsNone"
 	for _, rule := range f.Ignore {
 		ignore := Ignore{Code: diag.Code(rule.Code.Value)}
@@ -183,6 +187,9 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 	taken := Entry{
 		Name: key.Value, Path: r.path(e.Path.Value), Given: r.expand(e.Given, false), FluxVersion: r.oneOf(e.FluxVersion, "2.8", "2.9"),
 		Sources: map[string]string{}, Vars: map[string]string{},
+	}
+	if _, err := os.Stat(taken.Path); errors.Is(err, fs.ErrNotExist) {
+		r.errs = append(r.errs, diag.Errorf(e.Path.At, "%s does not exist", e.Path.Value))
 	}
 	for _, pair := range e.Sources {
 		taken.Sources[pair.Key.Value] = r.path(pair.Value.Value)

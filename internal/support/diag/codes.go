@@ -61,6 +61,7 @@ const (
 	DroppedObject   Code = "dropped-object"
 	UnknownVariable Code = "unknown-variable"
 	NotRendered     Code = "not-rendered"
+	OtherRevision   Code = "other-revision"
 
 	StaleReference       Code = "stale-reference"
 	StaleGeneratedName   Code = "stale-generated-name"
@@ -161,6 +162,7 @@ var rules = [...]Rule{
 	{Code: DroppedObject, Message: "Flux passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
+	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},
 
 	// Advice, which only check gives.
 	{Code: StaleReference, Message: "reference is left behind by a rename or a move", Advice: true},
