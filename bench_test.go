@@ -5,10 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/testing/peer"
 )
 
@@ -88,4 +91,32 @@ func BenchmarkGrowth(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkCheck reports what checking a repository costs, as a multiple of building all of it. That is to stay under three.
+func BenchmarkCheck(b *testing.B) {
+	roots, _ := filepath.Glob(filepath.Join(peer.RequireCorpus(b), "gitops-catalog-*"))
+	if len(roots) == 0 {
+		b.Skip("not in the corpus")
+	}
+	// On one processor, the time that passes is the time that it costs.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var building, checking time.Duration
+	for b.Loop() {
+		began := time.Now()
+		dirs, err := discover.Kustomizations(roots[0])
+		if err != nil {
+			b.Fatal(err)
+		}
+		builder := kply.NewBuilder(kply.Options{})
+		for _, dir := range dirs {
+			_, _ = builder.Build(b.Context(), dir) // Some need remotes or Helm.
+		}
+		built := time.Now()
+		if _, err := kply.Check(b.Context(), kply.CheckOptions{Roots: roots[:1]}); err != nil {
+			b.Fatal(err)
+		}
+		building, checking = building+built.Sub(began), checking+time.Since(built)
+	}
+	b.ReportMetric(float64(checking)/float64(building), "check/build")
 }

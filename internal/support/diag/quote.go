@@ -100,14 +100,20 @@ var patterns = sync.OnceValue(func() secretPatterns {
 func withholdSecrets(lines []string) {
 	p := patterns()
 	isSeparator := func(line string) bool { return strings.HasPrefix(line, "---") }
+	// The patterns are slow, and each needs one of these words.
+	where := func(pattern *regexp.Regexp) func(string) bool {
+		return func(line string) bool {
+			return containsAny(strings.ToLower(line), "secret", "data", "gen") && pattern.MatchString(line)
+		}
+	}
 	for _, document := range splitBefore(lines, isSeparator) {
-		if slices.ContainsFunc(document, p.document.MatchString) || hasUnknownData(document) {
+		if slices.ContainsFunc(document, where(p.document)) || hasUnknownData(document) {
 			blankValues(document)
 			continue
 		}
 		ofConfigMap := slices.Contains(document, "kind: ConfigMapGenerator")
 		for _, section := range splitBefore(document, p.sectionStart.MatchString) {
-			if slices.ContainsFunc(section, p.section.MatchString) || !ofConfigMap && hasUnknownLiterals(section) {
+			if slices.ContainsFunc(section, where(p.section)) || !ofConfigMap && hasUnknownLiterals(section) {
 				blankValues(section)
 			}
 		}
