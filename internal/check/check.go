@@ -6,6 +6,7 @@ package check
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/check/advice"
@@ -108,7 +109,7 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 		err = examine(ctx, built.Objects, c.Validator)
 	}
 	warnings, err := built.Report.Conclude(c.Builder.Files(), diag.Policy{}, diag.At(built.At, err))
-	o.findings = append(warnings, diag.Of(err)...)
+	o.findings = slices.Concat(warnings, diag.Of(err))
 	return o
 }
 
@@ -140,7 +141,7 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 			err = examine(ctx, u.Objects, validator)
 		}
 		warnings, err := u.Report.Conclude(rendered.Files, diag.Policy{}, diag.At(u.At(), err))
-		findings := append(warnings, diag.Of(err)...)
+		findings := slices.Concat(warnings, diag.Of(err))
 		for n := range findings {
 			if d := &findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
 				if d.Message = "not checked: " + d.Message; c.AllowPartial {
@@ -148,7 +149,7 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 				}
 			}
 		}
-		outcomes[i] = outcome{cluster.Prefix + u.Id.String(), findings, u.Reads, u.Err == nil, usage}
+		outcomes[i] = outcome{cluster.Prefix + u.String(), findings, u.Reads, u.Err == nil, usage}
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)

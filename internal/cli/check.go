@@ -49,7 +49,7 @@ and under --strict also if one is a warning.`,
 		if err != nil {
 			return err
 		}
-		a.findings = a.stdout
+		a.diagnosticsAreResult = true
 		a.report(result.Findings)
 		a.summarize("%s", checkSummary(result))
 		if result.Failed() {

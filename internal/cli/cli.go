@@ -23,8 +23,8 @@ type app struct {
 	format diagnosticsFormat
 	// color is the value of --color.
 	color colorChoice
-	// findings is where diagnostics go: standard error, unless they are the command's result.
-	findings io.Writer
+	// diagnosticsAreResult sends them to standard output.
+	diagnosticsAreResult bool
 	// gathered holds the diagnostics for a format that is one document.
 	gathered []kply.Diagnostic
 	// stackTrace is the value of --stack-trace.
@@ -39,7 +39,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	holdCollectorBack()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto", findings: os.Stderr}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto"}
 	defer a.flushReport()
 	root := a.rootCommand(os.Args[0], os.Args[1:]...)
 	err := root.ExecuteContext(untilSignal())

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/kply/kply"
@@ -34,6 +35,14 @@ func (f *diagnosticsFormat) Set(value string) error {
 	return errors.New("expected text, json, github or sarif")
 }
 
+// findings returns where diagnostics go.
+func (a *app) findings() io.Writer {
+	if a.diagnosticsAreResult {
+		return a.stdout
+	}
+	return a.stderr
+}
+
 // reportError prints a failure on standard error.
 func (a *app) reportError(err error) {
 	a.report(diagnosticsOf(err))
@@ -55,7 +64,7 @@ func diagnosticsOf(err error) []kply.Diagnostic {
 // summarize prints a line for people, unless a program is reading the diagnostics.
 func (a *app) summarize(format string, args ...any) {
 	if a.format != formatJSON && a.format != formatSARIF {
-		fmt.Fprintf(a.findings, format+"\n", args...)
+		fmt.Fprintf(a.findings(), format+"\n", args...)
 	}
 }
 
@@ -65,7 +74,7 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 		return
 	}
 	var text strings.Builder
-	colours := a.paletteFor(a.findings)
+	colours := a.paletteFor(a.findings())
 	for _, d := range diagnostics {
 		switch a.format {
 		case formatJSON:
@@ -80,13 +89,13 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 			writeDiagnostic(&text, d, colours)
 		}
 	}
-	fmt.Fprint(a.findings, text.String())
+	fmt.Fprint(a.findings(), text.String())
 }
 
 // flushReport ends the run's diagnostics. A log with no results is printed too, since it is what closes old alerts.
 func (a *app) flushReport() {
 	if a.format == formatSARIF {
-		_ = writeJSON(a.findings, newSARIF(a.gathered)) // There is nowhere left to say so.
+		_ = writeJSON(a.findings(), newSARIF(a.gathered)) // There is nowhere left to say so.
 	}
 }
 
