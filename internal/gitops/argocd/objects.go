@@ -23,7 +23,8 @@ func (a *application) join(parts []*resmap.ResMap, scopes *scopes, server string
 	for _, part := range parts {
 		for slot, object := range part.All() {
 			if at, excluded := a.argo.Excludes(object.Id().Group(), object.Id().Kind, server); excluded {
-				a.run.Report.Warn(diag.IgnoredSetting, source.Of(object.Node()), "Argo CD does not apply any %s", object.Id().Kind).Also(at, "it is left out here")
+				a.run.Report.Warn(diag.DroppedObject, source.Of(object.Node()), "Argo CD does not apply any %s", object.Id().Kind).
+					Also(at, "it is left out here").Hint("take the kind out of resource.exclusions, or remove the object")
 				part.Set(slot, resource.Step{Action: "resource.exclusions", At: at}, nil)
 				continue
 			}
@@ -154,7 +155,8 @@ func (a *application) dropRepeated(parts []*resmap.ResMap, scopes *scopes) {
 				key.namespace = ""
 			}
 			if earlier, repeated := seen[key]; repeated {
-				a.run.Report.Warn(diag.IgnoredSetting, at, "the Application has %s twice, and only the last counts", id).Also(source.Of(earlier.part.At(earlier.slot).Node()), "this one is dropped")
+				a.run.Report.Warn(diag.DroppedObject, source.Of(earlier.part.At(earlier.slot).Node()), "the Application has %s twice, and only the last counts", id).
+					Also(at, "this one is kept").Hint("remove or rename one")
 				earlier.part.Set(earlier.slot, resource.Step{Action: "repeated object", At: at}, nil)
 			}
 			seen[key] = place{part, slot}

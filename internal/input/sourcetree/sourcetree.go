@@ -4,7 +4,9 @@ package sourcetree
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Tree is a folder on disk. It is not written once it is in use.
@@ -24,8 +26,11 @@ func (t *Tree) Path(name string) string {
 	return filepath.Join(t.Root, filepath.Clean(string(filepath.Separator)+filepath.FromSlash(name)))
 }
 
-// Name returns the name in t of an absolute path, with slashes, if it lies in t.
+// Name returns the name in t of a clean, absolute path, with slashes, if it lies in t.
 func (t *Tree) Name(path string) (name string, ok bool) {
+	if rest, ok := strings.CutPrefix(path, t.Root); ok && rest != "" && os.IsPathSeparator(rest[0]) {
+		return filepath.ToSlash(rest[1:]), true // This is asked of every file, and Rel is slow.
+	}
 	name, err := filepath.Rel(t.Root, path)
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }

@@ -53,16 +53,15 @@ func Into[T any](target *T, root *yaml.Node, dialect Dialect, rep *diag.Reporter
 	if err := growth.Pay(root, copies, source.Of(root), rep); err != nil {
 		return err
 	}
-	d := decoder{Dialect: dialect, rep: rep, layouts: map[reflect.Type]layout{}}
+	d := decoder{Dialect: dialect, rep: rep}
 	d.value(reflect.ValueOf(target).Elem(), root, "the file")
 	return errors.Join(d.errs...)
 }
 
 type decoder struct {
 	Dialect
-	rep     *diag.Reporter
-	layouts map[reflect.Type]layout
-	errs    []error
+	rep  *diag.Reporter
+	errs []error
 }
 
 // value decodes n, which stands under key, into v. If the key has another
@@ -133,11 +132,7 @@ func (d *decoder) list(v reflect.Value, n *yaml.Node, what string) {
 }
 
 func (d *decoder) structure(v reflect.Value, n *yaml.Node) {
-	l, ok := d.layouts[v.Type()]
-	if !ok {
-		l = layoutOf(v.Type())
-		d.layouts[v.Type()] = l
-	}
+	l := layoutOf(v.Type())
 	if l.at != nil {
 		v.FieldByIndex(l.at).Set(reflect.ValueOf(source.Of(n)))
 	}

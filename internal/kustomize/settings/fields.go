@@ -3,7 +3,8 @@ package settings
 import (
 	"reflect"
 	"strings"
-	"sync"
+
+	"github.com/kply/kply/internal/support/memo"
 )
 
 // layout holds the keys of a struct, those of embedded structs included.
@@ -19,15 +20,12 @@ type field struct {
 	anyCase bool
 }
 
-// layoutOf asks reflection only once about a Kustomization, whose many keys every folder would pay for.
-func layoutOf(t reflect.Type) layout {
-	if t == reflect.TypeFor[Kustomization]() {
-		return kustomizationLayout()
-	}
-	return reflectLayout(t)
-}
+// layouts only remembers what reflection says, which every file would otherwise pay for again.
+var layouts memo.Map[reflect.Type, layout]
 
-var kustomizationLayout = sync.OnceValue(func() layout { return reflectLayout(reflect.TypeFor[Kustomization]()) })
+func layoutOf(t reflect.Type) layout {
+	return layouts.Get(t, func() (layout, bool) { return reflectLayout(t), true })
+}
 
 func reflectLayout(t reflect.Type) layout {
 	var l layout

@@ -159,7 +159,7 @@ var rules = [...]Rule{
 	// Flux or Argo CD would go wrong, or does more than is shown.
 	{Code: UnsetVariable, Message: "variable is not set", Hint: "set it, or give it a default: Flux 2.8 makes it empty, and Flux 2.9 fails"},
 	{Code: SharedObject, Message: "two units own one object", Hint: "leave it to one: they undo each other's changes, and either may prune it"},
-	{Code: DroppedObject, Message: "Flux passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
+	{Code: DroppedObject, Message: "the controller passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
 	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},
