@@ -19,7 +19,7 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 	var errs []error
 	for _, cluster := range clusters {
 		s := cluster.state(ctx, optionsFor(nil))
-		for id := range s.mayChange(changed) {
+		for id := range s.mayChange(changed, w.repositoryOf(cluster.Start)) {
 			names = append(names, cluster.Prefix+id.String())
 		}
 		errs = append(errs, s.err)
@@ -29,7 +29,7 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 }
 
 // mayChange follows a change from the units that read it to those that they define or supply.
-func (s *state) mayChange(changed []string) map[gitops.Id]bool {
+func (s *state) mayChange(changed []string, top string) map[gitops.Id]bool {
 	changes := reads.NewChanges(changed)
 	affected, objects := map[gitops.Id]bool{}, map[resource.ResId]bool{}
 	entryChanged := s.err == nil && changes.Reach(s.Reads)
@@ -37,8 +37,9 @@ func (s *state) mayChange(changed []string) map[gitops.Id]bool {
 	for more := true; more; {
 		more = false
 		for _, u := range s.Units {
+			direct := entryChanged || reaches(changed, changes, u) || s.mayHideReads(u, top)
 			// The object that a unit looked for in vain may be one that the change took away.
-			if affected[u.Id] || !entryChanged && !reaches(changed, changes, u) && !isChanged(u.Definition) &&
+			if affected[u.Id] || !direct && !isChanged(u.Definition) &&
 				!slices.ContainsFunc(u.Consulted(), isChanged) && (len(affected) == 0 || !u.MissesData()) {
 				continue
 			}

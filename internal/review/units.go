@@ -34,8 +34,9 @@ type Cluster struct {
 // state is a cluster at one time.
 type state struct {
 	gitops.Result
-	err  error
-	byId map[gitops.Id]*gitops.Unit
+	err         error
+	byId        map[gitops.Id]*gitops.Unit
+	anyRendered bool
 	// rename gives the files of a side the names that they have in the working tree.
 	rename func(Side) Side
 	// validator also knows the CRDs of the cluster.
@@ -47,7 +48,7 @@ func (c Cluster) state(ctx context.Context, options gitops.Options) *state {
 	s.Result, s.err = c.Render(ctx, options)
 	s.validator = sync.OnceValue(func() *validate.Validator { return c.Validator.WithCRDs(manifest.Roots(s.Objects())) })
 	for _, u := range s.Units {
-		s.byId[u.Id] = u
+		s.byId[u.Id], s.anyRendered = u, s.anyRendered || u.Err == nil
 	}
 	return s
 }
@@ -129,7 +130,26 @@ func (c *clusterChange) ids() []gitops.Id {
 // affects reports whether the change bears on anything that a unit is made from.
 func (c *clusterChange) affects(id gitops.Id) bool {
 	before, after := c.before.byId[id], c.after.byId[id]
-	return before == nil || after == nil || !gitops.AskedAlike(before, after) || reaches(c.changed, c.changes, after)
+	return before == nil || after == nil || !gitops.AskedAlike(before, after) || reaches(c.changed, c.changes, after) ||
+		len(c.changed) > 0 && c.after.mayHideReads(after, c.top)
+}
+
+// mayHideReads reports whether a unit that kply could not render has a source under
+// a folder. It may then read any file there, and so may the units that it defines.
+func (s *state) mayHideReads(u *gitops.Unit, top string) bool {
+	if !u.OnlyLacks() || u.IsLeaf {
+		return false
+	}
+	// If nothing is rendered, the other repository is most likely this one under a URL that git does not know.
+	if !s.anyRendered {
+		return true
+	}
+	for log := range u.Reads.All() {
+		if log.Dir != "" && isWithin(top, log.Dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // pairs returns the units that may differ, and names the others that were rendered.
@@ -279,7 +299,7 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 	c.result.Unchanged = append(c.result.Unchanged, unchanged...)
 	c.warn("", change.remarks()...)
 	for _, u := range change.after.Units {
-		c.warn(change.Prefix+u.Id.String(), change.missedBy(u)...)
+		c.warn(change.Prefix+u.String(), change.missedBy(u)...)
 	}
 	for _, p := range pairs {
 		differs := !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal)
