@@ -122,16 +122,16 @@ func (r *Resource) keepAnnotationsMap() {
 	if !node.IsMap(metadata) {
 		return
 	}
-	var hidden []*yaml.Node
 	if i := node.Index(metadata, "annotations"); i >= 0 {
 		key, old := metadata.Content[i-1], metadata.Content[i]
-		if !node.IsScalar(old) && (len(old.Content) > 0 || old.Style == 0 && key.LineComment == "") {
+		// A null that holds what an earlier step put on it is not empty, and stays a null.
+		if len(old.Content) > 0 || !node.IsScalar(old) && old.Style == 0 && key.LineComment == "" {
 			return
 		}
-		// An empty one is made anew, without style or comment. A null may hold what an earlier step put on it.
-		metadata, hidden = node.WithChild(metadata, i-1, node.String(source.Of(key), key.Value)), old.Content
+		// An empty one is made anew, without style or comment.
+		metadata = node.WithChild(metadata, i-1, node.String(source.Of(key), key.Value))
 	}
-	r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", node.Map(source.Of(metadata), hidden...)))
+	r.root = node.With(r.root, "metadata", node.With(metadata, "annotations", node.Map(source.Of(metadata))))
 }
 
 // isBuildAnnotation reports whether an annotation is dropped from the output,

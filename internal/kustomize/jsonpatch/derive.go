@@ -62,7 +62,8 @@ func withEntries(m *yaml.Node, entries []scalar.Entry) *yaml.Node {
 
 // rewritten returns the scalar n with a tag and a text: n itself if it has them.
 func rewritten(n *yaml.Node, tag, text string) *yaml.Node {
-	if n.Tag == tag && n.Value == text {
+	// A null may hold what an earlier step put on it, which JSON drops.
+	if n.Tag == tag && n.Value == text && len(n.Content) == 0 {
 		return n
 	}
 	return node.Scalar(source.Of(n), tag, text)
