@@ -105,6 +105,9 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	target := r.Node()
 	if replacesAnnotations(patch) {
 		target, r = r.Annotated(), r.Forgotten()
+	} else if annotations := node.Get(target, "metadata", "annotations"); annotations != nil && node.IsNull(annotations) && len(annotations.Content) > 0 {
+		// Annotations that were put on a null do not outlast a merge, nor does the history among them.
+		target, r = node.WithPath(target, node.WithContent(annotations, nil), "metadata", "annotations"), r.Forgotten()
 	}
 	if id := r.Id(); !m.Report.Corrected && !schema.Builtin(id.APIVersion, id.Kind) {
 		if definition := m.Definition(id); definition != nil {
