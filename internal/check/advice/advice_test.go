@@ -3,7 +3,6 @@ package advice_test
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/testing/archives"
 )
 
 // TestCases checks each archive of testdata as a repository. Every warning must be
@@ -21,39 +21,29 @@ import (
 // "roots: DIR..." narrows the check, and "fails" says that a build does.
 // The objects are cut short, so what validation says of them is passed over.
 func TestCases(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
-	if len(paths) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
+	archives.Run(t, func(t *testing.T, _ string, archive *txtar.Archive) {
+		var got []string
+		result := checked(t, archive)
+		if fails := slices.Contains(strings.Split(string(archive.Comment), "\n"), "fails"); fails != (len(result.NotChecked) > 0) {
+			t.Errorf("not built: %v", result.NotChecked)
+		}
+		for _, d := range result.Findings {
+			if text := fmt.Sprintf("%#v", d); strings.Contains(text, "hunter2") || strings.Contains(text, "aHVudGVyMg") {
+				t.Errorf("a secret is shown: %s", text)
 			}
-			var got []string
-			result := checked(t, archive)
-			if fails := slices.Contains(strings.Split(string(archive.Comment), "\n"), "fails"); fails != (len(result.NotChecked) > 0) {
-				t.Errorf("not built: %v", result.NotChecked)
+			switch {
+			case diag.RuleOf(d.Code).Advice && d.Hint == "":
+				t.Errorf("no fix for %s", d)
+			case d.Code != "" && !diag.RuleOf(d.Code).Note:
+				got = append(got, fmt.Sprintf("%s:%d %s", d.File, d.Line, d.Code))
+				t.Log(d)
 			}
-			for _, d := range result.Findings {
-				if text := fmt.Sprintf("%#v", d); strings.Contains(text, "hunter2") || strings.Contains(text, "aHVudGVyMg") {
-					t.Errorf("a secret is shown: %s", text)
-				}
-				switch {
-				case diag.RuleOf(d.Code).Advice && d.Hint == "":
-					t.Errorf("no fix for %s", d)
-				case d.Code != "" && !diag.RuleOf(d.Code).Note:
-					got = append(got, fmt.Sprintf("%s:%d %s", d.File, d.Line, d.Code))
-					t.Log(d)
-				}
-			}
-			slices.Sort(got)
-			if got, want := slices.Compact(got), expected(archive); !slices.Equal(got, want) {
-				t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
-			}
-		})
-	}
+		}
+		slices.Sort(got)
+		if got, want := slices.Compact(got), expected(archive); !slices.Equal(got, want) {
+			t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+		}
+	})
 }
 
 func expected(archive *txtar.Archive) (want []string) {

@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/yaml/emit"
 )
@@ -27,25 +28,15 @@ import (
 // and where only kply cannot go on, one that ends in .lacking. An Application
 // from another repository needs no file.
 func TestRecorded(t *testing.T) {
-	archives, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(archives) == 0 {
-		t.Fatalf("found no archives: %v", err)
-	}
-	for _, path := range archives {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			cluster, want := renderArchive(t, archive)
-			for _, u := range cluster.Units {
-				checkUnit(t, cluster, u, want)
-			}
-			for name := range want {
-				t.Errorf("no unit gives %s", name)
-			}
-		})
-	}
+	archives.Run(t, func(t *testing.T, _ string, archive *txtar.Archive) {
+		cluster, want := renderArchive(t, archive)
+		for _, u := range cluster.Units {
+			checkUnit(t, cluster, u, want)
+		}
+		for name := range want {
+			t.Errorf("no unit gives %s", name)
+		}
+	})
 }
 
 func renderArchive(t *testing.T, archive *txtar.Archive) (cluster gitops.Result, want map[string]string) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -37,19 +37,9 @@ type testCase struct {
 }
 
 func forEachCase(t *testing.T, test func(*testing.T, testCase)) {
-	paths, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(paths) == 0 {
-		t.Fatal("no cases", err)
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			test(t, testCase{path, archive})
-		})
-	}
+	archives.Run(t, func(t *testing.T, path string, archive *txtar.Archive) {
+		test(t, testCase{path, archive})
+	})
 }
 
 func (c testCase) file(name string) (text string, found bool) {

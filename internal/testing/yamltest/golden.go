@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/testing/archives"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results in testdata")
@@ -21,36 +21,26 @@ var update = flag.Bool("update", false, "rewrite the expected results in testdat
 // Golden runs each testdata/*.txtar. Its file want holds what run returns, and
 // its file corrected what run returns under --corrected, if that differs.
 func Golden(t *testing.T, run func(t *testing.T, inputs map[string]string, corrected bool) string) {
-	paths, _ := filepath.Glob("testdata/*.txtar")
-	if len(paths) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
+	archives.Run(t, func(t *testing.T, path string, archive *txtar.Archive) {
+		want := string(txtar.Format(archive))
+		archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" || f.Name == "corrected" })
+		inputs := map[string]string{}
+		for _, f := range archive.Files {
+			inputs[f.Name] = string(f.Data)
+		}
+		result := run(t, inputs, false)
+		archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(result)})
+		if corrected := run(t, inputs, true); corrected != result {
+			archive.Files = append(archive.Files, txtar.File{Name: "corrected", Data: []byte(corrected)})
+		}
+		if got := txtar.Format(archive); *update {
+			if err := os.WriteFile(path, got, 0o644); err != nil {
 				t.Fatal(err)
 			}
-			want := string(txtar.Format(archive))
-			archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return f.Name == "want" || f.Name == "corrected" })
-			inputs := map[string]string{}
-			for _, f := range archive.Files {
-				inputs[f.Name] = string(f.Data)
-			}
-			result := run(t, inputs, false)
-			archive.Files = append(archive.Files, txtar.File{Name: "want", Data: []byte(result)})
-			if corrected := run(t, inputs, true); corrected != result {
-				archive.Files = append(archive.Files, txtar.File{Name: "corrected", Data: []byte(corrected)})
-			}
-			if got := txtar.Format(archive); *update {
-				if err := os.WriteFile(path, got, 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if string(got) != want {
-				t.Errorf("got:\n%s\nwant:\n%s", got, want)
-			}
-		})
-	}
+		} else if string(got) != want {
+			t.Errorf("got:\n%s\nwant:\n%s", got, want)
+		}
+	})
 }
 
 // Messages returns what rep has recorded and what err holds, with places and hints.

@@ -1,0 +1,27 @@
+// Package archives runs the test cases that a package keeps as txtar archives.
+package archives
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// Run makes a subtest of each testdata/*.txtar, and fails if there is none.
+func Run(t *testing.T, test func(t *testing.T, path string, archive *txtar.Archive)) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no cases", err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, path, archive)
+		})
+	}
+}
