@@ -1,6 +1,8 @@
 package merge_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"strings"
 
 	"pgregory.net/rapid"
@@ -77,21 +79,37 @@ const gadgetSchema = `{"definitions": {
   }
 }}`
 
+// A chooser returns a number below n. Zero is always the plainest choice.
+type chooser func(n int) int
+
+// drawnBy chooses at random. rapid favours the ends of a range, so the draw is
+// scattered; zero, to which it shrinks, stays zero.
+func drawnBy(t *rapid.T) chooser {
+	return func(n int) int { return int(rapid.Uint32().Draw(t, "choice")*2654435761>>8) % n }
+}
+
+// readFrom takes each choice from the next two bytes, and zero when they run out.
+func readFrom(data []byte) chooser {
+	rest := bytes.NewBuffer(data)
+	return func(n int) int {
+		var two [2]byte
+		copy(two[:], rest.Next(2))
+		return int(binary.LittleEndian.Uint16(two[:])) % n
+	}
+}
+
 // A writer draws the text of a document.
 type writer struct {
-	t *rapid.T
+	choose chooser
 	// oddity scales how often something is out of the ordinary, in parts per thousand.
 	oddity  int
 	isPatch bool
 }
 
-// chance is true about so many times in a thousand. rapid favours the ends of a
-// range, so the draw is scattered; zero, to which it shrinks, stays false.
-func (w writer) chance(perMille int) bool {
-	return (rapid.Uint32().Draw(w.t, "chance")*2654435761>>8+999)%1000 < uint32(perMille) && perMille > 0
-}
+// chance is true so many times in a thousand.
+func (w writer) chance(perMille int) bool { return w.choose(1000) >= 1000-perMille }
 
-func (w writer) pick(texts ...string) string { return rapid.SampledFrom(texts).Draw(w.t, "text") }
+func (w writer) pick(texts ...string) string { return texts[w.choose(len(texts))] }
 
 func (w writer) directive() string {
 	if w.chance(60) {
@@ -141,7 +159,7 @@ func (w writer) comment() string {
 }
 
 func (w writer) items(item *form, indent string, flow bool) []string {
-	count := rapid.IntRange(0, 4).Draw(w.t, "items")
+	count := w.choose(5)
 	if len(item.fields) < 5 && w.chance(100) {
 		count += 9 // Long enough to be indexed.
 	}
@@ -187,11 +205,11 @@ func (w writer) fields(f *form, indent string, flow bool) []string {
 }
 
 // drawDocuments returns the text of a target and of two patches.
-func drawDocuments(t *rapid.T) (target string, patches []string) {
+func drawDocuments(choose chooser) (target string, patches []string) {
 	forms := objectForms()
-	f := forms[rapid.IntRange(0, len(forms)-1).Draw(t, "kind")]
+	f := forms[choose(len(forms))]
 	document := func(isPatch bool) string {
-		w := writer{t, rapid.SampledFrom([]int{0, 25, 60, 120}).Draw(t, "oddity"), isPatch}
+		w := writer{choose, []int{0, 25, 60, 120}[choose(4)], isPatch}
 		return strings.Join(w.fields(f, "", false), "\n") + "\n"
 	}
 	return document(false), []string{document(true), document(true)}

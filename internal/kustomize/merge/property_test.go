@@ -3,6 +3,7 @@ package merge_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -81,12 +82,47 @@ func parseGadgetSchema(t failer) *schema.Schema {
 	return s
 }
 
-func TestEqualsMerge2(t *testing.T) {
-	useSchemaFile := func() {
-		if err := openapi.SetSchema(nil, []byte(gadgetSchema), true); err != nil {
-			t.Fatal(err)
+// useGadgetSchema gives the schema file to kyaml, which has one schema for the whole process.
+func useGadgetSchema(t failer) {
+	if err := openapi.SetSchema(nil, []byte(gadgetSchema), true); err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+// compareWithMerge2 applies two patches in turn to a target, here and in kyaml.
+func compareWithMerge2(t failer, choose chooser, s *schema.Schema) {
+	target, patches := drawDocuments(choose)
+	got := parse(t, target)
+	want := got
+	for i, text := range patches {
+		var err, wantErr error
+		patch := parse(t, text)
+		got, err = merge.Apply(got, patch, s, new(diag.Reporter))
+		want, wantErr = oracle(want, patch)
+		if diff := cmp.Diff(dump(want), dump(got)); diff != "" || (err == nil) != (wantErr == nil) {
+			t.Fatalf("%s---\n%s\nerror %v, want %v\n-merge2 +Apply:\n%s", target, strings.Join(patches[:i+1], "---\n"), err, wantErr, diff)
+		}
+		if got == nil {
+			return
 		}
 	}
+}
+
+func FuzzAgainstKyaml(f *testing.F) {
+	random := rand.NewChaCha8([32]byte{})
+	for range 30 {
+		seed := make([]byte, 2000)
+		_, _ = random.Read(seed) // It never fails.
+		f.Add(seed)
+	}
+	s := parseGadgetSchema(f).OverBuiltin()
+	f.Cleanup(openapi.ResetOpenAPI)
+	openapi.Schema()
+	useGadgetSchema(f)
+	f.Fuzz(func(t *testing.T, choices []byte) { compareWithMerge2(t, readFrom(choices), s) })
+}
+
+func TestEqualsMerge2(t *testing.T) {
 	gadgets := parseGadgetSchema(t)
 	t.Cleanup(openapi.ResetOpenAPI)
 	for _, c := range []struct {
@@ -95,35 +131,19 @@ func TestEqualsMerge2(t *testing.T) {
 		setUp  func()
 	}{
 		{"built-in", nil, func() {}},
-		{"schema file", gadgets, useSchemaFile},
-		{"schema file over built-in", gadgets.OverBuiltin(), func() { openapi.Schema(); useSchemaFile() }},
+		{"schema file", gadgets, func() { useGadgetSchema(t) }},
+		{"schema file over built-in", gadgets.OverBuiltin(), func() { openapi.Schema(); useGadgetSchema(t) }},
 	} {
 		openapi.ResetOpenAPI()
 		c.setUp()
-		t.Run(c.name, rapid.MakeCheck(func(t *rapid.T) {
-			target, patches := drawDocuments(t)
-			got := parse(t, target)
-			want := got
-			for i, text := range patches {
-				var err, wantErr error
-				patch := parse(t, text)
-				got, err = merge.Apply(got, patch, c.schema, new(diag.Reporter))
-				want, wantErr = oracle(want, patch)
-				if diff := cmp.Diff(dump(want), dump(got)); diff != "" || (err == nil) != (wantErr == nil) {
-					t.Fatalf("%s---\n%s\nerror %v, want %v\n-merge2 +Apply:\n%s", target, strings.Join(patches[:i+1], "---\n"), err, wantErr, diff)
-				}
-				if got == nil {
-					return
-				}
-			}
-		}))
+		t.Run(c.name, rapid.MakeCheck(func(t *rapid.T) { compareWithMerge2(t, drawnBy(t), c.schema) }))
 	}
 }
 
 func TestInputsAreNeverWritten(t *testing.T) {
 	s := parseGadgetSchema(t).OverBuiltin()
 	rapid.Check(t, func(t *rapid.T) {
-		targetText, patches := drawDocuments(t)
+		targetText, patches := drawDocuments(drawnBy(t))
 		target, patch := parse(t, targetText), parse(t, patches[0])
 		_, _ = merge.Apply(target, patch, s, &diag.Reporter{Corrected: rapid.Bool().Draw(t, "corrected")})
 		if diff := cmp.Diff(parse(t, targetText), target) + cmp.Diff(parse(t, patches[0]), patch); diff != "" {
@@ -138,7 +158,7 @@ func TestCorrectsOnlyWhatItWarnsOf(t *testing.T) {
 	correctable := func(code diag.Code) bool { return diag.RuleOf(code).Corrected }
 	rapid.Check(t, func(t *rapid.T) {
 		s := rapid.SampledFrom([]*schema.Schema{nil, gadgets, gadgets.OverBuiltin()}).Draw(t, "schema")
-		targetText, patches := drawDocuments(t)
+		targetText, patches := drawDocuments(drawnBy(t))
 		target, patch := parse(t, targetText), parse(t, patches[0])
 		fail := func(what string) { t.Fatalf("%s---\n%s\n%s", targetText, patches[0], what) }
 
