@@ -19,7 +19,7 @@ import (
 // TestManualSessions replays the console blocks of every page, in order and in
 // one folder. If the page says that they run in an example, that is a git
 // repository with a copy of it. A yaml block whose first line is a comment is the file of that name.
-// A diff block edits a file.
+// A diff block edits files.
 // A block that starts with cat brings its own files, and gets a folder of its own.
 func TestManualSessions(t *testing.T) {
 	pages, err := filepath.Glob(filepath.Join(manualDir, "*.md"))
@@ -49,10 +49,9 @@ const manualDir = "../../docs"
 // replayPage returns the page with the output that its commands give now.
 func replayPage(t *testing.T, page string) string {
 	dir := t.TempDir()
-	if example := regexp.MustCompile(`examples/(shop|[a-z]+-fleet)`).FindString(page); example != "" {
+	if example := regexp.MustCompile("`(examples/(?:shop|[a-z]+-fleet))`").FindStringSubmatch(page); example != nil {
 		peer.Require(t, "git")
-		peer.Require(t, "perl")
-		if err := os.CopyFS(dir, os.DirFS("../../"+example)); err != nil {
+		if err := os.CopyFS(dir, os.DirFS("../../"+example[1])); err != nil {
 			t.Fatal(err)
 		}
 		mustShell(t, dir, "git init -q -b main && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm shop")
@@ -64,7 +63,10 @@ func replayPage(t *testing.T, page string) string {
 	}
 	return fenced("(?:console|diff)").ReplaceAllStringFunc(page, func(block string) string {
 		if edit := fenced("diff").FindStringSubmatch(block); edit != nil {
-			applyEdit(t, dir, edit[1])
+			for _, file := range regexp.MustCompile(`(?m)^--- `).Split(edit[1], -1)[1:] {
+				name, lines, _ := strings.Cut(file, "\n")
+				applyEdit(t, dir, name, lines)
+			}
 			return block
 		}
 		session := fenced("console").FindStringSubmatch(block)[1]
@@ -75,13 +77,8 @@ func replayPage(t *testing.T, page string) string {
 	})
 }
 
-// applyEdit makes the change that a diff block shows, if that starts with "--- FILE".
-func applyEdit(t *testing.T, dir, block string) {
-	header, lines, _ := strings.Cut(block, "\n")
-	name, ok := strings.CutPrefix(header, "--- ")
-	if !ok {
-		return
-	}
+// applyEdit makes the change that the lines under "--- FILE" in a diff block show.
+func applyEdit(t *testing.T, dir, name, lines string) {
 	var before, after strings.Builder
 	for line := range strings.Lines(lines) {
 		if line[0] != '+' {
