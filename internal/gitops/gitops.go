@@ -47,7 +47,7 @@ type Controller interface {
 	// Render makes the objects of a unit. They may depend on nothing but the
 	// unit's id and spec, and on what it gets from run.
 	Render(ctx context.Context, run *Run) (Output, error)
-	// Remark may say of an object that is no unit that it makes objects which are not shown.
+	// Remark may say of an object that it makes objects which are not shown. It is then no unit, even if it is claimed.
 	Remark(object *resource.Resource) (remark string)
 }
 
@@ -85,6 +85,8 @@ type Options struct {
 	Trace bool
 	// Wanted, if set, tells of which units all objects are needed. The others may Postpone work.
 	Wanted func(Id) bool
+	// FindSkipped fills Result.Skipped.
+	FindSkipped bool
 	// Earlier, if set, returns the absolute path that stands for another in a copy
 	// of the checkout at an earlier revision. That copy is then rendered.
 	Earlier func(path string) string
@@ -94,6 +96,8 @@ type Options struct {
 type Result struct {
 	// Units holds each unit after the one that defines it, and siblings by their ids.
 	Units []*Unit
+	// Skipped holds what would be units but for a Remark, which is their Err. Only their Reads mean anything.
+	Skipped []*Unit
 	// Files holds the files that all positions point into.
 	Files *source.Set
 	// Report holds the warnings about the entries, and about the units as a whole.
@@ -149,7 +153,10 @@ func Render(ctx context.Context, entries []string, options Options) (Result, err
 	r.failRivals()
 	r.warnSharedObjects()
 	r.noteUnrendered()
-	return r.Result, nil
+	if r.FindSkipped {
+		r.findSkipped(ctx)
+	}
+	return r.Result, ctx.Err()
 }
 
 // settle runs rounds until one has nothing to do.

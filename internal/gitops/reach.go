@@ -20,7 +20,7 @@ func (r *renderer) definitionsIn(objects []*resource.Resource, namespace string)
 	var found []definition
 	for _, object := range objects {
 		for _, c := range r.Controllers {
-			if id, ok := c.Claim(object); ok {
+			if id, ok := c.Claim(object); ok && c.Remark(object) == "" {
 				if object.Id().Namespace == "" && namespace != "" {
 					id.Namespace = namespace
 				}

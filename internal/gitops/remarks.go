@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/objectid"
@@ -75,4 +76,25 @@ func (r *renderer) remark(object *resource.Resource) (remark string) {
 		remark = cmp.Or(remark, c.Remark(object))
 	}
 	return remark
+}
+
+// findSkipped finds out what the claimed objects with a remark would read, so that a change to that does not pass for none.
+func (r *renderer) findSkipped(ctx context.Context) {
+	seen := map[Id]bool{}
+	for _, object := range r.Objects() {
+		for _, c := range r.Controllers {
+			if id, ok := c.Claim(object); ok && c.Remark(object) != "" && !seen[id] {
+				seen[id], r.Skipped = true, append(r.Skipped, &Unit{Id: id, Definition: object, controller: c})
+			}
+		}
+	}
+	if r.Skipped == nil {
+		return
+	}
+	cluster := r.newCluster()
+	for _, u := range r.Skipped {
+		u.reset(nil)
+		r.render(ctx, u, cluster)
+		u.Output, u.Err = Output{}, Lackf(u.At(), "the change reaches files that it reads").Hint(r.remark(u.Definition))
+	}
 }

@@ -18,7 +18,7 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 	var names []string
 	var errs []error
 	for _, cluster := range clusters {
-		s := cluster.state(ctx, optionsFor(nil))
+		s := cluster.now(ctx)
 		for id := range s.mayChange(changed, w.repositoryOf(cluster.Start)) {
 			names = append(names, cluster.Prefix+id.String())
 		}
@@ -49,6 +49,9 @@ func (s *state) mayChange(changed []string, top string) map[gitops.Id]bool {
 			}
 		}
 	}
+	for _, u := range s.skippedAndReached(changes) {
+		affected[u.Id] = true
+	}
 	return affected
 }
 
@@ -71,6 +74,9 @@ func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster,
 			if change.affects(id) || change.differs(ctx, id) {
 				names = append(names, change.Prefix+id.String())
 			}
+		}
+		for _, u := range change.after.skippedAndReached(change.changes) {
+			names = append(names, change.Prefix+u.String())
 		}
 	}
 	slices.Sort(names)

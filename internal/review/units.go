@@ -53,6 +53,18 @@ func (c Cluster) state(ctx context.Context, options gitops.Options) *state {
 	return s
 }
 
+// now is the state of the working tree, without the charts that can wait.
+func (c Cluster) now(ctx context.Context) *state {
+	options := optionsFor(nil)
+	options.FindSkipped = true
+	return c.state(ctx, options)
+}
+
+// skippedAndReached returns the HelmReleases that are not rendered for want of helm, and whose charts have changed.
+func (s *state) skippedAndReached(changes *reads.Changes) []*gitops.Unit {
+	return slices.DeleteFunc(slices.Clone(s.Skipped), func(u *gitops.Unit) bool { return !changes.Reach(u.Reads) })
+}
+
 // isEmpty tells a cluster with no units from one that failed.
 func (s *state) isEmpty() bool { return errors.Is(s.err, gitops.ErrNoUnits) }
 
@@ -75,7 +87,7 @@ type clusterChange struct {
 func (p *past) changesOf(ctx context.Context, clusters []Cluster) []*clusterChange {
 	changes := make([]*clusterChange, len(clusters))
 	parallel.Each(len(clusters), func(i int) {
-		changes[i] = &clusterChange{Cluster: clusters[i], past: p, after: clusters[i].state(ctx, optionsFor(nil))}
+		changes[i] = &clusterChange{Cluster: clusters[i], past: p, after: clusters[i].now(ctx)}
 	})
 	for _, c := range changes {
 		p.needed = append(p.needed, c.after.Reads.Touched()...)
@@ -160,6 +172,9 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 	ids := c.ids()
 	all := make([]Pair, len(ids))
 	parallel.Each(len(ids), func(i int) { all[i] = c.pair(ctx, ids[i]) })
+	for _, u := range c.after.skippedAndReached(c.changes) {
+		pairs = append(pairs, Pair{Name: c.Prefix + u.String(), Obstacle: diag.Resolve(c.after.Files, u.Err)})
+	}
 	postponed := map[gitops.Id]bool{}
 	for i, id := range ids {
 		before, after := c.before.byId[id], c.after.byId[id]

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote"
@@ -58,26 +59,23 @@ type Finder struct {
 
 func (f Finder) checkAllowed(at source.Pos) error {
 	if f.Run.External().Helm == nil {
-		return gitops.Lackf(at, "this chart needs helm, which is off").Hint("give --enable-helm")
+		return gitops.Lackf(at, "%v", build.ErrHelmOff).Hint("give --enable-helm")
 	}
 	return nil
 }
 
-// InTree reads the chart at a path of a tree: a folder, or a packed chart.
+// InTree reads the chart at a path of a tree: a folder, or a packed chart. Without
+// helm it fails, but only after that, so that the unit's Reads are known.
 func (f Finder) InTree(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (Chart, error) {
-	if err := f.checkAllowed(dir.At); err != nil {
-		return nil, err
-	}
-	return (&reading{Finder: f}).inTree(ctx, tree, dir)
+	chart, err := (&reading{Finder: f}).inTree(ctx, tree, dir)
+	return chart, cmp.Or(f.checkAllowed(dir.At), err)
 }
 
 // Published finds a chart in a folder that the user gave for its URL or its
 // repository's, or else vendored or fetched.
 func (f Finder) Published(ctx context.Context, c Published) (Chart, error) {
-	if err := f.checkAllowed(c.Name.At); err != nil {
-		return nil, err
-	}
-	return (&reading{Finder: f}).published(ctx, c)
+	chart, err := (&reading{Finder: f}).published(ctx, c)
+	return chart, cmp.Or(f.checkAllowed(c.Name.At), err)
 }
 
 func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
@@ -96,8 +94,8 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	if tree := r.Run.Mapped(c.Repo.Value); tree != nil {
 		return r.inTree(ctx, tree, c.Name)
 	}
-	if c.Unreachable != nil {
-		return nil, c.Unreachable
+	if err := cmp.Or(r.checkAllowed(c.Name.At), c.Unreachable); err != nil {
+		return nil, err
 	}
 	if scheme, _, _ := strings.Cut(c.Repo.Value, "://"); scheme != "oci" && scheme != "https" && scheme != "http" {
 		return nil, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).

@@ -64,7 +64,7 @@ func New(options Options) (*Controller, error) {
 // Claim implements gitops.Controller.
 func (c *Controller) Claim(object *resource.Resource) (gitops.Id, bool) {
 	id := object.Id()
-	isUnit := id.Kind == "Kustomization" && id.Group() == kustomizeGroup || c.options.Helm && isHelmRelease(id)
+	isUnit := id.Kind == "Kustomization" && id.Group() == kustomizeGroup || isHelmRelease(id)
 	return gitops.Id{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}, isUnit
 }
 

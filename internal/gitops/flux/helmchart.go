@@ -159,15 +159,15 @@ func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace strin
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.finder(ref).InTree(ctx, tree, spec.Chart)
-	if err != nil || spec.ValuesFiles == nil {
-		return found, err
+	found, chartErr := s.finder(ref).InTree(ctx, tree, spec.Chart)
+	if found == nil || spec.ValuesFiles == nil {
+		return found, chartErr
 	}
 	root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At}, gitops.BuildOptions{Unrestricted: true})
 	if err != nil {
 		return nil, err
 	}
-	return found, spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
+	err = spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
 		name.Value = "." + path.Clean("/"+name.Value)
 		if _, err := root.Stat(name.Value); err != nil {
 			return nil, false, nil //nolint:nilerr // Whatever the reason, the source does not have it.
@@ -175,6 +175,7 @@ func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace strin
 		data, err := root.Bytes(ctx, name)
 		return data, true, err
 	})
+	return found, cmp.Or(chartErr, err)
 }
 
 func (s chartSearch) inHelmRepository(ctx context.Context, spec chartSpec, ref reference) (chart.Chart, error) {
