@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -75,7 +74,7 @@ func (a *app) printAffected(searches []func() ([]string, error)) error {
 		}
 	}
 	slices.Sort(dirs)
-	if _, err := io.WriteString(a.stdout, oneALine(slices.Compact(dirs))); err != nil || failures == nil {
+	if err := a.print(oneALine(slices.Compact(dirs))); err != nil || failures == nil {
 		return err
 	}
 	return &kply.Error{Diagnostics: diag.Distinct(failures)}

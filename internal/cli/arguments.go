@@ -49,8 +49,3 @@ func group(cmd *cobra.Command, subcommands ...*cobra.Command) *cobra.Command {
 	}
 	return cmd
 }
-
-// unknownFormat is the error for a value of -o.
-func unknownFormat(given, expected string) error {
-	return fmt.Errorf("unknown output format %q: expected %s", given, expected)
-}

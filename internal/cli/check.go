@@ -53,7 +53,7 @@ and under --strict also if one is a warning.`,
 		a.report(result.Findings)
 		a.summarize("%s", checkSummary(result))
 		if result.Failed() {
-			return exitStatus(1)
+			return statusFailed
 		}
 		return nil
 	}

@@ -4,7 +4,6 @@ package cli
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -20,9 +19,9 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	// format is the value of --diagnostics.
-	format diagnosticsFormat
+	format string
 	// color is the value of --color.
-	color colorChoice
+	color string
 	// diagnosticsAreResult sends them to standard output.
 	diagnosticsAreResult bool
 	// gathered holds the diagnostics for a format that is one document.
@@ -31,24 +30,19 @@ type app struct {
 	stackTrace bool
 }
 
-// exitStatus ends a command that has said all there is to say.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
-
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	holdCollectorBack()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto"}
 	defer a.flushReport()
 	root := a.rootCommand(os.Args[0], os.Args[1:]...)
-	err := root.ExecuteContext(untilSignal())
+	cmd, err := root.ExecuteContextC(untilSignal())
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
 	if err != nil {
 		a.reportError(err)
-		return 1
+		return int(failureStatus(cmd, os.Args[1:]))
 	}
 	return 0
 }
@@ -70,8 +64,8 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.PersistentFlags().Var(&a.format, "diagnostics", "how to print errors and warnings: text, json, github or sarif")
-	root.PersistentFlags().Var(&a.color, "color", "when to use colours: auto, always or never")
+	root.PersistentFlags().Var(oneOf(&a.format, formatText, formatJSON, formatGitHub, formatSARIF), "diagnostics", "`format` of errors and warnings: text, json, github or sarif")
+	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(a.buildCommand())
 	// Setting up the others would cost a small build a twentieth of its time.
@@ -87,6 +81,11 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	}
 	a.refuseRepeatedFlags(root)
 	return root
+}
+
+func (a *app) print(text string) error {
+	_, err := io.WriteString(a.stdout, text)
+	return err
 }
 
 // printJSON prints a result for programs.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/input/project"
@@ -13,35 +14,36 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// addCompletions tells the shell what values the flags and the arguments take.
-func addCompletions(root *cobra.Command) {
-	oneOf := func(values ...string) cobra.CompletionFunc {
-		return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
-	}
-	complete := func(cmd *cobra.Command, flag string, values cobra.CompletionFunc) {
+// addCompletions tells the shell what values the flags and the arguments of cmd and its subcommands take.
+func addCompletions(cmd *cobra.Command) {
+	complete := func(flag string, values cobra.CompletionFunc) {
 		_ = cmd.RegisterFlagCompletionFunc(flag, values) // Not every command has every flag.
 	}
-	formats := map[string][]string{
-		"diff": {"text", "markdown", "json"}, "explain": {"text", "json"}, "render": {"tree", "json"},
-		"plan": {"yaml", "json", "patch"}, "patch": {"yaml", "json", "name"}, "version": {"json", "yaml"},
+	offer := func(flag string, words ...string) {
+		complete(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 	}
-	complete(root, "diagnostics", oneOf("text", "json", "github", "sarif"))
-	complete(root, "color", oneOf("auto", "always", "never"))
-	for _, cmd := range root.Commands() {
-		complete(cmd, "ignore-warning", completeCodes)
-		complete(cmd, "load-restrictor", oneOf(restrictRootOnly, restrictNone))
-		complete(cmd, "reorder", oneOf("legacy", "none"))
-		complete(cmd, "flux-version", oneOf("2.8", "2.9"))
-		complete(cmd, "entry", completeEntries)
-		if values := formats[cmd.Name()]; values != nil {
-			complete(cmd, "output", oneOf(values...))
+	offerChoices := func(flag *pflag.Flag) {
+		if choice, ok := flag.Value.(choiceFlag); ok {
+			offer(flag.Name, choice.words...)
 		}
-		switch cmd.Name() {
-		case "explain":
-			cmd.ValidArgsFunction = completeObjects
-		case "render":
-			cmd.ValidArgsFunction = completeEntries
-		}
+	}
+	cmd.Flags().VisitAll(offerChoices)
+	cmd.PersistentFlags().VisitAll(offerChoices)
+	offer("load-restrictor", restrictRootOnly, restrictNone)
+	offer("reorder", "legacy", "none")
+	offer("flux-version", "2.8", "2.9")
+	complete("ignore-warning", completeCodes)
+	complete("entry", completeEntries)
+	switch cmd.Name() {
+	case "explain":
+		cmd.ValidArgsFunction = completeObjects
+	case "render":
+		cmd.ValidArgsFunction = completeEntries
+	case "patch":
+		offer("output", "yaml", "json", "name")
+	}
+	for _, subcommand := range cmd.Commands() {
+		addCompletions(subcommand)
 	}
 }
 

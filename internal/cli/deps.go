@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -23,12 +22,8 @@ loaded, the rest is listed, and the exit status is 1.`,
   kply deps -o dot overlays/production | dot -Tsvg > bases.svg`,
 	}
 	flags := addBuildFlags(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "draw the bases in this `format`: tree, dot or mermaid")
+	cmd.Flags().VarP(oneOf(&output, "tree", "dot", "mermaid"), "output", "o", "draw the bases in this `format`: tree, dot or mermaid")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
-		draw, ok := map[string]func(*kply.Dependencies) string{"": listFiles, "tree": drawTree, "dot": drawDOT, "mermaid": drawMermaid}[output]
-		if !ok {
-			return unknownFormat(output, "tree, dot or mermaid")
-		}
 		if len(dirs) > 1 {
 			return errors.New("expected at most one folder\nusage: " + cmd.UseLine())
 		}
@@ -40,8 +35,8 @@ loaded, the rest is listed, and the exit status is 1.`,
 		if deps == nil {
 			return err
 		}
-		_, writeErr := io.WriteString(a.stdout, draw(deps))
-		return cmp.Or(err, writeErr)
+		draw := map[string]func(*kply.Dependencies) string{"": listFiles, "tree": drawTree, "dot": drawDOT, "mermaid": drawMermaid}[output]
+		return cmp.Or(err, a.print(draw(deps)))
 	}
 	return cmd
 }

@@ -2,18 +2,11 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-)
-
-// The exit statuses of diff, which are those of kubectl diff.
-const (
-	statusDifferent exitStatus = 1
-	statusTrouble   exitStatus = 2
 )
 
 type diffFlags struct {
@@ -41,19 +34,14 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
   kply diff --against main... --entry clusters/production
   kply diff --against origin/main... --keep-going -o markdown`,
 	}
-	f := &diffFlags{build: addBuildFlags(cmd)}
+	f := &diffFlags{build: addBuildFlags(cmd), output: "text"}
 	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`, or with REV... the merge base")
 	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with --against and no DIR, look for kustomizations under `DIR` (default the repository)")
-	cmd.Flags().StringVarP(&f.output, "output", "o", "text", "`format` of the result: text, markdown or json")
+	cmd.Flags().VarP(oneOf(&f.output, "text", "markdown", "json"), "output", "o", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
 	f.validation.addTo(cmd.Flags())
 	f.entries.addTo(cmd.Flags())
-	trouble := func(_ *cobra.Command, err error) error {
-		a.reportError(err)
-		return statusTrouble
-	}
-	cmd.SetFlagErrorFunc(trouble)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		result, err := f.compare(a, cmd, dirs)
 		if err == nil {
@@ -61,16 +49,13 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 		}
 		if result != nil {
 			if err := a.printDiff(result, f.output, f.noun(dirs)); err != nil {
-				return trouble(cmd, err)
+				return err
 			}
 		}
-		switch {
-		case err != nil:
-			return trouble(cmd, err)
-		case len(result.Builds)+len(result.NotCompared) > 0:
+		if err == nil && len(result.Builds)+len(result.NotCompared) > 0 {
 			return statusDifferent
 		}
-		return nil
+		return err
 	}
 	return cmd
 }
@@ -97,8 +82,6 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *
 	switch against := cmd.Flags().Changed("against"); {
 	case err != nil:
 		return nil, err
-	case f.output != "text" && f.output != "markdown" && f.output != "json":
-		return nil, unknownFormat(f.output, "text, markdown or json")
 	case len(givenRoots) > 0 && (!against || len(dirs) > 0):
 		return nil, errors.New("--root goes only with --against and no DIR")
 	case f.entries.entries != nil && !against:
@@ -139,6 +122,5 @@ func (a *app) printDiff(result *kply.DiffResult, format, noun string) error {
 	default:
 		text = newDiffReport(result, noun).text(a.paletteFor(a.stdout))
 	}
-	_, err := io.WriteString(a.stdout, text)
-	return err
+	return a.print(text)
 }

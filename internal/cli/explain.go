@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -26,20 +25,17 @@ the object is one that Flux or Argo CD gives a cluster.`,
   kply explain overlays/production Deployment/web 'spec.template.spec.containers.[name=app].image'`,
 	}
 	var options kply.ExplainOptions
-	var output string
+	output := "text"
 	var entries entryFlags
 	flags := addBuildFlags(cmd)
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the object's final namespace, if several have its name")
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format` of the result: text or json")
+	cmd.Flags().VarP(oneOf(&output, "text", "json"), "output", "o", "`format` of the result: text or json")
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().StringVar(&options.Unit, "unit", "", "with --entry, the `unit` that renders the object, if several render its like")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		switch options.Options, err = flags.options(); {
-		case err != nil:
+		if options.Options, err = flags.options(); err != nil {
 			return err
-		case output != "text" && output != "json":
-			return fmt.Errorf("unknown output format %q: expected text or json", output)
 		}
 		var p project.Project
 		if entries.entries != nil {
@@ -60,8 +56,7 @@ the object is one that Flux or Argo CD gives a cluster.`,
 			return a.printJSON(explanation)
 		}
 		colours := a.paletteFor(a.stdout)
-		_, err = io.WriteString(a.stdout, stepsText(explanation.Steps, colours)+blameText(explanation.Lines, colours))
-		return err
+		return a.print(stepsText(explanation.Steps, colours) + blameText(explanation.Lines, colours))
 	}
 	return cmd
 }

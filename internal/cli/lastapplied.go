@@ -32,13 +32,10 @@ func (a *app) lastAppliedCommand() *cobra.Command {
 
 func (a *app) lastAppliedAction(cmd *cobra.Command, action func(kply.Manifests) (*kply.LastAppliedResult, error)) *cobra.Command {
 	inputs := a.addManifestFlags(cmd)
-	output := cmd.Flags().StringP("output", "o", "yaml", "output format: yaml or json")
+	output := "yaml"
+	cmd.Flags().VarP(oneOf(&output, "yaml", "json"), "output", "o", "output format: yaml or json")
 	cmd.Args = takesNoPath
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		printer := map[string]objectPrinter{"yaml": printObjectYAML, "json": printObjectJSON}[*output]
-		if printer == nil {
-			return unknownFormat(*output, "yaml or json")
-		}
 		manifests, err := inputs.manifests(cmd)
 		if err != nil {
 			return err
@@ -48,7 +45,7 @@ func (a *app) lastAppliedAction(cmd *cobra.Command, action func(kply.Manifests) 
 			return err
 		}
 		a.report(result.Warnings)
-		return a.printObjects(printer, result.Objects...)
+		return a.printObjects(map[string]objectPrinter{"yaml": printObjectYAML, "json": printObjectJSON}[output], result.Objects...)
 	}
 	return cmd
 }

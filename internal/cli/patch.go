@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -109,6 +108,5 @@ func (a *app) runPatch(cmd *cobra.Command, f *patchFlags, targets []string) erro
 	if printer != nil {
 		return a.printObjects(printer, objects...)
 	}
-	_, err = io.WriteString(a.stdout, verdicts.String())
-	return err
+	return a.print(verdicts.String())
 }

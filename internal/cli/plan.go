@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,17 +30,7 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
   kply plan -k overlays/prod --live live.yaml
   kply plan -k overlays/prod --live live.yaml --server-side --field-manager ci -o yaml`,
 		Args: takesNoPath,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			changes, err := a.runPlan(cmd, &f)
-			switch {
-			case f.exitCode && err != nil:
-				a.reportError(err)
-				return statusTrouble
-			case f.exitCode && changes:
-				return statusDifferent
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runPlan(cmd, &f) },
 	}
 	f.inputs = a.addManifestFlags(cmd)
 	flags := cmd.Flags()
@@ -51,77 +40,54 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
 	flags.BoolVar(&f.options.ServerSide, "server-side", false, "plan a server-side apply")
 	flags.StringVar(&f.options.FieldManager, "field-manager", "", "name under which managedFields record the apply (default kubectl's)")
 	flags.BoolVar(&f.options.ForceConflicts, "force-conflicts", false, "with --server-side, take fields from other managers")
-	flags.StringVarP(&f.output, "output", "o", "", "print the resulting objects (yaml, json) or kubectl's requests (patch)")
+	flags.VarP(oneOf(&f.output, "yaml", "json", "patch"), "output", "o", "print the resulting objects (yaml, json) or kubectl's requests (patch)")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "exit as diff does: with 1 if the apply would change something, and 2 for an error")
 	clockFlag{&f.options.Now}.addTo(flags)
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		if !f.exitCode {
-			return err
-		}
-		a.reportError(err)
-		return statusTrouble
-	})
 	return cmd
 }
 
-// runPlan also tells whether the apply would change anything.
-func (a *app) runPlan(cmd *cobra.Command, f *planFlags) (changes bool, err error) {
-	printPlan, err := a.planPrinter(f.output)
-	if err != nil {
-		return false, err
-	}
+func (a *app) runPlan(cmd *cobra.Command, f *planFlags) error {
 	build, err := f.inputs.build.options()
 	if err != nil {
-		return false, err
+		return err
 	}
 	f.options.Strict, f.options.IgnoreWarnings = build.Strict, build.IgnoreWarnings
 	if f.options.Live, err = f.inputs.read(f.live); err != nil {
-		return false, err
+		return err
 	}
 	if f.options.Schemas, err = f.inputs.read(f.schemas); err != nil {
-		return false, err
+		return err
 	}
 	manifests, err := f.inputs.manifests(cmd)
 	if err != nil {
-		return false, err
+		return err
 	}
 	result, err := kply.Plan(manifests, f.options)
 	if err != nil {
-		return false, err
+		return err
 	}
 	a.report(result.Warnings)
-	return slices.ContainsFunc(result.Objects, func(o kply.PlannedObject) bool { return o.Action != kply.PlanUnchanged }), printPlan(result)
-}
-
-func (a *app) planPrinter(output string) (func(*kply.PlanResult) error, error) {
-	switch output {
-	case "":
-		return func(result *kply.PlanResult) error {
-			_, err := io.WriteString(a.stdout, planText(result, a.paletteFor(a.stdout)))
-			return err
-		}, nil
-	case "yaml":
-		return func(result *kply.PlanResult) error { return a.printObjects(printObjectYAML, plannedObjects(result)...) }, nil
-	case "json":
-		return func(result *kply.PlanResult) error {
-			return a.printObjects(printObjectJSON, asList(plannedObjects(result)))
-		}, nil
-	case "patch":
-		return a.printRequests, nil
+	err = a.printPlan(result, f.output)
+	if err == nil && f.exitCode && slices.ContainsFunc(result.Objects, func(o kply.PlannedObject) bool { return o.Action != kply.PlanUnchanged }) {
+		return statusDifferent
 	}
-	return nil, unknownFormat(output, "yaml, json or patch")
+	return err
 }
 
-func plannedObjects(result *kply.PlanResult) []apiobject.Map {
+func (a *app) printPlan(result *kply.PlanResult, format string) error {
 	var objects []apiobject.Map
 	for _, planned := range result.Objects {
 		objects = append(objects, planned.Object)
 	}
-	return objects
-}
-
-func asList(objects []apiobject.Map) apiobject.Map {
-	return apiobject.Map{"apiVersion": "v1", "kind": "List", "items": objects}
+	switch format {
+	case "yaml":
+		return a.printObjects(printObjectYAML, objects...)
+	case "json":
+		return a.printObjects(printObjectJSON, apiobject.Map{"apiVersion": "v1", "kind": "List", "items": objects})
+	case "patch":
+		return a.printRequests(result)
+	}
+	return a.print(planText(result, a.paletteFor(a.stdout)))
 }
 
 // printRequests prints a line of JSON for each write.
@@ -140,6 +106,5 @@ func (a *app) printRequests(result *kply.PlanResult) error {
 			return err
 		}
 	}
-	_, err := io.WriteString(a.stdout, inertJSON(out.String()))
-	return err
+	return a.print(inertJSON(out.String()))
 }

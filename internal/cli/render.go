@@ -33,16 +33,13 @@ stream is printed. An ENTRY may be the name of one in kply.yaml.`,
   kply render --enable-helm --output-tree rendered clusters/production`,
 	}
 	external := externalFlags{cmd: cmd}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "in place of the objects, print the units: `format` is tree or json")
+	cmd.Flags().VarP(oneOf(&output, "tree", "json"), "output", "o", "in place of the objects, print the units: `format` is tree or json")
 	cmd.Flags().BoolVar(&allowPartial, "allow-partial", false, "succeed although some units lack an input; they are still named")
 	tree.addTo(cmd.Flags(), "write each unit to `OUT`/KIND/NAMESPACE/NAME.yaml")
 	supplied.addTo(cmd.Flags())
 	warnings.addTo(cmd.Flags())
 	external.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, entries []string) error {
-		if !slices.Contains([]string{"", "tree", "json"}, output) {
-			return fmt.Errorf("--output takes tree or json, not %q", output)
-		}
 		options := kply.RenderOptions{AllowPartial: allowPartial, Strict: warnings.strict}
 		var errs [3]error
 		options.GitOps, errs[0] = supplied.options(a)
@@ -85,7 +82,7 @@ func (a *app) render(ctx context.Context, entries []string, options kply.RenderO
 		return failure
 	case failure != nil:
 		a.reportError(failure)
-		failure = exitStatus(1)
+		failure = statusFailed
 	default:
 		a.report(rendering.Warnings)
 	}
@@ -94,7 +91,7 @@ func (a *app) render(ctx context.Context, entries []string, options kply.RenderO
 	case output == "json":
 		err = a.printJSON(rendering)
 	case output == "tree":
-		_, err = fmt.Fprint(a.stdout, unitTree(rendering.Units))
+		err = a.print(unitTree(rendering.Units))
 	case tree.out == "" && failure == nil:
 		_, err = rendering.WriteTo(a.stdout)
 	}

@@ -32,7 +32,7 @@ func (a *app) refuseRepeatedFlags(root *cobra.Command) {
 			case isOverridable(flag.Name):
 				a.say(kply.SeverityNote, fmt.Sprintf("--%s is given more than once, and only the last counts", flag.Name))
 			case err == nil:
-				err = cmd.FlagErrorFunc()(cmd, fmt.Errorf("--%s takes one value, and is given several", flag.Name))
+				err = fmt.Errorf("--%s takes one value, and is given several", flag.Name)
 			}
 		})
 		return err

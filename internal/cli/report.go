@@ -12,28 +12,13 @@ import (
 	"github.com/kply/kply/internal/support/parallel"
 )
 
-// diagnosticsFormat is the value of --diagnostics.
-type diagnosticsFormat string
-
+// The values of --diagnostics.
 const (
-	formatText   diagnosticsFormat = "text"
-	formatJSON   diagnosticsFormat = "json"
-	formatGitHub diagnosticsFormat = "github"
-	formatSARIF  diagnosticsFormat = "sarif"
+	formatText   = "text"
+	formatJSON   = "json"
+	formatGitHub = "github"
+	formatSARIF  = "sarif"
 )
-
-func (f *diagnosticsFormat) String() string { return string(*f) }
-
-func (f *diagnosticsFormat) Type() string { return "format" }
-
-func (f *diagnosticsFormat) Set(value string) error {
-	switch format := diagnosticsFormat(value); format {
-	case formatText, formatJSON, formatGitHub, formatSARIF:
-		*f = format
-		return nil
-	}
-	return errors.New("expected text, json, github or sarif")
-}
 
 // findings returns where diagnostics go.
 func (a *app) findings() io.Writer {

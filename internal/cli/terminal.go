@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,21 +15,6 @@ import (
 
 // palette colours text, or leaves it alone.
 type palette struct{ enabled bool }
-
-// colorChoice is the value of --color.
-type colorChoice string
-
-func (c *colorChoice) String() string { return string(*c) }
-
-func (c *colorChoice) Type() string { return "when" }
-
-func (c *colorChoice) Set(value string) error {
-	if value != "auto" && value != "always" && value != "never" {
-		return errors.New("expected auto, always or never")
-	}
-	*c = colorChoice(value)
-	return nil
-}
 
 // paletteFor follows --color. Left to itself it colours for a terminal only, and honours NO_COLOR.
 func (a *app) paletteFor(w io.Writer) palette {

@@ -25,7 +25,7 @@ Programs such as Argo CD read the first version to learn what they may ask for.`
 		RunE: func(*cobra.Command, []string) error { return a.printVersion(version.Get(), short, output) },
 	}
 	cmd.Flags().BoolVar(&short, "short", false, "print only the two versions")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "print every detail, as json or yaml")
+	cmd.Flags().VarP(oneOf(&output, "json", "yaml"), "output", "o", "print every detail, as json or yaml")
 	return cmd
 }
 
@@ -41,20 +41,15 @@ func (a *app) addVersionFlag(root *cobra.Command) {
 }
 
 func (a *app) printVersion(info version.Info, short bool, output string) error {
-	var err error
 	switch {
 	case short && output != "":
-		err = errors.New("--short and --output cannot be used together")
+		return errors.New("--short and --output cannot be used together")
 	case short:
-		_, err = fmt.Fprintf(a.stdout, "%s (kply %s)\n", info.Kustomize, info.Kply)
-	case output == "":
-		_, err = fmt.Fprintf(a.stdout, "%s (kply %s, %s/%s)\n", info.Kustomize, info.Kply, info.OS, info.Arch)
+		return a.print(fmt.Sprintf("%s (kply %s)\n", info.Kustomize, info.Kply))
 	case output == "json":
-		err = a.printJSON(info)
+		return a.printJSON(info)
 	case output == "yaml":
-		err = yaml.NewEncoder(a.stdout).Encode(info)
-	default:
-		err = unknownFormat(output, "json or yaml")
+		return yaml.NewEncoder(a.stdout).Encode(info)
 	}
-	return err
+	return a.print(fmt.Sprintf("%s (kply %s, %s/%s)\n", info.Kustomize, info.Kply, info.OS, info.Arch))
 }
