@@ -61,13 +61,7 @@ and under --strict also if one is a warning.`,
 }
 
 func checkSummary(result *kply.CheckResult) string {
-	var checked, found []string
-	if len(result.Builds) > 0 || len(result.Units) == 0 {
-		checked = append(checked, counted(len(result.Builds), "kustomization"))
-	}
-	if len(result.Units) > 0 {
-		checked = append(checked, counted(len(result.Units), "unit"))
-	}
+	var found []string
 	counts := map[kply.Severity]int{}
 	for _, d := range result.Findings {
 		counts[d.Severity]++
@@ -80,7 +74,7 @@ func checkSummary(result *kply.CheckResult) string {
 	if found == nil {
 		found = []string{"nothing to report"}
 	}
-	summary := "Checked " + strings.Join(checked, " and ") + ": " + strings.Join(found, ", ") + "."
+	summary := "Checked " + buildsAndUnits(len(result.Builds), len(result.Units)) + ": " + strings.Join(found, ", ") + "."
 	if len(result.NotChecked) > 0 {
 		summary += " Not checked: " + onOneLine(firstOf(result.NotChecked, 10)) + "."
 	}

@@ -18,6 +18,8 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	// stdinRead tells that some flag has taken standard input.
+	stdinRead bool
 	// format is the value of --diagnostics.
 	format string
 	// color is the value of --color.

@@ -14,24 +14,16 @@ func listFiles(deps *kply.Dependencies) string { return oneALine(deps.AllFiles()
 func drawTree(root *kply.Dependencies) string {
 	var out strings.Builder
 	drawn := map[*kply.Dependencies]bool{}
-	var draw func(d *kply.Dependencies, branch, indent string)
-	draw = func(d *kply.Dependencies, branch, indent string) {
-		out.WriteString(branch + onOneLine(d.Dir))
+	drawBranches(root, func(drawing string, d *kply.Dependencies) []*kply.Dependencies {
+		out.WriteString(drawing + onOneLine(d.Dir))
 		if drawn[d] && len(d.Includes) > 0 {
 			out.WriteString(" (see above)\n")
-			return
+			return nil
 		}
 		out.WriteString("\n")
 		drawn[d] = true
-		for i, included := range d.Includes {
-			if i < len(d.Includes)-1 {
-				draw(included, indent+"├── ", indent+"│   ")
-			} else {
-				draw(included, indent+"└── ", indent+"    ")
-			}
-		}
-	}
-	draw(root, "", "")
+		return d.Includes
+	})
 	return out.String()
 }
 

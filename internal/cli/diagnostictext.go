@@ -63,14 +63,6 @@ func details(d kply.Diagnostic) []string {
 	return lines
 }
 
-// firstOf joins some names, and counts the rest.
-func firstOf(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s, %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
-
 // excerpt cuts a long line down to the part around a column, and returns the
 // blanks that put a caret under that column.
 func excerpt(line string, column int) (shown, indent string) {

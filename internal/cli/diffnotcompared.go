@@ -37,24 +37,3 @@ func diagnosticLines(indent string, diagnostics ...kply.Diagnostic) []string {
 	}
 	return lines
 }
-
-// headingWidth is how long a list of names may be and stay on one line.
-const headingWidth = 100
-
-// wrapped joins names with commas into lines of about headingWidth.
-func wrapped(names []string) []string {
-	var lines []string
-	for _, name := range names {
-		last := len(lines) - 1
-		switch {
-		case last < 0:
-			lines = []string{name}
-		case len(lines[last])+len(name) < headingWidth:
-			lines[last] += ", " + name
-		default:
-			lines[last] += ","
-			lines = append(lines, name)
-		}
-	}
-	return lines
-}

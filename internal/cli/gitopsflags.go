@@ -53,7 +53,7 @@ func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
 		}
 		options.Vars[name] = value
 	}
-	options.Given, err = (&manifestFlags{app: a}).read(f.given)
+	options.Given, err = a.readFiles(f.given, false)
 	return options, err
 }
 
@@ -104,7 +104,7 @@ func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag
 			continue
 		}
 		entry := p.Entries[i]
-		given, err := (&manifestFlags{app: a}).read(entry.Given)
+		given, err := a.readFiles(entry.Given, false)
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func printObjectYAML(out *bytes.Buffer, object apiobject.Map) error {
 	return err
 }
 
-// marshalYAML is kubectl's trip through JSON, which shows in how numbers print.
+// marshalYAML goes through JSON as kubectl does, which shows in how numbers print.
 // JSON may hold characters that YAML's parser takes only as escapes.
 func marshalYAML(value any) ([]byte, error) {
 	var escaped []byte

@@ -9,8 +9,6 @@ import (
 
 	"github.com/fatih/color"
 	"golang.org/x/term"
-
-	"github.com/kply/kply"
 )
 
 // palette colours text, or leaves it alone.
@@ -97,8 +95,4 @@ func oneALine(paths []string) string {
 		out.WriteString(onOneLine(path) + "\n")
 	}
 	return out.String()
-}
-
-func fileAndLine(at kply.Location) string {
-	return kply.Location{File: at.File, Line: at.Line}.String()
 }

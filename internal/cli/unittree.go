@@ -16,32 +16,20 @@ func unitTree(units []*kply.Unit) string {
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	var draw func(u *kply.Unit, branch, trunk string)
-	draw = func(u *kply.Unit, branch, trunk string) {
-		fmt.Fprintf(table, "%s%s\t%s\n", branch, onOneLine(u.String()), unitState(u))
-		below := children[u.String()]
-		for i, child := range below {
-			if i < len(below)-1 {
-				draw(child, trunk+"├── ", trunk+"│   ")
-			} else {
-				draw(child, trunk+"└── ", trunk+"    ")
-			}
-		}
-	}
 	for _, root := range children[""] {
-		draw(root, "", "")
+		drawBranches(root, func(drawing string, u *kply.Unit) []*kply.Unit {
+			fmt.Fprintf(table, "%s%s\t%s\n", drawing, onOneLine(u.String()), unitState(u))
+			return children[u.String()]
+		})
 	}
 	_ = table.Flush() // A Builder takes every write.
 	return text.String()
 }
 
 func unitState(u *kply.Unit) string {
-	switch {
-	case u.State != kply.UnitRendered:
-		message, _, _ := strings.Cut(u.Errors[0].Message, "\n")
-		return string(u.State) + ": " + onOneLine(message)
-	case u.Objects == 1:
-		return "1 object"
+	if u.State == kply.UnitRendered {
+		return counted(u.Objects, "object")
 	}
-	return fmt.Sprintf("%d objects", u.Objects)
+	message, _, _ := strings.Cut(u.Errors[0].Message, "\n")
+	return string(u.State) + ": " + onOneLine(message)
 }

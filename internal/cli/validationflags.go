@@ -51,6 +51,6 @@ func (f *validationFlags) applySchemas(a *app, options *kply.Options) (err error
 		return fmt.Errorf("--kube-version: %w", err)
 	}
 	options.KubeVersion, options.RequireSchemas = f.kubeVersion, f.requireSchemas
-	options.Schemas, err = (&manifestFlags{app: a, recursive: true}).read(f.schemas)
+	options.Schemas, err = a.readFiles(f.schemas, true)
 	return err
 }

@@ -99,12 +99,9 @@ func (a *app) summarizeVendoring(report kply.VendorReport) {
 	for _, tree := range report.Unwalked {
 		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", onOneLine(tree))
 	}
-	switch {
-	case report.Lock == "":
+	if report.Lock == "" {
 		a.summarize("there is nothing to vendor")
-	case report.Remotes == 1:
-		a.summarize("%s pins 1 remote", onOneLine(report.Lock))
-	default:
-		a.summarize("%s pins %d remotes", onOneLine(report.Lock), report.Remotes)
+	} else {
+		a.summarize("%s pins %s", onOneLine(report.Lock), counted(report.Remotes, "remote"))
 	}
 }
