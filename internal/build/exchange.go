@@ -136,7 +136,7 @@ func (e exchange) succeed(old, printed *resource.Resource) *resource.Resource {
 	}
 	before := old.Annotated()
 	if e.validating && slices.Equal(ownAnnotations(root), ownAnnotations(before)) {
-		// What the trip alone does to annotations is not the validator's change.
+		// What the round trip alone does to annotations is not the validator's change.
 		metadata := node.Without(node.Get(root, "metadata"), "annotations")
 		if annotations := node.Get(before, "metadata", "annotations"); annotations != nil {
 			metadata = node.With(metadata, "annotations", annotations)

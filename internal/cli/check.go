@@ -14,9 +14,10 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR...]",
 		Short: "Find the mistakes in a repository before a cluster does",
-		Long: `Build every kustomization under the DIRs that no other includes, render the entries,
-validate all objects, and give advice. With no DIR and no --entry, take those of
-kply.yaml, or else the working folder. Nothing is written.
+		Long: `Build every kustomization under the DIRs that no other includes, and render the Flux
+or Argo CD cluster of each --entry. Validate all objects, and warn of likely mistakes.
+With no DIR and no --entry, take those of kply.yaml, or else the working folder.
+Nothing is written.
 
 The findings go to standard output. The exit status is 1 if one of them is an error,
 and under --strict also if one is a warning.`,

@@ -53,8 +53,10 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	name := strings.TrimSuffix(filepath.Base(program), ".exe")
 	root := &cobra.Command{
 		Use:   name,
-		Short: "Build kustomize overlays: the same bytes, faster, and explained",
+		Short: "Show what kustomize, Flux and Argo CD will give a cluster, and find mistakes first",
 		Example: `  kply build overlays/production
+  kply render clusters/production
+  kply check
   kply explain overlays/production Deployment/web spec.replicas
   kply diff --against main...`,
 		SilenceErrors: true,

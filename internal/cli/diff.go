@@ -24,8 +24,8 @@ func (a *app) diffCommand() *cobra.Command {
 		Long: `Build both sides and show, field by field, how their objects differ and which line
 wrote each change. What would be destroyed in a cluster comes first. With --against,
 compare the working tree with a git revision: the DIRs, or else every kustomization
-that the change affects. REV... is where the branch has left REV. With --entry,
-compare what Flux or Argo CD gives a cluster, unit by unit.
+that the change affects. REV... means the merge base of REV and HEAD. With --entry,
+compare what Flux or Argo CD gives a cluster.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
 and 2 for an error. --strict makes errors of new warnings and of what is not compared.`,

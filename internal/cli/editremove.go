@@ -54,7 +54,7 @@ func (a *app) removePairsCommand(name string, from edit.Metadata) *cobra.Command
 		Example: "  kply edit remove " + name + " --ignore-non-existence team,release",
 		Args:    takesOne("argument, with commas between the keys"),
 	}, func(f *edit.File, args []string) error { return f.RemovePairs(from, args[0], lenient) })
-	cmd.Flags().BoolVarP(&lenient, "ignore-non-existence", "i", false, "pass over keys that are not there")
+	cmd.Flags().BoolVarP(&lenient, "ignore-non-existence", "i", false, "skip keys that are not there")
 	return cmd
 }
 

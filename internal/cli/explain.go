@@ -31,7 +31,7 @@ the object is one that Flux or Argo CD gives a cluster.`,
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the object's final namespace, if several have its name")
 	cmd.Flags().VarP(oneOf(&output, "text", "json"), "output", "o", "`format` of the result: text or json")
 	cmd.Flags().BoolVar(&options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
-	cmd.Flags().StringVar(&options.Unit, "unit", "", "with --entry, the `unit` that renders the object, if several render its like")
+	cmd.Flags().StringVar(&options.Unit, "unit", "", "with --entry, the `unit` that renders the object, if several render one of that name")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if options.Options, err = flags.options(); err != nil {

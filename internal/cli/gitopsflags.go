@@ -23,7 +23,7 @@ type gitopsFlags struct {
 }
 
 func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.sources, "source", nil, "the folder that stands for a repository, as `URL=DIR`")
+	flags.StringArrayVar(&f.sources, "source", nil, "read a repository from a local folder, as `URL=DIR`")
 	flags.StringArrayVar(&f.given, "given", nil, "a `file` or folder of what is in the cluster but not in git: ConfigMaps, Secrets, CRDs")
 	flags.StringArrayVar(&f.vars, "var", nil, "a variable for Flux's postBuild, as `NAME=VALUE`")
 	flags.StringVar(&f.fluxVersion, "flux-version", "2.9", "the `version` of Flux: 2.8 or 2.9")

@@ -25,9 +25,12 @@ func (a *app) renderCommand() *cobra.Command {
 		Use:   "render [ENTRY...]",
 		Short: "Print what Flux or Argo CD will give a cluster",
 		Long: `Render the Flux Kustomizations and HelmReleases, or the Argo CD Applications and
-ApplicationSets, in the files or folders given, and then those among their objects.
-Each is a unit. If a unit cannot be rendered it is named, the status is 1, and no
-stream is printed. An ENTRY may be the name of one in kply.yaml.`,
+ApplicationSets, that a cluster starts from, and then those among their objects.
+Each of these is called a unit. An ENTRY is a file or folder that holds the first
+units, or the name of an entry in kply.yaml.
+
+If a unit cannot be rendered, it is named, no objects are printed, and the exit
+status is 1.`,
 		Example: `  kply render clusters/production
   kply render -o tree clusters/production
   kply render --enable-helm --output-tree rendered clusters/production`,

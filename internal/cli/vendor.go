@@ -35,7 +35,7 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 	cmd.Flags().BoolVar(&options.Update, "update", false, "move the pins to what their refs, URLs and version ranges name now")
 	cmd.Flags().BoolVar(&options.Check, "check", false, "fetch and write nothing, and fail if anything is missing, altered or unused")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
-	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "only name the units that lack an input, such as a Secret, and may so need more")
+	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "succeed although some units lack an input, such as a Secret; they are still named")
 	var recursive bool
 	cmd.Flags().BoolVar(&recursive, "recursive", false, "take every kustomization under each DIR")
 	var entries entryFlags

@@ -149,7 +149,7 @@ func (r *renderer) findRoots(entries []string) error {
 			r.roots = append(r.roots, d)
 		case !alike(node.Get(r.roots[last].object.Node(), "spec"), node.Get(d.object.Node(), "spec")):
 			errs = append(errs, diag.Errorf(placeOf(d.object), "%s is defined twice", d.id).Also(placeOf(r.roots[last].object), "it is first defined here").
-				Hint("the entries of one rendering are one cluster's: render each cluster on its own"))
+				Hint("entries that are rendered together count as one cluster: render each cluster on its own"))
 		}
 	}
 	if len(r.roots) > 0 {

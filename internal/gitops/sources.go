@@ -65,10 +65,10 @@ func newSources(entry string, options *Options) (*sources, error) {
 	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
 		dir, err := realPath(options.Sources[url])
 		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-			return nil, fmt.Errorf("%s is to stand for %s, but is not a folder", options.Sources[url], redact.URL(url))
+			return nil, fmt.Errorf("%s is given for %s, but is not a folder", options.Sources[url], redact.URL(url))
 		}
 		if other := s.mapped[ComparableURL(url)]; other != "" && other != dir {
-			return nil, fmt.Errorf("two folders are to stand for %s", redact.URL(url))
+			return nil, fmt.Errorf("two folders are given for %s", redact.URL(url))
 		}
 		s.mapped[ComparableURL(url)] = dir
 	}

@@ -106,7 +106,7 @@ func (r *Release) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node,
 	return r.keepNulls(merged, inline), nil
 }
 
-// inlineValues returns valuesInline as it is after kustomize's trip through JSON.
+// inlineValues returns valuesInline as it is after kustomize's round trip through JSON.
 func (c Chart) inlineValues() (*yaml.Node, error) {
 	if !c.FromPlugin {
 		return fromYAML11(c.ValuesInline)

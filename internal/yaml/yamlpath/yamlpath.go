@@ -1,7 +1,7 @@
 // Package yamlpath names a field of an object. It is the one notation that
 // commands print and take: spec.containers.[name=app].args.0.
 //
-// Paths inside a kustomization have kustomize's accidents, and are followed by
+// Paths inside a kustomization have kustomize's quirks, and are followed by
 // package fieldpath.
 package yamlpath
 
