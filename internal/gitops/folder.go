@@ -3,6 +3,7 @@ package gitops
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -109,6 +110,9 @@ func (f *Folder) Stat(name string) (fs.FileMode, error) {
 	if err != nil || !info.IsDir() || resolved != path {
 		f.Log().Consulted(path)
 	}
+	if errors.Is(err, fs.ErrPermission) {
+		return 0, f.cannotRead(name, err)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -120,12 +124,29 @@ func (f *Folder) Entries(name string) ([]fs.DirEntry, error) {
 	path := f.absolute(name)
 	f.Log().Matched(path, "*")
 	entries, err := os.ReadDir(path)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, errors.New("cannot read " + f.Name(name) + ": " + cause.Err.Error())
+	if err != nil {
+		return nil, f.cannotRead(name, err)
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return e.Name() == ".git" || f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink) != nil
-	}), err
+	}), nil
+}
+
+// cannotRead words the failure to look at a name. If kply may not, the unit fails even where
+// a missing file would be passed over: the controller could have read it.
+func (f *Folder) cannotRead(name string, err error) error {
+	err = cannotRead(f.Name(name), err)
+	if errors.Is(err, fs.ErrPermission) {
+		f.unit.unreadable = err
+	}
+	return err
+}
+
+func cannotRead(name string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
 // KustomizationIn returns the name of the kustomization file of a folder, or "".
@@ -179,13 +200,13 @@ func (r *Run) DependOn(tree *sourcetree.Tree, name string) { r.unit.Reads.Consul
 func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string, err error) {
 	r.unit.Reads.Matched(tree.Path(name), "*")
 	entries, err := os.ReadDir(tree.Path(name))
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, errors.New("cannot read " + r.Name(tree, cause.Path) + ": " + cause.Err.Error())
+	if err != nil {
+		return nil, cannotRead(r.Name(tree, tree.Path(name)), err)
 	}
 	for _, entry := range entries {
 		if entry.IsDir() && entry.Name() != ".git" {
 			names = append(names, entry.Name())
 		}
 	}
-	return names, err
+	return names, nil
 }

@@ -205,7 +205,7 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
 	}
 	run := &Run{Id: u.Id, Definition: u.Definition, Report: u.Report, unit: u, renderer: r, cluster: cluster}
 	output, err := u.controller.Render(ctx, run)
-	if u.Err = diag.At(u.At(), cmp.Or(run.checkVendored(), err)); u.Err == nil {
+	if u.Err = diag.At(u.At(), cmp.Or(run.checkVendored(), err, u.unreadable)); u.Err == nil {
 		u.Output = output
 	}
 	u.cost += own.Spent()

@@ -56,6 +56,8 @@ type Unit struct {
 	postponed []string
 	// missesData tells that it looked in vain for a ConfigMap or a Secret.
 	missesData bool
+	// unreadable tells of a file or a folder that kply may not look at.
+	unreadable error
 	// above is the Report of the rendering that made Definition, whose Secrets may be in it.
 	above *diag.Reporter
 	// cost is what the rendering and its builds have spent.
@@ -109,7 +111,7 @@ func (u *Unit) reset(own *budget.Budget) {
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}
-	u.IsLeaf, u.Pins = false, nil
+	u.IsLeaf, u.Pins, u.unreadable = false, nil, nil
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 
