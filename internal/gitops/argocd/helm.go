@@ -64,12 +64,9 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	if err := errors.Join(chartErr, s.addValues(ctx, &release.Options, o), s.addParameters(ctx, &release.Options, o)); err != nil {
 		return nil, err
 	}
-	hasSecrets := secret.Within(s.written)
+	release.HasSecrets = secret.Within(s.written)
 	objects, err := release.Render(ctx, s.run)
-	if err != nil && hasSecrets && ctx.Err() == nil {
-		return nil, diag.Errorf(release.At, "the chart fails, and has values from a Secret").
-			Hint("helm's message could quote them, and is not shown: run helm template yourself to see it")
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	documents := make([]*yaml.Node, len(objects))
@@ -78,7 +75,7 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 		if documents[i], err = yamlread.AsYAML11(object.Node(), new(diag.Reporter)); err != nil {
 			return nil, err
 		}
-		if hasSecrets {
+		if release.HasSecrets {
 			documents[i] = secret.Carried(s.written, documents[i])
 		}
 	}

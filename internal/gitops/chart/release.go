@@ -24,8 +24,9 @@ type Release struct {
 	Chart Chart
 	// Options may leave out the version and the APIs of Kubernetes.
 	helm.Options
-	// Masked, if not nil, is Options with masks for all that came from Secrets.
-	Masked *helm.Options
+	// HasSecrets tells that Options has values from Secrets, and Masked, if not nil, is Options with masks for those.
+	HasSecrets bool
+	Masked     *helm.Options
 }
 
 func (r Release) template(run *gitops.Run) helm.Template {
@@ -99,15 +100,18 @@ func (r Release) RenderApart(ctx context.Context, run *gitops.Run) (crds, object
 
 func (r Release) output(ctx context.Context, run *gitops.Run) ([]byte, error) {
 	program := run.External().Helm
-	output, err := program.Template(ctx, r.template(run), r.Masked != nil)
-	if err == nil || r.Masked == nil || ctx.Err() != nil {
+	output, err := program.Template(ctx, r.template(run), r.HasSecrets)
+	if err == nil || !r.HasSecrets || ctx.Err() != nil {
 		return output, err
+	}
+	const hint = "helm's message could quote them, and is not shown: run helm template yourself to see it"
+	if r.Masked == nil {
+		return nil, diag.Errorf(r.At, "the chart fails, and has values from a Secret").Hint(hint)
 	}
 	// A template can quote a value in any disguise. What helm says without the values cannot.
 	r.Options = *r.Masked
 	if _, err = program.Template(ctx, r.template(run), false); err != nil {
 		return nil, fmt.Errorf("with the values from Secrets masked, %w", err)
 	}
-	return nil, diag.Errorf(r.At, "the chart fails with the values from Secrets, but not with masks in their place").
-		Hint("helm's message could quote them, and is not shown: run helm template yourself to see it")
+	return nil, diag.Errorf(r.At, "the chart fails with the values from Secrets, but not with masks in their place").Hint(hint)
 }

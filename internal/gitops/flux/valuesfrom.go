@@ -49,7 +49,7 @@ func (c *Controller) giveValues(run *gitops.Run, spec releaseSpec, release *char
 		return value
 	})
 	if secrets != nil {
-		release.Masked = &masked
+		release.HasSecrets, release.Masked = true, &masked
 		err = cmp.Or(err, merged.giveTo(&masked, standIn))
 	}
 	return secrets, diag.At(spec.At, err)

@@ -130,6 +130,16 @@ func Carried(old, edited *yaml.Node) *yaml.Node {
 	})
 }
 
+// Marked returns the marked scalars in n.
+func Marked(n *yaml.Node) (marked []*yaml.Node) {
+	eachScalar(n, func(each *yaml.Node) {
+		if Is(each) {
+			marked = append(marked, each)
+		}
+	})
+	return marked
+}
+
 func eachScalar(n *yaml.Node, visit func(*yaml.Node)) {
 	if node.IsScalar(n) {
 		visit(n)

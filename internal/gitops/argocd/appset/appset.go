@@ -22,6 +22,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -59,8 +60,8 @@ type set struct {
 	clusters []instance.Cluster
 	searches map[searchKey]searchResult
 
-	// servers holds the addresses from the Secrets of clusters.
-	servers []string
+	// secrets holds the texts that rows may have from Secrets: the addresses of clusters, and Flux's variables.
+	secrets []*yaml.Node
 
 	newGlobbing, hiddenFolders func() bool
 }
@@ -77,6 +78,7 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 		return nil, diag.Errorf(spec.At, "expected generators and a template")
 	}
 	s := &set{setSpec: spec, run: run, argo: argo, searches: map[searchKey]searchResult{}}
+	s.secrets = secret.Marked(node.Get(run.Definition.Node(), "spec", "generators"))
 	s.newGlobbing = sync.OnceValue(func() bool { return argo.Flag("applicationsetcontroller.enable.new.git.file.globbing") })
 	s.hiddenFolders = sync.OnceValue(func() bool { return argo.Flag("reposerver.include.hidden.directories") })
 	if s.templates, err = newTemplates(ctx, spec, run.Report); err != nil {
@@ -206,7 +208,12 @@ func (s *set) asApplication(filled *yaml.Node) (*resource.Resource, error) {
 	if spec := node.Get(filled, "spec"); spec != nil {
 		root = node.With(root, "spec", instance.Pruned(spec, s.run.Report))
 	}
-	return new(resource.Resource).WithNode(s.withServersMarked(root)), nil
+	return new(resource.Resource).WithNode(s.withSecretsMarked(root)), nil
+}
+
+// withSecretsMarked puts back the marks that values lose as parameters.
+func (s *set) withSecretsMarked(n *yaml.Node) *yaml.Node {
+	return secret.Carried(node.List(source.Pos{}, s.secrets...), n)
 }
 
 // parse reads the YAML in a string.

@@ -68,24 +68,12 @@ func (s *set) knownClusters(at source.Pos) []instance.Cluster {
 	}
 	for _, cluster := range s.clusters {
 		if _, address, _ := strings.Cut(cluster.Server, "://"); address != "" && cluster.Server != instance.LocalServer {
-			s.servers = append(s.servers, address)
+			// A cluster's name is from its Secret too, but is what its Applications are called by.
+			s.secrets = append(s.secrets, secret.Mark(node.String(cluster.At, address)))
 			s.run.Report.Withhold(address)
 		}
 	}
 	return s.clusters
-}
-
-// withServersMarked marks as secret each string that holds the address from a cluster Secret.
-// A cluster's name is from there too, but is what its Applications are called by.
-func (s *set) withServersMarked(n *yaml.Node) *yaml.Node {
-	if len(s.servers) == 0 {
-		return n
-	}
-	if node.IsScalar(n) && slices.ContainsFunc(s.servers, func(address string) bool { return strings.Contains(n.Value, address) }) {
-		return secret.Mark(n)
-	}
-	marked, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return s.withServersMarked(value), nil }) // The edit never fails.
-	return marked
 }
 
 func identityOf(cluster instance.Cluster) parameters {

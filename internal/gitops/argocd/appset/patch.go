@@ -25,7 +25,7 @@ func (s *set) patch(r row) (*yaml.Node, error) {
 	case !node.IsMap(patch):
 		return nil, diag.Errorf(source.Of(patch), "expected a map for templatePatch, found %s", node.Describe(patch))
 	}
-	return s.withServersMarked(patch), nil
+	return s.withSecretsMarked(patch), nil
 }
 
 // withPatch makes a strategic merge for an Application. Of its lists only finalizers are joined, and the project stays.
