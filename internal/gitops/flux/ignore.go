@@ -39,15 +39,15 @@ func isUsuallyIgnored(segments []string, isDir bool) bool {
 }
 
 type artifactKey struct {
-	tree   *sourcetree.Tree
-	ignore string
+	tree           *sourcetree.Tree
+	ignore, sparse string
 }
 
-// artifact returns a tree as source-controller packs it. ignore is the source's spec.ignore.
-func (c *Controller) artifact(tree *sourcetree.Tree, ignore string) *sourcetree.Tree {
-	return c.artifacts.Get(artifactKey{tree, ignore}, func() (*sourcetree.Tree, bool) {
+// artifact returns a tree as source-controller packs it. ignore and sparse are the source's spec.ignore and spec.sparseCheckout.
+func (c *Controller) artifact(tree *sourcetree.Tree, ignore string, sparse ...string) *sourcetree.Tree {
+	return c.artifacts.Get(artifactKey{tree, ignore, strings.Join(sparse, "\n")}, func() (*sourcetree.Tree, bool) {
 		rules := &ignoreRules{
-			tree: tree, last: patterns(strings.Split(ignore, "\n"), nil),
+			tree: tree, sparse: sparse, last: patterns(strings.Split(ignore, "\n"), nil),
 			always: patterns(strings.Fields(alwaysIgnored), nil),
 		}
 		rules.hasOwn = sync.OnceValue(rules.searchOwn)
@@ -64,6 +64,7 @@ func (c *Controller) artifact(tree *sourcetree.Tree, ignore string) *sourcetree.
 type ignoreRules struct {
 	tree         *sourcetree.Tree
 	always, last []gitignore.Pattern
+	sparse       []string
 	hasOwn       func() bool
 	// byFolder holds the rules of a folder after those of the folders above it.
 	byFolder memo.Map[string, []gitignore.Pattern]
@@ -73,8 +74,15 @@ type ignoreRules struct {
 func (r *ignoreRules) ignores(name string) bool {
 	name, isDir := strings.CutSuffix(name, "/")
 	segments := strings.Split(name, "/")
-	return gitignore.NewMatcher(slices.Concat(r.inFolder(path.Dir(name)), r.last)).Match(segments, isDir) ||
+	return !r.isCheckedOut(name) || gitignore.NewMatcher(slices.Concat(r.inFolder(path.Dir(name)), r.last)).Match(segments, isDir) ||
 		isUsuallyIgnored(segments, isDir) && !r.hasOwn()
+}
+
+func (r *ignoreRules) isCheckedOut(name string) bool {
+	return len(r.sparse) == 0 || slices.ContainsFunc(r.sparse, func(dir string) bool {
+		dir = path.Clean("/" + dir)
+		return dir == "/" || strings.HasPrefix("/"+name+"/", dir+"/")
+	})
 }
 
 func (r *ignoreRules) inFolder(dir string) []gitignore.Pattern {
@@ -88,8 +96,9 @@ func (r *ignoreRules) inFolder(dir string) []gitignore.Pattern {
 
 func (r *ignoreRules) read(dir string, domain []string) []gitignore.Pattern {
 	const largest = 1 << 20
-	file := r.tree.Path(path.Join(dir, IgnoreFile))
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+	name := path.Join(dir, IgnoreFile)
+	file := r.tree.Path(name)
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest || !r.isCheckedOut(name) {
 		return nil
 	}
 	data, _ := os.ReadFile(file) // source-controller too passes over a file that it cannot open.

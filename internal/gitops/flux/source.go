@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/sourcetree"
@@ -99,21 +98,9 @@ func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref ref
 	if err != nil {
 		return nil, err
 	}
-	tree := c.artifact(found.Tree, sparseRules(spec.SparseCheckout)+spec.Ignore.Value)
+	tree := c.artifact(found.Tree, spec.Ignore.Value, settings.Values(spec.SparseCheckout)...)
 	if spec.Include == nil {
 		return tree, nil
 	}
 	return c.withIncluded(ctx, run, tree, ref, spec.Include, depth)
-}
-
-// sparseRules spells a sparse checkout as ignore rules.
-func sparseRules(dirs []settings.Text) string {
-	if len(dirs) == 0 {
-		return ""
-	}
-	rules := []string{"/*"}
-	for _, dir := range dirs {
-		rules = append(rules, "!/"+strings.Trim(strings.TrimPrefix(dir.Value, "./"), "/"))
-	}
-	return strings.Join(rules, "\n") + "\n"
 }
