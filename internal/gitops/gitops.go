@@ -151,6 +151,7 @@ func Render(ctx context.Context, entries []string, options Options) (Result, err
 		return r.Result, err
 	}
 	r.failRivals()
+	r.forgiveSharedTargets()
 	r.warnSharedObjects()
 	r.noteUnrendered()
 	if r.FindSkipped {

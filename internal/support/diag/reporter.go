@@ -79,3 +79,18 @@ func (r *Reporter) Codes() []Code {
 	}
 	return codes
 }
+
+// Places returns where the warnings of some codes are.
+func (r *Reporter) Places(codes []Code) (places []source.Pos) {
+	for _, p := range r.problems {
+		if slices.Contains(codes, p.code) {
+			places = append(places, p.at)
+		}
+	}
+	return places
+}
+
+// Forget drops the warnings of some codes at some places.
+func (r *Reporter) Forget(codes []Code, where func(source.Pos) bool) {
+	r.problems = slices.DeleteFunc(r.problems, func(p *Problem) bool { return slices.Contains(codes, p.code) && where(p.at) })
+}
