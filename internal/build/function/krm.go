@@ -135,7 +135,7 @@ func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
 
 func settle(item *yaml.Node) *yaml.Node {
 	metadata := node.Get(item, "metadata")
-	if !node.IsMap(metadata) {
+	if metadata != nil && !node.IsMap(metadata) {
 		return item // The reader of objects says what it lacks.
 	}
 	annotations := node.Get(metadata, "annotations")
