@@ -1,7 +1,7 @@
 // Package merge applies strategic merge patches in kustomize's dialect.
 //
 // The result equals that of kyaml's merge2 in values, tags, styles and order,
-// accidents included. Each accident that loses or changes data is reported, and
+// quirks included. Each quirk that loses or changes data is reported, and
 // put right if the Reporter asks for that.
 //
 // Neither input is written. The result shares every subtree that the merge
@@ -73,6 +73,10 @@ func (m *merger) value(p pair, t schema.Type) (*yaml.Node, error) {
 		// A null that is spelled out stays, and a bare "key:" goes.
 		if p.target == nil || p.target.Value == "" {
 			return nil, nil
+		}
+		// It is made anew, without any keys that an earlier step put on it.
+		if len(p.target.Content) > 0 {
+			p.target = node.WithContent(p.target, nil)
 		}
 		return withoutComments(p.target), nil
 	case p.patch != nil && node.IsNull(p.patch):
