@@ -26,8 +26,10 @@ import (
 	"github.com/kply/kply/internal/yaml/scalar"
 )
 
-// Apply returns the map root as the patch leaves it, after a RoundTrip. Values
-// from the patch have their positions in the patch.
+// Apply returns the map root as the patch leaves it. Even an empty patch takes it to
+// JSON and back, as kyaml's RNode.MarshalJSON and UnmarshalJSON do: keys are sorted,
+// styles and tags are those that yaml v3 picks, and numbers are spelled as float64.
+// Nodes keep their positions, and those that do not change are shared.
 func (p Patch) Apply(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 	trip := newRoundTrip(rep)
 	root, _, err := trip.toJSON(root, scalar.Place{})

@@ -119,7 +119,7 @@ func schema(t testing.TB) *yaml.Node {
 
 func TestRoundTripSharesWhatItLeaves(t *testing.T) {
 	root := schema(t)
-	if got, err := jsonpatch.RoundTrip(root, new(diag.Reporter)); got != root {
+	if got, err := jsonpatch.Patch(nil).Apply(root, new(diag.Reporter)); got != root {
 		t.Errorf("got another tree, or the error %v", err)
 	}
 }
@@ -129,7 +129,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	b.Run("direct", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			if _, err := jsonpatch.RoundTrip(root, new(diag.Reporter)); err != nil {
+			if _, err := jsonpatch.Patch(nil).Apply(root, new(diag.Reporter)); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -149,7 +149,7 @@ func (s slot) find() (int, error) {
 		return i, nil
 	}
 	problem := s.errorf("%s has no key %q", s.where(), s.name)
-	if nearest := diag.Nearest(s.name, keys(s.parent)); nearest != "" {
+	if nearest := diag.Nearest(s.name, node.Keys(s.parent)); nearest != "" {
 		return 0, problem.Hint(fmt.Sprintf("did you mean %q?", escape(nearest)))
 	}
 	return 0, problem
@@ -238,12 +238,4 @@ func (s slot) take() (*yaml.Node, error) {
 	delete(s.index, s.name)
 	s.parent.Content = content[:last]
 	return value, nil
-}
-
-func keys(m *yaml.Node) []string {
-	var names []string
-	for key := range node.Entries(m) {
-		names = append(names, key.Value)
-	}
-	return names
 }

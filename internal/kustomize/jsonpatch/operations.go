@@ -59,7 +59,7 @@ func (op Operation) text(field string) (*yaml.Node, error) {
 
 // misspelled returns a hint if another field looks like the missing one.
 func (op Operation) misspelled(field string) string {
-	if written := diag.Nearest(field, keys(op.fields)); written != "" {
+	if written := diag.Nearest(field, node.Keys(op.fields)); written != "" {
 		return fmt.Sprintf("is %q meant to be %q?", written, field)
 	}
 	return ""

@@ -7,14 +7,6 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// RoundTrip returns the map root as it is after kyaml's RNode.MarshalJSON and
-// UnmarshalJSON: with sorted keys, with the styles and tags that yaml v3 picks
-// for Go values, and with every number spelled as a float64. Nodes keep their
-// positions, and those that the trip does not change are shared.
-func RoundTrip(root *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
-	return Patch(nil).Apply(root, rep)
-}
-
 // A roundTrip takes one object to JSON form (tojson.go) and back (fromjson.go).
 //
 // Nearly every node can be in JSON form and in its final form at once: a patch

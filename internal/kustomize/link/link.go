@@ -1,4 +1,4 @@
-// Package link copies an accident of kustomize's: fields that share one value.
+// Package link copies a quirk of kustomize's: fields that share one value.
 //
 // When one step adds a label or annotation to several maps of an object,
 // kustomize puts the same node in all of them. Later steps write scalars in

@@ -15,7 +15,7 @@ package merge
 //  3. Put each item of the target into the result once more (putTargetItem). Where
 //     two keys are in use, that moves it to the end: 443/TCP, 80/TCP, 53/UDP, 9090/TCP.
 //
-// This file copies those steps, accidents included. loss.go then notices what
+// This file copies those steps, quirks included. loss.go then notices what
 // was lost, such as that nodePort, and meant.go merges anew for --corrected.
 
 import (
