@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/testing/peer"
 )
 
@@ -29,20 +30,10 @@ const (
 )
 
 func eachCase(t *testing.T, run func(t *testing.T, path string, archive *txtar.Archive)) {
-	paths, _ := filepath.Glob(caseFolder + "*/*.txtar")
-	if len(paths) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.ToSlash(path)[len(caseFolder):], ".txtar"), func(t *testing.T) {
-			t.Parallel()
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			run(t, path, archive)
-		})
-	}
+	archives.RunMatching(t, caseFolder+"*/*.txtar", func(t *testing.T, path string, archive *txtar.Archive) {
+		t.Parallel()
+		run(t, path, archive)
+	})
 }
 
 func treeOf(archive *txtar.Archive) fstest.MapFS {

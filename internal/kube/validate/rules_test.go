@@ -3,7 +3,6 @@ package validate_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
@@ -112,19 +112,7 @@ func (v *variant) judge(t *testing.T, validator *validate.Validator, path yamlpa
 }
 
 func ruleFiles(t *testing.T, visit func(t *testing.T, name string, archive *txtar.Archive)) {
-	names, _ := filepath.Glob("testdata/rules/*.txtar")
-	if len(names) == 0 {
-		t.Fatal("no cases")
-	}
-	for _, name := range names {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			archive, err := txtar.ParseFile(name)
-			if err != nil {
-				t.Fatal(err)
-			}
-			visit(t, name, archive)
-		})
-	}
+	archives.RunMatching(t, "testdata/rules/*.txtar", visit)
 }
 
 func TestRules(t *testing.T) {

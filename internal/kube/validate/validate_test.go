@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/testing/archives"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected diagnostics in testdata")
@@ -37,6 +37,10 @@ func readCase(t *testing.T, name string) testCase {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return parseCase(t, archive)
+}
+
+func parseCase(t *testing.T, archive *txtar.Archive) testCase {
 	c := testCase{archive: archive, files: new(source.Set)}
 	for _, file := range archive.Files[:len(archive.Files)-1] {
 		roots, err := apiobject.Documents(c.files.Add(file.Name, string(file.Data)), new(diag.Reporter))
@@ -73,30 +77,27 @@ func conclude(files *source.Set, rep *diag.Reporter, err error) []diag.Diagnosti
 }
 
 func TestCases(t *testing.T) {
-	names, _ := filepath.Glob("testdata/*.txtar")
-	for _, name := range names {
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			c := readCase(t, name)
-			var rep diag.Reporter
-			var got strings.Builder
-			for _, d := range conclude(c.files, &rep, c.validate(&rep)) {
-				fmt.Fprintln(&got, d)
-				if d.Hint != "" {
-					fmt.Fprintln(&got, " ", d.Hint)
-				}
+	archives.Run(t, func(t *testing.T, name string, archive *txtar.Archive) {
+		c := parseCase(t, archive)
+		var rep diag.Reporter
+		var got strings.Builder
+		for _, d := range conclude(c.files, &rep, c.validate(&rep)) {
+			fmt.Fprintln(&got, d)
+			if d.Hint != "" {
+				fmt.Fprintln(&got, " ", d.Hint)
 			}
-			want := &c.archive.Files[len(c.archive.Files)-1].Data
-			if *update {
-				*want = []byte(got.String())
-				if err := os.WriteFile(name, txtar.Format(c.archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
+		}
+		want := &c.archive.Files[len(c.archive.Files)-1].Data
+		if *update {
+			*want = []byte(got.String())
+			if err := os.WriteFile(name, txtar.Format(c.archive), 0o644); err != nil {
+				t.Fatal(err)
 			}
-			if diff := cmp.Diff(string(*want), got.String()); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
-		})
-	}
+		}
+		if diff := cmp.Diff(string(*want), got.String()); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	})
 }
 
 // A fault is a valid object with one field spoilt.
