@@ -105,10 +105,10 @@ func (d decoder) field(s *apischema.Schema, m apiobject.Map, key string, depth i
 	if present && value == nil && s.Nullable {
 		return
 	}
-	unset := value == nil || s.Zero != apischema.ZeroKept && isZero(value)
+	unset := value == nil || s.Zero != apischema.ZeroKept && apiobject.IsZero(value)
 	switch {
 	case !unset:
-	case d.defaults && s.Default != nil && depth < maxDefaultDepth && (s.Zero != apischema.ZeroOmitted || !isZero(s.Default)):
+	case d.defaults && s.Default != nil && depth < maxDefaultDepth && (s.Zero != apischema.ZeroOmitted || !apiobject.IsZero(s.Default)):
 		m[key] = apiobject.Clone(s.Default)
 	case s.Zero == apischema.ZeroFilled:
 		m[key] = zeroOf(s)
@@ -117,16 +117,6 @@ func (d decoder) field(s *apischema.Schema, m apiobject.Map, key string, depth i
 	case s.Items != nil && d.stored || value == nil:
 		m[key] = nil // Storage does not tell an empty list from none.
 	}
-}
-
-func isZero(value any) bool {
-	switch v := value.(type) {
-	case apiobject.Map:
-		return len(v) == 0
-	case []any:
-		return len(v) == 0
-	}
-	return value == "" || value == int64(0) || value == false
 }
 
 func zeroOf(s *apischema.Schema) any {

@@ -105,17 +105,12 @@ func (f *field) isSet() bool {
 	if f.value == nil || f.schema == nil || f.schema.Zero == apischema.ZeroKept {
 		return f.value != nil
 	}
-	return !isEmpty(f.value) && f.value != int64(0) && f.value != false
+	return !apiobject.IsZero(f.value)
 }
 
+// isEmpty is true for no value, and for a string, map or list with nothing in it.
 func isEmpty(value any) bool {
-	switch v := value.(type) {
-	case apiobject.Map:
-		return len(v) == 0
-	case []any:
-		return len(v) == 0
-	}
-	return value == nil || value == ""
+	return value == nil || apiobject.IsZero(value) && value != int64(0) && value != false
 }
 
 // effective returns the value of f, or its default.
