@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/flux"
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 )
 
@@ -42,7 +39,7 @@ type VendorReport = remote.Report
 // A unit that is not rendered may hide others. Vendor then stores what the rest
 // need, and returns both its reports and an error that names that unit.
 func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]VendorReport, error) {
-	v := remote.Vendor{Walk: options.walk, WalkEntry: options.walkEntry(GitOps{}), IsTree: hasKustomization, Update: options.Update, Check: options.Check}
+	v := remote.Vendor{Walk: options.walk, WalkEntry: options.walkEntry(GitOps{}), IsTree: discover.HasKustomization, Update: options.Update, Check: options.Check}
 	for _, c := range options.Clusters {
 		supplied := len(c.Sources)+len(c.Given)+len(c.Vars) > 0 || c.FluxVersion != "" && c.FluxVersion != flux.DefaultVersion
 		v.Entries = append(v.Entries, remote.Entry{Paths: c.Entries, Supplied: supplied, Walk: options.walkEntry(c.GitOps)})
@@ -94,11 +91,4 @@ func (o VendorOptions) walk(ctx context.Context, dir string, remotes *remote.Res
 		err = ctx.Err()
 	}
 	return log.Touched(), diag.Resolve(builder.Files(), err)
-}
-
-func hasKustomization(dir string) bool {
-	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
 }

@@ -14,22 +14,18 @@ import (
 // topKustomizations returns, sorted, the absolute folders under the roots that no
 // other kustomization includes, and no unit. It also tells where it could not look.
 func (c Checker) topKustomizations(ctx context.Context, units []*reads.Log) (dirs []string, unreadable, err error) {
-	var found []string
-	for _, root := range c.Roots {
-		more, err := discover.Search(root)
-		if err != nil {
-			return nil, nil, err
-		}
-		found = append(found, slices.DeleteFunc(more.Dirs, c.Excluded)...)
-		for _, each := range more.Unreadable {
-			if !c.Excluded(each.Dir) {
-				each.Dir = c.Builder.Name(each.Dir)
-				unreadable = errors.Join(unreadable, each)
-			}
+	all, err := discover.SearchAll(c.Roots)
+	if err != nil {
+		return nil, nil, err
+	}
+	found := slices.DeleteFunc(all.Dirs, c.Excluded)
+	for _, each := range all.Unreadable {
+		if !c.Excluded(each.Dir) {
+			each.Dir = c.Builder.Name(each.Dir)
+			unreadable = errors.Join(unreadable, each)
 		}
 	}
-	slices.Sort(found)
-	found = slices.Compact(found)
+
 	logs := make([]*reads.Log, len(found))
 	parallel.Each(len(found), func(i int) {
 		defer func() { _ = recover() }()           // Its build then tells of the bug.

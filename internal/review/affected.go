@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
@@ -81,20 +80,12 @@ func (w Workspace) answer(ctx context.Context, dirs []string, unreadable []disco
 
 // search takes and returns absolute paths.
 func (w Workspace) search(roots []string) (discover.Found, error) {
-	var all discover.Found
 	for _, root := range roots {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
-			return all, fmt.Errorf("cannot search %s: there is no such folder", w.name(root))
+			return discover.Found{}, fmt.Errorf("cannot search %s: there is no such folder", w.name(root))
 		}
-		found, err := discover.Search(root)
-		if err != nil {
-			return all, err
-		}
-		all.Dirs, all.Unreadable = append(all.Dirs, found.Dirs...), append(all.Unreadable, found.Unreadable...)
 	}
-	slices.Sort(all.Dirs)
-	all.Dirs, all.Unreadable = slices.Compact(all.Dirs), slices.Compact(all.Unreadable)
-	return all, nil
+	return discover.SearchAll(roots)
 }
 
 // inputs is all that a kustomization names, and what is wrong with that.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -65,10 +66,10 @@ func (s *unreadSearch) add(log *reads.Log) (dirs []string) {
 }
 
 func (s *unreadSearch) search(ctx context.Context, dir string, isChecked func(path string) bool) {
-	entries, _ := os.ReadDir(dir) // The search for kustomizations names what cannot be listed.
-	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(settings.FileNames(), e.Name()) }) {
+	if !discover.HasKustomization(dir) {
 		return
 	}
+	entries, _ := os.ReadDir(dir) // The search for kustomizations names what cannot be listed.
 	var mentioned map[string]bool
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -99,7 +100,7 @@ func mayBeManifest(name string) bool {
 // name it though they are outside the roots, or are Components that no build has.
 func (s *unreadSearch) isUsedFromAbove(ctx context.Context, path string) bool {
 	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
-		if !s.loaded[dir] && hasKustomization(dir) {
+		if !s.loaded[dir] && discover.HasKustomization(dir) {
 			log, _ := s.builder.Load(ctx, dir) // The log is whole even past a fault.
 			s.add(log)
 		}
@@ -107,13 +108,6 @@ func (s *unreadSearch) isUsedFromAbove(ctx context.Context, path string) bool {
 			return s.used[path] || s.used[dir]
 		}
 	}
-}
-
-func hasKustomization(dir string) bool {
-	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	})
 }
 
 // mentionsIn returns the file names in the texts of a folder. A file that a comment,

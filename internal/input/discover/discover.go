@@ -44,6 +44,21 @@ func Kustomizations(root string) ([]string, error) {
 	return found.Dirs, err
 }
 
+// SearchAll is Search for several roots, which may overlap.
+func SearchAll(roots []string) (Found, error) {
+	var all Found
+	for _, root := range roots {
+		found, err := Search(root)
+		if err != nil {
+			return all, err
+		}
+		all.Dirs, all.Unreadable = append(all.Dirs, found.Dirs...), append(all.Unreadable, found.Unreadable...)
+	}
+	slices.Sort(all.Dirs)
+	all.Dirs, all.Unreadable = slices.Compact(all.Dirs), slices.Compact(all.Unreadable)
+	return all, nil
+}
+
 // Search finds the folders at or under root with a kustomization that is
 // not a Component. It leaves out hidden folders, vendored content, and the
 // folders named in skip. It fails only if it cannot read root itself.

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -21,4 +22,12 @@ func IsGone(dir string) bool {
 		}
 	}
 	return true
+}
+
+// HasKustomization reports whether dir has a kustomization file, which may be a Component's.
+func HasKustomization(dir string) bool {
+	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
+		_, err := os.Stat(filepath.Join(dir, name))
+		return err == nil
+	})
 }
