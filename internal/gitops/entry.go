@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -33,7 +34,7 @@ func (r *renderer) goBack(entries []string) (earlier []string) {
 	r.Given = slices.Clone(r.Given)
 	for i, file := range r.Given {
 		path := r.Earlier(file.Name)
-		now, _ := realPath(file.Name) // A name that is no path is not in the copy either.
+		now, _ := diskpath.Real(file.Name) // A name that is no path is not in the copy either.
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != now {
 			r.Given[i].Data, _ = os.ReadFile(path) // It has just been written.
 		}
@@ -63,7 +64,7 @@ func (r *renderer) readEntries(ctx context.Context, entries []string) error {
 }
 
 func (r *renderer) readGiven(file File) error {
-	if path, err := realPath(file.Name); err == nil {
+	if path, err := diskpath.Real(file.Name); err == nil {
 		r.Reads.Read(path)
 	}
 	objects, err := r.objectsIn(file)
@@ -76,7 +77,7 @@ func (r *renderer) readEntryFile(ctx context.Context, home *loader.Dir, path str
 	if err != nil {
 		return err
 	}
-	if resolved, err := realPath(path); err == nil {
+	if resolved, err := diskpath.Real(path); err == nil {
 		path = r.entryBuilder().Name(resolved)
 	}
 	objects, err := r.objectsIn(File{path, data})
@@ -95,7 +96,7 @@ func (r *renderer) objectsIn(file File) ([]*resource.Resource, error) {
 
 // readEntry reads a file, builds a folder that has a kustomization, and searches any other.
 func (r *renderer) readEntry(ctx context.Context, home *loader.Dir, path string) error {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !diskpath.IsDir(path) {
 		return r.readEntryFile(ctx, home, path)
 	}
 	children, err := os.ReadDir(path)

@@ -35,7 +35,7 @@ type Pin struct {
 func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
 	s, ref := r.renderer.sources, repo.Revision.Value
 	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
-	if isDefault || dir != s.checkout && !isTop(dir) {
+	if isDefault || dir != s.checkout && !gittree.IsTop(dir) {
 		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil
 	}
 	if repo.IsRange {
@@ -53,11 +53,6 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 	}
 	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, folder.root})
 	return Source{s.tree(folder.root, ref+":"), func(context.Context) string { return folder.commit }}, nil
-}
-
-func isTop(dir string) bool {
-	top, _ := gittree.Top(dir)
-	return top == dir
 }
 
 // highestTag returns the range itself if no tag is in it.

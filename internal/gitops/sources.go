@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/redact"
@@ -40,7 +41,7 @@ type sources struct {
 }
 
 func newSources(entry string, options *Options) (*sources, error) {
-	home, err := realPath(".")
+	home, err := diskpath.Real(".")
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +49,10 @@ func newSources(entry string, options *Options) (*sources, error) {
 	if s.earlier == nil {
 		s.earlier = func(path string) string { return path }
 	}
-	start, err := realPath(entry)
-	if info, statErr := os.Stat(start); err != nil || statErr != nil {
+	start, err := diskpath.Real(entry)
+	if err != nil {
 		start = home // The fault is reported when the entry is read.
-	} else if !info.IsDir() {
+	} else if !diskpath.IsDir(start) {
 		start = filepath.Dir(start)
 	}
 	if top, ok := gittree.Top(start); ok {
@@ -63,8 +64,8 @@ func newSources(entry string, options *Options) (*sources, error) {
 		s.remotes = (&remote.Session{Fetch: options.Fetch}).EntryResolver(entry, nearestFolder(s.earlier(start)))
 	}
 	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
-		dir, err := realPath(options.Sources[url])
-		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		dir, err := diskpath.Real(options.Sources[url])
+		if err != nil || !diskpath.IsDir(dir) {
 			return nil, fmt.Errorf("%s is given for %s, but is not a folder", options.Sources[url], redact.URL(url))
 		}
 		if other := s.mapped[ComparableURL(url)]; other != "" && other != dir {
@@ -73,14 +74,6 @@ func newSources(entry string, options *Options) (*sources, error) {
 		s.mapped[ComparableURL(url)] = dir
 	}
 	return s, nil
-}
-
-func realPath(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
 }
 
 // nearestFolder returns a path, or if that is not there the nearest folder above it.
@@ -105,7 +98,7 @@ func (s *sources) scratch(ctx context.Context) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.removals = append(s.removals, remove)
-	return realPath(dir)
+	return diskpath.Real(dir)
 }
 
 // ComparableURL reduces the spellings of one repository's URL, by https or ssh, to its host and path.
@@ -168,7 +161,7 @@ func (r *Run) Mapped(url string) *sourcetree.Tree {
 
 // Tree returns the Tree of a folder that Remotes has served. Messages show the label in its place.
 func (r *Run) Tree(dir, label string) (*sourcetree.Tree, error) {
-	dir, err := realPath(dir)
+	dir, err := diskpath.Real(dir)
 	if err != nil {
 		return nil, err
 	}

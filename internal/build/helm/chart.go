@@ -14,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -82,8 +83,7 @@ func (p *Program) find(ctx context.Context, c Chart, home string) (string, error
 	if dir, ok := c.Reads.InPulled(home); ok {
 		return dir, nil
 	}
-	info, err := os.Stat(home)
-	switch onDisk := err == nil && info.IsDir(); {
+	switch onDisk := diskpath.IsDir(home); {
 	case c.Repo.Value == "" && !onDisk:
 		return "", fmt.Errorf("no chart at %s, and no repo to pull it from", c.folder())
 	case c.Repo.Value == "" || onDisk && !c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), home):

@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -106,8 +107,8 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 		case !c.tree.Has(file, entry):
 			return nil
 		}
-		below, _ := filepath.Rel(c.tree.Path(base), file)
-		if below = filepath.ToSlash(below); !glob.Covers(pattern, below) {
+		below, _ := diskpath.NameIn(c.tree.Path(base), file)
+		if !glob.Covers(pattern, below) {
 			return nil
 		}
 		if matched = true; c.excludes(name, below) {
@@ -136,7 +137,7 @@ func (w *treeWriter) destination(c copying, base, below string) string {
 	if c.isGlob() || c.asNamed {
 		return path.Join(c.to, below)
 	}
-	if info, err := os.Stat(w.tree.Path(c.to)); below == "." && !strings.HasSuffix(c.to, "/") && (err != nil || !info.IsDir()) {
+	if below == "." && !strings.HasSuffix(c.to, "/") && !diskpath.IsDir(w.tree.Path(c.to)) {
 		return c.to
 	}
 	return path.Join(c.to, path.Base(base), below)

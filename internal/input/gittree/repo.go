@@ -9,21 +9,19 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/git"
 )
 
 // Top returns the top folder of the working tree that an absolute path lies in.
 // The path need not exist.
 func Top(path string) (top string, ok bool) {
-	for ; !isTop(path); path = filepath.Dir(path) {
-		if path == filepath.Dir(path) {
-			return "", false
-		}
-	}
-	return path, true
+	top = diskpath.NearestWith(path, ".git")
+	return top, top != ""
 }
 
-func isTop(dir string) bool {
+// IsTop reports whether a folder is the top of a working tree.
+func IsTop(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
 }

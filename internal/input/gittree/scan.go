@@ -85,7 +85,7 @@ func (t *Tree) note(name string, b blob, e *entry, sparse bool) (suspect bool) {
 
 // scanSubmodule enters even one that git calls unchanged, since git may be told to overlook files in it.
 func (t *Tree) scanSubmodule(ctx context.Context, r repo, name string, e *entry) error {
-	checkedOut := isTop(t.onDisk(name))
+	checkedOut := IsTop(t.onDisk(name))
 	switch {
 	case e.oldMode == modeSubmodule && checkedOut:
 		delete(t.added, name)

@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -92,10 +93,7 @@ type (
 
 // Find reads the file in the working folder, or in the nearest folder above that has one.
 func Find(ctx context.Context) (Project, error) {
-	home, err := os.Getwd()
-	if err == nil {
-		home, err = filepath.EvalSymlinks(home)
-	}
+	home, err := diskpath.Real(".")
 	if err != nil {
 		return Project{}, err
 	}
@@ -219,10 +217,8 @@ func (r *reader) expand(patterns []settings.Text, onlyFolders bool) (paths []str
 	for _, pattern := range patterns {
 		r.pattern(pattern)
 		matches, _ := doublestar.FilepathGlob(r.path(pattern.Value), doublestar.WithNoFollow()) // A bad pattern has been reported.
-		if matches = slices.DeleteFunc(matches, func(match string) bool {
-			info, err := os.Stat(match)
-			return onlyFolders && (err != nil || !info.IsDir())
-		}); len(matches) == 0 {
+		matches = slices.DeleteFunc(matches, func(match string) bool { return onlyFolders && !diskpath.IsDir(match) })
+		if len(matches) == 0 {
 			r.errs = append(r.errs, diag.Errorf(pattern.At, "%s matches nothing", pattern.Value))
 		}
 		paths = append(paths, matches...)

@@ -1,12 +1,12 @@
 package reads
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // Changes is a set of paths on disk that were, or will be, written, added or
@@ -88,8 +88,7 @@ func (c *Changes) altersMatches(glob Glob) bool {
 		if fits, _ := path.Match(glob.Pattern, name); !fits {
 			continue
 		}
-		entry := filepath.Join(glob.Dir, name)
-		if info, err := os.Stat(entry); c.paths[entry] || err != nil || !info.IsDir() {
+		if entry := filepath.Join(glob.Dir, name); c.paths[entry] || !diskpath.IsDir(entry) {
 			return true
 		}
 	}

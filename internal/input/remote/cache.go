@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -35,7 +36,7 @@ func openCache() (string, error) {
 	if err != nil {
 		return "", diag.Errorf(source.Pos{}, "cannot create the cache: %w", err).Hint("set KPLY_CACHE to a writable folder")
 	}
-	return realPath(dir)
+	return diskpath.Real(dir)
 }
 
 // fetchCached returns a folder with what a request names now. Of its pin, only the commit is set.
@@ -55,10 +56,10 @@ func fetchCached(ctx context.Context, r request) (origin, error) {
 	if r.id.Git != "" {
 		found.pin.Commit = version
 	}
-	if found.dir = filepath.Join(cache, nameFor(version, anyone)); isDir(found.dir) {
+	if found.dir = filepath.Join(cache, nameFor(version, anyone)); diskpath.IsDir(found.dir) {
 		return found, nil
 	}
-	if found.dir = filepath.Join(cache, nameFor(version, readers)); isDir(found.dir) {
+	if found.dir = filepath.Join(cache, nameFor(version, readers)); diskpath.IsDir(found.dir) {
 		// For any other ref, the server has just answered.
 		if isCommit(r.id.Ref) {
 			if err := (clone{r.repo, cache}).reach(ctx); err != nil {
@@ -96,7 +97,7 @@ func unpack(ctx context.Context, p *pin, c content) (string, error) {
 	}
 	name := fingerprint(p.Files, p.Links)[:32]
 	dir := filepath.Join(cache, name)
-	if !isDir(dir) {
+	if !diskpath.IsDir(dir) {
 		return publish(ctx, cache, func(dir string) (string, error) { return name, c.write(dir) })
 	}
 	found := newContent()

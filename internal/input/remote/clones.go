@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/git"
 )
 
@@ -49,11 +50,11 @@ func (s *store) missingFromClones(ctx context.Context) (notes []string) {
 			notes = append(notes, fmt.Sprintf("git ignores %s, and a clone will not build without it: add !%s to .gitignore", display(path), filepath.Base(path)))
 		}
 	}
-	if findUpward(s.dir, ".git") != "" {
+	if diskpath.NearestWith(s.dir, ".git") != "" {
 		return notes
 	}
 	for _, tree := range s.lock.Trees {
-		if top := findUpward(filepath.Join(s.dir, tree), ".git"); top != "" {
+		if top := diskpath.NearestWith(filepath.Join(s.dir, tree), ".git"); top != "" {
 			notes = append(notes, fmt.Sprintf("%s lies outside the repository at %s, and a clone will not build without it", display(s.lockFile()), display(top)))
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/scratch"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -94,7 +95,7 @@ func (c content) collect(dir string, wanted []string) error {
 // targetOf returns the path from dir at which a link in it ends.
 func targetOf(dir, link string) string {
 	resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(link)))
-	target, _ := relative(dir, resolved)
+	target, _ := diskpath.NameIn(dir, resolved)
 	return target
 }
 
@@ -102,12 +103,6 @@ func targetOf(dir, link string) string {
 func holds(dir, name string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
 	return dir == "." || ok && (rest == "" || rest[0] == '/')
-}
-
-// relative returns the slash-separated path from dir to name, if name is inside dir.
-func relative(dir, name string) (string, bool) {
-	rel, err := filepath.Rel(dir, name)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
 func (c content) readFile(fsys fs.FS, name string) (file, error) {
@@ -205,15 +200,10 @@ func publish(ctx context.Context, parent string, fill func(dir string) (name str
 		return "", err
 	}
 	dir := filepath.Join(parent, name)
-	if err := os.Rename(staged, dir); err != nil && !isDir(dir) {
+	if err := os.Rename(staged, dir); err != nil && !diskpath.IsDir(dir) {
 		return "", err
 	}
 	return dir, nil
-}
-
-func isDir(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 func exists(name string) bool {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -44,17 +45,17 @@ func (e *Entry) moveUnderLock(here string) (home string, err error) {
 	}
 	e.Paths = slices.Clone(e.Paths)
 	for i, given := range e.Paths {
-		path, err := realPath(given)
+		path, err := diskpath.Real(given)
 		if err != nil {
 			return "", fmt.Errorf("%s is not a file or a folder", redact.Text(given))
 		}
-		if i == 0 && isDir(path) {
+		if i == 0 && diskpath.IsDir(path) {
 			home = homeOfLock(path, here)
 		} else if i == 0 {
 			home = homeOfLock(filepath.Dir(path), here)
 		}
 		var inside bool
-		if e.Paths[i], inside = relative(home, path); !inside || holds(VendorName, e.Paths[i]) {
+		if e.Paths[i], inside = diskpath.NameIn(home, path); !inside || holds(VendorName, e.Paths[i]) {
 			return "", fmt.Errorf("%s is itself vendored, or lies outside the folder of %s", given, display(filepath.Join(home, LockName)))
 		}
 	}

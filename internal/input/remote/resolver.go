@@ -19,6 +19,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -59,7 +60,7 @@ func (s *Session) Resolver(tree string) *Resolver {
 		if tree == "" {
 			return nil, nil
 		}
-		dir, err := realPath(tree)
+		dir, err := diskpath.Real(tree)
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +146,7 @@ func (r *Resolver) IsRepo(ctx context.Context, address string, repo remoteurl.Re
 	if data, err := r.File(ctx, address); err == nil && hasObjects(data) {
 		return false
 	}
-	if top, err := r.Repo(ctx, repo); err != nil || !isDir(filepath.Join(top, repo.Path)) {
+	if top, err := r.Repo(ctx, repo); err != nil || !diskpath.IsDir(filepath.Join(top, repo.Path)) {
 		return repo.Ref != "" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file.id.File))
 	}
 	if r.vendoring != nil {

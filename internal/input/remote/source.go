@@ -12,6 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/redact"
 )
 
@@ -58,7 +59,7 @@ func (s Source) Commit() string { return s.pin.Commit }
 // under which the repository may have more than s. It returns "" if there is none.
 func (s Source) Lacks(paths []string) string {
 	for _, each := range paths {
-		if name, inside := relative(s.dir, each); inside && !s.knows(name) {
+		if name, inside := diskpath.NameIn(s.dir, each); inside && !s.knows(name) {
 			if s.vendoring != nil {
 				s.vendoring.fallShort(s.pin.identity)
 			}

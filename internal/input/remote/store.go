@@ -15,6 +15,7 @@ import (
 
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
@@ -41,20 +42,7 @@ var gitControls = [...]struct{ name, text string }{
 }
 
 // findLock returns the nearest folder at or above dir that has a lock, or "".
-func findLock(dir string) string { return findUpward(dir, LockName) }
-
-func findUpward(dir, name string) string {
-	for {
-		if exists(filepath.Join(dir, name)) {
-			return dir
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
-	}
-}
+func findLock(dir string) string { return diskpath.NearestWith(dir, LockName) }
 
 // openStore reads the lock in dir. Without one, the store is empty.
 func openStore(dir string) (*store, error) {
@@ -267,18 +255,10 @@ func plainName(text string) string {
 
 // display returns an absolute path as messages show it.
 func display(name string) string {
-	if here, err := realPath("."); err == nil {
+	if here, err := diskpath.Real("."); err == nil {
 		if rel, err := filepath.Rel(here, name); err == nil {
 			return rel
 		}
 	}
 	return name
-}
-
-func realPath(name string) (string, error) {
-	name, err := filepath.Abs(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(name)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/support/atomicfile"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/scratch"
 )
@@ -76,7 +77,7 @@ func (v Vendor) Run(ctx context.Context, trees []string) ([]Report, error) {
 
 // groupByLock maps the folder of each lock to the named trees and entries under it.
 func (v Vendor) groupByLock(trees []string) (map[string]roots, error) {
-	here, err := realPath(".")
+	here, err := diskpath.Real(".")
 	if err != nil {
 		return nil, err
 	}
@@ -88,12 +89,12 @@ func (v Vendor) groupByLock(trees []string) (map[string]roots, error) {
 	}
 	groups := map[string]roots{}
 	for _, tree := range trees {
-		dir, err := realPath(tree)
-		if err != nil || !isDir(dir) {
+		dir, err := diskpath.Real(tree)
+		if err != nil || !diskpath.IsDir(dir) {
 			return nil, fmt.Errorf("%s is not a folder", redact.Text(tree))
 		}
 		home := homeOfLock(dir, here)
-		inside, _ := relative(home, dir)
+		inside, _ := diskpath.NameIn(home, dir)
 		if holds(VendorName, inside) {
 			return nil, fmt.Errorf("%s is itself vendored", tree)
 		}
@@ -115,10 +116,10 @@ func homeOfLock(tree, here string) string {
 	if dir := findLock(tree); dir != "" {
 		return dir
 	}
-	if _, under := relative(here, tree); !under || filepath.Dir(here) == here {
+	if _, under := diskpath.NameIn(here, tree); !under || filepath.Dir(here) == here {
 		return tree
 	}
-	if top := findUpward(tree, ".git"); len(top) > len(here) {
+	if top := diskpath.NearestWith(tree, ".git"); len(top) > len(here) {
 		return top
 	}
 	return here
@@ -147,7 +148,7 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named roots, all bool)
 			return Report{}, nil, err
 		}
 		defer remove()
-		if work.scratch, err = realPath(temporary); err != nil {
+		if work.scratch, err = diskpath.Real(temporary); err != nil {
 			return Report{}, nil, err
 		}
 	}

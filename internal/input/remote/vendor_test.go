@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 func TestPinsMoveOnlyOnUpdate(t *testing.T) {
@@ -263,7 +265,7 @@ func TestFilesArePinnedWithoutTheirCredentials(t *testing.T) {
 
 func TestWhereANewLockGoes(t *testing.T) {
 	inSandbox(t)
-	here, err := realPath(".")
+	here, err := diskpath.Real(".")
 	must(t, err)
 	put(t, "plain/app/needs", "")
 	put(t, "repo/.git", "")

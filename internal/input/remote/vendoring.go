@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -162,7 +163,7 @@ func (v *vendoring) isRemote(path string) bool {
 	defer v.mu.Unlock()
 	for _, u := range v.uses {
 		for _, o := range u.origins() {
-			if _, inside := relative(o.dir, path); inside {
+			if _, inside := diskpath.NameIn(o.dir, path); inside {
 				return true
 			}
 		}
@@ -178,7 +179,7 @@ func (u *use) origins() []*origin {
 func (v *vendoring) keep(read []string) {
 	for _, name := range read {
 		v.read[name] = true
-		if inside, ok := relative(v.store.vendorDir(), name); ok {
+		if inside, ok := diskpath.NameIn(v.store.vendorDir(), name); ok {
 			entry, _, _ := strings.Cut(inside, "/")
 			v.entriesRead[entry] = true
 		}
@@ -189,7 +190,7 @@ func (v *vendoring) keep(read []string) {
 		}
 		for _, o := range u.origins() {
 			for _, name := range read {
-				if inside, ok := relative(o.dir, name); ok {
+				if inside, ok := diskpath.NameIn(o.dir, name); ok {
 					u.wanted = append(u.wanted, inside)
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // Tree is a folder on disk. It is not written once it is in use.
@@ -31,8 +33,7 @@ func (t *Tree) Name(path string) (name string, ok bool) {
 	if rest, ok := strings.CutPrefix(path, t.Root); ok && rest != "" && os.IsPathSeparator(rest[0]) {
 		return filepath.ToSlash(rest[1:]), true // This is asked of every file, and Rel is slow.
 	}
-	name, err := filepath.Rel(t.Root, path)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
+	return diskpath.NameIn(t.Root, path)
 }
 
 // Shown returns what messages call a path, unless that is the path itself.

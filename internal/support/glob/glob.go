@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // Covers reports whether a pattern matches a name, or a folder above it. Both have slashes.
@@ -38,8 +40,7 @@ type Set struct {
 // NewSet returns a Set.
 func NewSet(patterns ...string) (s Set) {
 	if len(patterns) > 0 {
-		dir, _ := filepath.Abs(".") // Without one, only absolute patterns match.
-		s.dir, _ = filepath.EvalSymlinks(dir)
+		s.dir, _ = diskpath.Real(".") // Without one, only absolute patterns match.
 	}
 	for _, pattern := range patterns {
 		s.patterns = append(s.patterns, Join(s.dir, pattern))
