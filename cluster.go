@@ -124,8 +124,8 @@ func ExplainInCluster(ctx context.Context, cluster Cluster, object string, optio
 			failed, _ := concludeUnit(ctx, u, rendered.Files, diag.Policy{})
 			said = append(said, failed.whyNotRendered(true)...)
 		}
-		notes, _ := rendered.Report.Conclude(rendered.Files, diag.Policy{Ignore: policy.Ignore}, nil) // Only an error or a strict Policy fails.
-		return nil, &Error{Diagnostics: append(slices.DeleteFunc(notes, func(d Diagnostic) bool { return d.Code != diag.NotRendered }), said...)}
+		notes := slices.DeleteFunc(rendered.Report.Diagnostics(rendered.Files, nil), func(d Diagnostic) bool { return d.Code != diag.NotRendered || policy.Drops(d) })
+		return nil, &Error{Diagnostics: append(notes, said...)}
 	}
 	if err != nil {
 		return nil, err

@@ -123,8 +123,8 @@ func (c *comparison) compare(p Pair) {
 
 // fail records a build that the change has broken, or that was asked for.
 func (c *comparison) fail(name, reason string, err error) {
-	c.failure = cmp.Or(c.failure, resolved(err))
-	c.failures.Add(name, resolved(err).Diagnostics...)
+	c.failure = cmp.Or(c.failure, diag.AsError(err))
+	c.failures.Add(name, diag.Of(err)...)
 	c.result.NotCompared = append(c.result.NotCompared, NotCompared{name, reason, errorsOf(err)})
 }
 

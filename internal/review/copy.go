@@ -3,7 +3,6 @@ package review
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
@@ -32,7 +31,7 @@ func (c Copy) Path(path string) string { return c.past.inCopy(path) }
 
 // Brought returns those diagnostics of the working tree that the Copy has no like of, on whatever line.
 func (c Copy) Brought(own, now []diag.Diagnostic) []diag.Diagnostic {
-	return newWarnings(c.past.renamedFromCopy(Side{Warnings: slices.Clone(own)}).Warnings, now)
+	return newWarnings(c.past.renamedFromCopy(Side{Warnings: own}).Warnings, now)
 }
 
 // StillBroken returns a warning for a build that fails in both states, if the change reaches it: its failure may hide more.

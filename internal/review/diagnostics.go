@@ -1,25 +1,16 @@
 package review
 
 import (
-	"errors"
 	"path/filepath"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
 
-func resolved(err error) *diag.Error {
-	failure, ok := errors.AsType[*diag.Error](err)
-	if !ok {
-		failure, _ = errors.AsType[*diag.Error](diag.Resolve(new(source.Set), err))
-	}
-	return failure
-}
-
 // errorsOf returns what stopped a build, without the way there, so that builds which share a fault say the same.
 func errorsOf(err error) []diag.Diagnostic {
 	var errs []diag.Diagnostic
-	for _, d := range resolved(err).Diagnostics {
+	for _, d := range diag.Of(err) {
 		if d.Severity == diag.SeverityError {
 			errs = append(errs, diag.Diagnostic{Severity: d.Severity, Code: d.Code, Location: d.Location, Message: d.Message, Hint: d.Hint})
 		}
@@ -31,9 +22,9 @@ func errorsOf(err error) []diag.Diagnostic {
 func coded(code diag.Code, at source.Location, text string) diag.Diagnostic {
 	var rep diag.Reporter
 	rep.Warn(code, source.Pos{}, "%s", text)
-	all, _ := rep.Conclude(new(source.Set), diag.Policy{}, nil) // Under no policy a warning is no error.
-	all[0].Location = at
-	return all[0]
+	d := rep.Diagnostics(new(source.Set), nil)[0]
+	d.Location = at
+	return d
 }
 
 // newWarnings returns those of after that before lacks. A change may move a

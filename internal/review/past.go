@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -85,12 +84,18 @@ func (p *past) renamed(side Side, prefix string) Side {
 		}
 		return at
 	}
-	diagnostics := side.Warnings
-	if failure, ok := errors.AsType[*diag.Error](side.Err); ok {
-		diagnostics = failure.Diagnostics
+	// The units of a cluster that failed share one error, so it is not changed in place.
+	renameAll := func(diagnostics []diag.Diagnostic) (renamed []diag.Diagnostic) {
+		for _, d := range diagnostics {
+			d.Location, d.Message = rename(d.Location), strings.ReplaceAll(d.Message, prefix, "")
+			renamed = append(renamed, d)
+		}
+		return renamed
 	}
-	for i, d := range diagnostics {
-		diagnostics[i].Location, diagnostics[i].Message = rename(d.Location), strings.ReplaceAll(d.Message, prefix, "")
+	if side.Warnings = renameAll(side.Warnings); side.Err != nil {
+		failure := *diag.AsError(side.Err) // The copy keeps the cause.
+		failure.Diagnostics = renameAll(failure.Diagnostics)
+		side.Err = &failure
 	}
 	side.Rename = rename
 	return side

@@ -104,8 +104,7 @@ func (t *Tally) Findings(isChecked func(dir string) bool) []diag.Diagnostic {
 		rep := new(diag.Reporter)
 		rep.WithholdLike(entry.from.report)
 		entry.warn(rep)
-		warnings, _ := rep.Conclude(entry.from.files, diag.Policy{}, nil) // Only an error or a strict Policy fails.
-		for _, warning := range warnings {
+		for _, warning := range rep.Diagnostics(entry.from.files, nil) {
 			warning.Builds = slices.Compact(entry.builds)
 			findings = append(findings, warning)
 		}

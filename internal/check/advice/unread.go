@@ -35,8 +35,7 @@ func UnreadManifests(ctx context.Context, builder *build.Builder, logs []*reads.
 			s.search(ctx, dir, isChecked)
 		}
 	}
-	warnings, _ := s.rep.Conclude(builder.Files(), diag.Policy{}, nil) // Only an error or a strict Policy fails.
-	return warnings, s.own
+	return s.rep.Diagnostics(builder.Files(), nil), s.own
 }
 
 type unreadSearch struct {

@@ -33,16 +33,28 @@ func (p Policy) Apply(all []Diagnostic) []Diagnostic {
 	return all
 }
 
-// Of returns the diagnostics of an error, which may be nil. One that is not resolved gets no place.
-func Of(err error) []Diagnostic {
+// AsError returns the *Error in err, or nil for nil. An error that is not resolved gets no place.
+func AsError(err error) *Error {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
-		failure, ok = errors.AsType[*Error](Resolve(new(source.Set), err))
+		failure, _ = errors.AsType[*Error](Resolve(new(source.Set), err))
 	}
-	if !ok {
+	return failure
+}
+
+// Of returns the diagnostics of an error, which may be nil.
+func Of(err error) []Diagnostic {
+	if err == nil {
 		return nil
 	}
-	return failure.Diagnostics
+	return AsError(err).Diagnostics
+}
+
+// Diagnostics is Conclude for a caller whose result they are: it returns the
+// warnings and notes together with the errors in err, which may be nil.
+func (r *Reporter) Diagnostics(files *source.Set, err error) []Diagnostic {
+	warnings, err := r.Conclude(files, Policy{}, err)
+	return append(warnings, Of(err)...)
 }
 
 // CheckCode refuses what is no code.
