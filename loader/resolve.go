@@ -80,12 +80,14 @@ func (l *Loader) unreachable(entry settings.Text, t target) error {
 	if !errors.Is(t.err, fs.ErrNotExist) {
 		return diag.Errorf(entry.At, "cannot read %s: %w", entry.Value, reason(t.err))
 	}
-	var names []string
-	siblings, _ := l.system.readDir(filepath.Dir(t.path)) // Without them there is just no hint.
-	for _, sibling := range siblings {
-		names = append(names, sibling.Name())
-	}
-	return diag.Errorf(entry.At, "%w", missingError{entry.Value}).Hint(diag.DidYouMean(filepath.Base(t.path), names))
+	return diag.Errorf(entry.At, "%w", missingError{entry.Value}).Suggest(func() string {
+		var names []string
+		siblings, _ := l.system.readDir(filepath.Dir(t.path)) // Without them there is just no hint.
+		for _, sibling := range siblings {
+			names = append(names, sibling.Name())
+		}
+		return diag.DidYouMean(filepath.Base(t.path), names)
+	})
 }
 
 type missingError struct{ name string }

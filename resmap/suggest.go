@@ -8,13 +8,10 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// maxSuggestions bounds the searches of one ResMap, each of which reads all of it.
-const maxSuggestions = 50
-
 // Suggest adds to a new Problem the object that was most likely meant by an id
 // that matches nothing. Empty parts of the id are taken to fit anything.
 func (m *ResMap) Suggest(p *diag.Problem, wanted resource.ResId) *diag.Problem {
-	if m.suggestions++; m.suggestions > maxSuggestions {
+	if m.suggestions++; m.suggestions > diag.MaxSuggestions {
 		return p
 	}
 	if r := m.nearest(wanted); r != nil {

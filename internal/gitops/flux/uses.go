@@ -129,6 +129,7 @@ func (v *variables) judge(uses []use) error {
 	var errs []error
 	unknown := map[string]bool{}
 	for _, u := range uses {
+		meant := func() string { return diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values))) }
 		switch known, ok := v.values[u.name]; {
 		case known.encrypted:
 			v.report.Warn(diag.UnknownVariable, u.at, "%s is encrypted", u.name).Also(known.at, "its value is here")
@@ -139,10 +140,9 @@ func (v *variables) judge(uses []use) error {
 		case v.since29 && !v.options.Review:
 			errs = append(errs, gitops.Lackf(u.at, "variable %s is not set", u.name).Also(v.at, "the variables are set here").
 				Hint("set it, give it a default as in ${"+u.name+":=x}, or pass --var; before Flux 2.9 it is empty: see --flux-version").
-				Hint(diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values)))))
+				Suggest(meant))
 		default:
-			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").
-				Hint(diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values))))
+			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").Suggest(meant)
 		}
 	}
 	for _, ref := range v.absent {

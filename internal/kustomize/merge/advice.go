@@ -43,10 +43,8 @@ func (l *listMerge) checkImages(result []*item) {
 	}
 	for _, it := range result {
 		if name := node.Text(it.current, "name"); it.inPatch && len(names) > 0 && name != "" && node.Text(it.current, "image") == "" {
-			warning := l.rep.Warn(diag.ImagelessContainer, source.Of(it.written), "%s has no container named %s", l.path, name)
-			if len(names) <= maxSuggestions {
-				_ = warning.Hint(diag.DidYouMean(name, names))
-			}
+			l.rep.Warn(diag.ImagelessContainer, source.Of(it.written), "%s has no container named %s", l.path, name).
+				Suggest(func() string { return diag.DidYouMean(name, names) })
 		}
 	}
 }
@@ -68,9 +66,6 @@ func (m *merger) checkReplacedContainers(old []*yaml.Node, patch *yaml.Node) {
 		}
 	}
 }
-
-// maxSuggestions keeps the search for a near spelling from growing quadratic.
-const maxSuggestions = 100
 
 // checkEnvOrder finds a variable that the patch puts ahead of one of the
 // target's that it refers to. Kubernetes expands $(NAME) only from earlier ones.

@@ -112,6 +112,7 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 	seen := map[said]bool{}
 	quoter := newQuoter()
 	var all []Diagnostic
+	searches := 0
 	for _, p := range problems {
 		at := files.Locate(p.at)
 		key := said{at.File, inOutput(files, p.at, cmp.Or(string(p.code), p.Error())), at.Line}
@@ -123,6 +124,9 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		}
 		seen[key] = true
 		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(inOutput(files, p.at, p.Error())), Hint: p.hint}
+		if p.suggest != nil && searches < MaxSuggestions {
+			d.Hint, searches = cmp.Or(p.suggest(), p.hint), searches+1
+		}
 		if !p.at.IsSecret() {
 			d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
 		}

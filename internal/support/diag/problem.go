@@ -20,6 +20,7 @@ type Problem struct {
 	at      source.Pos
 	cause   error
 	hint    string
+	suggest func() string
 	related []mention
 	via     []source.Pos
 }

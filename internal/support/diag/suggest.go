@@ -3,6 +3,7 @@ package diag
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -29,4 +30,15 @@ func DidYouMean(word string, candidates []string) string {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return ""
+}
+
+// MaxSuggestions is how many Problems of one piece of work get a suggestion that
+// takes a search. Else many misses among many candidates would take quadratic time.
+const MaxSuggestions = 50
+
+// Suggest is Hint for one that takes a search through the user's input. search runs when
+// the Problem is concluded, and only for the first MaxSuggestions. What it finds replaces any Hint.
+func (p *Problem) Suggest(search func() string) *Problem {
+	p.suggest = sync.OnceValue(search)
+	return p
 }
