@@ -26,6 +26,8 @@ type Map = map[string]any
 type Object struct {
 	Data Map
 	Node *yaml.Node
+	// Finder, which may be nil, is for whoever asks for the places of many fields.
+	Finder *yamlpath.Finder
 }
 
 // RefOf returns the name that data gives itself.

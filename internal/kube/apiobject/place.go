@@ -27,7 +27,7 @@ func (o Object) KeyAt(p yamlpath.Path) source.Pos {
 func (o Object) follow(p yamlpath.Path) (key source.Pos, value *yaml.Node) {
 	key, value = source.Of(o.Node), o.Node
 	for _, step := range p {
-		i := step.Index(value)
+		i := o.Finder.Index(value, step)
 		if i < 0 {
 			return key, nil
 		}

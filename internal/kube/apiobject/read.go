@@ -44,11 +44,11 @@ func appendItems(objects []Object, value any, n *yaml.Node) ([]Object, error) {
 	}
 	itemKind, isList := strings.CutSuffix(Text(data, "kind"), "List")
 	if _, hasItems := data["items"]; !isList || !hasItems && itemKind != "" {
-		return append(objects, Object{data, n}), nil
+		return append(objects, Object{Data: data, Node: n}), nil
 	}
 	items, ok := data["items"].([]any)
 	if !ok && data["items"] != nil {
-		return objects, diag.Errorf(Object{data, n}.At(yamlpath.Of("items")), "items: expected a list, found %s", DescribeValue(data["items"]))
+		return objects, diag.Errorf(Object{Node: n}.At(yamlpath.Of("items")), "items: expected a list, found %s", DescribeValue(data["items"]))
 	}
 	itemNodes := node.Items(node.Get(n, "items"))
 	var errs []error

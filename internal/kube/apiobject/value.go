@@ -39,7 +39,7 @@ func Written(n *yaml.Node) (any, error) {
 // It takes its settings from rep, and leaves warnings to the printing.
 func Printed(root *yaml.Node, rep *diag.Reporter) (Object, error) {
 	value, err := printed(root, scalar.Place{}, rep.Fork())
-	return Object{MapAt(value), root}, err
+	return Object{Data: MapAt(value), Node: root}, err
 }
 
 func printed(n *yaml.Node, at scalar.Place, rep *diag.Reporter) (any, error) {

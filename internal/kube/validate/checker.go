@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Level says how much Object checks. Each level includes those before it.
@@ -60,6 +61,7 @@ type checker struct {
 }
 
 func judge(object apiobject.Object, kind *apischema.Kind, level Level, compiled *compiled) verdict {
+	object.Finder = new(yamlpath.Finder)
 	c := &checker{object: object, kind: kind, level: level, compiled: compiled}
 	root := &field{checker: c, schema: kind.Schema, value: object.Data}
 	if level == Rules {

@@ -41,17 +41,20 @@ type Line struct {
 
 // History is the revisions of one object, ready to be asked about.
 type History struct {
-	id     resource.ResId
-	root   thread
-	files  *source.Set
-	others []*resource.Resource
+	id    resource.ResId
+	root  thread
+	files *source.Set
+	// others holds the other objects of the build by their names.
+	others map[objectName]*resource.Resource
 	// pairs holds, for two states of a list, which item is which.
-	pairs map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
+	pairs   map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
+	patches map[*yaml.Node]*patchIndex
+	finder  yamlpath.Finder
 }
 
 // NewHistory reads the revisions of an object. show returns the object as it may be shown.
 func NewHistory(r *resource.Resource, files *source.Set, corrected bool, show func(apiobject.Map) any) *History {
-	h := &History{id: r.Id(), files: files, pairs: map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]{}}
+	h := &History{id: r.Id(), files: files, pairs: map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]{}, patches: map[*yaml.Node]*patchIndex{}}
 	for _, revision := range r.Revisions() {
 		s := state{step: revision.Step}
 		if revision.Node != nil {
@@ -135,7 +138,7 @@ func (h *History) Blame() ([]Line, error) {
 	var walk func(n *yaml.Node, t thread)
 	walk = func(n *yaml.Node, t thread) {
 		for key, value := range node.Entries(n) {
-			walk(value, t.field(key.Value))
+			walk(value, h.field(t, key.Value))
 		}
 		for i, item := range node.Items(n) {
 			walk(item, h.item(t, len(t)-1, i))

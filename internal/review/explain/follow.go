@@ -25,10 +25,12 @@ func (h *History) follow(t thread, s *apischema.Schema, path yamlpath.Path) (end
 		}
 	}
 	// The API server prints a key with dots without brackets, and so do people.
-	for _, key := range t.keysStartingWith(path[0].Key + ".") {
-		if steps := strings.Count(key, ".") + 1; steps <= len(path) && path[:steps].String() == key {
+	for steps := len(path); steps > 1; steps-- {
+		key := path[:steps].String()
+		isPlain := strings.HasPrefix(key, path[0].Key+".") && strings.Count(key, ".") == steps-1
+		if isPlain && slices.ContainsFunc(t, func(then state) bool { return h.finder.Get(then.node, key) != nil }) {
 			schema, _ := s.Field(key)
-			return h.follow(t.field(key), schema, path[steps:])
+			return h.follow(h.field(t, key), schema, path[steps:])
 		}
 	}
 	return end, left
@@ -40,32 +42,18 @@ func (h *History) step(t thread, s *apischema.Schema, step yamlpath.Step) (threa
 		index := -1
 		switch {
 		case len(step.Selector) > 0:
-			index = step.Selector.Index(state.node, s.DefaultKeys()...)
+			index = h.finder.Item(state.node, step.Selector, s.DefaultKeys()...)
 		case node.IsList(state.node):
 			index = step.Index(state.node)
-		case lookup(state.node, step.Key) != nil:
+		case h.lookup(state.node, step.Key) != nil:
 			field, _ := s.Field(step.Key)
-			return t.field(step.Key), field
+			return h.field(t, step.Key), field
 		}
 		if index >= 0 {
 			return h.item(t, i, index), s.Item()
 		}
 	}
 	return nil, nil
-}
-
-// keysStartingWith returns the keys that a map has ever had, the longest first.
-func (t thread) keysStartingWith(prefix string) []string {
-	var keys []string
-	for _, state := range t {
-		for key := range node.Entries(state.node) {
-			if strings.HasPrefix(key.Value, prefix) {
-				keys = append(keys, key.Value)
-			}
-		}
-	}
-	slices.SortStableFunc(keys, func(a, b string) int { return len(b) - len(a) })
-	return keys
 }
 
 // lost is the error for a path that leads to t, and no further with its next step.

@@ -11,10 +11,21 @@ import (
 	"github.com/kply/kply/resource"
 )
 
+// objectName is that of an object, with the place that a reference to it is given too.
+type objectName struct {
+	text string
+	at   source.Pos
+}
+
+func nameOf(root *yaml.Node) *yaml.Node { return node.Get(root, "metadata", "name") }
+
 // Among tells h of the other objects of its build, so that a reference shows
 // every rename that it follows, and not only the last.
 func (h *History) Among(objects []*resource.Resource) *History {
-	h.others = objects
+	h.others = make(map[objectName]*resource.Resource, len(objects))
+	for _, r := range slices.Backward(objects) {
+		h.others[objectName{r.Id().Name, source.Of(nameOf(r.Node()))}] = r
+	}
 	return h
 }
 
@@ -23,16 +34,13 @@ func (h *History) earlierRenames(old, now state) []Step {
 	if now.step.Action != resource.ActionReference || !node.IsScalar(old.node) || !node.IsScalar(now.node) || now.shown != now.value {
 		return nil
 	}
-	nameOf := func(root *yaml.Node) *yaml.Node { return node.Get(root, "metadata", "name") }
-	i := slices.IndexFunc(h.others, func(r *resource.Resource) bool {
-		return r.Id().Name == now.node.Value && source.Of(nameOf(r.Node())) == source.Of(now.node)
-	})
-	if i < 0 {
+	named := h.others[objectName{now.node.Value, source.Of(now.node)}]
+	if named == nil {
 		return nil
 	}
 	var steps []Step
 	last := ""
-	for _, revision := range h.others[i].Revisions() {
+	for _, revision := range named.Revisions() {
 		switch name := nameOf(revision.Node); {
 		case name == nil || name.Value == last || name.Value == now.node.Value:
 		case name.Value == old.node.Value:

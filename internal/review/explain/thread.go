@@ -43,10 +43,10 @@ func (t thread) compacted() thread {
 }
 
 // field returns the thread of a key of a map.
-func (t thread) field(key string) thread {
+func (h *History) field(t thread, key string) thread {
 	child := make(thread, len(t))
 	for i, s := range t {
-		child[i] = state{step: s.step, node: lookup(s.node, key), path: &link{parent: s.path, key: key}}
+		child[i] = state{step: s.step, node: h.lookup(s.node, key), path: &link{parent: s.path, key: key}}
 		child[i].value, child[i].shown = apiobject.Get(s.value, key), shownPart(s.shown, apiobject.Get(s.shown, key))
 	}
 	return child.compacted()
@@ -61,14 +61,14 @@ func shownPart(whole, part any) any {
 }
 
 // lookup also finds what a << that is merged only on output brings in.
-func lookup(m *yaml.Node, key string) *yaml.Node {
-	if value := node.Get(m, key); value != nil {
+func (h *History) lookup(m *yaml.Node, key string) *yaml.Node {
+	if value := h.finder.Get(m, key); value != nil {
 		return value
 	}
-	merged := node.Get(m, "<<")
+	merged := h.finder.Get(m, "<<")
 	for _, from := range append(node.Items(merged), merged) {
-		if node.IsMap(from) && lookup(from, key) != nil {
-			return lookup(from, key)
+		if node.IsMap(from) && h.lookup(from, key) != nil {
+			return h.lookup(from, key)
 		}
 	}
 	return nil

@@ -33,9 +33,11 @@ func (s Step) Index(n *yaml.Node) int {
 // Index returns the first item of a list that s fits, or -1. An item that lacks a
 // field has it as in defaults.
 func (s Selector) Index(list *yaml.Node, defaults ...Field) int {
-	return slices.IndexFunc(node.Items(list), func(item *yaml.Node) bool {
-		return !slices.ContainsFunc(s, func(field Field) bool { return !field.isIn(item, defaults) })
-	})
+	return slices.IndexFunc(node.Items(list), func(item *yaml.Node) bool { return s.fits(item, defaults) })
+}
+
+func (s Selector) fits(item *yaml.Node, defaults []Field) bool {
+	return !slices.ContainsFunc(s, func(field Field) bool { return !field.isIn(item, defaults) })
 }
 
 func (f Field) isIn(item *yaml.Node, defaults []Field) bool {
