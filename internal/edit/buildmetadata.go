@@ -23,7 +23,7 @@ func BuildMetadataOptions() []string {
 func (f *File) AddBuildMetadata(list string) error {
 	options, err := parseOptions(list)
 	for _, option := range options {
-		if listed := findText(f.root, option, buildMetadata); listed != nil {
+		if listed := itemsByKey(f.root, valueOf, buildMetadata)[option]; listed != nil {
 			return diag.Errorf(source.Of(listed), "%s is already listed", option)
 		}
 		f.root = withTexts(f.root, buildMetadata, option)
@@ -36,7 +36,7 @@ func (f *File) SetBuildMetadata(list string) error {
 	options, err := parseOptions(list)
 	var items []*yaml.Node
 	for _, option := range options {
-		items = append(items, cmp.Or(findText(f.root, option, buildMetadata), newText(option)))
+		items = append(items, cmp.Or(itemsByKey(f.root, valueOf, buildMetadata)[option], newText(option)))
 	}
 	f.root = withItems(f.root, buildMetadata, items)
 	return err

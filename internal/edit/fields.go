@@ -7,6 +7,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ func field(m *yaml.Node, name string) *yaml.Node {
 }
 
 func textOf(m *yaml.Node, name string) string { return node.Text(field(m, name)) }
+
+func valueOf(item *yaml.Node) string { return node.Text(item) }
 
 func itemsOf(m *yaml.Node, name string) []*yaml.Node { return node.Items(field(m, name)) }
 
@@ -135,16 +138,38 @@ func withoutItems(m *yaml.Node, name string, unwanted func(item *yaml.Node) bool
 	return withItems(m, name, slices.DeleteFunc(slices.Clone(itemsOf(m, name)), unwanted))
 }
 
-// findText returns the item of some list fields that is the given string, or nil.
-func findText(m *yaml.Node, text string, names ...string) *yaml.Node {
+// itemsByKey returns the items of some list fields: for each key, the first that has it.
+func itemsByKey(m *yaml.Node, key func(item *yaml.Node) string, names ...string) map[string]*yaml.Node {
+	items := map[string]*yaml.Node{}
 	for _, name := range names {
 		for _, item := range itemsOf(m, name) {
-			if node.Text(item) == text {
-				return item
-			}
+			items[key(item)] = cmp.Or(items[key(item)], item)
 		}
 	}
-	return nil
+	return items
+}
+
+// withOnly removes from some list fields the items whose keys have been deleted from the result of itemsByKey.
+func withOnly(m *yaml.Node, left map[string]*yaml.Node, key func(item *yaml.Node) string, names ...string) *yaml.Node {
+	for _, name := range names {
+		m = withoutItems(m, name, func(item *yaml.Node) bool { return left[key(item)] == nil })
+	}
+	return m
+}
+
+// lastOfEach drops the items whose key comes again later.
+func lastOfEach[T any](items []T, key func(T) string) []T {
+	left := map[string]int{}
+	for _, item := range items {
+		left[key(item)]++
+	}
+	var last []T
+	for _, item := range items {
+		if left[key(item)]--; left[key(item)] == 0 {
+			last = append(last, item)
+		}
+	}
+	return last
 }
 
 // renamed returns m with another name for a field, which keeps its place and its comments.

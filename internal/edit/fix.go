@@ -49,11 +49,12 @@ func (f *File) Fix() ([]string, error) {
 
 func (f *File) checkLabelsDiffer() error {
 	common := pairsOf(f.root, "commonLabels")
+	indexes := pairIndexes(common)
 	var errs []error
 	for _, entry := range itemsOf(f.root, "labels") {
 		for key := range node.Entries(pairsOf(entry, "pairs")) {
-			if i := pairIndex(common, keyText(key)); i >= 0 {
-				errs = append(errs, diag.Errorf(source.Of(common.Content[i]), "label %q is under both commonLabels and labels", key.Value).
+			if i := indexes[keyText(key)]; i > 0 {
+				errs = append(errs, diag.Errorf(source.Of(common.Content[i-1]), "label %q is under both commonLabels and labels", key.Value).
 					Also(source.Of(key), "the other is here").Hint("remove one of them"))
 			}
 		}

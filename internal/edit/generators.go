@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -162,7 +163,7 @@ func (f *File) SetGenerated(g Generated, literals []string, namespace string) er
 	entries := itemsOf(f.root, string(g.In))
 	i := slices.IndexFunc(entries, g.is)
 	if i < 0 {
-		return f.notListed(g)
+		return f.notListed(g, itemsByKey(f.root, nameOf, string(g.In)))
 	}
 	entry := entries[i]
 	if len(literals) > 0 {
@@ -181,27 +182,28 @@ func (f *File) SetGenerated(g Generated, literals []string, namespace string) er
 
 // withLiterals returns the literals of entry with new values, and the last of any that repeat a key.
 func withLiterals(entry *yaml.Node, literals []string) ([]*yaml.Node, error) {
-	var items []*yaml.Node
-	var keys []string
 	for _, item := range itemsOf(entry, "literals") {
-		key, err := settableKey(node.Text(item))
-		if err != nil {
+		if _, err := settableKey(node.Text(item)); err != nil {
 			return nil, diag.At(source.Of(item), err)
 		}
-		if i := slices.Index(keys, key); i >= 0 {
-			items, keys = slices.Delete(items, i, i+1), slices.Delete(keys, i, i+1)
-		}
-		items, keys = append(items, item), append(keys, key)
+	}
+	literalKey := func(item *yaml.Node) string {
+		key, _, _ := strings.Cut(item.Value, "=")
+		return key
+	}
+	items, indexes := lastOfEach(itemsOf(entry, "literals"), literalKey), map[string]int{}
+	for i, item := range items {
+		indexes[literalKey(item)] = i
 	}
 	for _, literal := range literals {
 		key, err := settableKey(literal)
 		if err != nil {
 			return nil, err
 		}
-		switch i := slices.Index(keys, key); {
-		case i < 0:
+		switch i, ok := indexes[key]; {
+		case !ok:
 			return nil, diag.Errorf(source.Of(entry), "%q has no literal with the key %q", nameOf(entry), key).
-				Hint(`"edit add" adds keys`).Hint(diag.DidYouMean(key, keys))
+				Hint(`"edit add" adds keys`).Hint(diag.DidYouMean(key, slices.Sorted(maps.Keys(indexes))))
 		case items[i].Value != literal:
 			items[i] = node.String(source.Of(items[i]), literal)
 		}
@@ -220,32 +222,37 @@ func settableKey(literal string) (string, error) {
 
 // RemoveGenerated removes the objects whose names g.Name lists with commas. One at least must be there.
 func (f *File) RemoveGenerated(g Generated) error {
-	start := f.root
-	var missing []error
+	named := itemsByKey(f.root, nameOf, string(g.In))
+	unwanted, found := map[string]bool{}, map[string]bool{}
 	for name := range strings.SplitSeq(g.Name, ",") {
-		one := Generated{g.In, name, g.Namespace}
-		if !slices.ContainsFunc(itemsOf(start, string(g.In)), one.is) {
-			missing = append(missing, f.notListed(one))
-		}
-		f.root = withoutItems(f.root, string(g.In), one.is)
+		unwanted[name] = true
 	}
-	if f.root == start {
+	var missing []error
+	rest := withoutItems(f.root, string(g.In), func(entry *yaml.Node) bool {
+		name := nameOf(entry)
+		goes := unwanted[name] && Generated{g.In, name, g.Namespace}.is(entry)
+		found[name] = found[name] || goes
+		return goes
+	})
+	for name := range strings.SplitSeq(g.Name, ",") {
+		if !found[name] {
+			missing = append(missing, f.notListed(Generated{g.In, name, g.Namespace}, named))
+		}
+	}
+	if rest == f.root {
 		return errors.Join(missing...)
 	}
+	f.root = rest
 	for _, err := range missing {
 		f.note(nil, "%v", err)
 	}
 	return nil
 }
 
-func (f *File) notListed(g Generated) error {
+func (f *File) notListed(g Generated, named map[string]*yaml.Node) error {
 	problem := diag.Errorf(f.place(string(g.In)), "%s has no %q in the namespace %q", g.In, g.Name, cmp.Or(g.Namespace, "default"))
-	var names []string
-	for _, entry := range itemsOf(f.root, string(g.In)) {
-		if nameOf(entry) == g.Name {
-			return problem.Also(source.Of(entry), "this one is in another namespace").Hint("name that with --namespace")
-		}
-		names = append(names, nameOf(entry))
+	if entry := named[g.Name]; entry != nil {
+		return problem.Also(source.Of(entry), "this one is in another namespace").Hint("name that with --namespace")
 	}
-	return problem.Hint(diag.DidYouMean(g.Name, names))
+	return problem.Suggest(func() string { return diag.DidYouMean(g.Name, slices.Sorted(maps.Keys(named))) })
 }

@@ -1,9 +1,7 @@
 package edit
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +21,9 @@ func (f *File) SetImages(args []string) error {
 		if err != nil {
 			return err
 		}
-		images = append(slices.DeleteFunc(images, func(earlier editargs.Image) bool { return earlier.Name == parsed.Name }), parsed)
+		images = append(images, parsed)
 	}
+	images = lastOfEach(images, func(i editargs.Image) string { return i.Name })
 	if older := itemsOf(f.root, "imageTags"); len(older) > 0 {
 		f.root = folded(f.root, "imageTags", "images", older)
 	}
@@ -33,28 +32,27 @@ func (f *File) SetImages(args []string) error {
 		list.update(wanted.Name, func(entry *yaml.Node) *yaml.Node { return withImage(entry, wanted) })
 	}
 	// A star that is in the file is no more a value than one in an argument.
-	for i, entry := range list {
+	for i, entry := range list.entries {
 		for _, name := range [...]string{"newName", "newTag", "digest"} {
 			if textOf(entry, name) == editargs.Keep {
-				list[i] = without(without(list[i], name), "tagSuffix")
+				list.entries[i] = without(without(list.entries[i], name), "tagSuffix")
 			}
 		}
 	}
-	f.root = withItems(f.root, "images", list.inBuildOrder(imagesInteract))
+	f.root = withItems(f.root, "images", list.inBuildOrder(imagesInteracting))
 	return nil
 }
 
 // RemoveImages removes the entries of images that have the given names.
 func (f *File) RemoveImages(names []string) error {
+	at, left := keyOf(f.root, "images"), itemsByKey(f.root, nameOf, "images", "imageTags")
 	for _, name := range names {
-		before := f.root
-		for _, field := range []string{"images", "imageTags"} {
-			f.root = withoutItems(f.root, field, func(entry *yaml.Node) bool { return nameOf(entry) == name })
+		if left[name] == nil {
+			f.note(at, "%q matches nothing under images", name)
 		}
-		if f.root == before {
-			f.note(keyOf(f.root, "images"), "%q matches nothing under images", name)
-		}
+		delete(left, name)
 	}
+	f.root = withOnly(f.root, left, nameOf, "images", "imageTags")
 	return nil
 }
 
@@ -65,32 +63,6 @@ func withImage(entry *yaml.Node, i editargs.Image) *yaml.Node {
 		}
 	}
 	return entry
-}
-
-// imagesInteract reports whether b could match an image that a matches or makes.
-// A name is a regular expression, and may hold a tag.
-func imagesInteract(a, b *yaml.Node) bool {
-	isSpecial := func(r rune) bool { return r != '.' && regexp.QuoteMeta(string(r)) != string(r) }
-	if strings.ContainsFunc(nameOf(b), isSpecial) {
-		return true
-	}
-	return couldOverlap(nameOf(a), nameOf(b)) || couldOverlap(cmp.Or(textOf(a, "newName"), nameOf(a)), nameOf(b))
-}
-
-// couldOverlap compares two image names up to their tags. A dot is any character.
-func couldOverlap(a, b string) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	for i := range len(a) {
-		if a[i] == ':' && b[i] == ':' && !strings.Contains(a[i:], "/") || a[i] == '@' && b[i] == '@' {
-			return true
-		}
-		if a[i] != b[i] && a[i] != '.' && b[i] != '.' {
-			return strings.IndexByte(":@", a[i]) >= 0 && strings.IndexByte(":@", b[i]) >= 0
-		}
-	}
-	return len(a) == len(b) || b[len(a)] == ':' || b[len(a)] == '@'
 }
 
 // SetReplicas sets an entry of replicas for each NAME=COUNT argument.
@@ -109,56 +81,62 @@ func (f *File) SetReplicas(args []string) error {
 			return with(entry, "count", node.Scalar(source.Pos{}, node.TagInt, number))
 		})
 	}
-	// An object answers to its name both with and without a base's prefix and suffix.
-	interact := func(a, b *yaml.Node) bool { return strings.Contains(nameOf(a), nameOf(b)) }
-	f.root = withItems(f.root, "replicas", list.inBuildOrder(interact))
+	f.root = withItems(f.root, "replicas", list.inBuildOrder(replicasInteracting))
 	return nil
 }
 
 // A namedList is a list that kustomize's edit leaves sorted by name, with the
 // first entry of each name.
-type namedList []*yaml.Node
+type namedList struct {
+	entries   []*yaml.Node
+	indexes   map[string]int
+	wasSorted bool
+}
 
 func nameOf(entry *yaml.Node) string { return textOf(entry, "name") }
 
 func byName(a, b *yaml.Node) int { return strings.Compare(nameOf(a), nameOf(b)) }
 
-func namedListOf(entries []*yaml.Node) namedList {
-	var list namedList
+func namedListOf(entries []*yaml.Node) *namedList {
+	l := &namedList{indexes: map[string]int{}}
 	for _, entry := range entries {
-		if list.index(nameOf(entry)) < 0 {
-			list = append(list, entry)
-		}
+		l.add(entry)
 	}
-	return list
+	l.wasSorted = slices.IsSortedFunc(l.entries, byName)
+	return l
 }
 
-func (l *namedList) index(name string) int {
-	return slices.IndexFunc(*l, func(entry *yaml.Node) bool { return nameOf(entry) == name })
+// add appends an entry unless its name is taken, and returns the index of that name.
+func (l *namedList) add(entry *yaml.Node) int {
+	i, taken := l.indexes[nameOf(entry)]
+	if !taken {
+		i = len(l.entries)
+		l.entries, l.indexes[nameOf(entry)] = append(l.entries, entry), i
+	}
+	return i
 }
 
-// update changes the entry of a name. A new one keeps a sorted list sorted, and otherwise goes last.
+// update changes the entry of a name, which may be new.
 func (l *namedList) update(name string, change func(entry *yaml.Node) *yaml.Node) {
-	i := l.index(name)
-	if i < 0 {
-		entry := withText(newMap(), "name", name)
-		if i = len(*l); slices.IsSortedFunc(*l, byName) {
-			i, _ = slices.BinarySearchFunc(*l, entry, byName)
-		}
-		*l = slices.Insert(*l, i, entry)
-	}
-	(*l)[i] = change((*l)[i])
+	i := l.add(withText(newMap(), "name", name))
+	l.entries[i] = change(l.entries[i])
 }
 
-// inBuildOrder returns the entries in an order that builds what the sorted list
-// does. That is the user's order, unless it differs for two entries that interact.
-func (l *namedList) inBuildOrder(interact func(a, b *yaml.Node) bool) []*yaml.Node {
-	for i, a := range *l {
-		for _, b := range (*l)[i+1:] {
-			if byName(a, b) > 0 && (interact(a, b) || interact(b, a)) {
-				return slices.SortedFunc(slices.Values(*l), byName)
-			}
+// inBuildOrder returns the entries in an order that builds what the sorted list does.
+// A list that was sorted stays so. Any other keeps the user's order, with new entries
+// last, unless that differs for two entries that interact.
+func (l *namedList) inBuildOrder(interacting func(entries []*yaml.Node) func(i int) []int) []*yaml.Node {
+	if l.wasSorted || l.orderMatters(interacting(l.entries)) {
+		return slices.SortedFunc(slices.Values(l.entries), byName)
+	}
+	return l.entries
+}
+
+func (l *namedList) orderMatters(others func(i int) []int) bool {
+	for i := range l.entries {
+		if slices.ContainsFunc(others(i), func(j int) bool { return byName(l.entries[min(i, j)], l.entries[max(i, j)]) > 0 }) {
+			return true
 		}
 	}
-	return *l
+	return false
 }

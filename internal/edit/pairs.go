@@ -74,23 +74,21 @@ func (f *File) AddLabelsWithoutSelector(args []string, templates, force bool) er
 // RemovePairs removes the keys of a comma-separated list. Unless lenient is set, each must be there.
 func (f *File) RemovePairs(from Metadata, list string, lenient bool) error {
 	old := pairsOf(f.root, string(from))
-	pairs := old
+	left := pairIndexes(old)
+	rest := func() *yaml.Node {
+		return withoutKeys(old, func(key *yaml.Node) bool { return left[keyText(key)] == 0 })
+	}
 	for name := range strings.SplitSeq(list, ",") {
 		if name == "" {
 			return errors.New("expected keys with commas between them, found an empty key")
 		}
-		rest := withoutKeys(pairs, func(key *yaml.Node) bool { return keyText(key) == name })
-		if rest == pairs && !lenient {
-			var keys []string
-			for key := range node.Entries(pairs) {
-				keys = append(keys, key.Value)
-			}
+		if left[name] == 0 && !lenient {
 			return diag.Errorf(f.place(string(from)), "%s has no key %q", from, name).
-				Hint("pass --ignore-non-existence if that is as it should be").Hint(diag.DidYouMean(name, keys))
+				Hint("pass --ignore-non-existence if that is as it should be").Hint(diag.DidYouMean(name, node.Keys(rest())))
 		}
-		pairs = rest
+		delete(left, name)
 	}
-	if pairs != old {
+	if pairs := rest(); pairs != old {
 		f.root = withPairs(f.root, string(from), pairs)
 	}
 	return nil
@@ -99,26 +97,25 @@ func (f *File) RemovePairs(from Metadata, list string, lenient bool) error {
 // withArguments returns m with KEY:VALUE arguments in a map field.
 func withArguments(m *yaml.Node, name string, args []string, force bool) (*yaml.Node, error) {
 	old := pairsOf(m, name)
-	pairs := old
+	content, indexes := slices.Clone(old.Content), pairIndexes(old)
 	for _, arg := range args {
 		key, value, ok := editargs.ParsePair(arg)
 		if !ok {
 			return nil, fmt.Errorf("expected KEY:VALUE for %s, found nothing before the colon", name)
 		}
-		if i := pairIndex(old, key); i >= 0 && !force {
-			return nil, diag.Errorf(source.Of(old.Content[i]), "%s already has the key %q", name, key).Hint("pass --force to overwrite it")
-		}
-		switch i := pairIndex(pairs, key); {
-		case i < 0:
-			pairs = node.WithContent(pairs, slices.Concat(pairs.Content, []*yaml.Node{newText(key), newText(value)}))
-		case node.Text(pairs.Content[i+1]) != value:
-			pairs = node.WithChild(pairs, i+1, newText(value))
+		switch i := indexes[key]; {
+		case i == 0:
+			content, indexes[key] = append(content, newText(key), newText(value)), len(content)+1
+		case i < len(old.Content) && !force:
+			return nil, diag.Errorf(source.Of(old.Content[i-1]), "%s already has the key %q", name, key).Hint("pass --force to overwrite it")
+		case node.Text(content[i]) != value:
+			content[i] = newText(value)
 		}
 	}
-	if pairs == old {
+	if slices.Equal(content, old.Content) {
 		return m, nil
 	}
-	return withPairs(m, name, pairs), nil
+	return withPairs(m, name, node.WithContent(old, content)), nil
 }
 
 // keyText returns the string that a key stands for: "true" for an unquoted yes.
@@ -130,14 +127,13 @@ func keyText(key *yaml.Node) string {
 	return text
 }
 
-// pairIndex returns the place in pairs.Content of the last key of that name, or -1.
-func pairIndex(pairs *yaml.Node, name string) int {
-	for i := len(pairs.Content) - 2; i >= 0; i -= 2 {
-		if keyText(pairs.Content[i]) == name {
-			return i
-		}
+// pairIndexes returns the place in pairs.Content of the last value under each key. None is 0.
+func pairIndexes(pairs *yaml.Node) map[string]int {
+	indexes := map[string]int{}
+	for i := 1; i < len(pairs.Content); i += 2 {
+		indexes[keyText(pairs.Content[i-1])] = i
 	}
-	return -1
+	return indexes
 }
 
 // pairsOf returns a map field, which is never nil. Unlike any other field, it
@@ -149,12 +145,12 @@ func pairsOf(m *yaml.Node, name string) *yaml.Node {
 	}
 	spelling := keyOf(m, name).Value
 	weaker := withoutKeys(m, func(key *yaml.Node) bool { return key.Value == spelling })
-	for key, value := range node.Entries(pairsOf(weaker, name)) {
-		if pairIndex(field(m, name), keyText(key)) < 0 {
-			pairs = node.WithContent(pairs, slices.Concat(pairs.Content, []*yaml.Node{key, value}))
-		}
+	own := pairIndexes(pairs)
+	inherited := withoutKeys(pairsOf(weaker, name), func(key *yaml.Node) bool { return own[keyText(key)] > 0 })
+	if len(inherited.Content) == 0 {
+		return pairs
 	}
-	return pairs
+	return node.WithContent(pairs, slices.Concat(pairs.Content, inherited.Content))
 }
 
 // withPairs sets a map field to what was derived from pairsOf. Taking the last key out removes it.

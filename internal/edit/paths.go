@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,7 +15,6 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
 )
 
 // AddResources lists the files and folders that patterns match, and URLs, under
@@ -31,16 +31,18 @@ func (f *File) AddResources(patterns []string, verify bool) (err error) {
 
 // AddBases lists the paths of a comma-separated list under resources.
 func (f *File) AddBases(list string) error {
-	for base := range strings.SplitSeq(list, ",") {
+	bases, listed := strings.Split(list, ","), itemsByKey(f.root, valueOf, "resources", "bases")
+	for _, base := range bases {
 		if !exists(base) {
 			return diag.Errorf(source.Pos{}, "%q does not exist", redact.Text(base)).
 				Hint(`"edit add resource" takes patterns and URLs`)
 		}
-		if listed := findText(f.root, base, "resources", "bases"); listed != nil {
-			return diag.Errorf(source.Of(listed), "%q is already listed", base)
+		if item := listed[base]; item != nil {
+			return diag.Errorf(source.Of(item), "%q is already listed", base)
 		}
-		f.addPaths([]string{base}, "resources", "bases")
+		listed[base] = newText(base)
 	}
+	f.addPaths(bases, "resources", "bases")
 	return nil
 }
 
@@ -88,31 +90,38 @@ func (f *File) addPaths(paths []string, names ...string) {
 			last = name
 		}
 	}
+	var added []string
+	listed := itemsByKey(f.root, valueOf, names...)
 	for _, entry := range paths {
-		if listed := findText(f.root, entry, names...); listed != nil {
-			f.note(listed, "%q is already listed", redact.Text(entry))
+		if item := listed[entry]; item != nil {
+			f.note(item, "%q is already listed", redact.Text(entry))
 		} else {
-			f.root = withTexts(f.root, last, entry)
+			added, listed[entry] = append(added, entry), newText(entry)
 		}
 	}
+	f.root = withTexts(f.root, last, added...)
 }
 
 func (f *File) removePaths(patterns []string, names ...string) error {
+	left := itemsByKey(f.root, valueOf, names...)
 	for _, pattern := range patterns {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return badPattern(pattern)
 		}
-		before := f.root
-		for _, name := range names {
-			f.root = withoutItems(f.root, name, func(item *yaml.Node) bool {
-				matches, _ := path.Match(pattern, node.Text(item)) // The pattern has been checked.
+		before := len(left)
+		if strings.ContainsAny(pattern, `*?[\`) {
+			maps.DeleteFunc(left, func(entry string, _ *yaml.Node) bool {
+				matches, _ := path.Match(pattern, entry) // The pattern has been checked.
 				return matches
 			})
+		} else {
+			delete(left, pattern)
 		}
-		if f.root == before {
+		if len(left) == before {
 			f.note(keyOf(f.root, names[0]), "%q matches nothing under %s", redact.Text(pattern), names[0])
 		}
 	}
+	f.root = withOnly(f.root, left, valueOf, names...)
 	return nil
 }
 

@@ -152,6 +152,9 @@ func (w *writer) commentsIn(e *entry) string {
 
 // commentLines returns the lines between two offsets that hold only a comment.
 func (w *writer) commentLines(from, to int) string {
+	if !strings.Contains(w.text.slice(from, to), "#") {
+		return "" // This spares each entry in brackets a search for the ends of its line.
+	}
 	var all strings.Builder
 	for at := from; at < to; at = w.text.next(at) {
 		if line := w.text.slice(at, w.text.next(at)); w.text.column(at) == 0 && isComment(line) {

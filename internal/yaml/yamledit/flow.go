@@ -130,8 +130,8 @@ func (w *writer) spacing(e *entry) string {
 
 // above returns the comments and blank lines before e, up to the last line break.
 func (w *writer) above(e *entry) string {
-	if start := w.text.start(e.start); start > e.gap {
-		return w.text.slice(e.gap, w.text.end(w.text.previous(start)))
+	if hasBreak(w.text.slice(e.gap, e.start)) {
+		return w.text.slice(e.gap, w.text.end(w.text.previous(w.text.start(e.start))))
 	}
 	return ""
 }

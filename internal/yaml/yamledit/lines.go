@@ -67,7 +67,10 @@ func (t lines) previous(at int) int {
 func (t lines) column(at int) int { return at - t.start(at) }
 
 // startsLine reports whether only white space comes before at on its line.
-func (t lines) startsLine(at int) bool { return t.skip(t.start(at), " \t") >= at }
+func (t lines) startsLine(at int) bool {
+	last, size := utf8.DecodeLastRuneInString(strings.TrimRight(string(t[:at]), " \t"))
+	return size == 0 || strings.ContainsRune(breaks, last)
+}
 
 // isMarker reports whether a document starts or ends here with marker.
 func (t lines) isMarker(at int, marker string) bool {

@@ -31,13 +31,13 @@ func styleOf(text lines, root *span) style {
 	var maps, lists, items []int
 	root.walk(func(s *span) {
 		for _, e := range s.entries {
-			if len(e.value.entries) == 0 {
+			if len(e.value.entries) == 0 || e.inBrackets && !text.startsLine(e.start) {
 				continue
 			}
 			inner := e.value.entries[0].start
 			depth := text.column(inner) - text.column(e.start)
 			switch {
-			case e.inBrackets && text.startsLine(e.start) && text.startsLine(inner) && depth > 0:
+			case e.inBrackets && text.startsLine(inner) && depth > 0:
 				maps = append(maps, depth)
 			case !e.value.isBlockCollection():
 			case e.key == nil:
