@@ -1,0 +1,124 @@
+package kply_test
+
+import (
+	"context"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/kply/kply/internal/testing/peer"
+)
+
+// A shape is a command line with its input, both of which can be made at any size.
+//
+// In the text of either, what stands between « and » is repeated, with its number for each #.
+// So is a file that has a # in its name.
+type shape struct {
+	name string
+	// size is the smaller of the two.
+	size    int
+	command string
+	// status is the exit status that shows the command to have done the work that is meant.
+	status int
+	files  files
+	// committed, if set, is what git holds in place of some of the files.
+	committed files
+}
+
+type files map[string]string
+
+func (f files) and(others files) files {
+	all := maps.Clone(f)
+	maps.Copy(all, others)
+	return all
+}
+
+// BenchmarkGrowth runs each shape at one size and at ten times that, and reports the ratio
+// of the CPU times. That is to stay under 15, but for the shapes that are named as limits.
+func BenchmarkGrowth(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "kply")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "./cmd/kply").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	for _, s := range slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), renderShapes()) {
+		b.Run(s.name, func(b *testing.B) {
+			var small, large time.Duration
+			for b.Loop() {
+				small += s.cost(b, program, s.size)
+				large += s.cost(b, program, 10*s.size)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(large.Milliseconds())/float64(b.N), "large-ms")
+			b.ReportMetric(float64(large)/float64(small), "large/small")
+		})
+	}
+}
+
+func (s shape) cost(b *testing.B, program string, size int) time.Duration {
+	b.Helper()
+	dir := s.write(b, size)
+	ctx, cancel := context.WithTimeout(b.Context(), 10*time.Second)
+	defer cancel()
+	var messages strings.Builder
+	cmd := exec.CommandContext(ctx, program, strings.Fields(atSize(s.command, size))...)
+	cmd.Dir, cmd.Stderr = dir, &messages
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != s.status {
+		b.Fatalf("at size %d, expected status %d: %v\n%.600s", size, s.status, err, messages.String())
+	}
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
+// write returns a new folder that holds the input.
+func (s shape) write(b *testing.B, size int) string {
+	b.Helper()
+	dir := b.TempDir()
+	if s.committed != nil {
+		s.files.and(s.committed).write(b, dir, size)
+		for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a"} {
+			cmd := exec.CommandContext(b.Context(), peer.Require(b, "git"), strings.Fields(args)...)
+			if cmd.Dir = dir; cmd.Run() != nil {
+				b.Fatalf("git %s failed", args)
+			}
+		}
+	}
+	s.files.write(b, dir, size)
+	return dir
+}
+
+func (f files) write(b *testing.B, dir string, size int) {
+	b.Helper()
+	for name, text := range f {
+		text, copies := atSize(text, size), 1
+		if strings.Contains(name, "#") {
+			copies = size
+		}
+		for i := range copies {
+			path := filepath.Join(dir, withNumber(name, i))
+			if os.MkdirAll(filepath.Dir(path), 0o750) != nil || os.WriteFile(path, []byte(withNumber(text, i)), 0o600) != nil {
+				b.Fatalf("cannot write %s", path)
+			}
+		}
+	}
+}
+
+func atSize(text string, size int) string {
+	var out strings.Builder
+	for text != "" {
+		var once, repeated string
+		once, text, _ = strings.Cut(text, "«")
+		repeated, text, _ = strings.Cut(text, "»")
+		out.WriteString(once)
+		for i := range size {
+			out.WriteString(withNumber(repeated, i))
+		}
+	}
+	return out.String()
+}
+
+func withNumber(text string, i int) string { return strings.ReplaceAll(text, "#", strconv.Itoa(i)) }
