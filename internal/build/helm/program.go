@@ -37,7 +37,7 @@ type Program struct {
 	// supported is set once the program has shown a version that will do.
 	supported atomic.Bool
 	// rendered holds the outcome of each Template, by its key.
-	rendered memo.Map[string, outcome]
+	rendered memo.Results[string, []byte]
 }
 
 // inScratch gives work a folder that is gone afterwards, and a way to run helm.

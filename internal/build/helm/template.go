@@ -87,28 +87,22 @@ func (o Options) args() []string {
 	return withSwitch(args, "--skip-schema-validation", o.SkipSchemaValidation)
 }
 
-type outcome struct {
-	output []byte
-	err    error
-}
-
 // Template returns what helm prints, which must not be written. A Program runs
 // helm once for each Key. With quiet, it does not run it with --debug.
 func (p *Program) Template(ctx context.Context, t Template, quiet bool) ([]byte, error) {
-	result := p.rendered.Get(t.Key(), func() (result outcome, keep bool) {
-		result.err = p.inScratch(ctx, "", func(dir string, run runner) error {
+	return p.rendered.Get(ctx, t.Key(), func() (output []byte, err error) {
+		err = p.inScratch(ctx, "", func(dir string, run runner) error {
 			args, err := t.write(dir)
 			if err != nil {
 				return err
 			}
-			if result.output, err = run(withSwitch(args, "--debug", p.Debug && !quiet)...); err != nil && strings.Contains(err.Error(), dir) {
+			if output, err = run(withSwitch(args, "--debug", p.Debug && !quiet)...); err != nil && strings.Contains(err.Error(), dir) {
 				return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
 			}
 			return err
 		})
-		return result, ctx.Err() == nil
+		return output, err
 	})
-	return result.output, result.err
 }
 
 // write puts what helm reads into a folder, and returns helm's arguments.

@@ -44,11 +44,6 @@ type copying struct {
 	asNamed bool
 }
 
-type generatedTree struct {
-	tree *sourcetree.Tree
-	err  error
-}
-
 // generate makes a tree of copies, once for all the units that use it.
 func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref reference, copies []copying) (*sourcetree.Tree, error) {
 	key := []byte(ref.String())
@@ -60,20 +55,20 @@ func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref referenc
 		run.DependOn(each.tree, base)
 		key = fmt.Appendf(key, "\n%p %q %q %q %q", each.tree, each.from, each.to, each.exclude, each.strategy)
 	}
-	generated := c.generated.Get(string(key), func() (g generatedTree, keep bool) {
+	return c.generated.Get(ctx, string(key), func() (_ *sourcetree.Tree, err error) {
 		w := treeWriter{run: run, tree: &sourcetree.Tree{
 			Label: ref.key() + "//", Originals: map[string]string{}, Ignores: func(string) bool { return false },
 		}}
-		w.tree.Root, g.err = run.Scratch(ctx)
+		if w.tree.Root, err = run.Scratch(ctx); err != nil {
+			return nil, err
+		}
 		for _, each := range copies {
-			if g.err == nil {
-				g.err = diag.At(each.at, w.copy(ctx, each))
+			if err := w.copy(ctx, each); err != nil {
+				return nil, diag.At(each.at, err)
 			}
 		}
-		g.tree = w.tree
-		return g, ctx.Err() == nil
+		return w.tree, nil
 	})
-	return generated.tree, generated.err
 }
 
 func (c copying) isGlob() bool { return !c.asNamed && strings.ContainsAny(c.from, "*?[{") }

@@ -45,7 +45,7 @@ type Controller struct {
 	since29   bool
 	artifacts memo.Map[artifactKey, *sourcetree.Tree]
 	// generated holds the trees of copies, by a fingerprint of their rules and sources.
-	generated memo.Map[string, generatedTree]
+	generated memo.Results[string, *sourcetree.Tree]
 }
 
 // New returns a Controller for one rendering.

@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -47,10 +48,10 @@ type Session struct {
 	Fetch bool
 
 	used     atomic.Bool
-	stores   outcomes[string, *store]
-	vendored outcomes[*pin, string]
-	fetched  outcomes[caller, origin]
-	files    outcomes[string, []byte]
+	stores   memo.Results[string, *store]
+	vendored memo.Results[*pin, string]
+	fetched  memo.Results[caller, origin]
+	files    memo.Results[string, []byte]
 }
 
 // Resolver returns the Resolver for builds of the folder tree.
@@ -67,7 +68,7 @@ func (s *Session) Resolver(tree string) *Resolver {
 		if dir = findLock(dir); dir == "" {
 			return nil, nil
 		}
-		return s.stores.do(context.Background(), dir, func() (*store, error) { return openStore(dir) })
+		return s.stores.Get(context.Background(), dir, func() (*store, error) { return openStore(dir) })
 	})}
 }
 
@@ -112,7 +113,7 @@ func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 		if _, err := r.store(); err != nil {
 			return nil, err
 		}
-		data, err := r.session.files.do(ctx, address, func() ([]byte, error) { return download(ctx, address) })
+		data, err := r.session.files.Get(ctx, address, func() ([]byte, error) { return download(ctx, address) })
 		if err != nil {
 			return nil, request.cannotFetch(err)
 		}
@@ -176,7 +177,7 @@ func (r *Resolver) resolve(ctx context.Context, request request) (origin, error)
 		return r.vendoring.resolve(ctx, r, request)
 	}
 	if r.session.Fetch && r.pinOf(request) == nil {
-		return r.session.fetched.do(ctx, request.caller(), func() (origin, error) { return fetchCached(ctx, request) })
+		return r.session.fetched.Get(ctx, request.caller(), func() (origin, error) { return fetchCached(ctx, request) })
 	}
 	return r.fromVendor(ctx, request)
 }
@@ -191,7 +192,7 @@ func (r *Resolver) fromVendor(ctx context.Context, request request) (origin, err
 		return origin{}, problem.Hint("run `" + r.VendorCommand() + "`, or build with --fetch")
 	}
 	s, _ := r.store()
-	dir, err := r.session.vendored.do(ctx, p, func() (string, error) {
+	dir, err := r.session.vendored.Get(ctx, p, func() (string, error) {
 		c, err := s.read(p)
 		switch {
 		case err != nil:

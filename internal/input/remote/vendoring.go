@@ -10,6 +10,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -25,7 +26,7 @@ type vendoring struct {
 	supplied string
 
 	session Session
-	fetches outcomes[identity, *origin]
+	fetches memo.Results[identity, *origin]
 	// read holds the paths that finished walks read, and entriesRead the names in
 	// the vendor folder that they lie under.
 	read, entriesRead map[string]bool
@@ -81,7 +82,7 @@ func (v *vendoring) resolve(ctx context.Context, r *Resolver, request request) (
 			return served, err
 		}
 	}
-	fetched, err := v.fetches.do(ctx, request.id, func() (*origin, error) { return v.fetch(ctx, request) })
+	fetched, err := v.fetches.Get(ctx, request.id, func() (*origin, error) { return v.fetch(ctx, request) })
 	if err != nil {
 		return origin{}, err
 	}
