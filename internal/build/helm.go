@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -69,7 +68,7 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 		if err != nil {
 			return nil, err
 		}
-		objects, err := function.Output{Label: "helm template", Text: output, Source: helm.Templates(output)}.Objects(l.Files(), chart.At, rep)
+		objects, err := helm.Objects(output, l.Files(), chart.At, rep)
 		for i, r := range objects {
 			// Unlike WithAnnotation, this leaves the other annotations their styles.
 			objects[i] = r.WithNode(node.WithPath(r.Node(), stringmap.String(chart.At, "true"), "metadata", "annotations", helmMark))

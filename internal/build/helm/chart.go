@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -50,12 +49,7 @@ type Release struct {
 	chart   Chart
 	// home is where the kustomization expects the chart's folder.
 	home   string
-	values []valuesFile
-}
-
-type valuesFile struct {
-	name string
-	data []byte
+	values []File
 }
 
 // Prepare finds a chart and reads its values. A chart that is not in the chart
@@ -149,48 +143,29 @@ func (r *Release) Pulled() bool { return r.Dir != r.home }
 
 // Render returns what helm template prints.
 func (r *Release) Render(ctx context.Context) (output []byte, err error) {
-	err = r.program.inScratch(ctx, r.chart.ConfigHome.Value, func(dir string, run runner) error {
-		args := r.args()
-		for i, file := range r.values {
-			name := filepath.Join(dir, valuesFileName(i, file.name))
-			if err := os.WriteFile(name, file.data, 0o600); err != nil {
-				return err
-			}
-			args = append(args, "--values="+name)
+	c := r.chart
+	err = r.program.inScratch(ctx, c.ConfigHome.Value, func(dir string, run runner) error {
+		options, err := r.options().write(dir)
+		if err != nil {
+			return err
 		}
-		output, err = run(args...)
+		args := append([]string{"template", cmp.Or(c.ReleaseName.Value, "--generate-name"), r.Dir}, options...)
+		args = withSwitch(args, "--debug", c.Debug || r.program.Debug)
+		output, err = run(withSwitch(args, "--devel", c.Devel)...)
 		return err
 	})
-	return output, diag.At(r.chart.At, err)
+	return output, diag.At(c.At, err)
 }
 
-func (r *Release) args() []string {
-	c, p := r.chart, r.program
-	args := []string{"template", cmp.Or(c.ReleaseName.Value, "--generate-name"), r.Dir}
-	args = withValue(args, "--namespace", c.Namespace.Value)
-	args = withValue(args, "--name-template", c.NameTemplate.Value)
-	args = withValue(args, "--kube-version", cmp.Or(c.KubeVersion.Value, p.KubeVersion))
-	versions := p.APIVersions
+func (r *Release) options() Options {
+	c := r.chart
+	o := Options{
+		Name: c.NameTemplate.Value, Namespace: c.Namespace.Value, Values: r.values,
+		KubeVersion: cmp.Or(c.KubeVersion.Value, r.program.KubeVersion), APIVersions: r.program.APIVersions,
+		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, NoHooks: c.SkipHooks,
+	}
 	if len(c.APIVersions) > 0 || c.FromPlugin && c.APIVersions != nil {
-		versions = settings.Values(c.APIVersions)
+		o.APIVersions = settings.Values(c.APIVersions)
 	}
-	for _, version := range versions {
-		args = withValue(args, "--api-versions", version)
-	}
-	args = withSwitch(args, "--include-crds", c.IncludeCRDs)
-	args = withSwitch(args, "--skip-tests", c.SkipTests)
-	args = withSwitch(args, "--no-hooks", c.SkipHooks)
-	args = withSwitch(args, "--debug", c.Debug || p.Debug)
-	return withSwitch(args, "--devel", c.Devel)
-}
-
-func withValue(args []string, flag, value string) []string {
-	return withSwitch(args, flag+"="+value, value != "")
-}
-
-func withSwitch(args []string, flag string, on bool) []string {
-	if on {
-		return append(args, flag)
-	}
-	return args
+	return o
 }

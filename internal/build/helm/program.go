@@ -84,3 +84,14 @@ func checkVersion(run runner) error {
 	}
 	return nil
 }
+
+func withValue(args []string, flag, value string) []string {
+	return withSwitch(args, flag+"="+value, value != "")
+}
+
+func withSwitch(args []string, flag string, on bool) []string {
+	if on {
+		return append(args, flag)
+	}
+	return args
+}

@@ -15,7 +15,6 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -26,14 +25,14 @@ func (r *Release) readValues() error {
 	if err != nil {
 		return err
 	}
-	r.values = []valuesFile{{"values.yaml", first}}
+	r.values = []File{{"values.yaml", first}}
 	for _, path := range r.chart.AdditionalValuesFiles {
 		data, _, err := r.chart.ReadFile(path)
 		if err != nil {
 			return err
 		}
 		r.chart.warnIfNotYetPulled(path)
-		r.values = append(r.values, valuesFile{filepath.Base(path.Value), data})
+		r.values = append(r.values, File{filepath.Base(path.Value), data})
 	}
 	return nil
 }
@@ -109,7 +108,7 @@ func (r *Release) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node,
 // inlineValues returns valuesInline as it is after kustomize's round trip through JSON.
 func (c Chart) inlineValues() (*yaml.Node, error) {
 	if !c.FromPlugin {
-		return fromYAML11(c.ValuesInline)
+		return yamlread.AsYAML11(c.ValuesInline, new(diag.Reporter)) // Its repeated keys were reported with the kustomization's.
 	}
 	text, err := emit.JSON(nil, c.ValuesInline)
 	if err != nil {
@@ -121,32 +120,6 @@ func (c Chart) inlineValues() (*yaml.Node, error) {
 		return nil, err
 	}
 	return node.Relocated(&tree, source.Of(c.ValuesInline)), nil
-}
-
-func fromYAML11(n *yaml.Node) (*yaml.Node, error) {
-	at := source.Of(n)
-	if node.IsList(n) {
-		return node.Rewrite(n, func(_, item *yaml.Node) (*yaml.Node, error) { return fromYAML11(item) })
-	}
-	if node.IsScalar(n) {
-		value, err := scalar.YAML11(n)
-		if value.Kind == scalar.String {
-			return node.String(at, value.Text), diag.At(at, err)
-		}
-		return node.Scalar(at, scalar.PlainTag(value.Text), value.Text), diag.At(at, err)
-	}
-	m := node.Map(at)
-	for key, value := range node.Entries(n) {
-		name, err := scalar.Key11(key)
-		if err != nil {
-			return nil, diag.At(source.Of(key), err)
-		}
-		if value, err = fromYAML11(value); err != nil {
-			return nil, err
-		}
-		m = node.With(m, name, value)
-	}
-	return m, nil
 }
 
 // parseValues reads a values file for a merge. As in kustomize its aliases stay,

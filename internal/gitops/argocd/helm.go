@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
@@ -107,12 +106,6 @@ func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {
 	}
 	s.published, err = finder.Published(ctx, wanted)
 	return s.published, err
-}
-
-func (s *openSource) publishedVersion() string {
-	var metadata struct{ Version string }
-	_ = sigsyaml.Unmarshal(s.published["Chart.yaml"], &metadata) // helm reports a bad file.
-	return cmp.Or(metadata.Version, s.TargetRevision.Value)
 }
 
 func (s *openSource) addValues(ctx context.Context, to *helm.Options, o helmOptions) (err error) {

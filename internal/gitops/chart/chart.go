@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
@@ -26,6 +28,15 @@ import (
 // Chart is the files of a chart and of its dependencies, by their paths in it.
 // Its keys may be set, but the bytes are shared.
 type Chart map[string][]byte
+
+// Metadata is the part of a Chart.yaml that names the chart.
+type Metadata struct{ Name, Version string }
+
+// Metadata is empty if the chart has none that can be read, which helm reports.
+func (c Chart) Metadata() (m Metadata) {
+	_ = yaml.Unmarshal(c[metadataFile], &m)
+	return m
+}
 
 // Published is a chart in a Helm repository or an OCI registry.
 type Published struct {

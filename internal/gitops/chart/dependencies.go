@@ -111,16 +111,10 @@ func subchartsOf(chart Chart) map[string]bool {
 	for file, data := range chart {
 		if isPacked, _ := path.Match("charts/[^_.]*.tgz", file); isPacked {
 			subchart, _ := new(reading).unpack(data)
-			names[nameIn(subchart[metadataFile])] = true
+			names[subchart.Metadata().Name] = true
 		} else if isMetadata, _ := path.Match("charts/[^_.]*/"+metadataFile, file); isMetadata {
-			names[nameIn(data)] = true
+			names[Chart{metadataFile: data}.Metadata().Name] = true
 		}
 	}
 	return names
-}
-
-func nameIn(metadata []byte) string {
-	var chart struct{ Name string }
-	_ = yaml.Unmarshal(metadata, &chart) // It then has no name.
-	return chart.Name
 }

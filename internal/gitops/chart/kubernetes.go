@@ -1,6 +1,11 @@
 package chart
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/gitops"
+)
 
 // kubeVersion is the version of Kubernetes that helm sees, unless it is told another.
 const kubeVersion = "1.34.3"
@@ -40,4 +45,10 @@ func builtInAPIVersions() []string {
 		}
 	}
 	return all
+}
+
+// Kubernetes returns the version and the APIs that helm is told of, for a unit that may name its own.
+func Kubernetes(run *gitops.Run, version string, apiVersions []string) (string, []string) {
+	t := Release{Options: helm.Options{KubeVersion: version, APIVersions: apiVersions}}.template(run)
+	return t.KubeVersion, t.APIVersions
 }

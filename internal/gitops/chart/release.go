@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/diag"
@@ -83,11 +82,11 @@ func (r Release) RenderApart(ctx context.Context, run *gitops.Run) (crds, object
 		return nil, nil, diag.At(r.At, err)
 	}
 	read := func(text []byte) ([]*resource.Resource, error) {
-		return function.Output{Label: "helm template", Text: slices.Clone(text), Source: helm.Templates(text)}.Objects(run.Files(), r.At, run.Report)
+		return helm.Objects(slices.Clone(text), run.Files(), r.At, run.Report)
 	}
 	// helm prints the CRDs first.
 	end := len(output)
-	firstTemplate := regexp.MustCompile(`(?m)^---\n# Source: ` + regexp.QuoteMeta(nameIn(r.Chart[metadataFile])) + `/(charts/[^/\n]+/)*templates/`)
+	firstTemplate := regexp.MustCompile(`(?m)^---\n# Source: ` + regexp.QuoteMeta(r.Chart.Metadata().Name) + `/(charts/[^/\n]+/)*templates/`)
 	if found := firstTemplate.FindIndex(output); found != nil {
 		end = found[0]
 	}

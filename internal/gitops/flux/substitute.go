@@ -158,9 +158,12 @@ func (v *variables) placed(old, now *yaml.Node, field string) (*yaml.Node, error
 			return v.placed(item, now.Content[i], field)
 		})
 	}
-	value, err := asYAML11(now, v.placeOf(old))
-	if err != nil || value.Tag == node.TagString && value.Value == old.Value {
-		return old, diag.At(source.Of(old), err)
+	value, err := yamlread.AsYAML11(node.Relocated(now, v.placeOf(old)), new(diag.Reporter))
+	if err != nil {
+		return nil, diag.Errorf(source.Of(old), "cannot substitute here: the result is no value that JSON has")
+	}
+	if value.Tag == node.TagString && value.Value == old.Value {
+		return old, nil
 	}
 	v.checkType(old, now, value, field)
 	return value, nil
@@ -226,21 +229,4 @@ func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
 		v.report.Warn(diag.ChangedType, source.Of(old), "once it is substituted, this is %s", node.Describe(value)).Also(source.Of(value), "the value comes from here").
 			Hint("Flux pastes the value as text, once your quotes are gone: put quotes into the value itself")
 	}
-}
-
-// asYAML11 returns what YAML 1.1 reads in a tree, spelt so that any reader agrees, and all at one place.
-func asYAML11(n *yaml.Node, at source.Pos) (*yaml.Node, error) {
-	if !node.IsScalar(n) {
-		return node.Rewrite(node.Relocated(n, at), func(_, value *yaml.Node) (*yaml.Node, error) { return asYAML11(value, at) })
-	}
-	value, err := scalar.YAML11(n)
-	if err != nil {
-		return nil, errors.New("cannot substitute here: the result is no value that JSON has")
-	}
-	if value.Kind != scalar.String {
-		return node.Scalar(at, scalar.PlainTag(value.Text), value.Text), nil
-	}
-	quoted := node.String(at, value.Text)
-	quoted.Style = yaml.DoubleQuotedStyle
-	return quoted, nil
 }
