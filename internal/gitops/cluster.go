@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/lineage"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -109,6 +110,14 @@ func alike(a, b *yaml.Node) bool {
 	return a == b || a != nil && b != nil && lineage.Fingerprint(a) == lineage.Fingerprint(b)
 }
 
+func allAlike(a, b []*resource.Resource) bool {
+	return slices.EqualFunc(a, b, func(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) })
+}
+
+func sameSpec(a, b *resource.Resource) bool {
+	return alike(node.Get(a.Node(), "spec"), node.Get(b.Node(), "spec"))
+}
+
 // Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
 func (r Result) Objects() []*resource.Resource {
 	all := slices.Clone(r.given)
@@ -143,4 +152,14 @@ func (r Result) Unowned(rep *diag.Reporter, others ...Result) *resmap.ResMap {
 		}
 	}
 	return unowned
+}
+
+func (c *cluster) named(kind groupKind, name string) []*resource.Resource {
+	return c.byName.Get(kind, func() (map[string][]*resource.Resource, bool) {
+		index := map[string][]*resource.Resource{}
+		for _, object := range c.list(kind, func(*resource.Resource) bool { return true }) {
+			index[object.Id().Name] = append(index[object.Id().Name], object)
+		}
+		return index, true
+	})[name]
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resource"
@@ -148,7 +147,7 @@ func (r *renderer) findRoots(entries []string) error {
 		switch last := len(r.roots) - 1; {
 		case last < 0 || r.roots[last].id != d.id:
 			r.roots = append(r.roots, d)
-		case !alike(node.Get(r.roots[last].object.Node(), "spec"), node.Get(d.object.Node(), "spec")):
+		case !sameSpec(r.roots[last].object, d.object):
 			errs = append(errs, diag.Errorf(placeOf(d.object), "%s is defined twice", d.id).Also(placeOf(r.roots[last].object), "it is first defined here").
 				Hint("entries that are rendered together count as one cluster: render each cluster on its own"))
 		}

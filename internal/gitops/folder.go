@@ -8,55 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/loader"
-	"github.com/kply/kply/resmap"
-	"github.com/kply/kply/resource"
 )
-
-// BuildOptions are the flags with which a controller runs kustomize.
-type BuildOptions struct {
-	// Unrestricted lets a kustomization read any file of the source.
-	Unrestricted bool
-	KeepOrder    bool
-	// Helm and Plugins take effect only if the user allows them too.
-	Helm, Plugins bool
-	// KubeVersion, if set, and APIVersions, with spaces between, are what helm is told.
-	KubeVersion, APIVersions string
-}
-
-type builderKey struct {
-	tree *sourcetree.Tree
-	BuildOptions
-}
-
-// builder returns the one Builder for a tree, so that its units share files and bases. A nil tree is the whole disk.
-func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder {
-	return r.builders.Get(builderKey{tree, o}, func() (*build.Builder, bool) {
-		options := build.Options{
-			Loader:    loader.Options{Unrestricted: o.Unrestricted, Remotes: r.sources.remotes, Files: r.Files, Tree: tree},
-			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.queue,
-		}
-		if o.Helm {
-			options.External.Helm, options.External.IgnoreConfigHome = r.External.Helm, r.External.IgnoreConfigHome
-		}
-		if own := options.External.Helm; own != nil && o.KubeVersion != "" {
-			options.External.Helm = &helm.Program{
-				Command: own.Command, Debug: own.Debug, Log: own.Log, KubeVersion: o.KubeVersion, APIVersions: strings.Fields(o.APIVersions),
-			}
-		}
-		if o.Plugins {
-			options.External.Functions = r.External.Functions
-		}
-		return build.New(options), true
-	})
-}
 
 // Folder is a folder of a source. What is read through it is recorded for the
 // unit. Names are relative to it, and have slashes.
@@ -68,8 +28,13 @@ type Folder struct {
 	unit    *Unit
 }
 
-// Open returns the folder at a path of a tree. The path starts at the tree's root, and cannot climb out.
-func (r *Run) Open(ctx context.Context, tree *sourcetree.Tree, path settings.Text, options BuildOptions) (*Folder, error) {
+// Open returns the folder at a path of a tree, from which all of the tree may be read. The path starts at the tree's root, and cannot climb out.
+func (r *Run) Open(ctx context.Context, tree *sourcetree.Tree, path settings.Text) (*Folder, error) {
+	return r.OpenToBuild(ctx, tree, path, BuildOptions{Unrestricted: true})
+}
+
+// OpenToBuild is Open for a folder that kustomize is run in.
+func (r *Run) OpenToBuild(ctx context.Context, tree *sourcetree.Tree, path settings.Text, options BuildOptions) (*Folder, error) {
 	builder, absolute := r.renderer.builder(tree, options), tree.Path(path.Value)
 	top, err := builder.Open(ctx, tree.Root)
 	if err != nil {
@@ -159,32 +124,6 @@ func (f *Folder) KustomizationIn(dir string) string {
 	return ""
 }
 
-// Build builds f as if it held k in a file of the given name. A Folder is built once.
-func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomization) (*resmap.ResMap, error) {
-	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
-	f.unit.cost += built.Report.Budget().Spent()
-	if f.report.Join(built.Report); err != nil {
-		return nil, err
-	}
-	if built.Objects.Trace {
-		f.unit.Builds = append(f.unit.Builds, built)
-	}
-	return built.Objects.Fork(f.report), nil
-}
-
-// Kustomize builds k as if objects were its resources. k names no file.
-func (r *Run) Kustomize(ctx context.Context, objects []*resource.Resource, k *settings.Kustomization) (*resmap.ResMap, error) {
-	built, err := r.renderer.entryBuilder().BuildOver(ctx, objects, k)
-	if r.Report.Join(built.Report); err != nil {
-		return nil, err
-	}
-	return built.Objects.Fork(r.Report), nil
-}
-
-func (r *renderer) entryBuilder() *build.Builder {
-	return r.builder(nil, BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true})
-}
-
 // Name returns what messages call a path in a tree.
 func (r *Run) Name(tree *sourcetree.Tree, path string) string {
 	if shown, ok := tree.Shown(path); ok {
@@ -209,4 +148,36 @@ func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string, er
 		}
 	}
 	return names, nil
+}
+
+// Text reads a file that messages may point into.
+func (f *Folder) Text(ctx context.Context, name settings.Text) (*source.File, error) {
+	data, err := f.Bytes(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return yamlread.Decode(f.builder.Files(), f.Name(name.Value), slices.Clone(data))
+}
+
+// FS returns f for walking and matching. Listings and tests for a name are
+// recorded, as by Entries and Stat. Read files with Text or Bytes.
+func (f *Folder) FS() fs.FS { return folderFS{os.DirFS(f.Path()), f} }
+
+type folderFS struct {
+	fs.FS
+	folder *Folder
+}
+
+func (f folderFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	if _, err := f.folder.Stat(name); err != nil {
+		return nil, err
+	}
+	return f.folder.Entries(name)
+}
+
+func (f folderFS) Stat(name string) (fs.FileInfo, error) {
+	if _, err := f.folder.Stat(name); err != nil {
+		return nil, err
+	}
+	return fs.Stat(f.FS, name)
 }

@@ -2,9 +2,6 @@ package gitops
 
 import (
 	"slices"
-
-	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/resource"
 )
 
 // Postpone reports whether slow work is to be left undone, as the unit is not
@@ -26,14 +23,10 @@ func (u *Unit) IsWhole() bool { return u == nil || u.postponed == nil }
 
 // AskedAlike reports whether two renderings of a unit had the same spec, and found the same in the cluster.
 func AskedAlike(a, b *Unit) bool {
-	return alike(node.Get(a.Definition.Node(), "spec"), node.Get(b.Definition.Node(), "spec")) && allAlike(a.Consulted(), b.Consulted())
+	return sameSpec(a.Definition, b.Definition) && allAlike(a.Consulted(), b.Consulted())
 }
 
 // PostponedAlike reports whether the work that two renderings left undone would add the same objects to both. Either may be nil.
 func PostponedAlike(a, b *Unit) bool {
 	return a != nil && b != nil && a.Err == nil && b.Err == nil && slices.Equal(a.postponed, b.postponed) && AskedAlike(a, b)
-}
-
-func allAlike(a, b []*resource.Resource) bool {
-	return slices.EqualFunc(a, b, func(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) })
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 
@@ -86,7 +85,7 @@ func (w walk) descend(u *Unit) {
 			children = append(children, w.reached[d.id])
 		case first == nil:
 			known.Definition, known.above = d.object, u.Report
-		case first.Destination != u.Destination && !alike(node.Get(known.Definition.Node(), "spec"), node.Get(d.object.Node(), "spec")):
+		case first.Destination != u.Destination && !sameSpec(known.Definition, d.object):
 			known.rival = d.object
 		}
 		if first == nil {

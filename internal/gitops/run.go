@@ -68,6 +68,12 @@ func (r *Run) List(group, kind string, keep func(*resource.Resource) bool) []*re
 	return r.ask(func(c *cluster) []*resource.Resource { return c.list(groupKind{group, kind}, keep) })
 }
 
+// Named looks up the objects of one name, by namespace. It is for settings that
+// most clusters lack, so to find none is not to miss data.
+func (r *Run) Named(group, kind, name string) []*resource.Resource {
+	return r.ask(func(c *cluster) []*resource.Resource { return c.named(groupKind{group, kind}, name) })
+}
+
 func (r *Run) ask(question func(*cluster) []*resource.Resource) []*resource.Resource {
 	answer := question(r.cluster)
 	r.unit.lookups = append(r.unit.lookups, lookup{answer, func(c *cluster) bool { return !allAlike(answer, question(c)) }})

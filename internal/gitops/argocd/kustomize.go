@@ -63,7 +63,7 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 		version, apiVersions := chart.Kubernetes(s.run, withoutSuffix(o.KubeVersion.Value), o.APIVersions)
 		flags.KubeVersion, flags.APIVersions = version, strings.Join(apiVersions, " ")
 	}
-	folder, err := s.run.Open(ctx, s.repository.Tree, s.Path, flags)
+	folder, err := s.run.OpenToBuild(ctx, s.repository.Tree, s.Path, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -257,7 +257,7 @@ func (s *openSource) addComponents(ctx context.Context, k *settings.Kustomizatio
 // matchComponents expands a pattern, as "edit add component" does. One that matches nothing is left for the build to refuse.
 func (s *openSource) matchComponents(ctx context.Context, pattern settings.Text) (names []string, err error) {
 	if isPattern(pattern.Value) {
-		root, err := s.openRoot(ctx, s.repository, pattern.At)
+		root, err := s.run.Open(ctx, s.repository.Tree, settings.Text{At: pattern.At})
 		if err != nil {
 			return nil, err
 		}

@@ -100,7 +100,7 @@ func (s *openSource) open(ctx context.Context) (err error) {
 	if s.repository, err = s.argo.Repository(ctx, s.RepoURL, s.TargetRevision); err != nil {
 		return err
 	}
-	if s.folder, err = s.run.Open(ctx, s.repository.Tree, s.Path, gitops.BuildOptions{Unrestricted: true}); err != nil {
+	if s.folder, err = s.run.Open(ctx, s.repository.Tree, s.Path); err != nil {
 		return err
 	}
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.name + ".yaml"} {
@@ -111,10 +111,6 @@ func (s *openSource) open(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-func (s *openSource) openRoot(ctx context.Context, repository gitops.Source, at source.Pos) (*gitops.Folder, error) {
-	return s.run.Open(ctx, repository.Tree, settings.Text{Value: ".", At: at}, gitops.BuildOptions{Unrestricted: true})
 }
 
 func (s *openSource) override(ctx context.Context, file settings.Text) error {

@@ -101,7 +101,7 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 		}
 	}
 	if repository.Tree != nil {
-		file.root, err = s.openRoot(ctx, repository, written.At)
+		file.root, err = s.run.Open(ctx, repository.Tree, settings.Text{At: written.At})
 	}
 	return file, err
 }

@@ -38,7 +38,7 @@ type folder struct {
 }
 
 func (r *reading) open(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (folder, error) {
-	opened, err := r.Run.Open(ctx, tree, dir, gitops.BuildOptions{Unrestricted: true})
+	opened, err := r.Run.Open(ctx, tree, dir)
 	return folder{Folder: opened, at: dir.At}, err
 }
 

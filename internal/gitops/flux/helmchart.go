@@ -98,7 +98,7 @@ func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart
 		return nil, err
 	}
 	dir := settings.Text{Value: ".", At: ref.At}
-	top, err := s.run.Open(ctx, tree, dir, gitops.BuildOptions{Unrestricted: true})
+	top, err := s.run.Open(ctx, tree, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +163,7 @@ func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace strin
 	if found == nil || spec.ValuesFiles == nil {
 		return found, chartErr
 	}
-	root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At}, gitops.BuildOptions{Unrestricted: true})
+	root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At})
 	if err != nil {
 		return nil, err
 	}

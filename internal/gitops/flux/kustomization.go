@@ -119,7 +119,7 @@ func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizat
 		return nil, err
 	}
 	at := spec.Path.At.Or(spec.At)
-	folder, err := run.Open(ctx, tree, settings.Text{Value: spec.Path.Value, At: at}, gitops.BuildOptions{Unrestricted: true, KeepOrder: true})
+	folder, err := run.OpenToBuild(ctx, tree, settings.Text{Value: spec.Path.Value, At: at}, gitops.BuildOptions{Unrestricted: true, KeepOrder: true})
 	if err != nil {
 		return nil, err
 	}

@@ -93,7 +93,7 @@ func (s *set) search(ctx context.Context, spec gitSpec, p pattern) (*gitops.Fold
 	if err != nil {
 		return nil, nil, err
 	}
-	root, err := s.run.Open(ctx, repository.Tree, settings.Text{Value: ".", At: spec.At}, gitops.BuildOptions{Unrestricted: true})
+	root, err := s.run.Open(ctx, repository.Tree, settings.Text{Value: ".", At: spec.At})
 	if err != nil {
 		return nil, nil, err
 	}
