@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/transformers"
 )
@@ -94,11 +95,19 @@ func newBuilder(options Options, forBuild build.Options) *Builder {
 
 func (o Options) forBuild() build.Options {
 	options := build.Options{
-		Loader:    loader.Options{FS: o.FS, Unrestricted: o.LoadAnywhere, Corrected: o.Corrected},
+		Loader:    loader.Options{FS: o.FS, Unrestricted: o.LoadAnywhere, Corrected: o.Corrected, Outlines: o.outlines()},
 		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers), Queue: o.queue,
 	}
 	o.External.configure(&options)
 	return options
+}
+
+// outlines returns nil if a step is asked for that reads all of every CRD.
+func (o Options) outlines() *outline.Reader {
+	if o.Validate || o.SaveConfig || o.Corrected || len(o.Transformers) > 0 {
+		return nil
+	}
+	return new(outline.Reader)
 }
 
 // Build builds the kustomization in dir.
@@ -121,7 +130,7 @@ func (b *Builder) run(ctx context.Context, dir string) (result *Result, read *re
 		err = result.saveConfig()
 	}
 	if err == nil {
-		result.documents, err = built.Objects.Documents(ctx)
+		result.documents, err = built.Objects.Print(ctx)
 	}
 	if err == nil && b.options.Validate {
 		validator, unusable := b.validator()

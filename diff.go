@@ -149,9 +149,11 @@ func (b *Builder) side(ctx context.Context, dir string) review.Side {
 // payForComparing refuses an object that is too large to compare and to show.
 func (r *Result) payForComparing() error {
 	const copies, noticeable = 6, 256 << 10
+	// A node takes at least two bytes to print.
+	const mostPerByte = budget.PerNode/2 + 2*budget.PerByte
 	rep := r.objects.Report
 	for i, object := range r.Resources() {
-		if len(r.documents[i]) > noticeable {
+		if size := int64(r.documents[i].Len()); size > noticeable && size*mostPerByte*copies > rep.Budget().Left() {
 			if err := growth.PayBriefly(object.Node(), copies, source.Of(object.Node()), rep); err != nil {
 				return diag.Resolve(r.files, err)
 			}

@@ -89,7 +89,7 @@ func (c *leafChecker) build(dir string) {
 			continue
 		}
 		c.done[revisions[len(revisions)-1]] = true
-		printed, err := sigsyaml.YAMLToJSON(result.documents[i])
+		printed, err := sigsyaml.YAMLToJSON(result.documents[i].AppendTo(nil))
 		if err != nil {
 			c.Fatal(err)
 		}

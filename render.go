@@ -1,7 +1,6 @@
 package kply
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/resource"
 )
 
@@ -72,7 +72,7 @@ type Unit struct {
 	Errors []Diagnostic `json:"errors,omitempty"`
 
 	resources []*resource.Resource
-	documents [][]byte
+	documents emit.Stream
 }
 
 // UnitState tells whether a unit was rendered.
@@ -92,16 +92,16 @@ func (u *Unit) String() string {
 }
 
 // YAML returns the objects of the unit as a stream.
-func (u *Unit) YAML() []byte { return bytes.Join(u.documents, []byte(documentSeparator)) }
+func (u *Unit) YAML() []byte { return u.documents.Bytes() }
 
 // Resources returns the objects of the unit, in the order of the stream.
 func (u *Unit) Resources() []*resource.Resource { return slices.Clone(u.resources) }
 
 // WriteTo writes the objects of all units as one stream.
 func (r *Rendering) WriteTo(w io.Writer) (written int64, err error) {
-	var all Result
+	var all emit.Stream
 	for _, u := range r.Units {
-		all.documents = append(all.documents, u.documents...)
+		all = append(all, u.documents...)
 	}
 	return all.WriteTo(w)
 }

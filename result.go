@@ -1,8 +1,6 @@
 package kply
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"path/filepath"
@@ -18,8 +16,6 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-const documentSeparator = "---\n"
-
 // Result is a finished build.
 type Result struct {
 	// Warnings holds the warnings and notes, ordered by file and line.
@@ -27,27 +23,14 @@ type Result struct {
 
 	files     *source.Set
 	objects   *resmap.ResMap
-	documents [][]byte
+	documents emit.Stream
 }
 
 // YAML returns the objects as a YAML stream: the bytes that kustomize prints.
-func (r *Result) YAML() []byte { return bytes.Join(r.documents, []byte(documentSeparator)) }
+func (r *Result) YAML() []byte { return r.documents.Bytes() }
 
 // WriteTo writes what YAML returns, without making a copy of it all.
-func (r *Result) WriteTo(w io.Writer) (written int64, err error) {
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	for i, document := range r.documents {
-		// A bufio.Writer keeps its first error for Flush.
-		if i > 0 {
-			n, _ := buffered.WriteString(documentSeparator)
-			written += int64(n)
-		}
-		n, _ := buffered.Write(document)
-		written += int64(n)
-	}
-	err = buffered.Flush()
-	return written - int64(buffered.Buffered()), err
-}
+func (r *Result) WriteTo(w io.Writer) (written int64, err error) { return r.documents.WriteTo(w) }
 
 // Resources returns the objects, in the order of the stream.
 func (r *Result) Resources() []*resource.Resource { return r.objects.Resources() }

@@ -24,6 +24,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
@@ -44,6 +45,8 @@ type Options struct {
 	Files *source.Set
 	// Tree, if set, is all that there is to read, apart from remotes.
 	Tree *sourcetree.Tree
+	// Outlines, if set, keeps the schemas of CRDs as text until they are asked for.
+	Outlines *outline.Reader
 }
 
 // Loader reads files for any number of concurrent builds.

@@ -8,12 +8,15 @@ import (
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
 
 // Resources reads the objects of a file. The slice must not be written.
 func (d *Dir) Resources(ctx context.Context, entry settings.Text, rep *diag.Reporter) ([]*resource.Resource, error) {
-	return loadText(ctx, d, &d.loader.manifests, entry, rep, manifest.Read)
+	return loadText(ctx, d, &d.loader.manifests, entry, rep, func(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
+		return manifest.ReadOutlined(f, d.loader.options.Outlines, rep)
+	})
 }
 
 // Inline reads the objects of an entry that is either YAML or a path. For a path, ok is false.

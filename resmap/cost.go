@@ -6,6 +6,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/resource"
 )
 
@@ -29,8 +30,12 @@ func (m *ResMap) Err() error { return cmp.Or(m.refusal, m.Report.Overspent()) }
 // if an edit of this ResMap made them, and no revision holds on to them. Then
 // most of their price goes towards the new ones.
 func (m *ResMap) pay(slot int, step resource.Step, r *resource.Resource) bool {
-	b, at := m.Report.Budget(), step.At.Or(source.Of(r.Node()))
-	change := growth.Compare(m.slots[slot].Node(), r.Node(), b.Left())
+	b, at := m.Report.Budget(), step.At.Or(source.Of(r.Outline()))
+	old, edited := m.slots[slot].Outline(), r.Outline()
+	if outline.Is(old) != outline.Is(edited) {
+		old, edited = m.slots[slot].Node(), r.Node()
+	}
+	change := growth.Compare(old, edited, b.Left())
 	if change.TooDeep {
 		m.refusal = cmp.Or(m.refusal, diag.At(at, growth.TooDeep()))
 		return false

@@ -11,15 +11,25 @@ import (
 // kind of an id, or nil.
 func (m *ResMap) Definition(id resource.ResId) *yaml.Node {
 	if m.definitions == nil {
-		m.definitions = new(crd.Index)
+		m.definitions = &definitions{owners: map[*yaml.Node]*resource.Resource{}}
 		for _, r := range m.All() {
 			if crd.Is(r.Id().Ref()) {
-				m.definitions.Add(r.Node())
+				m.definitions.outlines.Add(r.Outline())
+				m.definitions.owners[r.Outline()] = r
 			}
 		}
 	}
-	definition, _ := m.definitions.Find(id.Ref())
-	return definition.Node
+	definition, ok := m.definitions.outlines.Find(id.Ref())
+	if !ok {
+		return nil
+	}
+	return m.definitions.owners[definition.Node].Node()
+}
+
+// definitions finds a CRD without making the others whole.
+type definitions struct {
+	outlines crd.Index
+	owners   map[*yaml.Node]*resource.Resource
 }
 
 func (m *ResMap) noteChangeOf(r *resource.Resource) {

@@ -12,15 +12,19 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// admitted returns what a program's transformer hands in for the tree old, and
+// admitted returns what a program's transformer hands in for old, which may be nil, and
 // its step, as the build keeps them. A program's nodes may be written again
 // later, and their positions point into files of its own, if anywhere.
-func (m *ResMap) admitted(old *yaml.Node, step resource.Step, r *resource.Resource) (resource.Step, *resource.Resource) {
+func (m *ResMap) admitted(old *resource.Resource, step resource.Step, r *resource.Resource) (resource.Step, *resource.Resource) {
 	if !m.Program.Known() {
 		return step, r
 	}
 	if r != nil {
-		r = r.WithNode(secret.Carried(old, rebased(r.Node(), old, m.Program)))
+		var was *yaml.Node
+		if old != nil {
+			was = old.Node()
+		}
+		r = r.WithNode(secret.Carried(was, rebased(r.Node(), was, m.Program)))
 	}
 	return resource.Step{Action: step.Action, At: m.Program}, r
 }

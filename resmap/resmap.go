@@ -15,7 +15,6 @@ import (
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
@@ -54,7 +53,7 @@ type ResMap struct {
 	// indexes are built on first use.
 	indexes [indexKinds]*index
 	// definitions is built on first use, and dropped when a CRD comes, goes or changes.
-	definitions *crd.Index
+	definitions *definitions
 	// clashing tells that two objects may have been given one id.
 	clashing bool
 	// suggestions counts the calls of Suggest.
@@ -160,13 +159,13 @@ func duplicate(r, other *resource.Resource, entry source.Pos) error {
 func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	old := m.slots[slot]
 	if old != nil {
-		step, r = m.admitted(old.Node(), step, r)
+		step, r = m.admitted(old, step, r)
 	}
 	m.noteChangeOf(old)
 	switch {
 	case r == old:
 		return
-	case r == nil || node.IsEmpty(r.Node()):
+	case r == nil || node.IsEmpty(r.Outline()):
 		if m.slots[slot] = nil; m.Trace {
 			m.removed = append(m.removed, old.Removed(step))
 		}
@@ -180,7 +179,7 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	m.slots[slot] = r
 	if r.Id() != old.Id() {
 		m.clashing = true
-		secret.WithholdId(r.Node(), m.Report)
+		secret.WithholdId(r.Outline(), m.Report)
 		m.noteChangeOf(r)
 		m.reindex(slot, false)
 	}

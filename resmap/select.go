@@ -94,7 +94,7 @@ func (s *Selector) MatchesLabels(r *resource.Resource) (bool, error) {
 	if s.badLabels != nil {
 		return false, s.badLabels
 	}
-	root := r.Node()
+	root := r.Outline()
 	if s.wantsHistory {
 		root = r.Annotated()
 	}

@@ -1,7 +1,6 @@
 package resmap
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +34,11 @@ func (m *ResMap) YAML(ctx context.Context) ([]byte, error) {
 		}
 		finished.slots[slot] = printed
 	}
-	documents, err := finished.documents(ctx, func(r *resource.Resource, err error) error { return fmt.Errorf("%s: %w", r.Id(), err) })
+	documents, err := finished.print(ctx, func(r *resource.Resource, err error) error { return fmt.Errorf("%s: %w", r.Id(), err) })
 	if err = errors.Join(append(errs, err)...); err != nil {
 		return nil, err
 	}
-	return bytes.Join(documents, []byte("---\n")), nil
+	return documents.Bytes(), nil
 }
 
 // Warnings returns, as values of type kply.Diagnostic without a place, what

@@ -1,7 +1,6 @@
 package resmap
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,32 +20,41 @@ const MaxOutput = 256 << 20
 
 // Documents returns each Resource as YAML, exactly as kustomize prints it.
 func (m *ResMap) Documents(ctx context.Context) ([][]byte, error) {
-	return m.documents(ctx, func(r *resource.Resource, err error) error { return diag.At(source.Of(r.Node()), err) })
+	printed, err := m.Print(ctx)
+	if err != nil {
+		return nil, err
+	}
+	documents := make([][]byte, len(printed))
+	for i, document := range printed {
+		documents[i] = document.AppendTo(nil)
+	}
+	return documents, nil
 }
 
-// documents has blame say which object an error is about.
-func (m *ResMap) documents(ctx context.Context, blame func(*resource.Resource, error) error) ([][]byte, error) {
+// Print is Documents for a build, which needs no copy of each text in one piece.
+func (m *ResMap) Print(ctx context.Context) (emit.Stream, error) {
+	return m.print(ctx, func(r *resource.Resource, err error) error { return diag.At(source.Of(r.Outline()), err) })
+}
+
+// print has blame say which object an error is about.
+func (m *ResMap) print(ctx context.Context, blame func(*resource.Resource, error) error) (emit.Stream, error) {
 	resources, payer := m.Resources(), m.Report.Budget()
 	if payer.Spend(source.Pos{}, int64(len(resources))*documentCost); m.Err() != nil {
 		return nil, m.Err()
 	}
-	documents := make([][]byte, len(resources))
+	documents := make(emit.Stream, len(resources))
 	errs := make([]error, len(resources))
 	reports := make([]diag.Reporter, len(resources))
-	scratch := sync.Pool{New: func() any { return new([]byte) }}
+	printers := sync.Pool{New: func() any { return new(emit.Printer) }}
 	parallel.Each(len(resources), func(i int) {
 		if _, exceeded := payer.Exceeded(); exceeded || ctx.Err() != nil {
 			return
 		}
 		reports[i] = *m.Report.Fork()
-		buffer := scratch.Get().(*[]byte)
-		defer scratch.Put(buffer)
-		root := resources[i].Node()
-		if *buffer, errs[i] = emit.Append((*buffer)[:0], root, &reports[i]); errs[i] != nil {
+		printer := printers.Get().(*emit.Printer)
+		defer printers.Put(printer)
+		if documents[i], errs[i] = printer.Document(resources[i].Outline(), &reports[i]); errs[i] != nil {
 			errs[i] = blame(resources[i], errs[i])
-		}
-		if payer.Spend(source.Pos{}, int64(len(*buffer))) {
-			documents[i] = bytes.Clone(*buffer)
 		}
 	})
 	// Which object came last is a matter of chance, so none gets the blame.

@@ -31,7 +31,7 @@ const (
 // Annotated returns r's tree as kustomize holds it, with the history in
 // annotations. WithNode takes them out again.
 func (r *Resource) Annotated() *yaml.Node {
-	root := r.root
+	root := r.Node()
 	set := func(key, value string) {
 		if value != "" {
 			text := node.String(source.Of(r.root), value)

@@ -56,12 +56,12 @@ func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) *Resource {
 			metadata = node.With(metadata, key, node.Overwritten(own, source.Of(value), "", value.Value))
 		}
 	}
-	root := node.With(by.root, "metadata", metadata)
+	root := node.With(by.Node(), "metadata", metadata)
 	if by.Behavior() == BehaviorMerge {
 		for _, key := range []string{"data", "binaryData"} {
 			root = mergedData(node.Get(r.root, key), node.Get(root, key), rep).Checked("key", rep).Put(root, key)
 		}
-		root = withLostFields(root, r.root, source.Of(by.root), rep)
+		root = withLostFields(root, r.Node(), source.Of(by.root), rep)
 	}
 	return r.withExtra(func(e *extra) { e.needsHash, e.links = e.needsHash && by.extra.needsHash, nil }).WithNode(root)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
@@ -40,6 +41,8 @@ type extra struct {
 	finished bool
 	links    []*yaml.Node
 	vars     []string
+	// rest is set if the object was read as an outline, which root may still be.
+	rest *outline.Rest
 }
 
 // New returns the Resource for the root or the document node of a manifest, with
@@ -79,7 +82,16 @@ func misspelt(m *yaml.Node, key string) string {
 }
 
 // Node returns the object's tree, which must not be written.
-func (r *Resource) Node() *yaml.Node { return r.root }
+func (r *Resource) Node() *yaml.Node {
+	if r.extra == nil {
+		return nil
+	}
+	return r.extra.rest.Whole(r.root)
+}
+
+// Outline is Node for the steps of a build that stay out of spec.versions. In a
+// CRD that may be one opaque node, which saves making all the others.
+func (r *Resource) Outline() *yaml.Node { return r.root }
 
 // Id returns the current id. If the object leaves its name to the API server,
 // Name is its generateName.
@@ -90,13 +102,13 @@ func (r *Resource) Named() bool { return node.Text(r.root, "metadata", "name") =
 
 // WithNode returns r with another tree. It records no previous id.
 func (r *Resource) WithNode(root *yaml.Node) *Resource {
-	if root == r.root {
+	if root == r.root || r.isWhole(root) {
 		return r
 	}
 	edited := *r
 	edited.root, edited.id = root, idOf(root)
 	if edited.extra == nil {
-		edited.extra = &extra{}
+		edited.extra = &extra{rest: outline.RestOf(root)}
 	}
 	if annotations := annotationsOf(root); annotations != annotationsOf(r.root) {
 		edited.absorbBookkeeping(annotations)
@@ -105,6 +117,11 @@ func (r *Resource) WithNode(root *yaml.Node) *Resource {
 		edited.keepAnnotationsMap()
 	}
 	return &edited
+}
+
+// isWhole reports whether root is what Node makes of r's outline.
+func (r *Resource) isWhole(root *yaml.Node) bool {
+	return r.extra != nil && r.extra.rest.Lacks(r.root) && !r.extra.rest.Lacks(root) && root == r.Node()
 }
 
 func idOf(root *yaml.Node) ResId {

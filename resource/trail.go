@@ -54,7 +54,7 @@ func (r *Resource) Removed(step Step) *Resource {
 func (r *Resource) Revisions() []Revision {
 	var revisions []Revision
 	for revision := r.trail; revision != nil; revision = revision.before {
-		revisions = append(revisions, *revision)
+		revisions = append(revisions, Revision{Step: revision.Step, Node: r.extra.rest.Whole(revision.Node)})
 	}
 	slices.Reverse(revisions)
 	return revisions

@@ -26,5 +26,5 @@ func (r *Resource) Unshared() *Resource {
 		}
 		return node.WithContent(n, content)
 	}
-	return r.Unlinked().Linked(links...).WithNode(clone(r.root))
+	return r.Unlinked().Linked(links...).WithNode(clone(r.Node()))
 }

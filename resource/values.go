@@ -51,14 +51,14 @@ func (r *Resource) valueAt(path yamlpath.Path) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.id, err)
 	}
-	field := path.Get(finished.root)
+	field := path.Get(finished.Node())
 	if field == nil {
 		return nil, fmt.Errorf("%s: %w: %s", r.id, ErrNoField, path)
 	}
 	// Printed reads a map, whose style must be flow if any above the field is.
 	holder := node.With(node.Map(source.Of(field)), path.String(), field)
 	for depth := range path {
-		holder.Style |= path[:depth].Get(finished.root).Style & yaml.FlowStyle
+		holder.Style |= path[:depth].Get(finished.Node()).Style & yaml.FlowStyle
 	}
 	printed, err := apiobject.Printed(holder, unheard)
 	if err != nil {
@@ -77,7 +77,7 @@ func (r *Resource) With(path string, value any) (*Resource, error) {
 	}
 	root, err := treeOf(value)
 	if err == nil {
-		root, err = parsed.With(r.root, root)
+		root, err = parsed.With(r.Node(), root)
 	}
 	edited := r
 	if err == nil {

@@ -20,7 +20,7 @@ const (
 )
 
 func isFromChart(r *resource.Resource) bool {
-	return node.Text(r.Node(), "metadata", "annotations", helmMark) == "true"
+	return node.Text(r.Outline(), "metadata", "annotations", helmMark) == "true"
 }
 
 // placeChartObjects deals with the objects of charts that have no namespace.

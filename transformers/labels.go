@@ -36,7 +36,7 @@ func setPairs(action string, pairs settings.Pairs, specs []settings.FieldSpec) T
 		edit := fieldspec.Edit{Field: setter.set, Create: yaml.MappingNode, At: pairs[0].Key.At, Report: m.Report}
 		return editEach(m, resource.Step{Action: action, At: edit.At}, func(r *resource.Resource) (*resource.Resource, error) {
 			setter.reset()
-			root, err := edit.ApplyAll(r.Node(), kindsOf(r.Id()), specs)
+			root, err := edit.ApplyAll(treeForSpecs(r, kindsOf(r.Id()), specs...), kindsOf(r.Id()), specs)
 			if err != nil {
 				return nil, err
 			}

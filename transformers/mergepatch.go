@@ -109,7 +109,7 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 		// Annotations that were put on a null do not outlast a merge, nor does the history among them.
 		target, r = node.WithPath(target, node.WithContent(annotations, nil), "metadata", "annotations"), r.Forgotten()
 	}
-	if id := r.Id(); !m.Report.Corrected && !schema.Builtin(id.APIVersion, id.Kind) {
+	if id := r.Id(); !m.Report.Corrected && !schema.Builtin(id.APIVersion, id.Kind) && merge.MeetsList(target, patch) {
 		if definition := m.Definition(id); definition != nil {
 			merge.WarnReplacedLists(target, patch, crd.Definition{Node: definition}, m.Schema, m.Report)
 		}

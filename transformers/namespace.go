@@ -73,7 +73,7 @@ func newMover(name settings.Text, unsetOnly bool, subjects string, specs []setti
 }
 
 func (v *mover) move(m *resmap.ResMap, r *resource.Resource) (*resource.Resource, error) {
-	id, root, err := r.Id(), r.Node(), error(nil)
+	id, root, err := r.Id(), treeForSpecs(r, kindsOf(r.Id()), v.specs...), error(nil)
 	if m.Namespace(id) != resmap.NoNamespace {
 		root, err = v.edit.Apply(root, &settings.FieldSpec{Path: namespacePath, Create: true})
 	}

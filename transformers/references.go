@@ -2,6 +2,7 @@ package transformers
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -73,7 +75,10 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 		return err
 	}
 	edit := fieldspec.Edit{FieldIn: r.fixField}
-	root := r.Node()
+	root := r.Outline()
+	if outline.Is(root) && slices.ContainsFunc(rules, func(rule referenceRule) bool { return fieldspec.NeedsWhole(originalKindsOf(r.Resource), *rule.spec) }) {
+		root = r.Node()
+	}
 	for _, rule := range rules {
 		r.spec, r.query.kinds, r.query.role = rule.spec, rule.referent, settings.Kinds{}
 		if strings.HasSuffix(rule.spec.Path, "roleRef/name") {

@@ -16,10 +16,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -54,6 +56,14 @@ func editEach(m *resmap.ResMap, step resource.Step, edit func(*resource.Resource
 		}
 	}
 	return nil
+}
+
+// treeForSpecs returns as much of r's tree as specs can reach.
+func treeForSpecs(r *resource.Resource, kind settings.Kinds, specs ...settings.FieldSpec) *yaml.Node {
+	if outline.Is(r.Outline()) && fieldspec.NeedsWhole(kind, specs...) {
+		return r.Node()
+	}
+	return r.Outline()
 }
 
 // failedOn says which step met a fault in an object.

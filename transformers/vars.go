@@ -69,7 +69,7 @@ func Vars(vars []settings.Var, specs []settings.FieldSpec) Transformer {
 			kind := kindsOf(r.Id())
 			for i := range specs {
 				x.wantsString = takesStrings(&specs[i])
-				root, err := edit.ApplyAll(r.Node(), kind, specs[i:i+1])
+				root, err := edit.ApplyAll(treeForSpecs(r, kind, specs[i]), kind, specs[i:i+1])
 				if err != nil {
 					return nil, err
 				}

@@ -39,18 +39,18 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 	if !node.IsScalar(value) && size <= smallValue {
 		value = node.Relocated(value, text.At)
 	}
-	w := fieldWriter{object: r.Node(), path: path, value: value, size: size, options: options, at: text.At, rep: m.Report}
+	tree := treeFor(r, path)
+	w := fieldWriter{object: tree, path: path, value: value, size: size, options: options, at: text.At, rep: m.Report}
 	if !m.Report.Corrected {
 		w.links = r.Links()
 	}
-	tree := treeFor(r, path)
 	root, ok := w.writeInString(tree)
 	if !ok {
 		if root, err = w.write(tree, r.Id()); err != nil {
 			return diag.Also(diag.At(text.At, err), source.Of(r.Node()), "in "+r.Id().String())
 		}
 	}
-	if tree != r.Node() {
+	if seesHistory(path) && tree != r.Node() {
 		r = r.Forgotten()
 	}
 	if w.replaced {
@@ -61,13 +61,20 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 	return nil
 }
 
-// treeFor returns r's tree, with its history in annotations if the path can see that.
+// treeFor returns as much of r's tree as a path can reach, with its history in annotations if it can see that.
 func treeFor(r *resource.Resource, path fieldpath.Path) *yaml.Node {
-	if len(path) > 0 && path[0] == "metadata" &&
-		(len(path) == 1 || path[1] == "annotations" && (len(path) == 2 || strings.HasPrefix(path[2], "internal.config.kubernetes.io/"))) {
+	switch {
+	case seesHistory(path):
 		return r.Annotated()
+	case len(path) > 0 && path[0] == "metadata":
+		return r.Outline()
 	}
 	return r.Node()
+}
+
+func seesHistory(path fieldpath.Path) bool {
+	return len(path) > 0 && path[0] == "metadata" &&
+		(len(path) == 1 || path[1] == "annotations" && (len(path) == 2 || strings.HasPrefix(path[2], "internal.config.kubernetes.io/")))
 }
 
 type fieldWriter struct {

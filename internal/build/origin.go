@@ -85,7 +85,7 @@ func (l *loaded) readFrom(entry settings.Text, objects []*resource.Resource) []*
 	text := encodeOrigins(l.inherited.origin.joined(entry.Value))
 	marked := make([]*resource.Resource, len(objects))
 	for i, r := range objects {
-		marked[i] = r.WithNode(node.WithPath(r.Node(), node.String(entry.At, text), "metadata", "annotations", resmap.OriginKey))
+		marked[i] = r.WithNode(node.WithPath(r.Outline(), node.String(entry.At, text), "metadata", "annotations", resmap.OriginKey))
 	}
 	return marked
 }
@@ -138,5 +138,5 @@ func encodeOrigins[T origin | []origin](value T) string {
 }
 
 func annotation(r *resource.Resource, key string) string {
-	return node.Text(r.Node(), "metadata", "annotations", key)
+	return node.Text(r.Outline(), "metadata", "annotations", key)
 }

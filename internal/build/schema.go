@@ -137,10 +137,15 @@ func (c *crdSet) over(s *schema.Schema) *schema.Schema {
 // warnClusterScoped warns of objects that were moved to a namespace although a
 // CRD in the build declares their kind cluster-scoped.
 func warnClusterScoped(m *resmap.ResMap) {
+	var definitions crd.Index
+	for _, r := range m.All() {
+		if crd.Is(r.Id().Ref()) {
+			definitions.Add(r.Outline())
+		}
+	}
 	for _, r := range m.All() {
 		id := r.Id()
-		definition := crd.Definition{Node: m.Definition(id)}
-		if definition.ClusterScoped() && wasGivenNamespace(m, r) {
+		if definition, _ := definitions.Find(id.Ref()); definition.ClusterScoped() && wasGivenNamespace(m, r) {
 			m.Report.Warn(diag.ClusterScoped, source.Of(node.Get(r.Node(), "metadata", "namespace")), "%s %q", id.Kind, id.Name).
 				Also(source.Of(node.Get(definition.Node, "spec", "scope")), "its CRD declares the scope here")
 		}

@@ -116,7 +116,7 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 // examine does all that there is to do with finished objects.
 func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Validator) error {
 	// Some faults show only when an object is printed.
-	if _, err := objects.Documents(ctx); err != nil {
+	if _, err := objects.Print(ctx); err != nil {
 		return err
 	}
 	return validator.Objects(manifest.Roots(objects.Resources()), objects.Report)

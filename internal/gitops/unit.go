@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -95,9 +96,9 @@ func (u *Unit) Consulted() []*resource.Resource {
 func (u *Unit) MissesData() bool { return u.missesData }
 
 // Print returns each object as YAML and the warnings, or else an error that holds those too.
-func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy) (documents [][]byte, warnings []diag.Diagnostic, err error) {
+func (u *Unit) Print(ctx context.Context, files *source.Set, policy diag.Policy) (documents emit.Stream, warnings []diag.Diagnostic, err error) {
 	if err = u.Err; err == nil {
-		documents, err = u.Objects.Documents(ctx)
+		documents, err = u.Objects.Print(ctx)
 	}
 	if warnings, err = u.Report.Conclude(files, policy, diag.At(u.At(), err)); err != nil {
 		return nil, nil, err

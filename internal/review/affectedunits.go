@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -89,5 +88,5 @@ func (c *clusterChange) differs(ctx context.Context, id gitops.Id) bool {
 		return false
 	}
 	p := c.pair(ctx, id)
-	return !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal)
+	return !p.Before.Documents.Equal(p.After.Documents)
 }

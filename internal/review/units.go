@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -182,7 +181,7 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 		case (p.After.Err != nil || p.Obstacle != nil) && !c.affects(id):
 		case before.IsWhole() && after.IsWhole():
 			pairs = append(pairs, p)
-		case gitops.PostponedAlike(before, after) && slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal):
+		case gitops.PostponedAlike(before, after) && p.Before.Documents.Equal(p.After.Documents):
 			unchanged = append(unchanged, p.Name)
 		default:
 			postponed[id] = true
@@ -208,7 +207,7 @@ func (c *clusterChange) entryPair(ctx context.Context) []Pair {
 		return nil
 	}
 	p := Pair{Name: c.Name, Was: true, Is: true, Before: c.before.entrySide(ctx, c.after), After: c.after.entrySide(ctx, c.before)}
-	if p.After.Err == nil && slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal) {
+	if p.After.Err == nil && p.Before.Documents.Equal(p.After.Documents) {
 		return nil
 	}
 	return []Pair{p}
@@ -216,7 +215,7 @@ func (c *clusterChange) entryPair(ctx context.Context) []Pair {
 
 func (s *state) entrySide(ctx context.Context, other *state) Side {
 	objects := s.Unowned(new(diag.Reporter), other.Result)
-	documents, err := objects.Documents(ctx)
+	documents, err := objects.Print(ctx)
 	side := Side{Read: s.Reads}
 	if side.Warnings, side.Err = objects.Report.Conclude(s.Files, diag.Policy{}, err); side.Err == nil {
 		side.Side = diff.Side{Objects: objects.Resources(), Documents: documents, Files: s.Files}
@@ -317,7 +316,7 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 		c.warn(change.Prefix+u.String(), change.missedBy(u)...)
 	}
 	for _, p := range pairs {
-		differs := !slices.EqualFunc(p.Before.Documents, p.After.Documents, bytes.Equal)
+		differs := !p.Before.Documents.Equal(p.After.Documents)
 		for _, d := range p.After.Warnings {
 			// These hide what a change does, however long they have been so.
 			if d.Code == diag.NotRendered || d.Code == diag.UnknownVariable && differs {

@@ -9,7 +9,7 @@ import (
 
 // LocalConfig returns the annotation that keeps an object out of the output, or nil.
 func LocalConfig(r *resource.Resource) *yaml.Node {
-	return node.Get(r.Node(), "metadata", "annotations", "config.kubernetes.io/local-config")
+	return node.Get(r.Outline(), "metadata", "annotations", "config.kubernetes.io/local-config")
 }
 
 // IsLocalConfig reports whether r is there only for the build. Any value but false says so.

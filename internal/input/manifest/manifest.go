@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
@@ -23,7 +24,12 @@ const maxErrors = 100
 
 // Read returns the objects of a file.
 func Read(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
-	documents, err := yamlread.Documents(f, rep)
+	return ReadOutlined(f, nil, rep)
+}
+
+// ReadOutlined is Read with outlines, unless that is nil, for the CRDs.
+func ReadOutlined(f *source.File, outlines *outline.Reader, rep *diag.Reporter) ([]*resource.Resource, error) {
+	documents, err := yamlread.Outlines(f, outlines, rep)
 	if err != nil {
 		return nil, err
 	}

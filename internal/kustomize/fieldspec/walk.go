@@ -2,6 +2,7 @@
 package fieldspec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -48,6 +50,22 @@ func (e *Edit) ApplyAll(root *yaml.Node, kind settings.Kinds, specs []settings.F
 		}
 	}
 	return root, nil
+}
+
+// NeedsWhole reports whether the outline of an object lacks what one of the specs for its kind may reach.
+func NeedsWhole(kind settings.Kinds, specs ...settings.FieldSpec) bool {
+	return slices.ContainsFunc(specs, func(spec settings.FieldSpec) bool {
+		if !spec.Has(kind) {
+			return false
+		}
+		var keys []string
+		for path, more := strings.TrimPrefix(spec.Path, "/"), true; more; {
+			var key string
+			key, path, more = cutSegment(path)
+			keys = append(keys, strings.TrimSpace(strings.TrimSuffix(key, "[]")))
+		}
+		return !outline.Covers(keys...)
+	})
 }
 
 type walk struct {

@@ -34,6 +34,18 @@ func WarnReplacedLists(target, patch *yaml.Node, definition crd.Definition, s *s
 	walk(pair{target: target, patch: patch}, s.Root().Object(target, patch), schema.DeclaredBy(definition, target), nil)
 }
 
+// MeetsList reports whether a list of the patch has one of the target in its place. Only
+// then is there anything for WarnReplacedLists to find, and a reason to read the CRD.
+func MeetsList(target, patch *yaml.Node) bool {
+	inTarget := keyFinder{n: target}
+	for key, value := range node.Entries(patch) {
+		if old := inTarget.value(key.Value); old != nil && MeetsList(old, value) {
+			return true
+		}
+	}
+	return node.IsList(patch) && len(target.Content) > 0
+}
+
 // firstLeftOut returns the first item of the target that the patch does not name,
 // unless a directive in the patch says what is meant.
 func firstLeftOut(p pair, keys []string) *yaml.Node {

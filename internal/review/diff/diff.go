@@ -5,7 +5,6 @@
 package diff
 
 import (
-	"bytes"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -17,6 +16,8 @@ import (
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resource"
 )
@@ -25,7 +26,7 @@ import (
 type Side struct {
 	Objects []*resource.Resource
 	// Documents holds each object as it is printed.
-	Documents [][]byte
+	Documents emit.Stream
 	// Removed holds the objects that took part in the build, but are not in its output.
 	Removed []*resource.Resource
 	Files   *source.Set
@@ -117,15 +118,15 @@ type object struct {
 	history *explain.History
 }
 
-func (o *object) document() []byte { return o.side.Documents[o.index] }
+func (o *object) document() emit.Document { return o.side.Documents[o.index] }
 
-func (o *object) start() source.Location { return o.side.locate(source.Of(o.Node())) }
+func (o *object) start() source.Location { return o.side.locate(source.Of(o.Outline())) }
 
 // comparison is the work on two Sides.
 type comparison struct {
 	*Differ
 	before, after *Side
-	// kinds knows the built-in kinds, and those that the new side has a CRD for.
+	// kinds knows the built-in kinds, and those of changed objects that the new side has a CRD for.
 	kinds *apischema.Catalog
 	// rehashed holds the entries of the objects whose hashed names differ.
 	rehashed map[rename][]*Object
@@ -136,12 +137,14 @@ type rename struct{ from, to string }
 // Compare returns the objects that differ, in the order of the new side and
 // then the removed ones, and whether the others have changed places.
 func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) {
-	if slices.EqualFunc(before.Documents, after.Documents, bytes.Equal) {
+	if before.Documents.Equal(after.Documents) {
 		return nil, false
 	}
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename][]*Object{}}
-	c.kinds = explain.Catalog(&d.catalog, after.Objects, d.Corrected)
 	pairs := pairObjects(&before, &after)
+	reordered = isReordered(pairs)
+	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
+	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
 		c.name(&entries[i], p)
@@ -155,7 +158,24 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 			objects = append(objects, entry)
 		}
 	}
-	return objects, isReordered(pairs)
+	return objects, reordered
+}
+
+func (p pair) isUnchanged() bool {
+	return p.before != nil && p.after != nil && p.before.document().Equal(p.after.document())
+}
+
+// definitionsFor returns the CRDs among objects that define the kinds of the pairs. The others need not be read.
+func definitionsFor(pairs []pair, objects []*resource.Resource) []*resource.Resource {
+	kinds := map[string]bool{}
+	for _, p := range pairs {
+		if p.after != nil {
+			kinds[p.after.Id().Kind] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(objects), func(r *resource.Resource) bool {
+		return !crd.Is(r.Id().Ref()) || !kinds[crd.Definition{Node: r.Outline()}.Kind()]
+	})
 }
 
 // name starts the entry of a pair.
@@ -192,8 +212,6 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 		entry.Source, entry.OldSource = c.deletion(c.after, p.before), p.before.start()
 		entry.Loss = loss.OfDeleting(entry.Content)
 		return true
-	case bytes.Equal(p.before.document(), p.after.document()):
-		return false
 	}
 	before, after := c.data(p.before, p), c.data(p.after, p)
 	schema := c.kinds.KindOf(after).Schema

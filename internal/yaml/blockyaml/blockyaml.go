@@ -34,21 +34,23 @@ const mergeKey = "<<"
 // A Reader reads documents, one at a time, into slabs that they share. The zero
 // Reader is ready for use.
 type Reader struct {
-	// Pay, if set, is told of each block of nodes that has been allocated. If it
-	// returns false, the text is declined.
-	Pay  func(nodes int) bool
-	paid int
+	// Pay, if set, is told of the nodes that have been allocated or used again. If
+	// it returns false, the text is declined.
+	Pay func(nodes int) bool
 
 	scanner
 	nodes slab[yaml.Node]
 	links slab[*yaml.Node]
 
-	depth int
-	// open holds the children of the maps and lists that have not ended yet.
-	open []*yaml.Node
-	// parts and buffer hold a scalar that is not a substring of the text.
-	parts  []string
+	// parents holds the maps and lists that have not ended yet, and open their children.
+	parents, open []*yaml.Node
+	// buffer holds a scalar that is not a substring of the text.
 	buffer []byte
+
+	// condenser is set until its value has been read, and keys lead to the current place on the way there.
+	condenser  *Condenser
+	keys       []string
+	condensing bool
 }
 
 // Read returns the content of the document in text, or nil if it is empty. The
@@ -104,13 +106,18 @@ func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 	column := key.Column - 1
 	m := r.nodes.one()
 	m.Kind, m.Tag, m.Line, m.Column = yaml.MappingNode, node.TagMap, key.Line, key.Column
-	from := r.enter()
+	from := r.enter(m)
 	for {
 		if !r.atIndicator(':') || !r.isKey(key, start) {
 			r.decline()
 			break
 		}
-		value := r.entry(column, key)
+		var value *yaml.Node
+		if r.condenser == nil {
+			value = r.entry(column, key)
+		} else {
+			value = r.condensedEntry(column, key)
+		}
 		r.open = append(r.open, key)
 		r.add(value)
 		if r.indent != column {
@@ -139,7 +146,7 @@ func (r *Reader) isKey(key *yaml.Node, start mark) bool {
 func (r *Reader) list() *yaml.Node {
 	column := r.column()
 	list := r.newNode(yaml.SequenceNode, node.TagList)
-	from := r.enter()
+	from := r.enter(list)
 	for more := !r.declined; more; more = r.indent == column && r.atIndicator('-') {
 		above := r.headComment
 		item := r.entry(column, nil)
@@ -191,13 +198,14 @@ func (r *Reader) newNode(kind yaml.Kind, tag string) *yaml.Node {
 	return n
 }
 
-// enter begins a map or list, and returns where its children start in r.open.
-func (r *Reader) enter() int {
-	if r.depth++; r.depth > MaxDepth {
-		r.decline()
-	}
+// enter begins the map or list n, and returns where its children start in r.open.
+func (r *Reader) enter(n *yaml.Node) int {
 	if r.open == nil {
-		r.open = make([]*yaml.Node, 0, 32)
+		both := make([]*yaml.Node, 48)
+		r.parents, r.open = both[:0:16], both[16:16]
+	}
+	if r.parents = append(r.parents, n); len(r.parents) > MaxDepth {
+		r.decline()
 	}
 	return len(r.open)
 }
@@ -205,11 +213,16 @@ func (r *Reader) enter() int {
 // add gives the open map or list a value.
 func (r *Reader) add(value *yaml.Node) {
 	r.open = append(r.open, value)
-	if unpaid := r.nodes.total - r.paid; unpaid > 0 && r.Pay != nil {
-		if r.paid = r.nodes.total; !r.Pay(unpaid) {
-			r.decline()
-		}
+	if r.nodes.unpaid > 0 {
+		r.pay()
 	}
+}
+
+func (r *Reader) pay() {
+	if r.Pay != nil && !r.Pay(r.nodes.unpaid) {
+		r.decline()
+	}
+	r.nodes.unpaid = 0
 }
 
 // leave ends the map or list n, and returns it.
@@ -218,7 +231,6 @@ func (r *Reader) leave(n *yaml.Node, from int) *yaml.Node {
 		n.Content = r.links.take(len(children))
 		copy(n.Content, children)
 	}
-	r.open = r.open[:from]
-	r.depth--
+	r.open, r.parents = r.open[:from], r.parents[:len(r.parents)-1]
 	return n
 }

@@ -14,7 +14,7 @@ func (r *Reader) flowCollection() *yaml.Node {
 	}
 	n.Style = yaml.FlowStyle
 	r.pos++
-	from := r.enter()
+	from := r.enter(n)
 	for !r.declined {
 		if r.nextInFlow() == closing {
 			r.pos++

@@ -1,7 +1,7 @@
 package blockyaml
 
 import (
-	"strings"
+	"bytes"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,42 +21,46 @@ func (r *Reader) blockScalar(parent int) *yaml.Node {
 		return n
 	}
 
-	// Each part but the last keeps its line break, unless that is folded.
-	parts := r.parts[:0]
+	// Each line keeps its break, unless that is folded.
+	text := r.buffer[:0]
 	empty := r.skipEmptyLines(indent)
 	for foldable := false; r.column() == indent && r.pos < len(r.text); empty = r.skipEmptyLines(indent) {
 		start := r.pos
 		if n.Style == yaml.FoldedStyle {
 			flush := r.text[start] != ' ' && r.text[start] != '\t'
 			if foldable && flush {
-				if dropBreak(parts); empty == 0 {
-					parts = append(parts, " ")
+				if text = dropBreak(text); empty == 0 {
+					text = append(text, ' ')
 				}
 			}
 			foldable = flush
 		}
-		if empty > 0 {
-			parts = append(parts, strings.Repeat("\n", empty))
-		}
+		text = appendBreaks(text, empty)
 		r.skipToBreak()
 		r.breakLine()
-		parts = append(parts, r.text[start:r.pos])
+		text = append(text, r.text[start:r.pos]...)
 	}
-	if chomp == '+' {
-		parts = append(parts, strings.Repeat("\n", empty))
-	} else if chomp == '-' && len(parts) > 0 {
-		dropBreak(parts)
+	switch chomp {
+	case '+':
+		text = appendBreaks(text, empty)
+	case '-':
+		text = dropBreak(text)
 	}
-	n.Value, r.parts = strings.Join(parts, ""), parts
+	r.buffer = text
+	n.Value = r.buffered()
 
 	r.skipBlankLines()
 	r.findToken()
 	return n
 }
 
-func dropBreak(parts []string) {
-	last := &parts[len(parts)-1]
-	*last = strings.TrimSuffix(*last, "\n")
+func dropBreak(text []byte) []byte { return bytes.TrimSuffix(text, []byte{'\n'}) }
+
+func appendBreaks(text []byte, count int) []byte {
+	for range count {
+		text = append(text, '\n')
+	}
+	return text
 }
 
 // blockHeader reads the line of a | or >. It returns the chomping indicator, or

@@ -75,7 +75,7 @@ func (r *Reader) continuePlain(n *yaml.Node, parent int) {
 		r.buffer = append(r.buffer, r.plainLine()...)
 	}
 	if len(r.buffer) > 0 {
-		setPlain(n, string(r.buffer))
+		setPlain(n, r.buffered())
 	}
 }
 
@@ -84,9 +84,7 @@ func (r *Reader) fold(breaks int) {
 	if breaks == 1 {
 		r.buffer = append(r.buffer, ' ')
 	}
-	for range breaks - 1 {
-		r.buffer = append(r.buffer, '\n')
-	}
+	r.buffer = appendBreaks(r.buffer, breaks-1)
 }
 
 func trimSpaces(text string) string {

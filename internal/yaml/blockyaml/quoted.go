@@ -39,7 +39,8 @@ func (r *Reader) quoted() *yaml.Node {
 			r.pos += 2
 		default:
 			if n.Value = text; len(r.buffer) > 0 {
-				n.Value = string(r.buffer) + text
+				r.buffer = append(r.buffer, text...)
+				n.Value = r.buffered()
 			}
 			r.pos++
 			r.skipSpaces()

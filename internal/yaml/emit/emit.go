@@ -23,15 +23,19 @@ import (
 // it returns dst as it was.
 func Append(dst []byte, root *yaml.Node, rep *diag.Reporter) ([]byte, error) {
 	p := printer{out: dst, rep: rep, at: source.Of(root)}
-	if isCollection(root) {
-		p.inline(root, scalar.Place{}, 0)
-	} else {
-		p.scalar(root, scalar.Place{}, cursor{indent: step})
-	}
-	if p.errs != nil {
-		return dst, errors.Join(p.errs...)
+	if err := p.root(root); err != nil {
+		return dst, err
 	}
 	return p.out, nil
+}
+
+func (p *printer) root(n *yaml.Node) error {
+	if isCollection(n) {
+		p.inline(n, scalar.Place{}, 0)
+	} else {
+		p.scalar(n, scalar.Place{}, cursor{indent: step})
+	}
+	return errors.Join(p.errs...)
 }
 
 // step is the width of one level of indentation.
@@ -45,6 +49,9 @@ type printer struct {
 	// at is the place of the root, and padding the indentation that is not paid for yet.
 	at      source.Pos
 	padding int
+	// gaps are in out only if takesPrinted is set.
+	gaps         []gap
+	takesPrinted bool
 	// touched gives the loads in touch a use, so that they are compiled.
 	touched int
 }
@@ -112,6 +119,8 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 			column, simple = p.key(entry, indent)
 		}
 		switch value := entry.Value; {
+		case IsPrinted(value):
+			p.printed(value, indent, simple && !at.InFlow)
 		case !simple:
 			p.inline(value, at, indent+step)
 		case !isCollection(value):
@@ -131,6 +140,21 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 		}
 	}
 }
+
+// printed ends the line of a key at indent, and leaves a gap for a value that was printed ahead.
+func (p *printer) printed(value *yaml.Node, indent int, fits bool) {
+	if !fits || !p.takesPrinted {
+		p.fail(errMisplaced)
+	}
+	if value.Kind&yaml.MappingNode != 0 {
+		indent += step
+	}
+	p.write(":\n")
+	p.pad(indent)
+	p.gaps = append(p.gaps, gap{len(p.out), value})
+}
+
+var errMisplaced = errors.New("a value that was printed ahead does not fit here")
 
 // touch loads nodes and their texts ahead of use. A large tree is mostly outside
 // the processor's caches, and in this loop the waits for memory overlap.

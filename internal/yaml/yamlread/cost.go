@@ -1,8 +1,6 @@
 package yamlread
 
 import (
-	"strings"
-
 	"github.com/kply/kply/internal/support/budget"
 )
 
@@ -55,8 +53,4 @@ func LibraryCost(text string) int64 {
 // endsToken reports whether a blank may follow text[i]. Some line breaks are not ASCII.
 func endsToken(text string, i int) bool {
 	return i+1 == len(text) || text[i+1] <= ' ' || text[i+1] > '~'
-}
-
-func documentsCost(text string) int64 {
-	return perLine*int64(strings.Count(text, "\n")) + perDocument*int64(1+strings.Count(text, "\n---")+strings.Count(text, "\n..."))
 }

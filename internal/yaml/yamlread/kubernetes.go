@@ -25,7 +25,7 @@ func AsKubernetes(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
 	pieces, isJSON := splitJSON(wholeFile(f))
 	if !isJSON {
 		var err error
-		if pieces, err = split(wholeFile(f)); err != nil {
+		if pieces, err = split(wholeFile(f), rep); err != nil {
 			return nil, err
 		}
 	}

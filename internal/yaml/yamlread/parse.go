@@ -14,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 )
 
 // A document is the outcome of parsing a span.
@@ -35,6 +36,8 @@ const _ = uint(MaxDepth - blockyaml.MaxDepth)
 type parser struct {
 	fast   blockyaml.Reader
 	budget *budget.Budget
+	// outlines, if set, reads the CRDs.
+	outlines *outline.Reader
 	// at takes the blame for all of a text, whose documents are read in any order.
 	at source.Pos
 }
@@ -54,6 +57,11 @@ func (p *parser) parse(s span) document {
 	above, inFile := 0, s.file != nil && s.indent == 0
 	if inFile {
 		above = s.file.LineBase() + s.above
+	}
+	if p.outlines != nil && inFile {
+		if root, ok := p.outlines.Read(&p.fast, s.text, above, new(diag.Reporter).Spending(p.budget)); ok {
+			return document{root: root, expanded: true}
+		}
 	}
 	root, ok := p.fast.Read(s.text, above)
 	if !ok {

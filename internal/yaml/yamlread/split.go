@@ -28,11 +28,12 @@ func Undivided(f *source.File) bool {
 // its own on either side, whatever YAML makes of that line. It reads one
 // document from each part. Any other marker is left to its parser, which stops
 // there: split cuts at those too, and calls what follows unseen.
-func split(s span) ([]piece, error) {
-	c := cutter{whole: s}
+func split(s span, rep *diag.Reporter) ([]piece, error) {
+	c := cutter{whole: s, rep: rep}
+	c.err = rep.Spend(s.pos(1, 1), perLine*int64(strings.Count(s.text, "\n")))
 	var errs []error
 	partStart := 0
-	for start, line := 0, 1; start < len(s.text); line++ {
+	for start, line := 0, 1; start < len(s.text) && c.err == nil; line++ {
 		end := len(s.text)
 		if i := strings.IndexByte(s.text[start:], '\n'); i >= 0 {
 			end = start + i + 1
@@ -56,7 +57,9 @@ func split(s span) ([]piece, error) {
 		}
 		start = end
 	}
-	c.cut(len(s.text))
+	if c.cut(len(s.text)); c.err != nil {
+		return nil, c.err
+	}
 	if errs != nil {
 		// The pieces on both sides of such a line would only give false errors.
 		return nil, errors.Join(errs...)
@@ -64,12 +67,14 @@ func split(s span) ([]piece, error) {
 	return c.pieces, nil
 }
 
-// A cutter collects pieces. The next one begins at start, below line above.
+// A cutter collects pieces, and pays for them. The next one begins at start, below line above.
 type cutter struct {
 	whole        span
 	pieces       []piece
 	start, above int
 	unseen       bool
+	rep          *diag.Reporter
+	err          error
 }
 
 func (c *cutter) cut(end int) {
@@ -77,7 +82,7 @@ func (c *cutter) cut(end int) {
 	p.text = p.text[c.start:end]
 	p.above += c.above
 	if strings.TrimLeft(p.text, " \n") != "" && (!p.unseen || hasContent(p.text)) {
-		c.pieces = append(c.pieces, p)
+		c.pieces, c.err = append(c.pieces, p), c.rep.Spend(c.whole.pos(1, 1), perDocument)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/outline"
 )
 
 // MaxDepth is how deep maps and lists may nest once aliases are expanded.
@@ -33,14 +34,19 @@ const (
 // Documents returns the content of every document of a resource file that is
 // not empty or null.
 func Documents(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
-	return documents(wholeFile(f), f.Recoded, rep)
+	return Outlines(f, nil, rep)
+}
+
+// Outlines is Documents, except that outlines, if it is not nil, reads the CRDs.
+func Outlines(f *source.File, outlines *outline.Reader, rep *diag.Reporter) ([]*yaml.Node, error) {
+	return documents(wholeFile(f), f.Recoded, outlines, rep)
 }
 
 // InlineDocuments is Documents for the text of a string scalar. If host is a
 // literal block of hostFile, positions point into it, and otherwise at it.
 // hostFile may be nil.
 func InlineDocuments(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
-	return documents(inline(host, hostFile), false, rep)
+	return documents(inline(host, hostFile), false, nil, rep)
 }
 
 // Settings returns the content of the first document of a kustomization file,
@@ -77,8 +83,8 @@ func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
 	return newExpander(settingsMerge, rep).document(doc)
 }
 
-func documents(s span, recoded bool, rep *diag.Reporter) ([]*yaml.Node, error) {
-	pieces, docs, err := parseAll(s, rep)
+func documents(s span, recoded bool, outlines *outline.Reader, rep *diag.Reporter) ([]*yaml.Node, error) {
+	pieces, docs, err := parseAll(s, outlines, rep)
 	if err != nil {
 		return nil, err
 	}
@@ -119,11 +125,8 @@ func documents(s span, recoded bool, rep *diag.Reporter) ([]*yaml.Node, error) {
 }
 
 // parseAll splits a text and parses each piece, in parallel if there is enough of it.
-func parseAll(s span, rep *diag.Reporter) ([]piece, []document, error) {
-	if err := rep.Spend(s.pos(1, 1), documentsCost(s.text)); err != nil {
-		return nil, nil, err
-	}
-	pieces, err := split(s)
+func parseAll(s span, outlines *outline.Reader, rep *diag.Reporter) ([]piece, []document, error) {
+	pieces, err := split(s, rep)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +140,9 @@ func parseAll(s span, rep *diag.Reporter) ([]piece, []document, error) {
 	}
 	starts = append(starts, len(pieces))
 	parallel.Each(len(starts)-1, func(i int) {
-		newParser(rep.Budget(), s.pos(1, 1)).parseBatch(pieces[starts[i]:starts[i+1]], docs[starts[i]:])
+		p := newParser(rep.Budget(), s.pos(1, 1))
+		p.outlines = outlines
+		p.parseBatch(pieces[starts[i]:starts[i+1]], docs[starts[i]:])
 	})
 	return pieces, docs, rep.Overspent()
 }

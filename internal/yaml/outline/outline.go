@@ -1,0 +1,103 @@
+// Package outline keeps the versions of a CustomResourceDefinition as text.
+//
+// Their schemas are most of the bytes of a large build, and hardly any step looks
+// at them. An outline is the tree of a CRD in which spec.versions is one node that
+// holds its printed text. It may be edited anywhere else, and an emit.Printer
+// prints it. Whoever needs the rest calls Whole, which reads the document again.
+package outline
+
+import (
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/yaml/blockyaml"
+	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
+)
+
+const (
+	kind = "CustomResourceDefinition"
+	// The keys of the value that an outline leaves out.
+	spec, versions = "spec", "versions"
+	// headSize is how far into a document its kind is looked for.
+	headSize = 4 << 10
+)
+
+// Covers reports whether an outline has all that lies on and under a path of keys.
+func Covers(keys ...string) bool {
+	return len(keys) > 0 && keys[0] != spec || len(keys) > 1 && keys[1] != versions
+}
+
+// Is reports whether root is an outline, and not a whole tree.
+func Is(root *yaml.Node) bool { return emit.IsPrinted(node.Get(root, spec, versions)) }
+
+// Reader reads outlines. It is safe for concurrent use, and the zero Reader is ready.
+type Reader struct{ spare sync.Pool }
+
+// workspace is the memory that one outline after another is read through.
+type workspace struct {
+	condenser blockyaml.Condenser
+	printer   emit.Printer
+}
+
+// Read is fast.Read for the outline of a CRD. It declines any other text, and a
+// CRD whose versions give an error or a warning when they are printed.
+func (r *Reader) Read(fast *blockyaml.Reader, text string, above int, rep *diag.Reporter) (root *yaml.Node, ok bool) {
+	if !strings.Contains(text[:min(len(text), headSize)], "kind: "+kind+"\n") {
+		return nil, false
+	}
+	w, ok := r.spare.Get().(*workspace)
+	if !ok {
+		w = new(workspace)
+	}
+	defer r.spare.Put(w)
+	var last *yaml.Node
+	w.condenser.Keys = []string{spec, versions}
+	w.condenser.Condense = func(value *yaml.Node, parents []*yaml.Node) *yaml.Node {
+		last = w.printer.Ahead(value, parents, rep)
+		return last
+	}
+	if root, ok = fast.ReadCondensed(text, above, &w.condenser); !ok || last == nil {
+		return root, ok
+	}
+	// The node carries its own source, as an alias does.
+	last.Alias = &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: above}
+	return root, node.Get(root, spec, versions) == last && node.Text(root, "kind") == kind
+}
+
+// Rest is what one outline, and every edit of it, leaves out. It is safe for concurrent use.
+type Rest struct {
+	printed  *yaml.Node
+	versions func() *yaml.Node
+	wholes   memo.Map[*yaml.Node, *yaml.Node]
+}
+
+// RestOf returns what root leaves out, or nil if it is no outline.
+func RestOf(root *yaml.Node) *Rest {
+	if !Is(root) {
+		return nil
+	}
+	printed := node.Get(root, spec, versions)
+	return &Rest{printed: printed, versions: sync.OnceValue(func() *yaml.Node {
+		// The text has been accepted, and its nodes paid for.
+		whole, _ := new(blockyaml.Reader).Read(printed.Alias.Value, printed.Alias.Line)
+		return node.Get(whole, spec, versions)
+	})}
+}
+
+// Lacks reports whether root is an outline without r, which may be nil.
+func (r *Rest) Lacks(root *yaml.Node) bool {
+	return r != nil && node.Get(root, spec, versions) == r.printed
+}
+
+// Whole returns root with all that it lacks, and the same nodes each time.
+func (r *Rest) Whole(root *yaml.Node) *yaml.Node {
+	if !r.Lacks(root) {
+		return root
+	}
+	return r.wholes.Get(root, func() (*yaml.Node, bool) { return node.WithPath(root, r.versions(), spec, versions), true })
+}
