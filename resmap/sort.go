@@ -19,14 +19,14 @@ func (m *ResMap) Sort(order settings.KindRanking) {
 		place string
 		slot  int
 	}
-	kinds := map[[2]string]*kind{}
+	kinds, rankOf := map[[2]string]*kind{}, order.Ranks()
 	entries := make([]entry, 0, len(m.slots))
 	for slot, r := range m.All() {
 		id := r.Id()
 		k := kinds[[2]string{id.APIVersion, id.Kind}]
 		if k == nil {
 			k = &kind{Kinds: settings.Kinds{Group: id.Group(), Version: id.Version(), Kind: id.Kind}}
-			k.key = order.RankOf(k.Kinds)
+			k.key = rankOf(k.Kinds)
 			kinds[[2]string{id.APIVersion, id.Kind}] = k
 		}
 		// kustomize compares this text, not its parts, so namespace a-b precedes a.

@@ -1,6 +1,7 @@
 package transformers
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,8 +28,7 @@ func (s *reach) includes(r *referent) bool {
 	if s.isClusterWide() || r.namespace == s.own || r.namespace == resmap.NoNamespace {
 		return true
 	}
-	_, isListed := slices.BinarySearch(s.subjects, r.Id().Namespace)
-	return isListed && r.Id().Kind == "ServiceAccount"
+	return s.lists(r.Id().Namespace) && r.Id().Kind == "ServiceAccount"
 }
 
 // namespaces returns at least the effective namespaces of all that a reach
@@ -42,8 +42,19 @@ func (s *reach) meets(namespaces map[string]bool) bool {
 	if s.isClusterWide() {
 		return len(namespaces) > 0
 	}
-	return namespaces[s.own] || s.own == "default" && namespaces[""] ||
-		slices.ContainsFunc(s.subjects, func(namespace string) bool { return namespaces[namespace] })
+	if namespaces[s.own] || s.own == "default" && namespaces[""] {
+		return true
+	}
+	// Either may be long, so the shorter one is read.
+	if len(s.subjects) <= len(namespaces) {
+		return slices.ContainsFunc(s.subjects, func(namespace string) bool { return namespaces[namespace] })
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Keys(namespaces)), s.lists)
+}
+
+func (s *reach) lists(namespace string) bool {
+	_, isListed := slices.BinarySearch(s.subjects, namespace)
+	return isListed
 }
 
 // reaches hands out one reach for each distinct value.

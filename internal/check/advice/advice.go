@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resmap"
 )
 
@@ -38,6 +39,7 @@ type examination struct {
 	// replacements holds each under the places of the field paths that it writes.
 	replacements map[source.Pos]*settings.Replacement
 	usage        Usage
+	finder       yamlpath.Finder
 }
 
 // Examine adds the advice on a traced build that has succeeded to rep. files is what its positions point into.

@@ -35,7 +35,7 @@ func (x *examination) staleCopy(o *object, e edit, n *names) {
 		if slices.ContainsFunc(c.path, func(s yamlpath.Step) bool { return strings.HasSuffix(s.Key, "abels") || s.Key == "selector" }) {
 			continue
 		}
-		for value := range leaves(c.path.Get(o.Node())) {
+		for value := range leaves(x.finder.Follow(o.Node(), c.path)) {
 			// The build itself warns of a whole name that lacks its hash.
 			if hasWord(value.Value, copied.Value) && (key != "name" || !from.NeedsHash() || value.Value != copied.Value) {
 				now := node.Get(from.Node(), "metadata", key)

@@ -22,7 +22,7 @@ func (x *examination) exclusiveFields(o *object, e edit) {
 		key, path := keyAbove(c.path, 0), c.path[:len(c.path)-1]
 		other := excludedBy(o.Id().Kind, path, c.newHolder, key)
 		if other == "" || !isSet(node.Get(c.oldHolder, other)) || excludedBy(o.Id().Kind, path, c.oldHolder, key) != "" ||
-			excludedBy(o.Id().Kind, path, path.Get(o.Node()), key) != other {
+			excludedBy(o.Id().Kind, path, x.finder.Follow(o.Node(), path), key) != other {
 			continue
 		}
 		hint := "add " + other + ": null to the patch"
@@ -36,11 +36,8 @@ func (x *examination) exclusiveFields(o *object, e edit) {
 
 // excludedBy returns a key of the map at a path that cannot stand beside the given one, or "".
 func excludedBy(kind string, path yamlpath.Path, m *yaml.Node, key string) string {
-	if !isSet(node.Get(m, key)) {
-		return ""
-	}
 	keys := alternatives(kind, path, m)
-	if !slices.Contains(keys, key) {
+	if !slices.Contains(keys, key) || !isSet(node.Get(m, key)) {
 		return ""
 	}
 	for _, other := range keys {
@@ -54,7 +51,8 @@ func excludedBy(kind string, path yamlpath.Path, m *yaml.Node, key string) strin
 // alternatives returns the keys of which the map at a path may have only one.
 // Those of pods go by the path alone, since custom kinds embed pods too.
 func alternatives(kind string, path yamlpath.Path, m *yaml.Node) []string {
-	switch key, list, typ := keyAbove(path, 0), keyAbove(path, 1), node.Text(m, "type"); {
+	typ := func() string { return node.Text(m, "type") }
+	switch key, list := keyAbove(path, 0), keyAbove(path, 1); {
 	case list == "env":
 		return []string{"value", "valueFrom"}
 	case list == "envFrom":
@@ -67,9 +65,9 @@ func alternatives(kind string, path yamlpath.Path, m *yaml.Node) []string {
 		return []string{"fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"}
 	case key == "livenessProbe" || key == "readinessProbe" || key == "startupProbe" || list == "lifecycle":
 		return []string{"exec", "httpGet", "tcpSocket", "grpc", "sleep"}
-	case kind == "Deployment" && key == "strategy" && typ == "Recreate", kind == "StatefulSet" && key == "updateStrategy" && typ == "OnDelete":
+	case kind == "Deployment" && key == "strategy" && typ() == "Recreate", kind == "StatefulSet" && key == "updateStrategy" && typ() == "OnDelete":
 		return []string{"type", "rollingUpdate"}
-	case key == "seccompProfile" && cmp.Or(typ, "Localhost") != "Localhost":
+	case key == "seccompProfile" && cmp.Or(typ(), "Localhost") != "Localhost":
 		return []string{"type", "localhostProfile"}
 	case kind == "PodDisruptionBudget" && key == "spec":
 		return []string{"minAvailable", "maxUnavailable"}

@@ -30,7 +30,7 @@ func (x *examination) invalidImages(o *object, e edit) {
 		if imageReference().MatchString(image) || placeholder().MatchString(image) || !imageReference().MatchString(node.Text(c.old)) {
 			continue
 		}
-		if final := node.Text(c.path.Get(o.Node())); final == "" || imageReference().MatchString(final) {
+		if final := node.Text(x.finder.Follow(o.Node(), c.path)); final == "" || imageReference().MatchString(final) {
 			continue
 		}
 		problem := x.Warn(diag.InvalidImage, source.Of(c.new), "%s", secret.Shown(c.new))

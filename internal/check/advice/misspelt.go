@@ -23,11 +23,11 @@ func (x *examination) misspeltKeys(o *object, e edit) {
 			continue
 		}
 		path, err := yamlpath.Parse(written.Value)
-		if err != nil || len(path) == 0 || path.Get(e.before) != nil || path.Get(e.after) == nil {
+		if err != nil || len(path) == 0 || x.finder.Follow(e.before, path) != nil || x.finder.Follow(e.after, path) == nil {
 			continue
 		}
 		key, above := keyAbove(path, 0), path[:len(path)-1]
-		before, after := above.Get(e.before), above.Get(e.after)
+		before, after := x.finder.Follow(e.before, above), x.finder.Follow(e.after, above)
 		if !node.IsMap(before) || len(before.Content) > 2*maxKeysBeside {
 			continue
 		}

@@ -130,6 +130,7 @@ func (x *examination) overwrite(o *object, e edit, by *patchUse, standing map[le
 	if by != nil {
 		from = by.in.At
 	}
+	reads := slices.ContainsFunc(node.Items(e.Patch), readsObject)
 	for _, c := range e.changes() {
 		kept := map[leafKey]bool{}
 		for leaf := range leaves(c.new) {
@@ -144,7 +145,7 @@ func (x *examination) overwrite(o *object, e edit, by *patchUse, standing map[le
 			standing[keyOf(leaf)] = values[1:]
 			isOwn := x.files.File(from) == x.files.File(use.in.At)
 			switch {
-			case !isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
+			case reads || !isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
 				use.matters = true
 			case isOwn && e.Patch == nil && !use.in.Remote:
 				x.warnOwnKey(o, e, c, leaf)
@@ -157,12 +158,13 @@ func (x *examination) overwrite(o *object, e edit, by *patchUse, standing map[le
 }
 
 // isBlind reports whether an edit that replaces a patch's value would have given
-// the same without the patch. Most edits make the new value out of the old one.
+// the same without the patch, if it has no operation that reads the object. Most edits
+// make the new value out of the old one.
 func isBlind(e edit, unpatched, patched, edited string) bool {
 	if e.Action == actionImages {
 		return changesOnlyVersion(unpatched, patched) && versionOf(edited) != "" && !strings.HasPrefix(versionOf(edited), versionOf(patched))
 	}
-	return e.Patch != nil && !slices.ContainsFunc(node.Items(e.Patch), readsObject) ||
+	return e.Patch != nil ||
 		slices.Contains([]string{actionNamespace, actionLabels, "annotations", "replicas", "configMapGenerator", "secretGenerator"}, e.Action)
 }
 

@@ -29,6 +29,9 @@ func (c *Catalog) Target(text string) (Target, error) {
 	return Target{catalog: c, text: text, name: name, kind: kind, qualifier: qualified[len(kind):]}, nil
 }
 
+// Name returns the NAME of KIND/NAME.
+func (t Target) Name() string { return t.name }
+
 // Matches reports whether t names an object, in whatever namespace.
 func (t Target) Matches(object objectid.Ref) bool {
 	return object.Name == t.name && t.hasKindOf(object)

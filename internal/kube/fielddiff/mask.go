@@ -23,7 +23,7 @@ type Mask struct {
 	// texts and keys hold the marked values, and the fields whose key is marked.
 	texts, keys map[string]bool
 	// stored holds the values of the cluster's Secrets.
-	stored []string
+	stored map[string]bool
 }
 
 type fieldValue struct{ field, text string }
@@ -46,7 +46,7 @@ func MaskOf(roots ...*yaml.Node) Mask {
 
 // LiveMask returns the Mask for a manifest and its live object. That may hold a copy
 // where the manifest no longer does, so the values of the live Secrets are hidden too.
-func LiveMask(manifest *yaml.Node, stored []string) Mask {
+func LiveMask(manifest *yaml.Node, stored map[string]bool) Mask {
 	m := learnt(manifest)
 	m.stored = stored
 	return m
@@ -97,10 +97,17 @@ func (m Mask) hides(scalar any, at field) bool {
 		}
 		marked = m.fields[at.pattern]
 	}
-	return marked || m.texts[text] || slices.ContainsFunc(m.stored, func(value string) bool {
-		// A part of a text is taken for a copy only in an object that is known to have some.
-		return text == value || len(m.texts) > 0 && strings.Contains(text, value)
-	})
+	// A part of a text is taken for a copy only in an object that is known to have some.
+	return marked || m.texts[text] || m.stored[text] || len(m.texts) > 0 && m.holdsStored(text)
+}
+
+func (m Mask) holdsStored(text string) bool {
+	for value := range m.stored {
+		if strings.Contains(text, value) {
+			return true
+		}
+	}
+	return false
 }
 
 // Conceal returns a copy of an object for Compare or Shown. What m knows of is

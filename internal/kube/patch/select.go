@@ -2,7 +2,6 @@ package patch
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -17,25 +16,35 @@ func Select(objects []apiobject.Object, targets []string, catalog *apischema.Cat
 	if len(targets) == 0 {
 		return objects, nil
 	}
-	refs := make([]objectid.Ref, len(objects))
+	refs, byName := make([]objectid.Ref, len(objects)), map[string][]int{}
 	for i, object := range objects {
 		refs[i] = apiobject.RefOf(object.Data)
+		byName[refs[i].Name] = append(byName[refs[i].Name], i)
 	}
-	var wanted []apischema.Target
+	wanted := make([]bool, len(objects))
 	var errs []error
 	for _, text := range targets {
 		target, err := catalog.Target(text)
-		if err == nil && !slices.ContainsFunc(refs, target.Matches) {
-			err = diag.Errorf(source.Pos{}, "no object is %s", text).Hint(target.Hint(refs))
+		if err != nil {
+			errs = append(errs, err)
+			continue
 		}
-		wanted, errs = append(wanted, target), append(errs, err)
+		found := false
+		for _, i := range byName[target.Name()] {
+			if target.Matches(refs[i]) {
+				wanted[i], found = true, true
+			}
+		}
+		if !found {
+			errs = append(errs, diag.Errorf(source.Pos{}, "no object is %s", text).Suggest(func() string { return target.Hint(refs) }))
+		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	var selected []apiobject.Object
 	for i, object := range objects {
-		if slices.ContainsFunc(wanted, func(target apischema.Target) bool { return target.Matches(refs[i]) }) {
+		if wanted[i] {
 			selected = append(selected, object)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -40,22 +39,23 @@ func forComparing(data apiobject.Map) apiobject.Map {
 
 // storedSecrets returns the values of the live Secrets, both as they are stored and
 // decoded. It leaves out those so short that other fields have them by chance.
-func storedSecrets(live []apiobject.Object) []string {
-	var values []string
+func storedSecrets(live []apiobject.Object) map[string]bool {
+	values := map[string]bool{}
 	for _, object := range live {
 		if object.Data["kind"] != secret.Kind {
 			continue
 		}
 		for _, value := range apiobject.MapAt(object.Data, "data") {
 			if decoded, err := base64.StdEncoding.DecodeString(apiobject.Text(value)); err == nil {
-				values = append(values, string(decoded), apiobject.Text(value))
+				values[string(decoded)], values[apiobject.Text(value)] = true, true
 			}
 		}
 		for _, value := range apiobject.MapAt(object.Data, "stringData") {
-			values = append(values, apiobject.Text(value))
+			values[apiobject.Text(value)] = true
 		}
 	}
-	return slices.DeleteFunc(values, func(value string) bool { return len(value) < secret.Telling })
+	maps.DeleteFunc(values, func(value string, _ bool) bool { return len(value) < secret.Telling })
+	return values
 }
 
 func opOf(wasThere, isThere bool) fielddiff.Op {

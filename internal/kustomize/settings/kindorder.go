@@ -28,16 +28,17 @@ type KindRank struct {
 	text string
 }
 
-// RankOf returns the place of a kind. One that is listed twice goes to the later place.
-func (o KindRanking) RankOf(k Kinds) KindRank {
-	// A tilde sorts after letters, so a missing part comes last.
-	key := KindRank{text: cmp.Or(k.Group, "~G") + "_" + cmp.Or(k.Version, "~V") + "_" + cmp.Or(k.Kind, "~K")}
+// Ranks returns a function that gives the place of a kind. One that is listed twice goes to the later place.
+func (o KindRanking) Ranks() func(Kinds) KindRank {
+	ranks := make(map[string]int, len(o.First)+len(o.Last)+1)
 	for i, kind := range slices.Concat(o.First, []string{""}, o.Last) {
-		if kind == k.Kind && kind != "" {
-			key.rank = i - len(o.First)
-		}
+		ranks[kind] = i - len(o.First)
 	}
-	return key
+	delete(ranks, "")
+	return func(k Kinds) KindRank {
+		// A tilde sorts after letters, so a missing part comes last.
+		return KindRank{ranks[k.Kind], cmp.Or(k.Group, "~G") + "_" + cmp.Or(k.Version, "~V") + "_" + cmp.Or(k.Kind, "~K")}
+	}
 }
 
 // Compare orders two KindRanks.
@@ -47,10 +48,10 @@ func (k KindRank) Compare(other KindRank) int {
 
 // SortByKind orders items by their kinds, and keeps the order of those of one kind.
 func SortByKind[T any](items []T, kinds func(T) Kinds) {
-	order, keys := DefaultKindRanking(), map[Kinds]KindRank{}
+	rankOf, keys := DefaultKindRanking().Ranks(), map[Kinds]KindRank{}
 	for _, item := range items {
 		if _, ok := keys[kinds(item)]; !ok {
-			keys[kinds(item)] = order.RankOf(kinds(item))
+			keys[kinds(item)] = rankOf(kinds(item))
 		}
 	}
 	slices.SortStableFunc(items, func(a, b T) int { return keys[kinds(a)].Compare(keys[kinds(b)]) })

@@ -110,7 +110,6 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		line       int
 	}
 	seen := map[said]bool{}
-	quoter := newQuoter()
 	var all []Diagnostic
 	searches := 0
 	for _, p := range problems {
@@ -128,7 +127,7 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 			d.Hint, searches = cmp.Or(p.suggest(), p.hint), searches+1
 		}
 		if !p.at.IsSecret() {
-			d.Source = redact.Text(quoter.line(files.File(p.at), at.Line))
+			d.Source = redact.Text(quoted(files.File(p.at), at.Line))
 		}
 		for _, m := range p.related {
 			d.Related = append(d.Related, Related{files.Locate(m.at), inOutput(files, m.at, m.message)})

@@ -9,39 +9,36 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// A quoter finds the source lines that messages may show.
+// quotableLines returns the lines of a file, with those blanked that messages may not show.
 //
 // It judges by the text alone, because the file may not parse. A line is
 // withheld if its document is a Secret or a JSON patch of data, or if its
 // top-level section speaks of a Secret or has literals that may be one's, unless the
 // line plainly holds no value. So is a replacement's sourceValue, a value under a
 // key such as password, and what is no YAML, such as an env file or a key.
-type quoter struct {
-	shown map[*source.File][]string
+func quotableLines(f *source.File) []string {
+	if strings.Count(f.Text, "\n") > maxQuotedLines {
+		return nil
+	}
+	lines := f.Lines()
+	switch {
+	case !slices.ContainsFunc(lines, isYAMLEntry):
+		return nil
+	case containsAny(f.Text, "ecret", "ECRET", "/data", "stringData", "iteral", "=") || hasUnknownData(lines):
+		withholdSecrets(lines)
+	}
+	return lines
 }
 
 // maxQuotedLines keeps the refusal of a huge file quick and small.
 const maxQuotedLines = 1 << 20
 
-func newQuoter() quoter { return quoter{map[*source.File][]string{}} }
-
-func (q quoter) line(f *source.File, number int) string {
+// quoted returns a source line, if a message may show it.
+func quoted(f *source.File, number int) string {
 	if f == nil {
 		return ""
 	}
-	lines, ok := q.shown[f]
-	if !ok && strings.Count(f.Text, "\n") > maxQuotedLines {
-		q.shown[f] = nil
-	} else if !ok {
-		lines = f.Lines()
-		switch {
-		case !slices.ContainsFunc(lines, isYAMLEntry):
-			lines = nil
-		case containsAny(f.Text, "ecret", "ECRET", "/data", "stringData", "iteral", "=") || hasUnknownData(lines):
-			withholdSecrets(lines)
-		}
-		q.shown[f] = lines
-	}
+	lines := f.Quotable(quotableLines)
 	if number < 1 || number > len(lines) || patterns().value.MatchString(lines[number-1]) {
 		return ""
 	}

@@ -71,6 +71,15 @@ type File struct {
 	Recoded bool
 
 	base int
+
+	judged   sync.Once
+	quotable []string
+}
+
+// Quotable returns the lines that messages may show. judge finds them, once for all messages.
+func (f *File) Quotable(judge func(*File) []string) []string {
+	f.judged.Do(func() { f.quotable = judge(f) })
+	return f.quotable
 }
 
 // Pos returns the place of a line and column of f. Line 0 is the file as a whole.

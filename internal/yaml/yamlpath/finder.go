@@ -24,12 +24,33 @@ type column struct {
 // short is the number of children up to which reading them is as quick as an index.
 const short = 32
 
+// Follow is Path.Get.
+func (f *Finder) Follow(n *yaml.Node, p Path) *yaml.Node {
+	for _, step := range p {
+		i := f.Index(n, step)
+		if i < 0 {
+			return nil
+		}
+		n = n.Content[i]
+	}
+	return n
+}
+
 // Index is Step.Index.
 func (f *Finder) Index(n *yaml.Node, s Step) int {
-	if node.IsMap(n) && len(s.Selector) == 0 {
+	index, isNumber := number(s.Key)
+	switch {
+	case !node.IsList(n) && len(s.Selector) == 0:
 		return f.keyIndex(n, s.Key)
+	case isNumber && index < len(node.Items(n)):
+		return index
+	case s.Key == last:
+		return len(node.Items(n)) - 1
+	case s.Key == "" && len(s.Selector) > 0:
+		// Paths name a port by its protocol too, which most manifests leave to the default.
+		return f.Item(n, s.Selector, Field{"protocol", "TCP"})
 	}
-	return s.Index(n)
+	return -1
 }
 
 // Get is node.Get for one key.

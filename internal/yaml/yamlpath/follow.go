@@ -14,21 +14,7 @@ import (
 const last = "-"
 
 // Index returns the place in n.Content that s leads to, or -1.
-func (s Step) Index(n *yaml.Node) int {
-	index, isNumber := number(s.Key)
-	switch {
-	case !node.IsList(n) && len(s.Selector) == 0:
-		return node.Index(n, s.Key)
-	case isNumber && index < len(node.Items(n)):
-		return index
-	case s.Key == last:
-		return len(node.Items(n)) - 1
-	case s.Key == "" && len(s.Selector) > 0:
-		// Paths name a port by its protocol too, which most manifests leave to the default.
-		return s.Selector.Index(n, Field{"protocol", "TCP"})
-	}
-	return -1
-}
+func (s Step) Index(n *yaml.Node) int { return (*Finder)(nil).Index(n, s) }
 
 // Index returns the first item of a list that s fits, or -1. An item that lacks a
 // field has it as in defaults.
@@ -52,16 +38,7 @@ func (f Field) isIn(item *yaml.Node, defaults []Field) bool {
 }
 
 // Get returns the value at p, or nil if there is none. A selector takes the first item that it fits.
-func (p Path) Get(n *yaml.Node) *yaml.Node {
-	for _, step := range p {
-		i := step.Index(n)
-		if i < 0 {
-			return nil
-		}
-		n = n.Content[i]
-	}
-	return n
-}
+func (p Path) Get(n *yaml.Node) *yaml.Node { return (*Finder)(nil).Follow(n, p) }
 
 // With returns root with value at p, and shares the rest. Missing maps, lists and
 // selected items are made, at the position of value. The number after a list's
