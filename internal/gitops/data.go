@@ -3,7 +3,10 @@ package gitops
 import (
 	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -43,4 +46,17 @@ func DataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
 		add("stringData", false)
 	}
 	return pairs, err
+}
+
+// SecretsIn returns, for secret.Carried, what a part of the unit's definition has from Secrets: the
+// marked values, and the variables in them. A value may be YAML, of which a template shows only a part.
+func (r *Run) SecretsIn(part *yaml.Node) []*yaml.Node {
+	marked := secret.Marked(part)
+	secrets := slices.Clone(marked)
+	for _, value := range marked {
+		for _, variable := range r.Report.WithheldIn(value.Value) {
+			secrets = append(secrets, secret.Spellings(variable)...)
+		}
+	}
+	return secrets
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
@@ -68,6 +70,7 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
+	inputs := node.List(source.Pos{}, append(s.run.SecretsIn(s.written), s.written)...)
 	documents := make([]*yaml.Node, len(objects))
 	for i, object := range objects {
 		// Warnings would point at no line, and charts are mostly not the user's to mend.
@@ -75,7 +78,7 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 			return nil, err
 		}
 		if release.HasSecrets {
-			documents[i] = secret.Carried(s.written, documents[i])
+			documents[i] = secret.Carried(inputs, documents[i])
 		}
 	}
 	return s.separately(resource.Step{Action: "helm", At: release.At}, documents)

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -230,10 +229,7 @@ func (s secretValues) with(value any) secretValues {
 	if _, isBool := value.(bool); isBool || value == nil || text == "" {
 		return s
 	}
-	for _, spelling := range []string{text, base64.StdEncoding.EncodeToString([]byte(text))} {
-		s = append(s, secret.Mark(node.String(source.Pos{}, spelling)))
-	}
-	return s
+	return append(s, secret.Spellings(text)...)
 }
 
 func (s secretValues) markedIn(object *resource.Resource) *resource.Resource {

@@ -22,6 +22,16 @@ func (r *Reporter) Withhold(text string) {
 	r.withheld[text] = true
 }
 
+// WithheldIn returns those of the texts given to Withhold that are part of another.
+func (r *Reporter) WithheldIn(whole string) (texts []string) {
+	for text := range r.withheld {
+		if text != "" && strings.Contains(whole, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 // Withheld returns err with some texts taken out of its messages.
 func Withheld(err error, texts ...string) error {
 	spellings := spellingsOf(texts)

@@ -7,6 +7,7 @@
 package secret
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -128,6 +129,12 @@ func Carried(old, edited *yaml.Node) *yaml.Node {
 		}
 		return false
 	})
+}
+
+// Spellings returns, marked, the ways in which a value commonly shows in what a template makes of it.
+func Spellings(value string) []*yaml.Node {
+	at := source.Pos{}.Secret()
+	return []*yaml.Node{node.String(at, value), node.String(at, base64.StdEncoding.EncodeToString([]byte(value)))}
 }
 
 // Marked returns the marked scalars in n.

@@ -78,7 +78,7 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 		return nil, diag.Errorf(spec.At, "expected generators and a template")
 	}
 	s := &set{setSpec: spec, run: run, argo: argo, searches: map[searchKey]searchResult{}}
-	s.secrets = secret.Marked(node.Get(run.Definition.Node(), "spec", "generators"))
+	s.secrets = run.SecretsIn(node.Get(run.Definition.Node(), "spec", "generators"))
 	s.newGlobbing = sync.OnceValue(func() bool { return argo.Flag("applicationsetcontroller.enable.new.git.file.globbing") })
 	s.hiddenFolders = sync.OnceValue(func() bool { return argo.Flag("reposerver.include.hidden.directories") })
 	if s.templates, err = newTemplates(ctx, spec, run.Report); err != nil {

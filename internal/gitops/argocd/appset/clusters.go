@@ -69,7 +69,7 @@ func (s *set) knownClusters(at source.Pos) []instance.Cluster {
 	for _, cluster := range s.clusters {
 		if _, address, _ := strings.Cut(cluster.Server, "://"); address != "" && cluster.Server != instance.LocalServer {
 			// A cluster's name is from its Secret too, but is what its Applications are called by.
-			s.secrets = append(s.secrets, secret.Mark(node.String(cluster.At, address)))
+			s.secrets = append(s.secrets, secret.Spellings(address)...)
 			s.run.Report.Withhold(address)
 		}
 	}
