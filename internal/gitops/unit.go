@@ -117,7 +117,7 @@ func (u *Unit) reset(own *budget.Budget) {
 }
 
 func (u *Unit) isStale(c *cluster) bool {
-	return u.rendered == nil || !alike(node.Get(u.rendered.Node(), "spec"), node.Get(u.Definition.Node(), "spec")) ||
+	return u.rendered == nil || !sameSpec(u.rendered, u.Definition) ||
 		slices.ContainsFunc(u.lookups, func(l lookup) bool { return l.isStale(c) })
 }
 

@@ -1,7 +1,7 @@
 // Package diag describes what is wrong and where.
 //
-// Code that finds a fault makes a Problem, which holds compact positions. At the
-// library's door Problems become Diagnostics, which hold file names and source
+// Code that finds a fault makes a Problem, which holds compact positions. Before
+// the library returns them, Problems become Diagnostics, which hold file names and source
 // lines. A message may name keys, paths and objects, but never quotes a value
 // from an object or a generator: it could be a Secret's.
 package diag
