@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -91,6 +92,9 @@ func (f *Folder) Entries(name string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return nil, f.cannotRead(name, err)
+	}
+	if inTree, _ := f.tree.Name(path); len(entries) == 0 && f.unit.needsSubmodules && gittree.HasSubmodule(f.tree.Root, inTree) {
+		f.unit.unreadable = Lackf(source.Pos{}, "the submodule %s is not checked out", f.Name(name)).Hint("run git submodule update --init")
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return e.Name() == ".git" || f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink) != nil

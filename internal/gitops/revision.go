@@ -34,6 +34,7 @@ type Pin struct {
 // local returns a revision of a repository on this machine. A folder that is not the top of one stands for any revision.
 func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
 	s, ref := r.renderer.sources, repo.Revision.Value
+	r.unit.needsSubmodules = r.unit.needsSubmodules || !repo.NoSubmodules
 	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
 	if isDefault || dir != s.checkout && !gittree.IsTop(dir) {
 		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil

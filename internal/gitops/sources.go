@@ -139,7 +139,7 @@ type Repository struct {
 	Revision settings.Text
 	// IsRange tells that Revision is a range of semantic versions, and stands for the highest tag in it.
 	IsRange bool
-	// NoSubmodules leaves out the submodules of one that is vendored or fetched.
+	// NoSubmodules tells that the controller does not check them out.
 	NoSubmodules bool
 }
 

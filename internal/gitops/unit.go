@@ -57,8 +57,10 @@ type Unit struct {
 	postponed []string
 	// missesData tells that it looked in vain for a ConfigMap or a Secret.
 	missesData bool
-	// unreadable tells of a file or a folder that kply may not look at.
+	// unreadable tells of a file or a folder that the controller has, and kply cannot see into.
 	unreadable error
+	// needsSubmodules tells that the controller checks out those of one of its sources.
+	needsSubmodules bool
 	// above is the Report of the rendering that made Definition, whose Secrets may be in it.
 	above *diag.Reporter
 	// cost is what the rendering and its builds have spent.
@@ -112,7 +114,7 @@ func (u *Unit) reset(own *budget.Budget) {
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}
-	u.IsLeaf, u.Pins, u.unreadable = false, nil, nil
+	u.IsLeaf, u.Pins, u.unreadable, u.needsSubmodules = false, nil, nil, false
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 

@@ -8,7 +8,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/git"
 )
@@ -24,6 +26,17 @@ func Top(path string) (top string, ok bool) {
 func IsTop(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
+}
+
+// HasSubmodule reports whether the .gitmodules at top has a submodule at some path.
+func HasSubmodule(top, name string) bool {
+	text, _ := budget.New(budget.Aside).ReadFile(filepath.Join(top, ".gitmodules")) // Most have none.
+	for line := range strings.Lines(string(text)) {
+		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && strings.Trim(value, " \t\r\n\"") == name {
+			return true
+		}
+	}
+	return false
 }
 
 // repo is the top folder of a working tree.
