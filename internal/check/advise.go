@@ -2,12 +2,12 @@ package check
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/check/advice"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -38,7 +38,7 @@ func (c Checker) unused(ctx context.Context, outcomes []outcome, result *Result)
 // isSearched reports whether a path is under a root, and not excluded.
 func (c Checker) isSearched(path string) bool {
 	return !c.Excluded(path) && slices.ContainsFunc(c.Roots, func(root string) bool {
-		name, err := filepath.Rel(root, path)
-		return err == nil && filepath.IsLocal(name)
+		_, inside := diskpath.NameIn(root, path)
+		return inside
 	})
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/parallel"
 )
 
@@ -81,7 +81,7 @@ func (w Workspace) answer(ctx context.Context, dirs []string, unreadable []disco
 // search takes and returns absolute paths.
 func (w Workspace) search(roots []string) (discover.Found, error) {
 	for _, root := range roots {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		if !diskpath.IsDir(root) {
 			return discover.Found{}, fmt.Errorf("cannot search %s: there is no such folder", w.name(root))
 		}
 	}

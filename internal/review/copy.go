@@ -6,6 +6,7 @@ import (
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -44,7 +45,7 @@ func (c Copy) Close() { c.past.close() }
 
 // Original is the reverse of Path.
 func (c Copy) Original(path string) string {
-	if name, err := filepath.Rel(c.past.export, path); err == nil && filepath.IsLocal(name) {
+	if name, inside := diskpath.NameIn(c.past.export, path); inside {
 		return filepath.Join(c.past.top, name)
 	}
 	return path

@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/loader"
 )
 
@@ -146,8 +147,8 @@ func kustomizationDirs(files, roots []string) []string {
 	for _, file := range files {
 		dir := filepath.Dir(file)
 		if slices.Contains(names, filepath.Base(file)) && slices.ContainsFunc(roots, func(root string) bool {
-			below, _ := filepath.Rel(root, dir)
-			return filepath.IsLocal(below) && !slices.Contains(strings.Split(below, string(filepath.Separator)), remote.VendorName)
+			below, inside := diskpath.NameIn(root, dir)
+			return inside && !slices.Contains(strings.Split(below, "/"), remote.VendorName)
 		}) {
 			dirs = append(dirs, dir)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // Workspace is the disk, seen from the working folder.
@@ -86,8 +87,8 @@ func (w Workspace) repositoryOf(dir string) string {
 }
 
 func isWithin(dir, path string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rest)
+	_, inside := diskpath.NameIn(dir, path)
+	return inside
 }
 
 func isWithinAny(dirs []string, path string) bool {
