@@ -7,21 +7,22 @@ import (
 
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/support/memo"
 )
 
 // Changes is a set of paths on disk that were, or will be, written, added or
-// removed. It is not safe for concurrent use.
+// removed. It is safe for concurrent use.
 type Changes struct {
 	paths map[string]bool
 	// entries holds, for each folder above a changed path, the names that lead to one.
 	entries map[string]map[string]bool
-	reached map[*Log]bool
+	reached memo.Map[*Log, bool]
 }
 
 // NewChanges takes absolute paths with no symbolic link above their last name.
 // A folder stands for all that is in it.
 func NewChanges(paths []string) *Changes {
-	c := &Changes{paths: map[string]bool{}, entries: map[string]map[string]bool{}, reached: map[*Log]bool{}}
+	c := &Changes{paths: map[string]bool{}, entries: map[string]map[string]bool{}}
 	for _, changed := range paths {
 		c.paths[changed] = true
 		for dir := filepath.Dir(changed); dir != changed; changed, dir = dir, filepath.Dir(dir) {
@@ -39,12 +40,7 @@ func NewChanges(paths []string) *Changes {
 // same way at both times.
 func (c *Changes) Reach(l *Log) bool {
 	for each := range l.All() {
-		reached, known := c.reached[each]
-		if !known {
-			reached = c.reachDirectly(each)
-			c.reached[each] = reached
-		}
-		if reached {
+		if c.reached.Get(each, func() (bool, bool) { return c.reachDirectly(each), true }) {
 			return true
 		}
 	}
