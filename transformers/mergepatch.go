@@ -106,8 +106,8 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	if replacesAnnotations(patch) {
 		target, r = r.Annotated(), r.Forgotten()
 	} else if annotations := node.Get(target, "metadata", "annotations"); annotations != nil && node.IsNull(annotations) && len(annotations.Content) > 0 {
-		// Annotations that were put on a null do not outlast a merge, nor does the history among them.
-		target, r = node.WithPath(target, node.WithContent(annotations, nil), "metadata", "annotations"), r.Forgotten()
+		// The merge drops what was put on a null, and the history was among that.
+		r = r.Forgotten()
 	}
 	if id := r.Id(); !m.Report.Corrected && !schema.Builtin(id.APIVersion, id.Kind) && merge.MeetsList(target, patch) {
 		if definition := m.Definition(id); definition != nil {
