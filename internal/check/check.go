@@ -6,7 +6,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/check/advice"
@@ -108,8 +107,7 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 		o.usage = c.advise([]build.Result{built}, c.Builder.Files(), built.Report)
 		err = examine(ctx, built.Objects, c.Validator)
 	}
-	warnings, err := built.Report.Conclude(c.Builder.Files(), diag.Policy{}, diag.At(built.At, err))
-	o.findings = slices.Concat(warnings, diag.Of(err))
+	o.findings = built.Report.Diagnostics(c.Builder.Files(), diag.At(built.At, err))
 	return o
 }
 
@@ -140,8 +138,7 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 			usage = c.advise(u.Builds, rendered.Files, u.Report)
 			err = examine(ctx, u.Objects, validator)
 		}
-		warnings, err := u.Report.Conclude(rendered.Files, diag.Policy{}, diag.At(u.At(), err))
-		findings := slices.Concat(warnings, diag.Of(err))
+		findings := u.Report.Diagnostics(rendered.Files, diag.At(u.At(), err))
 		for n := range findings {
 			if d := &findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
 				if d.Message = "not checked: " + d.Message; c.AllowPartial {
@@ -154,6 +151,5 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 	result.Units = append(result.Units, result.add(outcomes)...)
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
 	err = examine(ctx, rendered.Unowned(rendered.Report), validator)
-	said, err := rendered.Report.Conclude(rendered.Files, diag.Policy{}, err)
-	return append(outcomes, outcome{name: cluster.Name, findings: append(said, diag.Of(err)...), usage: usage})
+	return append(outcomes, outcome{name: cluster.Name, findings: rendered.Report.Diagnostics(rendered.Files, err), usage: usage})
 }
