@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
 )
@@ -30,7 +31,7 @@ With --entry, list the units of Flux or Argo CD.`,
 	cmd.Flags().StringVar(&revision, "against", "", "take the files that differ from the git revision `REV`, or with REV... from the merge base")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
-		scope, err := a.scopeOf(cmd, flags, &entries, roots)
+		scope, err := a.scopeOf(cmd, flags, &entries, roots, revision)
 		against := cmd.Flags().Changed("against")
 		switch {
 		case err != nil:
@@ -67,8 +68,15 @@ With --entry, list the units of Flux or Argo CD.`,
 func (a *app) printAffected(searches []func() ([]string, error)) error {
 	var dirs []string
 	var failures []kply.Diagnostic
+	empty := 0
 	for _, search := range searches {
 		found, err := search()
+		// An empty root matters only if there is nothing else to look at.
+		if errors.Is(err, review.ErrNoKustomization) {
+			if empty++; empty < len(searches) {
+				continue
+			}
+		}
 		if dirs = append(dirs, found...); err != nil {
 			failures = append(failures, diagnosticsOf(err)...)
 		}

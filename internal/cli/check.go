@@ -37,7 +37,7 @@ and under --strict also if one is a warning.`,
 		if cmd.Flags().Changed("against") && options.Against == "" {
 			return errors.New("--against takes a revision")
 		}
-		scope, err := a.scopeOf(cmd, flags, &entries, dirs)
+		scope, err := a.scopeOf(cmd, flags, &entries, dirs, "")
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 
 // configure completes the options from the flags and from kply.yaml.
 func (f *diffFlags) configure(a *app, cmd *cobra.Command, dirs []string) error {
-	scope, err := a.scopeOf(cmd, f.build, &f.entries, slices.Concat(dirs, f.options.Roots))
+	scope, err := a.scopeOf(cmd, f.build, &f.entries, slices.Concat(dirs, f.options.Roots), f.against)
 	if err != nil {
 		return err
 	}

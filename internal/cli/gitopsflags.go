@@ -109,6 +109,9 @@ func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag
 			return err
 		}
 		cluster.Entries[n], cluster.Given = entry.Path, slices.Concat(cluster.Given, given)
+		if entry.FormerPath != "" {
+			cluster.Entries = append(cluster.Entries, entry.FormerPath)
+		}
 		cluster.Vars, cluster.Sources = over(cluster.Vars, entry.Vars, strings.Clone), over(cluster.Sources, entry.Sources, gitops.ComparableURL)
 		if !flags.Changed("flux-version") && entry.FluxVersion != "" {
 			cluster.FluxVersion = entry.FluxVersion

@@ -20,13 +20,16 @@ type scope struct {
 }
 
 // scopeOf takes the roots and the entries of kply.yaml if the command line names none.
-// With no such file either, the one root is empty.
-func (a *app) scopeOf(cmd *cobra.Command, flags *buildFlags, entries *entryFlags, named []string) (s scope, err error) {
+// With no such file either, the one root is empty. The entries deleted since a revision, if one is given, count too.
+func (a *app) scopeOf(cmd *cobra.Command, flags *buildFlags, entries *entryFlags, named []string, revision string) (s scope, err error) {
 	if s.options, err = flags.options(); err != nil {
 		return s, err
 	}
 	if s.Project, err = project.Find(cmd.Context()); err != nil {
 		return s, err
+	}
+	if revision != "" {
+		s.AddDeletedEntries(cmd.Context(), revision)
 	}
 	if !cmd.Flags().Changed("load-restrictor") {
 		s.options.LoadAnywhere = s.LoadAnywhere

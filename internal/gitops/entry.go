@@ -49,7 +49,9 @@ func (r *renderer) readEntries(ctx context.Context, entries []string) error {
 	}
 	var errs []error
 	for _, entry := range entries {
-		errs = append(errs, r.readEntry(ctx, home, entry))
+		if err := r.readEntry(ctx, home, entry); err != nil && (r.IsDeleted == nil || !r.IsDeleted(entry)) {
+			errs = append(errs, err)
+		}
 	}
 	// The working folder's own kustomization is no input, so its Log is not included.
 	r.Reads.Files, r.Reads.Paths = home.Log().Files, home.Log().Paths

@@ -90,6 +90,8 @@ type Options struct {
 	// Earlier, if set, returns the absolute path that stands for another in a copy
 	// of the checkout at an earlier revision. That copy is then rendered.
 	Earlier func(path string) string
+	// IsDeleted, if set, tells of an entry that is not there whether it is to count as empty.
+	IsDeleted func(entry string) bool
 }
 
 // Result is a cluster that has settled.

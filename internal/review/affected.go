@@ -29,6 +29,9 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 	if err != nil {
 		return nil, err
 	}
+	if len(found.Dirs)+len(found.Unreadable) == 0 {
+		return nil, w.noKustomization([]string{root})
+	}
 	changes := reads.NewChanges(changed)
 	var reached []string
 	for i, in := range loadAll(ctx, w.builder, found.Dirs) {
@@ -62,6 +65,9 @@ func (r *revision) affected(ctx context.Context, root string) ([]string, error) 
 	found, err := r.reach(ctx, []string{root})
 	if err != nil {
 		return nil, err
+	}
+	if len(found.affected)+len(found.unaffected)+len(found.unreadable) == 0 && len(r.deleted(ctx, []string{root})) == 0 {
+		return nil, r.now.noKustomization([]string{root})
 	}
 	return r.now.answer(ctx, found.affected, found.unreadable)
 }

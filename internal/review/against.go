@@ -57,6 +57,9 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	if err != nil {
 		return nil, err
 	}
+	if len(against.Clusters)+len(selected.folders)+len(selected.unaffected)+len(selected.unreadable) == 0 {
+		return nil, w.noKustomization(roots)
+	}
 	old := &past{revision: r, inPlace: against.Past(r.tree), onDisk: against.Past(nil)}
 	defer old.close()
 	changes := old.changesOf(ctx, against.Clusters)
@@ -79,6 +82,9 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 		return nil, err
 	}
 	c.warn("", r.unversionedInputs(pairs)...)
+	if searches && len(against.Clusters) == 0 {
+		c.warn("", r.unitsWithoutEntry(pairs, func(path string) bool { return isWithinAny(roots, path) && !against.Excluded(path) })...)
+	}
 	return c.run(pairs)
 }
 
@@ -196,14 +202,7 @@ func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFu
 
 // unversionedInputs points out the files that builds read and git ignores.
 func (r *revision) unversionedInputs(pairs []Pair) []diag.Diagnostic {
-	files := map[string]bool{}
-	for _, f := range pairs {
-		if f.Was && f.After.Read != nil {
-			for _, path := range f.After.Read.AllFiles() {
-				files[path] = true
-			}
-		}
-	}
+	files := filesRead(slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !p.Was }))
 	var notes []diag.Diagnostic
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if r.tree.IsUnversioned(path) {
@@ -211,4 +210,17 @@ func (r *revision) unversionedInputs(pairs []Pair) []diag.Diagnostic {
 		}
 	}
 	return notes
+}
+
+// filesRead returns the files that the new sides read.
+func filesRead(pairs []Pair) map[string]bool {
+	files := map[string]bool{}
+	for _, p := range pairs {
+		if p.After.Read != nil {
+			for _, path := range p.After.Read.AllFiles() {
+				files[path] = true
+			}
+		}
+	}
+	return files
 }

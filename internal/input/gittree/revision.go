@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -30,6 +31,20 @@ func (r repo) resolve(ctx context.Context, revision string) (string, error) {
 		problem = problem.Hint("this clone is shallow: fetch its history, with git fetch --unshallow or with fetch-depth: 0 in GitHub Actions")
 	}
 	return "", problem
+}
+
+// ReadFile returns one file as it was at a revision, without the work of Open. Its path is absolute.
+func ReadFile(ctx context.Context, path, revision string) (string, error) {
+	top, ok := Top(path)
+	if !ok {
+		return "", fmt.Errorf("%s is not in a git repository", path)
+	}
+	commit, err := repo(top).resolve(ctx, revision)
+	if err != nil {
+		return "", err
+	}
+	name, _ := diskpath.NameIn(top, path)
+	return blob{repo: repo(top), path: name, id: commit + ":" + name}.read(ctx)
 }
 
 func (r repo) isShallow(ctx context.Context) bool {

@@ -62,6 +62,8 @@ type Entry struct {
 	Sources, Vars map[string]string
 	Given         []string
 	FluxVersion   string
+	// FormerPath is set by AddDeletedEntries, if the cluster has moved from a folder that is gone.
+	FormerPath string
 }
 
 // Ignore drops the findings of a code in the files that a pattern covers, or with none everywhere.
@@ -120,12 +122,15 @@ type reader struct {
 }
 
 func (r *reader) read(ctx context.Context, files *source.Set) error {
-	name := filepath.Join(r.Dir, FileName)
-	data, err := budget.From(ctx).ReadFile(name)
+	data, err := budget.From(ctx).ReadFile(filepath.Join(r.Dir, FileName))
 	if err != nil {
 		return err
 	}
-	text, err := yamlread.Decode(files, name, data)
+	return r.parse(files, data)
+}
+
+func (r *reader) parse(files *source.Set, data []byte) error {
+	text, err := yamlread.Decode(files, filepath.Join(r.Dir, FileName), data)
 	if err != nil {
 		return err
 	}

@@ -61,6 +61,7 @@ const (
 	DroppedObject   Code = "dropped-object"
 	UnknownVariable Code = "unknown-variable"
 	NotRendered     Code = "not-rendered"
+	NoEntry         Code = "no-entry"
 	OtherRevision   Code = "other-revision"
 
 	StaleReference       Code = "stale-reference"
@@ -162,6 +163,7 @@ var rules = [...]Rule{
 	{Code: DroppedObject, Message: "the controller passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
+	{Code: NoEntry, Message: "units of Flux or Argo CD are not compared", Hint: "give --entry, or list the clusters in kply.yaml", Note: true},
 	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},
 
 	// Advice, which only check gives.

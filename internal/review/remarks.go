@@ -1,0 +1,52 @@
+package review
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
+)
+
+// remarks returns what is to be said of the cluster as a whole: its new warnings,
+// and all that tells how far the comparison sees.
+func (c *clusterChange) remarks() []diag.Diagnostic {
+	conclude := func(s *state) []diag.Diagnostic {
+		if s.Report == nil {
+			return nil
+		}
+		return s.rename(Side{Warnings: s.Report.Diagnostics(s.Files, nil)}).Warnings
+	}
+	isLimit := func(d diag.Diagnostic) bool { return d.Code == diag.NotRendered }
+	said := newWarnings(slices.DeleteFunc(conclude(c.before), isLimit), conclude(c.after))
+	for _, u := range c.after.Units {
+		if u.Err == nil || c.affects(u.Id) {
+			continue
+		}
+		first := errorsOf(diag.Resolve(c.after.Files, u.Err))[0]
+		note := coded(diag.NotRendered, first.Location,
+			fmt.Sprintf("%s%s, which the change does not reach: %s", c.Prefix, u.Id, first.Message))
+		note.Hint = first.Hint
+		said = append(said, note)
+	}
+	return said
+}
+
+// missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
+func (c *clusterChange) missedBy(u *gitops.Unit) (notes []diag.Diagnostic) {
+	for _, pin := range u.Pins {
+		var changed []string
+		for _, path := range c.changed {
+			if name, inside := diskpath.NameIn(pin.Top, path); inside {
+				changed = append(changed, filepath.Join(pin.Root, name))
+			}
+		}
+		if reads.NewChanges(changed).Reach(u.Reads) {
+			notes = append(notes, coded(diag.OtherRevision, c.after.Files.Locate(pin.At), "files that are read from it have changed in the working tree"))
+		}
+	}
+	return notes
+}
