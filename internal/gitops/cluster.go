@@ -8,12 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
@@ -30,6 +28,16 @@ type cluster struct {
 type groupKind struct{ group, kind string }
 
 type objectName struct{ namespace, name string }
+
+// identity tells the objects of one cluster apart.
+type identity struct {
+	groupKind
+	objectName
+}
+
+func identityIn(namespace string, object *resource.Resource) identity {
+	return identity{groupKindOf(object), objectName{namespace, object.Id().Name}}
+}
 
 func groupKindOf(object *resource.Resource) groupKind {
 	return groupKind{object.Id().Group(), object.Id().Kind}
@@ -98,6 +106,16 @@ func (c *cluster) list(kind groupKind, keep func(*resource.Resource) bool) []*re
 	return objects
 }
 
+func (c *cluster) named(kind groupKind, name string) []*resource.Resource {
+	return c.byName.Get(kind, func() (map[string][]*resource.Resource, bool) {
+		index := map[string][]*resource.Resource{}
+		for _, object := range c.list(kind, func(*resource.Resource) bool { return true }) {
+			index[object.Id().Name] = append(index[object.Id().Name], object)
+		}
+		return index, true
+	})[name]
+}
+
 // lookup is something that a unit asked of the cluster.
 type lookup struct {
 	answer []*resource.Resource
@@ -116,50 +134,4 @@ func allAlike(a, b []*resource.Resource) bool {
 
 func sameSpec(a, b *resource.Resource) bool {
 	return alike(node.Get(a.Node(), "spec"), node.Get(b.Node(), "spec"))
-}
-
-// Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
-func (r Result) Objects() []*resource.Resource {
-	all := slices.Clone(r.given)
-	for _, u := range r.Units {
-		all = append(all, u.Resources()...)
-	}
-	return append(all, r.entries...)
-}
-
-// Unowned returns, traced, the objects of the entries that no unit renders, here or in other
-// renderings. The cluster gets them all the same, from whoever applies the entries.
-func (r Result) Unowned(rep *diag.Reporter, others ...Result) *resmap.ResMap {
-	type identity struct {
-		groupKind
-		objectName
-	}
-	owned := map[identity]bool{}
-	for _, each := range append([]Result{r}, others...) {
-		for _, u := range each.Units {
-			for _, object := range u.Resources() {
-				// A unit may supply the namespace that the entry leaves out.
-				for _, namespace := range []string{object.Id().Namespace, ""} {
-					owned[identity{groupKindOf(object), objectName{namespace, object.Id().Name}}] = true
-				}
-			}
-		}
-	}
-	unowned := resmap.New(resmap.Context{Report: rep, Trace: true})
-	for _, object := range r.entries {
-		if !owned[identity{groupKindOf(object), objectName{object.Id().Namespace, object.Id().Name}}] {
-			_ = unowned.Append(resource.Step{Action: "resources", At: placeOf(object)}, object) // Of two with one id, the first counts.
-		}
-	}
-	return unowned
-}
-
-func (c *cluster) named(kind groupKind, name string) []*resource.Resource {
-	return c.byName.Get(kind, func() (map[string][]*resource.Resource, bool) {
-		index := map[string][]*resource.Resource{}
-		for _, object := range c.list(kind, func(*resource.Resource) bool { return true }) {
-			index[object.Id().Name] = append(index[object.Id().Name], object)
-		}
-		return index, true
-	})[name]
 }

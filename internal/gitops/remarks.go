@@ -12,20 +12,19 @@ import (
 
 // warnSharedObjects warns of each object that two units give one cluster.
 func (r *renderer) warnSharedObjects() {
-	type identity struct {
+	type target struct {
 		destination string
-		groupKind
-		objectName
+		identity
 	}
 	type owner struct {
 		unit   *Unit
 		object *resource.Resource
 	}
-	owners := map[identity]owner{}
+	owners := map[target]owner{}
 	for _, u := range r.Units {
 		for _, object := range u.Resources() {
 			id := object.Id()
-			key := identity{u.Destination, groupKindOf(object), objectName{cmp.Or(id.Namespace, u.Output.Namespace), id.Name}}
+			key := target{u.Destination, identityIn(cmp.Or(id.Namespace, u.Output.Namespace), object)}
 			if u.ClusterScoped[objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind}] {
 				key.namespace = ""
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -34,6 +35,14 @@ func (r reference) String() string {
 
 // key is what --source takes in place of a URL, for a source that has none or is not in git.
 func (r reference) key() string { return r.Kind.Value + "/" + r.Name.Value }
+
+// findData returns the ConfigMap or the Secret that r names, or nil if the cluster has none.
+func (r reference) findData(run *gitops.Run) (*resource.Resource, error) {
+	if kind := r.Kind.Value; kind != "ConfigMap" && kind != secret.Kind {
+		return nil, diag.Errorf(r.Kind.At.Or(r.At), "expected ConfigMap or Secret, found %q", kind)
+	}
+	return run.Get("", r.Kind.Value, r.Namespace.Value, r.Name.Value), nil
+}
 
 // sourceSpec holds what kply needs of a GitRepository, an OCIRepository or a Bucket.
 type sourceSpec struct {

@@ -3,9 +3,7 @@ package flux
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
@@ -20,7 +18,6 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
-	"github.com/kply/kply/resource"
 )
 
 // valuesSource is an entry of valuesFrom.
@@ -29,11 +26,6 @@ type valuesSource struct {
 	ValuesKey, TargetPath settings.Text
 	Optional, Literal     bool
 }
-
-// hidden is a scalar among values that came from a Secret.
-type hidden struct{ value any }
-
-func hide(value any) any { return hidden{value} }
 
 // giveValues gives a release the values of a HelmRelease.
 func (c *Controller) giveValues(run *gitops.Run, spec releaseSpec, release *chart.Release) (secretValues, error) {
@@ -52,19 +44,6 @@ func (c *Controller) giveValues(run *gitops.Run, spec releaseSpec, release *char
 		err = cmp.Or(err, merged.giveTo(&masked, standIn))
 	}
 	return secrets, diag.At(spec.At, err)
-}
-
-// standIn keeps the type of a value, so that the chart fails as it does with the real one.
-func standIn(value any) any {
-	switch value := value.(type) {
-	case string:
-		if value != "" {
-			return "hidden"
-		}
-	case int64, float64:
-		return 1
-	}
-	return value
 }
 
 // giveTo sets the values of options. show says what helm gets for one from a Secret.
@@ -124,52 +103,21 @@ func (c *Controller) inlineValues(written *yaml.Node) (values, error) {
 	return inline, nil
 }
 
-// concealed masks what SOPS has encrypted in a HelmRelease itself, and hides what a variable brought from a Secret. It edits value in place.
-func (c *Controller) concealed(value any, written *yaml.Node) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, child := range node.Entries(written) {
-			if inner, ok := value[key.Value]; ok {
-				value[key.Value] = c.concealed(inner, child)
-			}
-		}
-	case []any:
-		for i, child := range node.Items(written) {
-			value[i] = c.concealed(value[i], child)
-		}
-	default:
-		if gitops.IsMasked(written.Value) {
-			return c.maskFor(written.Value)
-		}
-		if secret.Is(written) {
-			return hide(value)
-		}
-	}
-	return value
-}
-
-// maskFor returns the mask of an encrypted value, which may be one already.
-func (c *Controller) maskFor(encrypted string) string {
-	if strings.HasPrefix(encrypted, gitops.Mask) {
-		return encrypted
-	}
-	return c.maskValue(node.String(source.Pos{}, encrypted), true, false, false).Value
-}
-
 func (from valuesSource) isSecret(text settings.Text) bool {
 	return from.Kind.Value == secret.Kind || text.At.IsSecret()
+}
+
+func (from valuesSource) isEncrypted(text settings.Text) bool {
+	return from.Kind.Value == secret.Kind && (gitops.IsMasked(text.Value) || isEncryptedFile(text.Value))
 }
 
 func (from valuesSource) key() string { return cmp.Or(from.ValuesKey.Value, "values.yaml") }
 
 // read returns the text that an entry names. An optional one may lack its object, or its key.
 func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, err error) {
-	if kind := from.Kind.Value; kind != "ConfigMap" && kind != secret.Kind {
-		return text, false, diag.Errorf(from.Kind.At.Or(from.At), "expected ConfigMap or Secret, found %q", kind)
-	}
-	object := run.Get("", from.Kind.Value, from.Namespace.Value, from.Name.Value)
+	object, err := from.findData(run)
 	if object == nil {
-		if !from.Optional {
+		if err == nil && !from.Optional {
 			err = gitops.Lackf(from.At, "nothing renders %s, which holds values", from.reference).Hint("give it with --given FILE")
 		}
 		return text, false, err
@@ -187,7 +135,7 @@ func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, 
 }
 
 func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, error) {
-	if from.Kind.Value == secret.Kind && (gitops.IsMasked(text.Value) || isEncryptedFile(text.Value)) {
+	if from.isEncrypted(text) {
 		return nil, gitops.Lackf(from.At, "the values in %s are encrypted", from.reference).Hint("give the Secret in plain text, or with stand-ins, with --given FILE")
 	}
 	data := []byte(text.Value)
@@ -210,7 +158,7 @@ func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, 
 func (c *Controller) setTarget(v values, from valuesSource, text settings.Text) error {
 	s := setting{path: from.TargetPath.Value, text: text.Value, literal: from.Literal && c.since29, wrap: func(value any) any { return value }}
 	switch {
-	case from.Kind.Value == secret.Kind && (gitops.IsMasked(s.text) || isEncryptedFile(s.text)):
+	case from.isEncrypted(text):
 		s.text, s.literal = c.maskFor(s.text), true
 	case from.isSecret(text):
 		s.wrap = hide
@@ -219,22 +167,4 @@ func (c *Controller) setTarget(v values, from valuesSource, text settings.Text) 
 		return diag.Errorf(from.TargetPath.At, "cannot set this path to %s of %s: %w", from.key(), from.reference, err).Also(text.At, "the value is written here")
 	}
 	return nil
-}
-
-// secretValues holds the texts by which a Secret's values show in a chart's objects, marked.
-type secretValues []*yaml.Node
-
-func (s secretValues) with(value any) secretValues {
-	text := fmt.Sprint(value)
-	if _, isBool := value.(bool); isBool || value == nil || text == "" {
-		return s
-	}
-	return append(s, secret.Spellings(text)...)
-}
-
-func (s secretValues) markedIn(object *resource.Resource) *resource.Resource {
-	if s == nil {
-		return object
-	}
-	return object.WithNode(secret.Carried(node.List(source.Pos{}, s...), object.Node()))
 }

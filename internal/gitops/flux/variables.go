@@ -53,9 +53,9 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 	for _, from := range spec.SubstituteFrom {
 		from.Namespace = settings.Text{}
 		ref := from.from(run.Id.Namespace, spec.At)
-		switch object := run.Get("", ref.Kind.Value, run.Id.Namespace, ref.Name.Value); {
-		case ref.Kind.Value != "ConfigMap" && ref.Kind.Value != "Secret":
-			errs = append(errs, diag.Errorf(ref.Kind.At.Or(ref.At), "expected ConfigMap or Secret, found %q", ref.Kind.Value))
+		switch object, err := ref.findData(run); {
+		case err != nil:
+			errs = append(errs, err)
 		case object != nil:
 			errs = append(errs, diag.Also(v.addData(object), ref.At, "it is named as a source of variables here"))
 		case !from.Optional:
