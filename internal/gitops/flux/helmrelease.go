@@ -48,6 +48,11 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	if err != nil {
 		return gitops.Output{}, err
 	}
+	if !c.options.Helm {
+		// It is no unit, and all that is asked is which files its chart has.
+		_, err := c.chartOf(ctx, run, spec)
+		return gitops.Output{}, err
+	}
 	output := gitops.Output{
 		Objects: run.NewObjects(), Namespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
 	}
