@@ -113,6 +113,11 @@ func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag
 			cluster.Entries = append(cluster.Entries, entry.FormerPath)
 		}
 		cluster.Vars, cluster.Sources = over(cluster.Vars, entry.Vars, strings.Clone), over(cluster.Sources, entry.Sources, gitops.ComparableURL)
+		for _, url := range slices.Sorted(maps.Keys(entry.Missing)) {
+			if cluster.Sources[url] == entry.Sources[url] {
+				return entry.Missing[url]
+			}
+		}
 		if !flags.Changed("flux-version") && entry.FluxVersion != "" {
 			cluster.FluxVersion = entry.FluxVersion
 		}

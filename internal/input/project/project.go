@@ -62,6 +62,8 @@ type Entry struct {
 	Sources, Vars map[string]string
 	Given         []string
 	FluxVersion   string
+	// Missing holds an error for each of the Sources that is no folder. Only those who use the entry need have them.
+	Missing map[string]error
 	// FormerPath is set by AddDeletedEntries, if the cluster has moved from a folder that is gone.
 	FormerPath string
 }
@@ -117,6 +119,7 @@ type reader struct {
 	Project
 	// absolute is Dir as an absolute path.
 	absolute string
+	files    *source.Set
 	report   diag.Reporter
 	errs     []error
 }
@@ -130,6 +133,7 @@ func (r *reader) read(ctx context.Context, files *source.Set) error {
 }
 
 func (r *reader) parse(files *source.Set, data []byte) error {
+	r.files = files
 	text, err := yamlread.Decode(files, filepath.Join(r.Dir, FileName), data)
 	if err != nil {
 		return err
@@ -189,13 +193,18 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 	}
 	taken := Entry{
 		Name: key.Value, Path: r.path(e.Path.Value), Given: r.expand(e.Given, false), FluxVersion: r.oneOf(e.FluxVersion, "2.8", "2.9"),
-		Sources: map[string]string{}, Vars: map[string]string{},
+		Sources: map[string]string{}, Vars: map[string]string{}, Missing: map[string]error{},
 	}
 	if _, err := os.Stat(taken.Path); errors.Is(err, fs.ErrNotExist) {
 		r.errs = append(r.errs, diag.Errorf(e.Path.At, "%s does not exist", e.Path.Value))
 	}
 	for _, pair := range e.Sources {
-		taken.Sources[pair.Key.Value] = r.path(pair.Value.Value)
+		dir := r.path(pair.Value.Value)
+		taken.Sources[pair.Key.Value] = dir
+		if !diskpath.IsDir(dir) {
+			taken.Missing[pair.Key.Value] = diag.Resolve(r.files, diag.Errorf(pair.Value.At, "%s is not a folder", pair.Value.Value).
+				Hint("check the repository out there, or give its folder with --source"))
+		}
 	}
 	for _, pair := range e.Vars {
 		taken.Vars[pair.Key.Value] = pair.Value.Value
@@ -221,9 +230,11 @@ func (r *reader) pattern(written settings.Text) string {
 func (r *reader) expand(patterns []settings.Text, onlyFolders bool) (paths []string) {
 	for _, pattern := range patterns {
 		r.pattern(pattern)
-		matches, _ := doublestar.FilepathGlob(r.path(pattern.Value), doublestar.WithNoFollow()) // A bad pattern has been reported.
+		matches, err := doublestar.FilepathGlob(r.path(pattern.Value), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 		matches = slices.DeleteFunc(matches, func(match string) bool { return onlyFolders && !diskpath.IsDir(match) })
-		if len(matches) == 0 {
+		if errors.Is(err, fs.ErrPermission) {
+			r.errs = append(r.errs, diag.Errorf(pattern.At, "cannot tell what %s matches: %w", pattern.Value, err))
+		} else if len(matches) == 0 {
 			r.errs = append(r.errs, diag.Errorf(pattern.At, "%s matches nothing", pattern.Value))
 		}
 		paths = append(paths, matches...)

@@ -55,6 +55,10 @@ func TestVersion1Opens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := got.Entries[0].Missing["https://git.example/a/b"]; err == nil || !strings.Contains(err.Error(), ":7:42: error: ../b is not a folder") {
+		t.Errorf("a source that is not there gives %v", err)
+	}
+	got.Entries[0].Missing = nil
 	up := func(name string) string { return filepath.Join("..", name) }
 	want := Project{
 		Dir: "..", Roots: []string{up("apps"), up("clusters/a")}, Exclude: []string{top + "/**/old"},
