@@ -31,13 +31,13 @@ import (
 )
 
 const (
-	// MaxRounds bounds how deep units may nest, and how long they may keep changing each other.
-	MaxRounds = 50
+	// maxRounds bounds how deep units may nest, and how long they may keep changing each other.
+	maxRounds = 50
 	// MaxUnits is how many units one cluster may have.
 	MaxUnits = 10_000
-	// MaxBudgets is how many times the budget of one build they may cost together.
+	// maxBudgets is how many times the budget of one build they may cost together.
 	// What they share counts for each, so they take much less.
-	MaxBudgets = 8
+	maxBudgets = 8
 )
 
 // Controller is Flux or Argo CD. Its methods are called concurrently.
@@ -181,13 +181,13 @@ func (r *renderer) settle(ctx context.Context) error {
 		if stale == nil {
 			return nil
 		}
-		if round > MaxRounds {
+		if round > maxRounds {
 			r.giveUp(stale)
 			return r.reach()
 		}
 		parallel.Each(len(stale), func(i int) { r.render(ctx, stale[i], cluster) })
 		if r.isTooLarge(ctx) {
-			return diag.Errorf(stale[0].At(), "together the units need more than %d times the memory that one build may", MaxBudgets)
+			return diag.Errorf(stale[0].At(), "together the units need more than %d times the memory that one build may", maxBudgets)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -216,13 +216,13 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
 }
 
 func (r *renderer) isTooLarge(ctx context.Context) bool {
-	return r.cost.Load() > MaxBudgets*budget.From(ctx).Left()
+	return r.cost.Load() > maxBudgets*budget.From(ctx).Left()
 }
 
 func (r *renderer) giveUp(unsettled []*Unit) {
 	for _, u := range unsettled {
 		u.reset(nil)
-		u.Err = diag.Errorf(u.At(), "units are nested, or keep changing each other, for more than %d rounds", MaxRounds).
+		u.Err = diag.Errorf(u.At(), "units are nested, or keep changing each other, for more than %d rounds", maxRounds).
 			Hint("look for a unit that renders a new one like itself, or its own variables")
 	}
 }

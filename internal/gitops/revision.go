@@ -16,13 +16,6 @@ import (
 // revision is a ref of the git repository whose top is dir.
 type revision struct{ dir, ref string }
 
-type revisionFolder struct {
-	commit string
-	// root is not set for HEAD, for which the working tree stands.
-	root string
-	err  error
-}
-
 // Pin is a revision of a repository on this machine, other than its working tree.
 type Pin struct {
 	// At is where the revision is named.
@@ -37,7 +30,7 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 	r.unit.needsSubmodules = r.unit.needsSubmodules || !repo.NoSubmodules
 	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
 	if isDefault || dir != s.checkout && !gittree.IsTop(dir) {
-		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.revision(ctx, revision{dir, "HEAD"}).commit }}, nil
+		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.commit(ctx, dir, "HEAD") }}, nil
 	}
 	if repo.IsRange {
 		var err error
@@ -45,15 +38,16 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 			return Source{}, diag.At(repo.Revision.At, err)
 		}
 	}
-	folder := s.revision(ctx, revision{dir, ref})
-	switch {
-	case folder.commit == "":
+	commit := s.commit(ctx, dir, ref)
+	if commit == "" {
 		return Source{}, Lackf(repo.Revision.At, "git has no revision %q here", ref).Hint("fetch it, or give a plain folder for the URL with --source")
-	case folder.err != nil:
-		return Source{}, diag.At(repo.Revision.At, folder.err)
 	}
-	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, folder.root})
-	return Source{s.tree(folder.root, ref+":"), func(context.Context) string { return folder.commit }}, nil
+	root, err := s.export(ctx, dir, ref, commit)
+	if err != nil {
+		return Source{}, diag.At(repo.Revision.At, err)
+	}
+	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, root})
+	return Source{s.tree(root, ref+":"), func(context.Context) string { return commit }}, nil
 }
 
 // highestTag returns the range itself if no tag is in it.
@@ -63,44 +57,23 @@ func highestTag(ctx context.Context, dir, versions string) (string, error) {
 	return cmp.Or(tag, versions), err
 }
 
-// revision finds a commit, and writes its files to a scratch folder.
-func (s *sources) revision(ctx context.Context, r revision) revisionFolder {
-	return s.revisions.Get(r, func() (folder revisionFolder, keep bool) {
-		if folder.commit = r.commit(ctx); folder.commit != "" && r.ref != "HEAD" {
-			folder.root, folder.err = s.export(ctx, r.dir, folder.commit)
+// commit returns "" if git knows none for a ref, or gives no answer.
+func (s *sources) commit(ctx context.Context, top, ref string) string {
+	id, _ := s.commits.Get(ctx, revision{top, ref}, func() (string, error) { return gittree.Commit(ctx, top, ref) })
+	return id
+}
+
+// export writes the files of a ref's commit to a scratch folder, and returns their top.
+func (s *sources) export(ctx context.Context, top, ref, commit string) (string, error) {
+	return s.exports.Get(ctx, revision{top, ref}, func() (string, error) {
+		tree, err := gittree.Open(ctx, top, commit)
+		if err != nil {
+			return "", err
 		}
-		return folder, ctx.Err() == nil
+		dir, err := s.scratch(ctx)
+		if err != nil {
+			return "", err
+		}
+		return tree.Export(dir, nil)
 	})
-}
-
-// commit returns "" if there is none. A clone may have a branch only under the name of its remote.
-func (r revision) commit(ctx context.Context) string {
-	if strings.ContainsAny(r.ref, "\n\x00") {
-		return ""
-	}
-	// Without an answer from git, there is no such commit.
-	remotes, _ := git.Command{Dir: r.dir}.Output(ctx, "remote")
-	names := []string{r.ref}
-	for name := range strings.FieldsSeq(remotes) {
-		names = append(names, "refs/remotes/"+name+"/"+strings.TrimPrefix(r.ref, "refs/heads/"))
-	}
-	found, _ := git.Command{Dir: r.dir, Stdin: strings.Join(names, "^{commit}\n") + "^{commit}\n"}.Output(ctx, "cat-file", "--batch-check=%(objecttype) %(objectname)")
-	for line := range strings.Lines(found) {
-		if id, ok := strings.CutPrefix(strings.TrimSpace(line), "commit "); ok && strings.Trim(id, "0123456789abcdef") == "" {
-			return id
-		}
-	}
-	return ""
-}
-
-func (s *sources) export(ctx context.Context, top, commit string) (string, error) {
-	tree, err := gittree.Open(ctx, top, commit)
-	if err != nil {
-		return "", err
-	}
-	dir, err := s.scratch(ctx)
-	if err != nil {
-		return "", err
-	}
-	return tree.Export(dir, nil)
 }

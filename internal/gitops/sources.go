@@ -32,9 +32,9 @@ type sources struct {
 	// earlier leads from a folder of the working tree to the one that is to be read.
 	earlier func(string) string
 
-	ownURLs   memo.Map[struct{}, []string]
-	trees     memo.Map[string, *sourcetree.Tree]
-	revisions memo.Map[revision, revisionFolder]
+	ownURLs          memo.Map[struct{}, []string]
+	trees            memo.Map[string, *sourcetree.Tree]
+	commits, exports memo.Results[revision, string]
 
 	mu       sync.Mutex
 	removals []func()

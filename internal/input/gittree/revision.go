@@ -18,7 +18,10 @@ func (r repo) resolve(ctx context.Context, revision string) (string, error) {
 	if !forked {
 		branch, forked = strings.CutSuffix(revision, "...HEAD")
 	}
-	id, err := r.commit(ctx, branch)
+	id, err := r.firstCommit(ctx, branch)
+	if id == "" && err == nil {
+		err = diag.Errorf(source.Pos{}, "git knows no commit %q", branch).Hint(r.suggest(ctx, branch))
+	}
 	if err != nil || !forked {
 		return id, err
 	}
@@ -52,19 +55,33 @@ func (r repo) isShallow(ctx context.Context) bool {
 	return answer == "true\n"
 }
 
-// commit returns the id of the commit that a revision names. The revision goes
-// to git's standard input, where it cannot be taken for a flag.
-func (r repo) commit(ctx context.Context, revision string) (string, error) {
-	if !strings.ContainsAny(revision, "\n\x00") {
-		out, err := r.git(ctx, revision+"^{commit}\n", "cat-file", "--batch-check=%(objecttype) %(objectname)")
-		if err != nil {
-			return "", err
-		}
-		if id, ok := strings.CutPrefix(strings.TrimSpace(out), "commit "); ok && strings.Trim(id, "0123456789abcdef") == "" {
+// Commit returns the id of the commit that a ref names in the repository at top, or "".
+// A clone may have a branch only under the name of its remote.
+func Commit(ctx context.Context, top, ref string) (string, error) {
+	remotes, err := repo(top).git(ctx, "", "remote")
+	if err != nil {
+		return "", err
+	}
+	names := []string{ref}
+	for remote := range strings.FieldsSeq(remotes) {
+		names = append(names, "refs/remotes/"+remote+"/"+strings.TrimPrefix(ref, "refs/heads/"))
+	}
+	return repo(top).firstCommit(ctx, names...)
+}
+
+// firstCommit returns the id of the first of some revisions that names a commit, or "".
+// They go to git's standard input, where they cannot be taken for flags.
+func (r repo) firstCommit(ctx context.Context, revisions ...string) (string, error) {
+	if strings.ContainsAny(strings.Join(revisions, ""), "\n\x00") {
+		return "", nil
+	}
+	answers, err := r.git(ctx, strings.Join(revisions, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objecttype) %(objectname)")
+	for line := range strings.Lines(answers) {
+		if id, ok := strings.CutPrefix(strings.TrimSpace(line), "commit "); ok && strings.Trim(id, "0123456789abcdef") == "" {
 			return id, nil
 		}
 	}
-	return "", diag.Errorf(source.Pos{}, "git knows no commit %q", revision).Hint(r.suggest(ctx, revision))
+	return "", err
 }
 
 func (r repo) suggest(ctx context.Context, revision string) string {
