@@ -34,9 +34,10 @@ const mergeKey = "<<"
 // A Reader reads documents, one at a time, into slabs that they share. The zero
 // Reader is ready for use.
 type Reader struct {
-	// Pay, if set, is told of the nodes that have been allocated or used again. If
-	// it returns false, the text is declined.
-	Pay func(nodes int) bool
+	// Pay, if set, is told of each block of nodes that has been allocated. If it
+	// returns false, the text is declined.
+	Pay  func(nodes int) bool
+	paid int
 
 	scanner
 	nodes slab[yaml.Node]
@@ -213,16 +214,18 @@ func (r *Reader) enter(n *yaml.Node) int {
 // add gives the open map or list a value.
 func (r *Reader) add(value *yaml.Node) {
 	r.open = append(r.open, value)
-	if r.nodes.unpaid > 0 {
-		r.pay()
+	if r.condensing {
+		r.count(2) // It may have a key.
+	} else if r.nodes.total > r.paid {
+		r.pay(r.nodes.total - r.paid)
+		r.paid = r.nodes.total
 	}
 }
 
-func (r *Reader) pay() {
-	if r.Pay != nil && !r.Pay(r.nodes.unpaid) {
+func (r *Reader) pay(nodes int) {
+	if r.Pay != nil && !r.Pay(nodes) {
 		r.decline()
 	}
-	r.nodes.unpaid = 0
 }
 
 // leave ends the map or list n, and returns it.

@@ -15,21 +15,26 @@ type Condenser struct {
 	Keys []string
 	// Condense returns what is to stand for a block map or list that is the value
 	// of a key, or nil to decline the text. It must keep none of the nodes that were
-	// read, nor their strings. parents are the maps and lists around the value, from the root on, as
-	// yet without their Content.
+	// read, nor their strings. parents are the maps and lists around the value, from
+	// the root on, as yet without their Content. The result also serves for the same
+	// text under the same kinds of parents, in this document and in later ones.
 	Condense func(value *yaml.Node, parents []*yaml.Node) *yaml.Node
 
 	nodes slab[yaml.Node]
 	links slab[*yaml.Node]
 	// texts holds the scalars that are not substrings of the text.
 	texts []byte
+	// known holds the parts that have been read, by how their texts begin.
+	known map[string]*knownPart
+	// counted is how many nodes the values would have had, and paid how many of those Pay was told of.
+	counted, paid int
 }
 
 const (
-	// partSize is how many nodes make a part. Few enough to stay in the processor's cache.
-	partSize = 128
+	// partSize is how many nodes make a part.
+	partSize = 24
 	// spareNodes is room for the parts that are open at one time, in most values.
-	spareNodes = 4096
+	spareNodes = 1024
 )
 
 // ReadCondensed is Read with the help of c, which may serve one Reader at a time.
@@ -42,13 +47,13 @@ func (r *Reader) ReadCondensed(text string, above int, c *Condenser) (root *yaml
 
 // condensedEntry is entry for the key of a map, while there is a Condenser.
 func (r *Reader) condensedEntry(column int, key *yaml.Node) *yaml.Node {
-	c := r.condenser
 	if r.condensing {
-		return r.part(column, key, partSize)
+		return r.part(column, key)
 	}
 	if len(r.parents) != len(r.keys)+1 {
 		return r.entry(column, key) // It is in a list.
 	}
+	c := r.condenser
 	r.keys = append(r.keys, key.Value)
 	defer func() { r.keys = r.keys[:len(r.keys)-1] }()
 	if !slices.Equal(r.keys, c.Keys) {
@@ -58,8 +63,9 @@ func (r *Reader) condensedEntry(column int, key *yaml.Node) *yaml.Node {
 	c.nodes.reserve(spareNodes)
 	c.links.reserve(spareNodes)
 	r.swapSlabs(c)
-	value := r.part(column, key, 0)
-	r.pay()
+	before := r.taken()
+	value := r.condensed(r.entry(column, key), before)
+	r.payForCounted()
 	r.swapSlabs(c)
 	r.condenser = nil
 	return value
@@ -70,27 +76,63 @@ func (r *Reader) swapSlabs(c *Condenser) {
 	r.condensing = !r.condensing
 }
 
-// part reads the value of a key, and condenses it if it has at least some nodes.
-func (r *Reader) part(column int, key *yaml.Node, least int) *yaml.Node {
-	c := r.condenser
-	nodes, links, texts := r.nodes.taken(), r.links.taken(), len(c.texts)
+// part reads the value of a key inside the one to condense.
+func (r *Reader) part(column int, key *yaml.Node) *yaml.Node {
+	if r.at(r.pos+1) != '\n' {
+		return r.entry(column, key)
+	}
+	if known := r.skipKnown(column); known != nil {
+		return known
+	}
+	start, before, counted := r.mark(), r.taken(), r.condenser.counted
 	value := r.entry(column, key)
-	isBlock := value.Kind != yaml.ScalarNode && value.Style == 0
-	if least > 0 && (!isBlock || r.nodes.taken()-nodes < least) {
+	if !isBlock(value) || r.nodes.taken()-before.nodes < partSize {
 		return value
 	}
-	var condensed *yaml.Node
-	if isBlock && !r.declined {
-		condensed = c.Condense(value, r.parents)
+	value = r.condensed(value, before)
+	r.remember(start, column, value, r.condenser.counted-counted)
+	return value
+}
+
+func isBlock(n *yaml.Node) bool { return n.Kind != yaml.ScalarNode && n.Style == 0 }
+
+// taken is how much of a Condenser's memory is in use.
+type taken struct{ nodes, links, texts int }
+
+func (r *Reader) taken() taken {
+	return taken{r.nodes.taken(), r.links.taken(), len(r.condenser.texts)}
+}
+
+// condensed returns what stands for a value, and frees all that was taken to read it.
+func (r *Reader) condensed(value *yaml.Node, before taken) *yaml.Node {
+	c := r.condenser
+	var result *yaml.Node
+	if isBlock(value) && !r.declined {
+		result = c.Condense(value, r.parents)
 	}
-	r.nodes.takeBack(nodes)
-	r.links.takeBack(links)
-	c.texts = c.texts[:texts]
-	if condensed == nil {
+	r.nodes.takeBack(before.nodes)
+	r.links.takeBack(before.links)
+	c.texts = c.texts[:before.texts]
+	if result == nil {
 		r.decline()
 		return new(yaml.Node)
 	}
-	return condensed
+	return result
+}
+
+// count notes nodes of the value to condense. They are paid for as if they
+// stayed, since a later step may want them, and so that the price depends on the text alone.
+func (r *Reader) count(nodes int) {
+	c := r.condenser
+	if c.counted += nodes; c.counted-c.paid >= maxBlock {
+		r.payForCounted()
+	}
+}
+
+func (r *Reader) payForCounted() {
+	c := r.condenser
+	r.pay(c.counted - c.paid)
+	c.paid = c.counted
 }
 
 // buffered returns the scalar that is in the buffer.

@@ -9,8 +9,6 @@ import "slices"
 type slab[T any] struct {
 	block       []T
 	used, total int
-	// unpaid counts the values that were allocated or taken back, until the owner resets it.
-	unpaid int
 }
 
 // The sizes of blocks, in values. Ten nodes, and 1024, fill a size of the
@@ -42,23 +40,22 @@ func (s *slab[T]) grow(n int) {
 	// Grow rounds up to what the allocator would reserve anyway.
 	block := slices.Grow([]T(nil), max(n, min(s.total/8, maxBlock)))
 	s.block, s.used = block[:cap(block)], 0
-	s.total, s.unpaid = s.total+len(s.block), s.unpaid+len(s.block)
+	s.total += len(s.block)
 }
 
-// reserve makes a slab that is all taken back have a block of at least n values, at no charge.
+// reserve makes a slab that is all taken back have a block of at least n values.
 func (s *slab[T]) reserve(n int) {
 	if len(s.block) < n {
 		s.grow(n)
-		s.unpaid = 0
 	}
 }
 
 // taken returns a number that grows with each value that is handed out.
 func (s *slab[T]) taken() int { return s.total - len(s.block) + s.used }
 
-// takeBack makes free again what has been handed out since taken returned n, as far as it is in the last block.
+// takeBack frees what has been handed out since taken returned n, as far as it is in the last block.
 func (s *slab[T]) takeBack(n int) {
 	keep := max(s.used-(s.taken()-n), 0)
 	clear(s.block[keep:s.used])
-	s.used, s.unpaid = keep, s.unpaid+s.used-keep
+	s.used = keep
 }

@@ -53,7 +53,8 @@ func (pr *Printer) Document(root *yaml.Node, rep *diag.Reporter) (Document, erro
 	if p.gaps == nil {
 		return Document{string(p.out)}, nil
 	}
-	return appendPieces(nil, p.pieces()), nil
+	document := appendPieces(nil, p.pieces())
+	return document, rep.Spend(source.Pos{}, int64(document.Len()-len(p.out)))
 }
 
 // Ahead prints the value of a key before the rest of its tree. It returns a node

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/blockyaml"
@@ -46,7 +47,7 @@ type workspace struct {
 
 // Read is fast.Read for the outline of a CRD. It declines any other text, and a
 // CRD whose versions give an error or a warning when they are printed.
-func (r *Reader) Read(fast *blockyaml.Reader, text string, above int, rep *diag.Reporter) (root *yaml.Node, ok bool) {
+func (r *Reader) Read(fast *blockyaml.Reader, text string, above int) (root *yaml.Node, ok bool) {
 	if !strings.Contains(text[:min(len(text), headSize)], "kind: "+kind+"\n") {
 		return nil, false
 	}
@@ -55,6 +56,8 @@ func (r *Reader) Read(fast *blockyaml.Reader, text string, above int, rep *diag.
 		w = new(workspace)
 	}
 	defer r.spare.Put(w)
+	// Whoever read the text has paid for about as much again. Indentation can make far more of it.
+	rep := new(diag.Reporter).Spending(budget.New(budget.PerByte * int64(len(text))))
 	var last *yaml.Node
 	w.condenser.Keys = []string{spec, versions}
 	w.condenser.Condense = func(value *yaml.Node, parents []*yaml.Node) *yaml.Node {

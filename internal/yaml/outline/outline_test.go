@@ -3,6 +3,7 @@ package outline_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,7 +57,7 @@ func definition(text string, copies int) string {
 func compare(t *testing.T, outlines *outline.Reader, text string) bool {
 	t.Helper()
 	const above = 7
-	root, ok := outlines.Read(new(blockyaml.Reader), text, above, new(diag.Reporter))
+	root, ok := outlines.Read(new(blockyaml.Reader), text, above)
 	if !ok {
 		return false
 	}
@@ -95,6 +96,43 @@ func TestAnOutlinePrintsAsTheWholeTree(t *testing.T) {
 	}
 }
 
+// repeated returns a CRD in which a long value stands three times, the second time with more text after it.
+func repeated(value, more string) string {
+	value = strings.Repeat("      - filler: to make it a part of its own\n", 20) + value
+	return header + "    a:\n" + value + "    b:\n" + value + more + "    c:\n" + value + "metadata: {}\n"
+}
+
+func TestARepeatedPartEndsWhereItsTextDoes(t *testing.T) {
+	const literal, plain = "      - |+\n        text\n", "      - text\n"
+	for name, text := range map[string]string{
+		"nothing more":         repeated(plain, ""),
+		"one more item":        repeated(plain, plain),
+		"a longer scalar":      repeated(plain, "        goes on\n"),
+		"an empty line":        repeated(literal, "\n"),
+		"a comment":            repeated(literal, "# a\n"),
+		"a line of a literal":  repeated(literal, "        # a\n"),
+		"under a list instead": strings.Replace(repeated(plain, ""), "    b:\n", "  other:\n  - b:\n", 1),
+		"at another depth":     strings.Replace(repeated(plain, ""), "    b:\n", "    b:\n     d:\n", 1),
+	} {
+		if !compare(t, new(outline.Reader), text) {
+			t.Errorf("%s: no outline", name)
+		}
+	}
+}
+
+func TestARepeatedPartIsKeptOnceAndPaidForEachTime(t *testing.T) {
+	paid := 0
+	fast := blockyaml.Reader{Pay: func(nodes int) bool { paid += nodes; return true }}
+	root, _ := new(outline.Reader).Read(&fast, repeated("", ""), 0)
+	parts := slices.DeleteFunc(slices.Clone(node.Get(root, "spec", "versions").Content), node.IsScalar)
+	if len(parts) != 3 || parts[0] != parts[1] || parts[0] != parts[2] {
+		t.Errorf("got the parts %v, want three times the same", parts)
+	}
+	if nodes := 3 * 20 * 3; paid < nodes {
+		t.Errorf("%d of %d nodes were paid for", paid, nodes)
+	}
+}
+
 func TestWhatIsNotOutlined(t *testing.T) {
 	var outlines outline.Reader
 	for name, text := range map[string]string{
@@ -115,7 +153,7 @@ func TestWhatIsNotOutlined(t *testing.T) {
 }
 
 func TestAnEditOfAnOutlineIsMadeWholeWithTheSameNodes(t *testing.T) {
-	root, _ := new(outline.Reader).Read(new(blockyaml.Reader), definition(property, 1), 0, new(diag.Reporter))
+	root, _ := new(outline.Reader).Read(new(blockyaml.Reader), definition(property, 1), 0)
 	rest, edited := outline.RestOf(root), node.WithPath(root, node.String(source.Pos{}, "b"), "spec", "group")
 	versions := func(root *yaml.Node) *yaml.Node { return node.Get(rest.Whole(root), "spec", "versions") }
 	if whole := rest.Whole(edited); whole != rest.Whole(edited) || node.Text(whole, "spec", "group") != "b" {
@@ -130,11 +168,13 @@ func TestAnEditOfAnOutlineIsMadeWholeWithTheSameNodes(t *testing.T) {
 }
 
 func FuzzOutline(f *testing.F) {
-	f.Add(property, uint8(20))
-	f.Add("- a: >\n    b\n\n    c\n- - 'd\n\n    e'\n", uint8(33))
+	f.Add(property, "", uint8(20))
+	f.Add("- a: >\n    b\n\n    c\n- - 'd\n\n    e'\n", "    - f\n", uint8(33))
+	f.Add("      - a: |+\n          b\n", "\n    # c\n", uint8(0))
 	var outlines outline.Reader
-	f.Fuzz(func(t *testing.T, text string, copies uint8) {
+	f.Fuzz(func(t *testing.T, text, more string, copies uint8) {
 		compare(t, &outlines, definition(text, int(copies%40)))
 		compare(t, &outlines, header+text)
+		compare(t, &outlines, repeated(text, more))
 	})
 }

@@ -59,7 +59,7 @@ func (p *parser) parse(s span) document {
 		above = s.file.LineBase() + s.above
 	}
 	if p.outlines != nil && inFile {
-		if root, ok := p.outlines.Read(&p.fast, s.text, above, new(diag.Reporter).Spending(p.budget)); ok {
+		if root, ok := p.outlines.Read(&p.fast, s.text, above); ok {
 			return document{root: root, expanded: true}
 		}
 	}
