@@ -3,9 +3,7 @@ package kply
 import (
 	"context"
 	"errors"
-	"io/fs"
 
-	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/review"
 )
 
@@ -40,9 +38,5 @@ func (b *Builder) workspace() (review.Workspace, error) {
 	if b.options.FS != nil {
 		return review.Workspace{}, errors.New("changes can be followed only on disk, not in Options.FS")
 	}
-	return review.NewWorkspace(b.builder, func(files fs.FS) *build.Builder {
-		options := b.options
-		options.FS, options.External = files, External{}
-		return NewBuilder(options).builder
-	})
+	return review.NewWorkspace(b.builder)
 }

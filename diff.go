@@ -2,9 +2,9 @@ package kply
 
 import (
 	"context"
-	"io/fs"
 	"slices"
 
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/budget"
@@ -96,7 +96,11 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 	if options.Root != "" {
 		roots = append([]string{options.Root}, roots...)
 	}
-	against := review.Against{Revision: revision, Dirs: dirs, Roots: roots, Clusters: forReview(options.Clusters, options.External), Now: b.side, Past: options.past}
+	against := review.Against{Revision: revision, Dirs: dirs, Roots: roots, Clusters: forReview(options.Clusters, options.External)}
+	against.Now, against.Copy = b.side, options.ofThePast().builder().side
+	against.At = func(revision *gittree.Tree) review.BuildFunc {
+		return (&Builder{options: options.ofThePast().Options, builder: b.builder.At(revision)}).side
+	}
 	against.Excluded = glob.NewSet(options.Exclude...).Covers
 	for i := 0; i < len(against.Clusters) && options.Validate; i++ {
 		if against.Clusters[i].Validator, err = b.validator(); err != nil {
@@ -115,13 +119,10 @@ func (o DiffOptions) builder() *Builder {
 	return newTracingBuilder(o.Options)
 }
 
-// past returns how to build an earlier revision, from files or if that is nil from disk.
-func (o DiffOptions) past(files fs.FS) review.BuildFunc {
-	o.Validate = false // It is too late to hold the past to that.
-	if files != nil {
-		o.FS, o.External = files, External{}
-	}
-	return o.builder().side
+// ofThePast returns the options for an earlier revision, which it is too late to hold to anything.
+func (o DiffOptions) ofThePast() DiffOptions {
+	o.Validate, o.Strict = false, false
+	return o
 }
 
 func (o DiffOptions) forReview(ctx context.Context) review.Options {

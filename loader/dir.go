@@ -153,8 +153,11 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	case !t.mode.IsRegular():
 		return file{}, diag.Errorf(entry.At, "%s is not a regular file", entry.Value)
 	}
-	name := l.Name(t.path)
-	return file{key: t.path, name: name, read: func(b *budget.Budget) ([]byte, error) {
+	key, name := t.path, l.Name(t.path)
+	if onDisk, same := l.inWorkingTree(t.path); same {
+		key = onDisk
+	}
+	return file{key: key, name: name, read: func(b *budget.Budget) ([]byte, error) {
 		if !b.Spend(entry.At, t.size*budget.PerByteRead) {
 			return nil, fmt.Errorf("cannot read %s: %w", name, b.Err())
 		}

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/sourcetree"
@@ -58,7 +59,15 @@ type Loader struct {
 	// home is the folder that names in messages are relative to.
 	home func() (string, error)
 
-	paths          memo.Map[string, target]
+	paths memo.Map[string, target]
+	*parsedFiles
+	// revision is set, with the Loader of the working tree, if it is what FS holds.
+	revision *gittree.Tree
+	present  *Loader
+}
+
+// parsedFiles holds each file as it was read, by its key.
+type parsedFiles struct {
 	contents       budget.Cache[string, parsed[[]byte]]
 	trees          budget.Cache[string, parsed[*yaml.Node]]
 	definitions    budget.Cache[string, parsed[*yaml.Node]]
@@ -71,7 +80,7 @@ type Loader struct {
 
 // New returns a Loader that has read nothing yet.
 func New(options Options) *Loader {
-	l := &Loader{options: options, system: disk{}, files: cmp.Or(options.Files, new(source.Set)), session: remote.Session{Fetch: options.Fetch}}
+	l := &Loader{options: options, system: disk{}, parsedFiles: new(parsedFiles), files: cmp.Or(options.Files, new(source.Set)), session: remote.Session{Fetch: options.Fetch}}
 	if options.FS != nil {
 		l.system = mounted{options.FS}
 	}
@@ -79,11 +88,33 @@ func New(options Options) *Loader {
 	return l
 }
 
+// At returns a Loader for a git revision of the files that l reads from disk.
+// The two give a file the same name, and parse it once if it has not changed.
+func (l *Loader) At(revision *gittree.Tree) *Loader {
+	options := l.options
+	options.FS, options.Files, options.Fetch = revision, l.files, false
+	past := New(options)
+	past.parsedFiles, past.revision, past.present = l.parsedFiles, revision, l
+	return past
+}
+
+// inWorkingTree returns where a path of the revision is on disk, and whether it is the same file there.
+func (l *Loader) inWorkingTree(path string) (onDisk string, same bool) {
+	name, inside := within(mountPoint, path)
+	if l.revision == nil || !inside {
+		return "", false
+	}
+	return l.revision.OnDisk(filepath.ToSlash(name))
+}
+
 // Files returns the files that the positions of everything loaded point into.
 func (l *Loader) Files() *source.Set { return l.files }
 
 // Name returns a path as messages show it: relative to the working folder.
 func (l *Loader) Name(path string) string {
+	if onDisk, _ := l.inWorkingTree(path); onDisk != "" {
+		return l.present.Name(onDisk)
+	}
 	if shown, ok := l.options.Tree.Shown(path); ok {
 		return shown
 	}

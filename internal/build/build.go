@@ -22,6 +22,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
@@ -67,6 +68,14 @@ func New(options Options) *Builder {
 		options.Queue = budget.NewQueue()
 	}
 	return &Builder{options: options, loader: loader.New(options.Loader)}
+}
+
+// At returns a Builder for a git revision of the files that b reads from disk. It
+// runs no other program and fetches nothing, since both need real folders.
+func (b *Builder) At(revision *gittree.Tree) *Builder {
+	options := b.options
+	options.External = External{}
+	return &Builder{options: options, loader: b.loader.At(revision)}
 }
 
 // Files returns the files that all positions point into.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
@@ -24,10 +25,9 @@ type Against struct {
 	Clusters []Cluster
 	// Excluded tells in which absolute paths under Roots not to look.
 	Excluded func(path string) bool
-	// Now builds the working tree. Past returns how to build the revision from
-	// an fs.FS, or if that is nil, from a copy on disk.
-	Now  BuildFunc
-	Past func(fs.FS) BuildFunc
+	// Now builds the working tree, Copy a copy of the revision on disk, and what At returns the revision in place.
+	Now, Copy BuildFunc
+	At        func(*gittree.Tree) BuildFunc
 }
 
 // Diff compares the two states of each folder.
@@ -60,7 +60,7 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	if len(against.Clusters)+len(selected.folders)+len(selected.unaffected)+len(selected.unreadable) == 0 {
 		return nil, w.noKustomization(roots)
 	}
-	old := &past{revision: r, inPlace: against.Past(r.tree), onDisk: against.Past(nil)}
+	old := &past{revision: r, inPlace: against.At(r.tree), onDisk: against.Copy}
 	defer old.close()
 	changes := old.changesOf(ctx, against.Clusters)
 	if searches {

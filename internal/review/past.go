@@ -39,7 +39,7 @@ func (p *past) side(ctx context.Context, path string) Side {
 	name, _ := p.tree.Name(path)
 	side := p.inPlace(ctx, name)
 	if side.Err == nil {
-		return p.renamed(side, "")
+		return side
 	}
 	if err := p.copyToDisk(ctx); err != nil {
 		return Side{Err: err}
@@ -71,13 +71,9 @@ func (p *past) inCopy(path string) string {
 	return path
 }
 
+// renamedFromCopy gives the files of a side the names that they have in the working tree.
 func (p *past) renamedFromCopy(side Side) Side {
-	return p.renamed(side, p.now.name(p.export)+string(filepath.Separator))
-}
-
-// renamed gives the files of a side the names that they have in the working
-// tree. At present they are named from the top, after a prefix.
-func (p *past) renamed(side Side, prefix string) Side {
+	prefix := p.now.name(p.export) + string(filepath.Separator)
 	rename := func(at source.Location) source.Location {
 		if name, ok := strings.CutPrefix(at.File, prefix); ok && name != "" && !strings.Contains(name, "://") {
 			at.File = p.now.name(filepath.Join(p.top, name))

@@ -112,7 +112,7 @@ func (r *revision) isCutOff(dir string, log *reads.Log) bool {
 
 // reachAtRevision goes by what builds read at the revision, where no file is missing.
 func (r *revision) reachAtRevision(ctx context.Context, dirs []string, result *reach) error {
-	builder := r.now.builderOn(r.tree)
+	builder := r.now.builder.At(r.tree)
 	top, err := builder.Open(ctx, ".")
 	if err != nil {
 		return err

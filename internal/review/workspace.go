@@ -2,7 +2,6 @@ package review
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,16 +14,14 @@ import (
 // Workspace is the disk, seen from the working folder.
 type Workspace struct {
 	builder *build.Builder
-	// builderOn returns a Builder like that one for other files.
-	builderOn func(fs.FS) *build.Builder
 	// home is the working folder, without symbolic links.
 	home string
 }
 
 // NewWorkspace takes a Builder that reads from the disk.
-func NewWorkspace(builder *build.Builder, builderOn func(fs.FS) *build.Builder) (Workspace, error) {
+func NewWorkspace(builder *build.Builder) (Workspace, error) {
 	dir, err := os.Getwd()
-	return Workspace{builder, builderOn, withoutLinks(dir)}, err
+	return Workspace{builder, withoutLinks(dir)}, err
 }
 
 func (w Workspace) absolute(path string) string {

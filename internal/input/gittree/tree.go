@@ -115,6 +115,12 @@ func (t *Tree) Name(path string) (name string, ok bool) {
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
+// OnDisk returns the path of a name in the working tree, and whether t reads that very file.
+func (t *Tree) OnDisk(name string) (path string, same bool) {
+	_, isBlob := t.blobs[name]
+	return t.onDisk(name), !isBlob && !t.isBelowAdded(name)
+}
+
 func (t *Tree) onDisk(name string) string { return filepath.Join(t.top, filepath.FromSlash(name)) }
 
 // isBelowAdded reports whether what the disk has at name is, or lies in, something new.
