@@ -32,13 +32,13 @@ type Folder struct {
 	// files holds what is staged, by name, and owners the name for each resolved path.
 	files  map[string]*staged
 	owners map[string]string
-	// created holds the folders that were made for staged files.
-	created []string
+	// created holds the resolved paths of the folders that were made for staged files.
+	created map[string]bool
 }
 
 // OpenFolder creates dir if need be. The caller must call Close. Cancelling ctx does so at once.
 func OpenFolder(ctx context.Context, dir string) (*Folder, error) {
-	f := &Folder{dir: dir, ctx: ctx, files: map[string]*staged{}, owners: map[string]string{}}
+	f := &Folder{dir: dir, ctx: ctx, files: map[string]*staged{}, owners: map[string]string{}, created: map[string]bool{}}
 	err := os.MkdirAll(dir, 0o777)
 	if err == nil {
 		f.real, err = realFolder(dir)
@@ -93,7 +93,9 @@ func (f *Folder) locate(name string) (string, error) {
 	}
 	path, parts := f.real, strings.Split(name, "/")
 	for i, part := range parts {
-		path = filepath.Join(path, part)
+		if path = filepath.Join(path, part); f.hasCreated(path) {
+			continue
+		}
 		info, err := os.Lstat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && i == len(parts)-1:
@@ -122,10 +124,29 @@ func (f *Folder) makeFolder(path string) error {
 	if errors.Is(err, fs.ErrExist) {
 		return nil // Another file needed it too.
 	}
+	if err == nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.created[path] = true
+	}
+	return err
+}
+
+func (f *Folder) hasCreated(path string) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.created = append(f.created, path)
-	return err
+	return f.created[path]
+}
+
+// Created returns the names of the folders that were made for what is staged, and so held nothing before.
+func (f *Folder) Created() map[string]bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	names := make(map[string]bool, len(f.created))
+	for path := range f.created {
+		names[filepath.ToSlash(strings.TrimLeft(path[len(f.real):], string(filepath.Separator)))] = true
+	}
+	return names
 }
 
 // Spare drops each staged file that would replace one of inputs, and returns an error for it, by name.
@@ -163,7 +184,7 @@ func (f *Folder) Commit() (failed map[string]error, err error) {
 	}
 	clear(f.files)
 	clear(f.owners)
-	f.created = nil
+	clear(f.created)
 	return failed, nil
 }
 
@@ -179,10 +200,9 @@ func (f *Folder) discard() {
 	for _, s := range f.files {
 		s.discard()
 	}
-	slices.Sort(f.created)
-	for _, dir := range slices.Backward(f.created) {
+	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(f.created))) {
 		_ = os.Remove(dir) // It stays if another process has put something in it.
 	}
 	clear(f.files)
-	f.created = nil
+	clear(f.created)
 }

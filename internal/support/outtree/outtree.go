@@ -95,7 +95,7 @@ func (t *Tree) Commit(ctx context.Context, options Options) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	refused := t.folder.Spare(options.Inputs)
+	refused, created := t.folder.Spare(options.Inputs), t.folder.Created()
 	var outcome Outcome
 	if outcome.Failed, err = t.folder.Commit(); err != nil {
 		return outcome, err
@@ -109,7 +109,7 @@ func (t *Tree) Commit(ctx context.Context, options Options) (Outcome, error) {
 			after[name] = sum
 		}
 	}
-	outcome.Stale, err = t.sweep(root, after, options)
+	outcome.Stale, err = t.sweep(root, after, created, options)
 	if !maps.Equal(before, after) {
 		err = errors.Join(err, after.write(t.folder))
 	}
@@ -121,8 +121,9 @@ func exists(root *os.Root, name string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// sweep finds the stale files. Those that it removes, it also takes out of written.
-func (t *Tree) sweep(root *os.Root, written record, options Options) ([]StaleFile, error) {
+// sweep finds the stale files, which cannot be in the folders that this run created.
+// Those that it removes, it also takes out of written.
+func (t *Tree) sweep(root *os.Root, written record, created map[string]bool, options Options) ([]StaleFile, error) {
 	var found []StaleFile
 	var errs []error
 	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // Errors are collected.
@@ -132,7 +133,7 @@ func (t *Tree) sweep(root *os.Root, written record, options Options) ([]StaleFil
 				errs = append(errs, t.failure("cannot look for stale output in", name, err))
 			}
 			return nil
-		case entry.IsDir() && entry.Name() == ".git":
+		case entry.IsDir() && (entry.Name() == ".git" || created[name]):
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || t.staged[name] != "" || name == recordName || !options.Stale(name):
 			return nil
