@@ -5,6 +5,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/growth"
 	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/resource"
@@ -32,7 +33,7 @@ func (m *ResMap) Err() error { return cmp.Or(m.refusal, m.Report.Overspent()) }
 func (m *ResMap) pay(slot int, step resource.Step, r *resource.Resource) bool {
 	b, at := m.Report.Budget(), step.At.Or(source.Of(r.Outline()))
 	old, edited := m.slots[slot].Outline(), r.Outline()
-	if outline.Is(old) != outline.Is(edited) {
+	if !crd.Is(r.Id().Ref()) || outline.Is(old) != outline.Is(edited) {
 		old, edited = m.slots[slot].Node(), r.Node()
 	}
 	change := growth.Compare(old, edited, b.Left())

@@ -20,8 +20,8 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -60,10 +60,10 @@ func editEach(m *resmap.ResMap, step resource.Step, edit func(*resource.Resource
 
 // treeForSpecs returns as much of r's tree as specs can reach.
 func treeForSpecs(r *resource.Resource, kind settings.Kinds, specs ...settings.FieldSpec) *yaml.Node {
-	if outline.Is(r.Outline()) && fieldspec.NeedsWhole(kind, specs...) {
-		return r.Node()
+	if crd.Is(r.Id().Ref()) && !fieldspec.NeedsWhole(kind, specs...) {
+		return r.Outline()
 	}
-	return r.Outline()
+	return r.Node()
 }
 
 // failedOn says which step met a fault in an object.

@@ -68,6 +68,9 @@ func Vars(vars []settings.Var, specs []settings.FieldSpec) Transformer {
 		err = editEach(m, resource.Step{Action: "vars"}, func(r *resource.Resource) (*resource.Resource, error) {
 			kind := kindsOf(r.Id())
 			for i := range specs {
+				if !specs[i].Has(kind) {
+					continue
+				}
 				x.wantsString = takesStrings(&specs[i])
 				root, err := edit.ApplyAll(treeForSpecs(r, kind, specs[i]), kind, specs[i:i+1])
 				if err != nil {
