@@ -22,7 +22,7 @@ func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Sche
 		if path.String() == "metadata.name" {
 			root = o.beforeHash()
 		}
-		return o.side.locate(apiobject.Object{Node: root}.At(path).Or(source.Of(root)))
+		return o.side.locate(apiobject.Object{Node: root, Finder: &c.finder}.At(path).Or(source.Of(root)))
 	}
 	if o.history == nil {
 		o.history = c.historyOf(o.side, o.Resource)
@@ -35,11 +35,17 @@ func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Sche
 
 // deletion returns the line by which a side deletes its like of an object of the other, if it does.
 func (c *comparison) deletion(side *Side, o *object) source.Location {
-	wanted, _ := o.OriginalId()
-	for _, r := range side.Removed {
-		if id, _ := r.OriginalId(); id.Kind != wanted.Kind || id.Name != wanted.Name || namespaceOf(id) != namespaceOf(wanted) {
-			continue
+	original := func(r *resource.Resource) identity {
+		id, _ := r.OriginalId()
+		return identity{kind: id.Kind, namespace: namespaceOf(id), name: id.Name}
+	}
+	if c.removed[side] == nil {
+		c.removed[side] = map[identity][]*resource.Resource{}
+		for _, r := range side.Removed {
+			c.removed[side][original(r)] = append(c.removed[side][original(r)], r)
 		}
+	}
+	for _, r := range c.removed[side][original(o.Resource)] {
 		if step := c.historyOf(side, r).Deletion(nil, nil); step != nil {
 			return side.renamed(step.Location)
 		}

@@ -5,6 +5,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -19,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
 
@@ -129,10 +131,23 @@ type comparison struct {
 	// kinds knows the built-in kinds, and those of changed objects that the new side has a CRD for.
 	kinds *apischema.Catalog
 	// rehashed holds the entries of the objects whose hashed names differ.
-	rehashed map[rename][]*Object
+	rehashed map[rename]*Object
+	// following holds the Followers of each of them.
+	following map[following]bool
+	// removed holds the Removed of a side by their original ids, once they are asked for.
+	removed map[*Side]map[identity][]*resource.Resource
+	finder  yamlpath.Finder
 }
 
-type rename struct{ from, to string }
+// rename has the namespace of the object, or anyNamespace for the first of all that have the names.
+type rename struct{ from, to, namespace string }
+
+const anyNamespace = "*"
+
+type following struct {
+	leader   *Object
+	follower objectid.Ref
+}
 
 // Compare returns the objects that differ, in the order of the new side and
 // then the removed ones, and whether the others have changed places.
@@ -140,7 +155,7 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 	if before.Documents.Equal(after.Documents) {
 		return nil, false
 	}
-	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename][]*Object{}}
+	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
 	pairs := pairObjects(&before, &after)
 	reordered = isReordered(pairs)
 	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
@@ -191,8 +206,10 @@ func (c *comparison) name(entry *Object, p pair) {
 	if op != fielddiff.Changed {
 		return
 	}
-	if names := (rename{p.before.Id().Name, p.after.Id().Name}); names.from != names.to && p.before.NeedsHash() && p.after.NeedsHash() {
-		c.rehashed[names] = append(c.rehashed[names], entry)
+	if from, to := p.before.Id().Name, p.after.Id().Name; from != to && p.before.NeedsHash() && p.after.NeedsHash() {
+		for _, key := range []rename{{from, to, entry.Ref.Namespace}, {from, to, anyNamespace}} {
+			c.rehashed[key] = cmp.Or(c.rehashed[key], entry)
+		}
 		if p.before.unhashedName() == p.after.unhashedName() {
 			old, _ := c.names(p.before)
 			entry.OldName = old.Name
@@ -237,13 +254,13 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 // follows reports whether a change only follows a hashed name, and if so lists
 // its object with the one that it names.
 func (c *comparison) follows(follower *Object, change fielddiff.Change) bool {
-	named := c.rehashed[rename{apiobject.Text(change.Before), apiobject.Text(change.After)}]
-	if len(named) == 0 {
+	from, to := apiobject.Text(change.Before), apiobject.Text(change.After)
+	leader := cmp.Or(c.rehashed[rename{from, to, follower.Ref.Namespace}], c.rehashed[rename{from, to, anyNamespace}])
+	if leader == nil {
 		return false
 	}
-	leader := named[max(0, slices.IndexFunc(named, func(o *Object) bool { return o.Ref.Namespace == follower.Ref.Namespace }))]
-	if !slices.Contains(leader.Followers, follower.Ref) {
-		leader.Followers = append(leader.Followers, follower.Ref)
+	if key := (following{leader, follower.Ref}); !c.following[key] {
+		leader.Followers, c.following[key] = append(leader.Followers, follower.Ref), true
 	}
 	return true
 }
