@@ -3,22 +3,19 @@ package resmap
 import (
 	"slices"
 
-	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
 
-// indexKind says which ids an index holds, and what of them.
+// indexKind says which ids an index holds.
 type indexKind int
 
 const (
 	byCurrentPlace indexKind = iota
 	byAnyPlace
-	byAnyName
 	indexKinds
 )
 
-// place is the part of an id that tells most objects apart. Its namespace is an
-// effective one, or empty in the index of names.
+// place is the part of an id that tells most objects apart. Its namespace is an effective one.
 type place struct{ name, namespace string }
 
 // index lists, for each place, the slots that have ever had it. Entries are never
@@ -43,9 +40,6 @@ func (m *ResMap) reindex(slot int, withPrevious bool) {
 func (m *ResMap) addTo(kind indexKind, slot int, withPrevious bool) {
 	x, r := m.indexes[kind], m.slots[slot]
 	add := func(key place) {
-		if kind == byAnyName {
-			key.namespace = ""
-		}
 		if older := x.newest[key]; older == 0 || x.entries[older-1].slot != int32(slot) {
 			x.entries = append(x.entries, indexEntry{int32(slot), older})
 			x.newest[key] = int32(len(x.entries))
@@ -110,19 +104,11 @@ func (m *ResMap) Find(id resource.ResId) []int {
 // that match accepts. If name is not empty, only objects that have had that name
 // are tried. The namespace of a current id is as written.
 func (m *ResMap) Matching(name string, match func(resource.ResId) bool) []int {
-	return m.filter(name, func(_ int, r *resource.Resource) bool { return r.HasHad(match) })
-}
-
-func (m *ResMap) filter(name string, accept func(int, *resource.Resource) bool) []int {
-	if name != "" {
-		return m.lookUp(byAnyName, place{name: name}, accept)
-	}
-	if !m.Report.Budget().Spend(source.Pos{}, int64(len(m.slots))*visitCost) {
-		return nil
-	}
+	named := func(yield func(clue) bool) { _ = name == "" || yield(clue{facet: nameFacet, texts: []string{name}}) }
+	hasName := func(id resource.ResId) bool { return name == "" || id.Name == name }
 	var found []int
-	for slot, r := range m.All() {
-		if accept(slot, r) {
+	for slot, r := range m.candidates(named) {
+		if r.HasHad(hasName) && r.HasHad(match) {
 			found = append(found, slot)
 		}
 	}

@@ -52,6 +52,7 @@ type ResMap struct {
 	removed []*resource.Resource
 	// indexes are built on first use.
 	indexes [indexKinds]*index
+	facets  facets
 	// definitions is built on first use, and dropped when a CRD comes, goes or changes.
 	definitions *definitions
 	// clashing tells that two objects may have been given one id.
@@ -134,6 +135,7 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 		m.slots = append(m.slots, r)
 		m.noteChangeOf(r)
 		m.reindex(len(m.slots)-1, true)
+		m.refacet(len(m.slots) - 1)
 	}
 	return errors.Join(errs...)
 }
@@ -177,6 +179,7 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 		r = r.Traced(step)
 	}
 	m.slots[slot] = r
+	m.refacet(slot)
 	if r.Id() != old.Id() {
 		m.clashing = true
 		secret.WithholdId(r.Outline(), m.Report)

@@ -105,23 +105,23 @@ func (s *Selector) MatchesLabels(r *resource.Resource) (bool, error) {
 // Select returns the slots that a patch's target picks. Its name and namespace
 // may each match the original id or the current one, but none in between.
 func (m *ResMap) Select(s *Selector) ([]int, error) {
-	var failure error
-	slots := m.filter(s.Name(), func(_ int, r *resource.Resource) bool {
+	var slots []int
+	for slot, r := range m.Candidates(s) {
 		id := r.Id()
 		original, hasOriginal := r.OriginalId()
 		if !s.matchesKind(id) || !s.name.Match(id.Name) && !s.name.Match(original.Name) {
-			return false
+			continue
 		}
 		if !s.namespace.Match(m.Namespace(id)) && (!hasOriginal || !s.namespace.Match(original.Namespace)) {
-			return false
+			continue
 		}
-		ok, err := s.MatchesLabels(r)
-		if err != nil {
-			failure = err
+		if ok, err := s.MatchesLabels(r); err != nil {
+			return nil, err
+		} else if ok {
+			slots = append(slots, slot)
 		}
-		return ok
-	})
-	return slots, failure
+	}
+	return slots, nil
 }
 
 // labelSet shows a map node to a label selector.

@@ -48,4 +48,5 @@ func (m *ResMap) Sort(order settings.KindRanking) {
 	}
 	m.slots, m.paid = sorted, nil
 	clear(m.indexes[:])
+	m.facets = facets{}
 }

@@ -17,21 +17,18 @@ import (
 // imageRule is one entry of images at work.
 type imageRule struct {
 	settings.Image
-	// key is the imageKey of all that it matches, or anyImage.
-	key     string
-	matches func(image string) bool
+	// expression matches somewhere in all that the rule does.
+	expression string
+	matches    func(image string) bool
 	// invalid is reported only once there is an image to match, as in kustomize.
 	invalid error
 	used    bool
 }
 
 func newImageRule(entry settings.Image) *imageRule {
-	rule := &imageRule{Image: entry, key: anyImage}
+	rule := &imageRule{Image: entry, expression: entry.Name.Value}
 	name := entry.Name.Value
 	if pattern.IsName(name) {
-		if !strings.Contains(name[strings.LastIndexByte(name, '/')+1:], ".") {
-			rule.key = imageKey(name)
-		}
 		rule.matches = func(image string) bool {
 			rest, ok := pattern.CutName(image, name)
 			return ok && isVersion(rest)
@@ -39,21 +36,11 @@ func newImageRule(entry settings.Image) *imageRule {
 		return rule
 	}
 	compiled, err := pattern.Compile("^", name, `(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?$`)
-	rule.invalid = diag.At(entry.Name.At, err)
+	if rule.invalid, rule.expression = diag.At(entry.Name.At, err), ""; err == nil {
+		rule.expression = compiled.String()
+	}
 	rule.matches = func(image string) bool { return err != nil || compiled.MatchString(image) }
 	return rule
-}
-
-// anyImage is no image's key.
-const anyImage = "/"
-
-// imageKey returns the last part of an image's name.
-func imageKey(image string) string {
-	last := image[strings.LastIndexByte(image, '/')+1:]
-	if end := strings.IndexAny(last, ":@"); end >= 0 {
-		return last[:end]
-	}
-	return last
 }
 
 // isVersion reports whether text is nothing, a :tag, an @sha256:digest, or both.

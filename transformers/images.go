@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/pattern"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -21,14 +22,16 @@ import (
 // fields that specs lead to.
 func Images(entries []settings.Image, specs []settings.FieldSpec) Transformer {
 	return func(m *resmap.ResMap) error {
-		run := imageRun{m: m, specs: specs, byKey: map[string][]int{}, seen: map[string]bool{}}
-		for i, entry := range entries {
+		run := imageRun{m: m, specs: specs, meant: map[string][]int{}, seen: map[string]bool{}}
+		var expressions []string
+		for _, entry := range entries {
 			if entry.TagSuffix.Value != "" && entry.NewTag.Value+entry.Digest.Value != "" {
 				m.Report.Warn(diag.IgnoredSetting, entry.TagSuffix.At, "tagSuffix is not added beside newTag or digest").Hint("make it part of newTag")
 			}
 			rule := newImageRule(entry)
-			run.rules, run.byKey[rule.key] = append(run.rules, rule), append(run.byKey[rule.key], i)
+			run.rules, expressions = append(run.rules, rule), append(expressions, rule.expression)
 		}
+		run.names = pattern.NewSet(expressions)
 		for slot, r := range m.All() {
 			if r.Id().Kind == "CustomResourceDefinition" || len(entries) == 0 {
 				continue
@@ -46,8 +49,9 @@ type imageRun struct {
 	m     *resmap.ResMap
 	specs []settings.FieldSpec
 	rules []*imageRule
-	// byKey holds the numbers of the rules under their imageKey, and under anyImage those that have none.
-	byKey map[string][]int
+	names *pattern.Set
+	// meant holds, in order, the numbers of the rules that are meant for an image.
+	meant map[string][]int
 	// seen holds every image met, to suggest from.
 	seen map[string]bool
 }
@@ -82,15 +86,20 @@ func (run *imageRun) object(slot int) error {
 
 // nextMatch returns the number of the first rule after a given one that is meant for an image, or the number of rules.
 func (run *imageRun) nextMatch(after int, image string) int {
-	first := len(run.rules)
-	for _, key := range []string{imageKey(image), anyImage} {
-		for _, i := range run.byKey[key] {
-			if i > after && i < first && (run.rules[i].matches(image) || run.rules[i].overlooks(image)) {
-				first = i
+	meant, known := run.meant[image]
+	if !known {
+		for _, i := range run.names.Candidates(image) {
+			if run.rules[i].matches(image) || run.rules[i].overlooks(image) {
+				meant = append(meant, i)
 			}
 		}
+		slices.Sort(meant)
+		run.meant[image] = meant
 	}
-	return first
+	if i, _ := slices.BinarySearch(meant, after+1); i < len(meant) {
+		return meant[i]
+	}
+	return len(run.rules)
 }
 
 // editImages makes kustomize's two passes: over every list of containers, and
@@ -157,10 +166,15 @@ func (run *imageRun) warnUnmatched() {
 			}
 			slices.Sort(names)
 		}
-		hint := diag.DidYouMean(rule.Name.Value, names)
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+rule.Name.Value) }); i >= 0 {
-			hint = "the name must be whole, as in " + names[i]
+		run.m.Report.Warn(diag.UnmatchedImage, rule.Name.At.Or(rule.At), "no container uses %q", rule.Name.Value).Suggest(meantImage(rule.Name.Value, names))
+	}
+}
+
+func meantImage(wanted string, names []string) func() string {
+	return func() string {
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "/"+wanted) }); i >= 0 {
+			return "the name must be whole, as in " + names[i]
 		}
-		run.m.Report.Warn(diag.UnmatchedImage, rule.Name.At.Or(rule.At), "no container uses %q", rule.Name.Value).Hint(hint)
+		return diag.DidYouMean(wanted, names)
 	}
 }

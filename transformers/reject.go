@@ -1,6 +1,9 @@
 package transformers
 
 import (
+	"slices"
+
+	"github.com/kply/kply/internal/kustomize/pattern"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/resmap"
@@ -19,6 +22,28 @@ func (e rejection) hasId() bool { return e.written.Target != settings.Target{} }
 
 func (e rejection) hasSelectors() bool {
 	return e.written.LabelSelector.Value+e.written.AnnotationSelector.Value != ""
+}
+
+// rejectionsByName returns a function that leaves out, from many entries, those whose name rules an object out.
+func rejectionsByName(entries []rejection) func(*resource.Resource) []rejection {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		if !e.hasSelectors() {
+			names[i] = e.written.Name.Value
+		}
+	}
+	set := pattern.NewSet(names)
+	return func(r *resource.Resource) (left []rejection) {
+		numbers := slices.Clone(set.Candidates(r.Id().Name))
+		for id := range r.PreviousIds() {
+			numbers = append(numbers, set.Candidates(id.Name)...)
+		}
+		slices.Sort(numbers)
+		for _, i := range slices.Compact(numbers) {
+			left = append(left, entries[i])
+		}
+		return left
+	}
 }
 
 // isRejected reports whether any entry excludes r. It asks first if r matches no

@@ -3,12 +3,14 @@ package transformers
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/fieldpath"
+	"github.com/kply/kply/internal/kustomize/pattern"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -22,8 +24,9 @@ const defaultFieldPath = "metadata.name"
 // Replacements copies each source's value into its targets, in order.
 func Replacements(replacements []settings.Replacement) Transformer {
 	return func(m *resmap.ResMap) error {
+		lists := new(fieldpath.Lists)
 		for _, replacement := range replacements {
-			if err := replace(m, replacement); err != nil {
+			if err := replace(m, replacement, lists); err != nil {
 				return err
 			}
 		}
@@ -31,11 +34,11 @@ func Replacements(replacements []settings.Replacement) Transformer {
 	}
 }
 
-func replace(m *resmap.ResMap, replacement settings.Replacement) error {
+func replace(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpath.Lists) error {
 	if replacement.Targets == nil {
 		return diag.Errorf(replacement.At, "a replacement needs targets")
 	}
-	read, err := replacementSource(m, replacement)
+	read, err := replacementSource(m, replacement, lists)
 	if err != nil {
 		return err
 	}
@@ -50,7 +53,7 @@ func replace(m *resmap.ResMap, replacement settings.Replacement) error {
 		}
 		for _, slot := range slots {
 			for _, path := range paths {
-				if err := writeField(m, slot, path, read(), target.Options); err != nil {
+				if err := writeField(m, slot, path, read(), target.Options, lists); err != nil {
 					return err
 				}
 			}
@@ -61,7 +64,7 @@ func replace(m *resmap.ResMap, replacement settings.Replacement) error {
 
 // replacementSource returns a reader, because kustomize holds the source's own
 // node: a target that is the source too changes what later ones get.
-func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func() *yaml.Node, error) {
+func replacementSource(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpath.Lists) (func() *yaml.Node, error) {
 	from, literal := replacement.Source, replacement.SourceValue
 	switch {
 	case (from == nil) == (literal == nil):
@@ -76,7 +79,8 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 	}
 	r, at := m.At(slot), from.FieldPath.At.Or(from.At)
 	path := fieldpath.Parse(cmp.Or(from.FieldPath.Value, defaultFieldPath))
-	value, err := readField(r, path)
+	pinned := path.Pinned(r.Node(), lists)
+	value, err := readField(r, pinned)
 	switch {
 	case err != nil:
 		return nil, diag.Also(diag.At(at, err), source.Of(r.Node()), "in "+r.Id().String())
@@ -89,10 +93,9 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 		value, err = sourcePart(value, from.Options)
 		return func() *yaml.Node { return value }, err
 	}
-	path = path.Pinned(r.Node())
 	return func() *yaml.Node {
 		if now := m.At(slot); now != r && now != nil {
-			if edited, _ := readField(now, path); edited != nil {
+			if edited, _ := readField(now, pinned); edited != nil {
 				value = edited
 			}
 			r = now
@@ -104,7 +107,20 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement) (func
 func sourceSlot(m *resmap.ResMap, from *settings.ReplacementSource) (int, error) {
 	kinds := settings.Kinds{Group: from.Group.Value, Version: from.Version.Value, Kind: from.Kind.Value}
 	name, namespace := from.Name.Value, from.Namespace.Value
-	slots := m.Matching(name, func(id resource.ResId) bool {
+	// A source has no patterns. Quoted, its texts are patterns that match no less.
+	quoted := func(text settings.Text) settings.Text {
+		if !pattern.IsName(text.Value) {
+			text.Value = regexp.QuoteMeta(text.Value)
+		}
+		return text
+	}
+	selector, err := resmap.NewSelector(&settings.Selector{Target: settings.Target{
+		Group: quoted(from.Group), Version: quoted(from.Version), Kind: quoted(from.Kind), Name: quoted(from.Name), Namespace: quoted(from.Namespace),
+	}})
+	if err != nil {
+		return 0, err
+	}
+	slots := havingHad(m, selector, func(id resource.ResId) bool {
 		inNamespace := namespace == "" || namespace == id.Namespace || namespace == "default" && id.Namespace == ""
 		return (name == "" || name == id.Name) && inNamespace && kinds.Has(kindsOf(id))
 	})
@@ -116,6 +132,17 @@ func sourceSlot(m *resmap.ResMap, from *settings.ReplacementSource) (int, error)
 		return slots[0], nil
 	}
 	return 0, m.Ambiguous(diag.Errorf(at, "replacement source matches %d objects, and must match one: %s", len(slots), describeTarget(from.Target)), slots)
+}
+
+// havingHad returns those candidates of a selector that have or had an id that match accepts.
+func havingHad(m *resmap.ResMap, selector *resmap.Selector, match func(resource.ResId) bool) []int {
+	var slots []int
+	for slot, r := range m.Candidates(selector) {
+		if r.HasHad(match) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
 }
 
 func sourcePart(value *yaml.Node, options settings.FieldOptions) (*yaml.Node, error) {
@@ -147,7 +174,7 @@ func replacementTargets(m *resmap.ResMap, target settings.ReplacementTarget) ([]
 		return nil, err
 	}
 	var failure error
-	slots := slices.DeleteFunc(m.Matching(selector.Name(), selector.MatchesId), func(slot int) bool {
+	slots := slices.DeleteFunc(havingHad(m, selector, selector.MatchesId), func(slot int) bool {
 		selected, err := selector.MatchesLabels(m.At(slot))
 		failure = cmp.Or(failure, err)
 		return !selected
@@ -155,8 +182,9 @@ func replacementTargets(m *resmap.ResMap, target settings.ReplacementTarget) ([]
 	if len(slots) == 0 {
 		warnUnmatched(m, diag.UnmatchedReplacement, target.Select)
 	}
+	mayReject := rejectionsByName(rejects)
 	slots = slices.DeleteFunc(slots, func(slot int) bool {
-		rejected, err := isRejected(m.At(slot), rejects, m.Report)
+		rejected, err := isRejected(m.At(slot), mayReject(m.At(slot)), m.Report)
 		failure = cmp.Or(failure, err)
 		return rejected
 	})

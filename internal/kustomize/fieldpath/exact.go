@@ -18,9 +18,11 @@ import (
 
 // Get returns the one field that p names, or nil. A selector takes the first
 // item with exactly its value, and - is the last item.
-func (p Path) Get(n *yaml.Node) (*yaml.Node, error) {
+func (p Path) Get(n *yaml.Node) (*yaml.Node, error) { return p.get(n, nil) }
+
+func (p Path) get(n *yaml.Node, lists *Lists) (*yaml.Node, error) {
 	for _, segment := range p.cleaned() {
-		i, err := childIndex(n, segment)
+		i, err := childIndex(n, segment, lists)
 		if i < 0 {
 			return nil, err
 		}
@@ -40,7 +42,7 @@ func (p Path) Set(n *yaml.Node, at source.Pos, edit func(*yaml.Node) (*yaml.Node
 	if len(p) > yamlread.MaxDepth {
 		return nil, growth.TooDeep()
 	}
-	i, err := childIndex(n, p[0])
+	i, err := childIndex(n, p[0], nil)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +63,7 @@ func (p Path) Set(n *yaml.Node, at source.Pos, edit func(*yaml.Node) (*yaml.Node
 // Hint says how far p gets in n, for a path that finds nothing.
 func (p Path) Hint(n *yaml.Node) string {
 	for depth, segment := range p {
-		i, _ := childIndex(n, segment)
+		i, _ := childIndex(n, segment, nil)
 		if i >= 0 {
 			n = n.Content[i]
 			continue
@@ -105,7 +107,7 @@ func (p Path) cleaned() Path {
 }
 
 // childIndex returns the place in n.Content that a segment names, or -1.
-func childIndex(n *yaml.Node, segment string) (int, error) {
+func childIndex(n *yaml.Node, segment string, lists *Lists) (int, error) {
 	index, isIndex := Index(segment)
 	switch {
 	case segment == "*":
@@ -120,7 +122,7 @@ func childIndex(n *yaml.Node, segment string) (int, error) {
 		}
 		return node.Index(n, segment), nil
 	case isSelector(segment):
-		return selectedIndex(n, segment)
+		return selectedIndex(n, segment, lists)
 	case !node.IsList(n):
 		return -1, mismatch(segment, "a list", n)
 	case segment == "-":
@@ -131,7 +133,7 @@ func childIndex(n *yaml.Node, segment string) (int, error) {
 	return index, nil
 }
 
-func selectedIndex(list *yaml.Node, segment string) (int, error) {
+func selectedIndex(list *yaml.Node, segment string, lists *Lists) (int, error) {
 	key, value, err := parseSelector(segment)
 	if err != nil {
 		return -1, err
@@ -139,12 +141,16 @@ func selectedIndex(list *yaml.Node, segment string) (int, error) {
 	if !node.IsList(list) {
 		return -1, mismatch(segment, "a list", list)
 	}
-	return slices.IndexFunc(list.Content, func(item *yaml.Node) bool {
-		if key != "" {
-			item = node.Get(item, key)
+	var literals []string
+	if value != "" {
+		literals = []string{value}
+	}
+	for _, i := range lists.candidates(list, key, literals) {
+		if item := selectedValue(list.Content[i], key); item != nil && item.Value == value {
+			return i, nil
 		}
-		return item != nil && item.Value == value
-	}), nil
+	}
+	return -1, nil
 }
 
 // withNew returns n with a last child for the first segment of p, of the kind

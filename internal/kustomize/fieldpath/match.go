@@ -30,6 +30,8 @@ type Match struct {
 	// At is the position of the path, and of the nodes that are made.
 	At     source.Pos
 	Report *diag.Reporter
+	// Lists may be nil.
+	Lists *Lists
 
 	// Count is how many fields have matched.
 	Count int
@@ -140,14 +142,12 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 		rest = nil
 	}
 	before := m.Count
-	hasExact := slices.ContainsFunc(list.Content, func(item *yaml.Node) bool {
-		return key == "" && item.Value == expression || node.Text(item, key) == expression
+	candidates := m.Lists.candidates(list, key, pattern.Literals(expression))
+	hasExact := slices.ContainsFunc(candidates, func(i int) bool {
+		return key == "" && list.Content[i].Value == expression || node.Text(list.Content[i], key) == expression
 	})
-	edited, err := node.Rewrite(list, func(_, item *yaml.Node) (*yaml.Node, error) {
-		value := item
-		if key != "" {
-			value = node.Get(item, key)
-		}
+	edited, err := rewriteAt(list, candidates, func(item *yaml.Node) (*yaml.Node, error) {
+		value := selectedValue(item, key)
 		if value == nil {
 			return item, nil
 		}
@@ -172,10 +172,26 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 	return nil, diag.Errorf(m.At, "cannot create an item from the pattern %s", p[0]).Hint("with create, give the plain value")
 }
 
+// rewriteAt is node.Rewrite for some items of a list.
+func rewriteAt(list *yaml.Node, indexes []int, edit func(item *yaml.Node) (*yaml.Node, error)) (*yaml.Node, error) {
+	edited := list
+	for _, i := range indexes {
+		switch item, err := edit(list.Content[i]); {
+		case err != nil:
+			return nil, err
+		case edited == list:
+			edited = node.WithChild(list, i, item)
+		default:
+			edited.Content[i] = item // Nobody else has this copy yet.
+		}
+	}
+	return edited, nil
+}
+
 // matchesWithComments tries a selector on a value and its comments, as kustomize
 // does. bare is the answer without them.
 func (m *Match) matchesWithComments(segment string, value *yaml.Node, bare bool, matches func(string) bool) bool {
-	if m.Report.Corrected || value.LineComment == "" && value.HeadComment == "" && value.FootComment == "" {
+	if m.Report.Corrected || !hasComments(value) {
 		return bare
 	}
 	if text, err := encode(value); err != nil || matches(text) == bare {
@@ -188,6 +204,10 @@ func (m *Match) matchesWithComments(segment string, value *yaml.Node, bare bool,
 	m.Report.Warn(code, m.At, "%s %s", segment, outcome).Also(source.Of(value), "that item is here").
 		Hint("move the comment away from the value, or build with --corrected")
 	return !bare
+}
+
+func hasComments(n *yaml.Node) bool {
+	return n.LineComment != "" || n.HeadComment != "" || n.FootComment != ""
 }
 
 func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node, hasExact bool) {

@@ -76,6 +76,14 @@ func (w Whole) Only() (text string, ok bool) {
 	return w.name, w.name != "" && !strings.Contains(w.name, ".")
 }
 
+// Literals returns parts that every text has which matches.
+func (w Whole) Literals() []string {
+	if w.compiled != nil {
+		return Literals(w.compiled.String())
+	}
+	return Literals(w.name)
+}
+
 // Part returns a test for whether expression matches anywhere in a text.
 func Part(expression string) (func(text string) bool, error) {
 	if IsName(expression) && !strings.Contains(expression, ".") {

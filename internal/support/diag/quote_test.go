@@ -24,9 +24,9 @@ func TestQuoterShowsOnlyWhatIsNoSecret(t *testing.T) {
 	} {
 		f := new(source.Set).Add("f", text)
 		for i, line := range f.Lines() {
-			quoted := quoted(f, i+1)
-			if strings.Contains(quoted, "hunter2") || strings.Contains(line, "shown") && quoted != line {
-				t.Errorf("%q in %q is quoted as %q", line, text, quoted)
+			shown := quoted(f, i+1)
+			if strings.Contains(shown, "hunter2") || strings.Contains(line, "shown") && shown != line {
+				t.Errorf("%q in %q is quoted as %q", line, text, shown)
 			}
 		}
 	}

@@ -95,7 +95,11 @@ func (c *Change) compare(old, edited *yaml.Node, depth int) {
 	// Most edits leave all in place, or add to the end.
 	before, after := old.Content, edited.Content
 	stride := strideOf(edited)
-	for len(before) >= stride && len(after) >= stride {
+	for {
+		same := sharedStart(before, after) / stride * stride
+		if before, after = before[same:], after[same:]; len(before) < stride || len(after) < stride {
+			break
+		}
 		if before[0] != after[0] && (stride == 2 && before[0].Value != after[0].Value || stride == 1 && len(before) != len(after)) {
 			c.compareMoved(before, after, stride, depth+1)
 			return
@@ -109,6 +113,17 @@ func (c *Change) compare(old, edited *yaml.Node, depth int) {
 	for _, n := range before {
 		c.whole(&c.Removed, n, depth+1)
 	}
+}
+
+// sharedStart returns how many nodes at their start two lists share.
+func sharedStart(a, b []*yaml.Node) int {
+	a = a[:min(len(a), len(b))]
+	for i, n := range a {
+		if n != b[i] {
+			return i
+		}
+	}
+	return len(a)
 }
 
 // strideOf returns how many children make one entry of a map or list.
