@@ -13,7 +13,7 @@ import (
 // around the working folder, or else that folder. Options.FS must be nil.
 //
 // If some folders cannot be searched, it returns what it found in the others,
-// together with an error that names them.
+// together with an error that names them. A root with no kustomization is an error.
 func Affected(ctx context.Context, root string, files []string, options Options) ([]string, error) {
 	w, err := NewBuilder(options).workspace()
 	if err != nil {

@@ -48,7 +48,7 @@ and 2 for an error. --strict makes errors of new warnings and of what is not com
 			a.report(result.Warnings) // An error holds them too.
 		}
 		if result != nil {
-			if err := a.printDiff(result, f.output, f.noun(dirs)); err != nil {
+			if err := a.printDiff(result, f.output); err != nil {
 				return err
 			}
 		}
@@ -94,17 +94,6 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *
 	return kply.Diff(cmd.Context(), dirs[0], dirs[1], f.options)
 }
 
-// noun is what the report calls one of the things that were compared.
-func (f *diffFlags) noun(dirs []string) string {
-	switch {
-	case f.options.Clusters == nil:
-		return "kustomization"
-	case len(dirs)+len(f.options.Roots) == 0:
-		return "unit"
-	}
-	return "build"
-}
-
 // diffJSON is what -o json prints.
 type diffJSON struct {
 	Builds      []kply.BuildDiff   `json:"builds"`
@@ -112,15 +101,15 @@ type diffJSON struct {
 	Warnings    []kply.Diagnostic  `json:"warnings,omitempty"`
 }
 
-func (a *app) printDiff(result *kply.DiffResult, format, noun string) error {
+func (a *app) printDiff(result *kply.DiffResult, format string) error {
 	var text string
 	switch format {
 	case "json":
 		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings})
 	case "markdown":
-		text = newDiffReport(result, noun).markdown()
+		text = newDiffReport(result).markdown()
 	default:
-		text = newDiffReport(result, noun).text(a.paletteFor(a.stdout))
+		text = newDiffReport(result).text(a.paletteFor(a.stdout))
 	}
 	return a.print(text)
 }

@@ -18,7 +18,7 @@ func (r diffReport) markdown() string {
 	for _, section := range r.losses {
 		w := changeText{signFirst: true}
 		w.losses("", section.objects)
-		losses = append(losses, section.block(r.noun, w.String()))
+		losses = append(losses, section.block(w.String()))
 	}
 	if len(r.NotCompared) > 0 {
 		notCompared = []markdownBlock{{heading: "Not compared", lines: notComparedLines(r.NotCompared)}}
@@ -29,7 +29,7 @@ func (r diffReport) markdown() string {
 	for _, section := range r.changes {
 		w := changeText{signFirst: true}
 		w.objects("", section)
-		block := section.block(r.noun, w.String())
+		block := section.block(w.String())
 		block.folded = counted(len(section.objects), "object")
 		changes = append(changes, block)
 	}
@@ -45,11 +45,11 @@ func (r diffReport) markdown() string {
 }
 
 // block moves names that are too many for a heading to the top of the text.
-func (s diffSection) block(noun, text string) markdownBlock {
+func (s diffSection) block(text string) markdownBlock {
 	const longestHeading = 400
 	b := markdownBlock{heading: s.heading(strings.Join(s.names(codeSpan), ", ")), language: "diff"}
 	if len(b.heading) > longestHeading {
-		b.heading = s.heading(counted(s.buildCount(), noun))
+		b.heading = s.heading(s.size)
 		for _, line := range wrapped(s.names(onOneLine)) {
 			b.lines = append(b.lines, "# "+line)
 		}

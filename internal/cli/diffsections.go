@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kply/kply"
@@ -12,13 +13,13 @@ import (
 type diffReport struct {
 	*kply.DiffResult
 	losses, changes []diffSection
-	// noun is what one build is called.
-	noun string
 }
 
 // diffSection is some builds, and what they have in common.
 type diffSection struct {
 	builds []diff.Set
+	// size counts the builds in words.
+	size string
 	// oldName is what the one build was called, if otherwise.
 	oldName string
 	// lead and remark go around the names, and hold no text of the user's.
@@ -28,10 +29,17 @@ type diffSection struct {
 	brief bool
 }
 
-func newDiffReport(result *kply.DiffResult, noun string) diffReport {
-	r, fleet := diffReport{DiffResult: result, noun: noun}, fleetOf(result)
+func newDiffReport(result *kply.DiffResult) diffReport {
+	r, fleet, isUnit := diffReport{DiffResult: result}, fleetOf(result), map[string]bool{}
+	for _, build := range result.Builds {
+		isUnit[build.Dir] = build.IsUnit
+	}
+	newSection := func(dirs []string, s diffSection) diffSection {
+		s.builds, s.size = fleet.Sets(dirs), sizeOf(dirs, func(dir string) bool { return isUnit[dir] })
+		return s
+	}
 	for _, group := range result.Losses() {
-		r.losses = append(r.losses, diffSection{builds: fleet.Sets(group.Dirs), lead: leadOf(group.Objects[0].Destroys), objects: group.Objects})
+		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects}))
 	}
 	// own holds the sections of single builds.
 	own := map[string]int{}
@@ -40,7 +48,7 @@ func newDiffReport(result *kply.DiffResult, noun string) diffReport {
 			if len(group.Dirs) == 1 {
 				own[group.Dirs[0]] = len(r.changes)
 			}
-			r.changes = append(r.changes, diffSection{builds: fleet.Sets(group.Dirs), objects: objects})
+			r.changes = append(r.changes, newSection(group.Dirs, diffSection{objects: objects}))
 		}
 	}
 	var reordered []string
@@ -57,10 +65,17 @@ func newDiffReport(result *kply.DiffResult, noun string) diffReport {
 		}
 	}
 	if reordered != nil {
-		r.changes = append(r.changes, diffSection{builds: fleet.Sets(reordered), remark: reorderedRemark})
+		r.changes = append(r.changes, newSection(reordered, diffSection{remark: reorderedRemark}))
 	}
 	return r
 }
+
+func sizeOf[T any](builds []T, isUnit func(T) bool) string {
+	others := len(slices.DeleteFunc(slices.Clone(builds), isUnit))
+	return buildsAndUnits(others, len(builds)-others)
+}
+
+func isUnitBuild(build kply.BuildDiff) bool { return build.IsUnit }
 
 // fleetOf leaves out the builds that come or go, since a change neither reaches nor misses them.
 func fleetOf(result *kply.DiffResult) *diff.Fleet {
@@ -99,7 +114,7 @@ const reorderedRemark = "objects come in another order"
 
 // sectionOf says what happens to a build as a whole, if anything.
 func sectionOf(build kply.BuildDiff) (section diffSection, ok bool) {
-	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, oldName: build.OldDir, brief: true}
+	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, size: sizeOf([]kply.BuildDiff{build}, isUnitBuild), oldName: build.OldDir, brief: true}
 	switch {
 	case build.Op == kply.OpAdded:
 		section.remark, section.objects = "new", build.Objects
@@ -156,13 +171,6 @@ func (s diffSection) heading(names string) string {
 	return s.lead + names
 }
 
-func (s diffSection) buildCount() (count int) {
-	for _, set := range s.builds {
-		count += max(set.Count, 1)
-	}
-	return count
-}
-
 // totals is the whole report in a line.
 func (r diffReport) totals() string {
 	var parts []string
@@ -193,7 +201,7 @@ func (r diffReport) objectTotals() string {
 	}
 	totals := "Objects: " + strings.Join(parts, ", ")
 	if len(r.Builds) > 1 {
-		totals += ", in " + counted(len(r.Builds), r.noun)
+		totals += ", in " + sizeOf(r.Builds, isUnitBuild)
 	}
 	return totals
 }

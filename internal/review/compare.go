@@ -28,6 +28,8 @@ type Pair struct {
 	// Was and Is tell which of the two states there are.
 	Was, Is       bool
 	Before, After Side
+	// IsUnit tells that it is a unit of a cluster, or its entry.
+	IsUnit bool
 	// Required makes it a failure that the new state does not build, even if the old did not either.
 	Required bool
 	// Obstacle, if not nil, is why it cannot be compared here, through no fault of the change.
@@ -103,7 +105,7 @@ func (c *comparison) add(p Pair) {
 }
 
 func (c *comparison) compare(p Pair) {
-	build := diff.Build{Op: fielddiff.Changed, Dir: p.Name, OldDir: p.OldName, WasBroken: p.Before.Err != nil}
+	build := diff.Build{Op: fielddiff.Changed, Dir: p.Name, IsUnit: p.IsUnit, OldDir: p.OldName, WasBroken: p.Before.Err != nil}
 	if !p.Was {
 		build.Op = fielddiff.Added
 	} else if !p.Is {

@@ -172,7 +172,8 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 	for _, u := range change.after.Units {
 		c.warn(change.Prefix+u.String(), change.missedBy(u)...)
 	}
-	for _, p := range pairs {
+	for i, p := range pairs {
+		pairs[i].IsUnit = true
 		differs := !p.Before.Documents.Equal(p.After.Documents)
 		for _, d := range p.After.Warnings {
 			// These hide what a change does, however long they have been so.

@@ -50,6 +50,8 @@ type Build struct {
 	// Op is "added" or "removed" if only one side has the kustomization, and otherwise "changed".
 	Op  fielddiff.Op `json:"op"`
 	Dir string       `json:"dir"`
+	// IsUnit tells that Dir names a unit of a cluster, or its entry.
+	IsUnit bool `json:"-"`
 	// OldDir is the folder of the old side, if that is another.
 	OldDir string `json:"oldDir,omitempty"`
 	// WasBroken tells that the old side does not build, so that every object is added.
