@@ -24,6 +24,7 @@ linters:
       exclude-functions:
         - (*github.com/kply/kply/internal/support/diag.Reporter).Warn
         - (*github.com/kply/kply/internal/support/diag.Problem).Hint
+        - (*github.com/kply/kply/internal/support/diag.Problem).Suggest
         - (*github.com/kply/kply/internal/support/diag.Problem).Also
         - (*github.com/kply/kply/resmap.ResMap).Suggest
         - (*github.com/kply/kply/internal/kube/validate.field).between

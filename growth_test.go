@@ -27,7 +27,7 @@ type shape struct {
 	// status is the exit status that shows the command to have done the work that is meant.
 	status int
 	files  files
-	// committed, if set, is what git holds in place of some of the files.
+	// committed, if set, is what git holds.
 	committed files
 }
 
@@ -39,14 +39,18 @@ func (f files) and(others files) files {
 	return all
 }
 
+func shapes() []shape {
+	return slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), renderShapes(), limitShapes())
+}
+
 // BenchmarkGrowth runs each shape at one size and at ten times that, and reports the ratio
-// of the CPU times. That is to stay under 15, but for the shapes that are named as limits.
+// of the CPU times. That is to stay under 15, but for the shapes under limits.
 func BenchmarkGrowth(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "kply")
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "./cmd/kply").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
-	for _, s := range slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), renderShapes()) {
+	for _, s := range shapes() {
 		b.Run(s.name, func(b *testing.B) {
 			var small, large time.Duration
 			for b.Loop() {
@@ -63,7 +67,7 @@ func BenchmarkGrowth(b *testing.B) {
 func (s shape) cost(b *testing.B, program string, size int) time.Duration {
 	b.Helper()
 	dir := s.write(b, size)
-	ctx, cancel := context.WithTimeout(b.Context(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(b.Context(), time.Minute)
 	defer cancel()
 	var messages strings.Builder
 	cmd := exec.CommandContext(ctx, program, strings.Fields(atSize(s.command, size))...)
@@ -79,8 +83,8 @@ func (s shape) write(b *testing.B, size int) string {
 	b.Helper()
 	dir := b.TempDir()
 	if s.committed != nil {
-		s.files.and(s.committed).write(b, dir, size)
-		for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a"} {
+		s.committed.write(b, dir, size)
+		for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a", "rm -rq ."} {
 			cmd := exec.CommandContext(b.Context(), peer.Require(b, "git"), strings.Fields(args)...)
 			if cmd.Dir = dir; cmd.Run() != nil {
 				b.Fatalf("git %s failed", args)

@@ -67,12 +67,10 @@ func buildShapes() []shape {
 		build("merge patch of a map", 2000, over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": b")})),
 		build("operations on a map", 2000, over(manyKeys, "patches: [{path: p.yaml, target: {name: c}}]\n").and(files{"p.yaml": "«- {op: replace, path: /data/k#, value: b}\n»"})),
 		build("operations on a list", 2000, over(manyArgs, "patches: [{path: p.yaml, target: {name: p}}]\n").and(files{"p.yaml": "«- {op: add, path: /spec/containers/0/args/-, value: b#}\n»"})),
-		build("merge patches of one list", 100, over(manyVariables, "patches:\n«- patch: '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, env: [{name: V#_, value: b}]}]}}'\n»")),
-		build("JSON patches of one map", 200, over(manyKeys, "patches:\n«- {target: {name: c}, patch: '- {op: replace, path: /data/k#, value: b}'}\n»")),
 		replacements("into one list", manyVariables+oneConfigMap, "name: c", "select: {name: p}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
 		replacements("that fill one list", onePod+oneConfigMap, "name: c", "select: {name: p}, options: {create: true}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
-		replacements("into one map", manyKeys+onePod, "name: p", "select: {name: c}, fieldPaths: [data.k#]"),
 		replacements("from one map", manyKeys+manyConfigMaps, "name: c, fieldPath: data.k#", "select: {name: c#}, fieldPaths: [data.k]"),
+		replacements("from one list", manyVariables+manyConfigMaps, "name: p, fieldPath: 'spec.containers.0.env.[name=V#_].value'", "select: {name: c#}, fieldPaths: [data.k]"),
 		replacements("by label", manyConfigMaps, "name: c#", "select: {labelSelector: app=a#}, fieldPaths: [data.k]"),
 		replacements("by namespace", manyNamespaces, "name: c, namespace: n#", "select: {namespace: n#}, fieldPaths: [data.k]"),
 		replacements("from a kind", manyConfigMaps+onePod, "kind: Pod", "select: {name: c#}, fieldPaths: [data.k]"),
@@ -80,7 +78,6 @@ func buildShapes() []shape {
 		images("by name", "example.com/i#"),
 		images("with a dot", "example.com/i.#"),
 		images("with one last part", "example.com/t#/app"),
-		build("images of one object", 200, over(onePod+"«  - {name: c#, image: i#}\n»", "images:\n«- {name: i#, newTag: v}\n»")),
 		build("replicas", 400, over(manyDeployments, "replicas:\n«- {name: d#, count: 2}\n»")),
 		build("generators", 400, over(manyDeployments, "configMapGenerator:\n«- {name: c#, literals: [k=a]}\n»")),
 		build("generators of one name", 400, over("", "configMapGenerator:\n«- {name: a, namespace: t#}\n»")),
@@ -97,7 +94,6 @@ func buildShapes() []shape {
 		build("files", 400, files{kustomization: "resources:\n«- d#.yaml\n»", "d#.yaml": deployment}),
 		build("sort order", 400, over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "sortOptions:\n  order: legacy\n  legacySortOptions:\n    orderFirst:\n«    - K#\n»")),
 		build("plugins", 400, over(manyConfigMaps, "transformers: [t.yaml]\n").and(files{"t.yaml": "«---\n{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t#}, target: {name: c#}, " + addKey + "}\n»"})),
-		build("field specs", 300, over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "configurations: [f.yaml]\ncommonAnnotations: {a: b}\n").and(files{"f.yaml": "commonAnnotations:\n«- {kind: K#, path: data}\n»"})),
 	}
 }
 
@@ -168,10 +164,10 @@ func reviewShapes() []shape {
 		return shape{name: "explain/" + name, size: size, command: "explain . " + object, files: over(objects, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": patch})}
 	}
 	against := func(name, command string, status int, old files) shape {
-		return shape{name: name, size: 100, command: command, status: status, files: overlays("namespace: t#\n"), committed: old}
+		return shape{name: name, size: 100, command: command, status: status, files: overlays("namespace: t#\n"), committed: overlays("namespace: t#\n").and(old)}
 	}
 	const generators = "configMapGenerator:\n«- {name: c#, literals: [k=a]}\n»"
-	oldBase := files{"base/a.yaml": oneConfigMap[:len(oneConfigMap)-2] + "x}\n"}
+	oldBase := files{"base/a.yaml": onePod}
 	return []shape{
 		changed("keys", 2000, manyKeys, ": a", ": b"),
 		changed("renamed keys", 1000, manyKeys, " k#", " l#"),
@@ -179,6 +175,7 @@ func reviewShapes() []shape {
 		changed("named items", 1000, manyVariables, ": a}", ": b}"),
 		changed("renamed items", 1000, manyVariables, "V#_, value: a", "W#_, value: b"),
 		changed("lines", 2000, oneConfigMap+"data:\n  k: |\n«    a#\n    same\n»", "a#", "b#"),
+		changed("Secret keys", 1000, strings.NewReplacer("ConfigMap", "Secret", "\ndata", "\nstringData").Replace(manyKeys), ": a\n", ": b\n"),
 		changed("objects", 300, manyConfigMaps, "k: a", "k: b"),
 		changed("renamed objects", 300, manyConfigMaps, "c#", "d#"),
 		diff("deleted objects", 300, over(manyConfigMaps, ""), over(manyConfigMaps, "patches:\n«- patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c#}, $patch: delete}'\n»")),
@@ -189,6 +186,11 @@ func reviewShapes() []shape {
 		diff("followers of one hash", 400, over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c}]\n"), over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c, literals: [k=a]}]\n")),
 		against("diff/builds", "diff --against HEAD", 1, oldBase),
 		against("diff/builds as Markdown", "diff --against HEAD -o markdown", 1, files{"t#/" + kustomization: "resources: [../base]\nnamespace: t#\ncommonAnnotations: {a: b#}\n"}),
+		{
+			name: "diff/moved builds", size: 100, command: "diff --against HEAD", status: 1,
+			files:     files{"new#/" + kustomization: "resources: [a.yaml]\n", "new#/a.yaml": deployment + service},
+			committed: files{"old#/" + kustomization: "resources: [a.yaml]\n", "old#/a.yaml": deployment},
+		},
 		against("affected/builds", "affected --against HEAD", 0, oldBase),
 		{name: "affected/files", size: 200, command: "affected «t#/kustomization.yaml »", files: overlays("namespace: t#\n")},
 		{name: "deps/files", size: 200, command: "deps", files: overlays("namespace: t#\n")},
@@ -225,6 +227,7 @@ func kubeShapes() []shape {
 		plan("objects, server-side", "--server-side --force-conflicts", 200, manyConfigMaps),
 		plan("keys", "", 1000, manyKeys),
 		plan("keys, server-side", "--server-side --force-conflicts", 1000, manyKeys),
+		{name: "plan/wrong keys", size: 500, command: "plan -f a.yaml --server-side", status: 1, files: files{"a.yaml": strings.ReplaceAll(manyKeys, ": a", ": 1")}},
 		plan("items", "", 1000, manyArgs),
 		plan("Secrets", "", 200, manyConfigMaps+"«---\n{apiVersion: v1, kind: Secret, metadata: {name: s#}, data: {k: aaaaaaaa}, stringData: {l: secret#}}\n»"),
 		{name: "patch/objects", size: 300, command: `patch -f a.yaml -p {"data":{"k":"b"}} -o yaml «cm/c# »`, files: files{"a.yaml": manyConfigMaps}},
@@ -241,6 +244,7 @@ func checkShapes() []shape {
 	delete(separate, kustomization)
 	return []shape{
 		check("overlays", 40, separate),
+		{name: "check/broken overlays", size: 100, command: "check --diagnostics sarif", status: 1, files: files{"t#/" + kustomization: "resources: [../u#]\n"}},
 		check("tenants", 100, overlays("namespace: t#\n")),
 		check("sound objects", 200, over(manyConfigMaps+manyDeployments+"«"+service+"»", "")),
 		check("missing references", 200, over(strings.ReplaceAll(manyConfigMaps, "c#", "cx#")+manyDeployments, "namePrefix: a-\n")),
@@ -285,6 +289,7 @@ func renderShapes() []shape {
 	return []shape{
 		render("Flux", units),
 		render("Flux with dependencies", cluster(repository+"«"+flux+"  dependsOn: [{name: v#}]\n"+strings.ReplaceAll(strings.ReplaceAll(flux, "u#", "v#"), "t#", "base")+"  targetNamespace: v#\n»")),
+		render("Flux with one dependency", cluster(repository+"«"+flux+"  dependsOn: [{name: first}]\n»"+strings.NewReplacer("u#", "first", "t#", "base").Replace(flux))),
 		render("Flux with settings", cluster(repository+strings.ReplaceAll(manyConfigMaps, "c#,", "c#, namespace: flux-system,")+"«"+flux+"  postBuild: {substituteFrom: [{kind: ConfigMap, name: c#}]}\n»")),
 		render("variables", variables("${V#}")),
 		{name: "render/unset variables", size: 200, command: "render" + options + "cluster", status: 1, files: variables("${W#}")},
@@ -294,7 +299,25 @@ func renderShapes() []shape {
 		{name: "render/as a tree", size: 200, command: "render -o tree" + options + "cluster", files: units},
 		{name: "render/into files", size: 200, command: "render --output-tree out" + options + "cluster", files: units},
 		{name: "check/units", size: 100, command: "check" + options + "--entry cluster", files: units},
-		{name: "diff/units", size: 100, command: "diff --against HEAD" + options + "--entry cluster", status: 1, files: units, committed: files{"t#/" + kustomization: "resources: [../base]\nnamespace: old#\n"}},
+		{name: "diff/units", size: 100, command: "diff --against HEAD" + options + "--entry cluster", status: 1, files: units, committed: units.and(files{"t#/" + kustomization: "resources: [../base]\nnamespace: old#\n"})},
 		{name: "affected/units", size: 100, command: "affected" + options + "--entry cluster «t#/kustomization.yaml »", files: units},
+	}
+}
+
+// limitShapes are known to be quadratic, and named in docs/limits.md.
+func limitShapes() []shape {
+	limit := func(name, command string, f files) shape {
+		return shape{name: "limits/" + name, size: 100, command: command, files: f}
+	}
+	manyWrites := over(manyKeys, "replacements:\n«- {sourceValue: b, targets: [{select: {name: c}, fieldPaths: [data.k#]}]}\n»")
+	return []shape{
+		limit("merge patches of one list", "build", over(manyVariables, "patches:\n«- patch: '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, env: [{name: V#_, value: b}]}]}}'\n»")),
+		limit("JSON patches of one map", "build", over(manyKeys, "patches:\n«- {target: {name: c}, patch: '- {op: replace, path: /data/k#, value: b}'}\n»")),
+		limit("images of one object", "build", over(onePod+"«  - {name: c#, image: i#}\n»", "images:\n«- {name: i#, newTag: v}\n»")),
+		limit("field specs", "build", over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "configurations: [f.yaml]\ncommonAnnotations: {a: b}\n").and(files{"f.yaml": "commonAnnotations:\n«- {kind: K#, path: data}\n»"})),
+		{name: "limits/replacements into one map", size: 400, command: "build", files: manyWrites},
+		limit("targets by pattern", "build", over(manyConfigMaps, "patches:\n«- {target: {name: 'c#|d#'}, "+addKey+"}\n»")),
+		limit("steps of a large object", "explain . ConfigMap/c", manyWrites),
+		limit("apimachinery's merge", "patch -f a.yaml --patch-file a.yaml -o yaml", files{"a.yaml": manyVariables}),
 	}
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // place is the part of an id that tells most objects apart. Its namespace is an effective one.
-type place struct{ name, namespace string }
+type place struct{ kind, name, namespace string }
 
 // index lists, for each place, the slots that have ever had it. Entries are never
 // removed, so whoever looks one up checks the Resource itself.
@@ -48,12 +48,12 @@ func (m *ResMap) addTo(kind indexKind, slot int, withPrevious bool) {
 	add(m.placeOf(r.Id()))
 	if withPrevious && kind != byCurrentPlace {
 		for id := range r.PreviousIds() {
-			add(place{id.Name, id.Namespace})
+			add(place{id.Kind, id.Name, id.Namespace})
 		}
 	}
 }
 
-func (m *ResMap) placeOf(id resource.ResId) place { return place{id.Name, m.Namespace(id)} }
+func (m *ResMap) placeOf(id resource.ResId) place { return place{id.Kind, id.Name, m.Namespace(id)} }
 
 // lookUp returns, in order, the slots under a place whose Resources are accepted.
 func (m *ResMap) lookUp(kind indexKind, key place, accept func(slot int, r *resource.Resource) bool) []int {
@@ -92,7 +92,7 @@ func (m *ResMap) Find(id resource.ResId) []int {
 	at := m.placeOf(id)
 	return m.lookUp(byAnyPlace, at, func(_ int, r *resource.Resource) bool {
 		for old := range r.PreviousIds() {
-			if sameKind(old, id) && at == (place{old.Name, old.Namespace}) {
+			if sameKind(old, id) && at == (place{old.Kind, old.Name, old.Namespace}) {
 				return true
 			}
 		}

@@ -42,9 +42,20 @@ func pairMoves(folders []*folder) map[*folder]*folder {
 			inventories[f], deleted = diff.InventoryOf(f.Before.Side), append(deleted, f)
 		}
 	}
+	var olds []diff.Inventory
+	broken := map[string][]int{}
+	for i, from := range deleted {
+		if olds = append(olds, inventories[from]); from.Before.Err != nil {
+			broken[filepath.Base(from.path)] = append(broken[filepath.Base(from.path)], i)
+		}
+	}
+	alike := diff.Alike(olds, renameLikeness)
 	var moves []move
 	for _, to := range added {
-		for _, from := range deleted {
+		candidates := append(alike(inventories[to]), broken[filepath.Base(to.path)]...)
+		slices.Sort(candidates)
+		for _, i := range slices.Compact(candidates) {
+			from := deleted[i]
 			// Of two that do not build, only the names are known.
 			alikeBroken := from.Before.Err != nil && to.After.Err != nil && filepath.Base(from.path) == filepath.Base(to.path)
 			if likeness := inventories[from].Likeness(inventories[to]); likeness > renameLikeness || alikeBroken {

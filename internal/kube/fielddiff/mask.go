@@ -3,7 +3,6 @@ package fielddiff
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,8 +21,7 @@ type Mask struct {
 	fields map[string]bool
 	// texts and keys hold the marked values, and the fields whose key is marked.
 	texts, keys map[string]bool
-	// stored holds the values of the cluster's Secrets.
-	stored map[string]bool
+	stored      Stored
 }
 
 type fieldValue struct{ field, text string }
@@ -46,7 +44,7 @@ func MaskOf(roots ...*yaml.Node) Mask {
 
 // LiveMask returns the Mask for a manifest and its live object. That may hold a copy
 // where the manifest no longer does, so the values of the live Secrets are hidden too.
-func LiveMask(manifest *yaml.Node, stored map[string]bool) Mask {
+func LiveMask(manifest *yaml.Node, stored Stored) Mask {
 	m := learnt(manifest)
 	m.stored = stored
 	return m
@@ -82,7 +80,7 @@ func (m Mask) learn(n *yaml.Node, at field) {
 }
 
 func (m Mask) hides(scalar any, at field) bool {
-	if len(m.texts)+len(m.stored) == 0 {
+	if len(m.texts)+len(m.stored.values) == 0 {
 		return false
 	}
 	text := fmt.Sprint(scalar)
@@ -98,16 +96,7 @@ func (m Mask) hides(scalar any, at field) bool {
 		marked = m.fields[at.pattern]
 	}
 	// A part of a text is taken for a copy only in an object that is known to have some.
-	return marked || m.texts[text] || m.stored[text] || len(m.texts) > 0 && m.holdsStored(text)
-}
-
-func (m Mask) holdsStored(text string) bool {
-	for value := range m.stored {
-		if strings.Contains(text, value) {
-			return true
-		}
-	}
-	return false
+	return marked || m.texts[text] || m.stored.values[text] || len(m.texts) > 0 && m.stored.within(text)
 }
 
 // Conceal returns a copy of an object for Compare or Shown. What m knows of is

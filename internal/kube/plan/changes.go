@@ -38,24 +38,23 @@ func forComparing(data apiobject.Map) apiobject.Map {
 }
 
 // storedSecrets returns the values of the live Secrets, both as they are stored and
-// decoded. It leaves out those so short that other fields have them by chance.
-func storedSecrets(live []apiobject.Object) map[string]bool {
-	values := map[string]bool{}
+// decoded.
+func storedSecrets(live []apiobject.Object) fielddiff.Stored {
+	var values []string
 	for _, object := range live {
 		if object.Data["kind"] != secret.Kind {
 			continue
 		}
 		for _, value := range apiobject.MapAt(object.Data, "data") {
 			if decoded, err := base64.StdEncoding.DecodeString(apiobject.Text(value)); err == nil {
-				values[string(decoded)], values[apiobject.Text(value)] = true, true
+				values = append(values, string(decoded), apiobject.Text(value))
 			}
 		}
 		for _, value := range apiobject.MapAt(object.Data, "stringData") {
-			values[apiobject.Text(value)] = true
+			values = append(values, apiobject.Text(value))
 		}
 	}
-	maps.DeleteFunc(values, func(value string, _ bool) bool { return len(value) < secret.Telling })
-	return values
+	return fielddiff.StoredOf(values)
 }
 
 func opOf(wasThere, isThere bool) fielddiff.Op {

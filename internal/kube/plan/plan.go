@@ -103,7 +103,7 @@ type planner struct {
 	rep           *diag.Reporter
 	live, planned map[identity]apiobject.Object
 	// stored holds the values of the live Secrets.
-	stored map[string]bool
+	stored fielddiff.Stored
 }
 
 // identity is an object's name in a cluster, where versions are only views.

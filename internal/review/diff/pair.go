@@ -132,3 +132,23 @@ func (v Inventory) Likeness(other Inventory) float64 {
 	}
 	return float64(same) / float64(max(len(other), 1))
 }
+
+// Alike returns a search for the indexes of those of some Inventories whose Likeness
+// to another is above a share, and perhaps of more. They are in no order, and may repeat.
+func Alike(all []Inventory, share float64) func(Inventory) []int {
+	holders := map[identity][]int{}
+	for i, v := range all {
+		for name := range v {
+			holders[name] = append(holders[name], i)
+		}
+	}
+	return func(v Inventory) []int {
+		lists := make([][]int, 0, len(v))
+		for name := range v {
+			lists = append(lists, holders[name])
+		}
+		// Having all of the commonest names, up to the share, is not enough.
+		slices.SortFunc(lists, func(a, b []int) int { return len(b) - len(a) })
+		return slices.Concat(lists[int(share*float64(len(v))):]...)
+	}
+}
