@@ -59,7 +59,8 @@ type Loader struct {
 	// home is the folder that names in messages are relative to.
 	home func() (string, error)
 
-	paths memo.Map[string, target]
+	paths      memo.Map[string, target]
+	shortlists memo.Map[string, func(string) []string]
 	*parsedFiles
 	// revision is set, with the Loader of the working tree, if it is what FS holds.
 	revision *gittree.Tree

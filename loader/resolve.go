@@ -81,13 +81,21 @@ func (l *Loader) unreachable(entry settings.Text, t target) error {
 		return diag.Errorf(entry.At, "cannot read %s: %w", entry.Value, reason(t.err))
 	}
 	return diag.Errorf(entry.At, "%w", missingError{entry.Value}).Suggest(func() string {
-		var names []string
-		siblings, _ := l.system.readDir(filepath.Dir(t.path)) // Without them there is just no hint.
-		for _, sibling := range siblings {
-			names = append(names, sibling.Name())
-		}
-		return diag.DidYouMean(filepath.Base(t.path), names)
+		name := filepath.Base(t.path)
+		return diag.DidYouMean(name, l.namesNear(filepath.Dir(t.path), name))
 	})
+}
+
+// namesNear returns the entries of a folder that a missing name could be meant for.
+func (l *Loader) namesNear(dir, name string) []string {
+	return l.shortlists.Get(dir, func() (func(string) []string, bool) {
+		var names []string
+		entries, _ := l.system.readDir(dir) // Without them there is just no hint.
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		return diag.Shortlist(names), true
+	})(name)
 }
 
 type missingError struct{ name string }

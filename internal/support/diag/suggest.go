@@ -1,7 +1,9 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,4 +43,31 @@ const MaxSuggestions = 50
 func (p *Problem) Suggest(search func() string) *Problem {
 	p.suggest = sync.OnceValue(search)
 	return p
+}
+
+// Shortlist is for candidates that many pieces of work search. If they are many, the function
+// that it returns leaves those that begin or end most like a word: a slip spares one of its ends.
+func Shortlist(candidates []string) func(word string) []string {
+	const around = 32
+	if len(candidates) <= 4*around {
+		return func(string) []string { return candidates }
+	}
+	near := func(sorted []string, word string, compare func(a, b string) int) []string {
+		i, _ := slices.BinarySearchFunc(sorted, word, compare)
+		return sorted[max(i-around, 0):min(i+around, len(sorted))]
+	}
+	byStart, byEnd := slices.Sorted(slices.Values(candidates)), slices.SortedFunc(slices.Values(candidates), compareEnds)
+	return func(word string) []string {
+		return slices.Concat(near(byStart, word, strings.Compare), near(byEnd, word, compareEnds))
+	}
+}
+
+// compareEnds orders texts as if they were written backwards.
+func compareEnds(a, b string) int {
+	for i := 1; i <= min(len(a), len(b)); i++ {
+		if order := cmp.Compare(a[len(a)-i], b[len(b)-i]); order != 0 {
+			return order
+		}
+	}
+	return len(a) - len(b)
 }

@@ -1,6 +1,7 @@
 package diag_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/kply/kply/internal/support/diag"
@@ -20,6 +21,19 @@ func TestOnlyTheFirstProblemsGetASuggestion(t *testing.T) {
 		all, _ := rep.Conclude(new(source.Set), diag.Policy{}, nil)
 		if first, last := all[0].Hint, all[diag.MaxSuggestions].Hint; first != "found" || last != "general" || searches != diag.MaxSuggestions {
 			t.Errorf("the hints are %q and %q, after %d searches", first, last, searches)
+		}
+	}
+}
+
+func TestShortlistKeepsWhatWasMeant(t *testing.T) {
+	var names []string
+	for i := range 1000 {
+		names = append(names, fmt.Sprintf("service-%d.yaml", i))
+	}
+	near := diag.Shortlist(names)
+	for _, word := range []string{"service-417.yml", "xervice-417.yaml", "service_417.yaml", "Service-417.yaml"} {
+		if got := diag.Nearest(word, near(word)); got != names[417] || len(near(word)) > 200 {
+			t.Errorf("%s is taken for %q, among %d", word, got, len(near(word)))
 		}
 	}
 }
