@@ -23,7 +23,7 @@ type Entry struct {
 }
 
 // Entries returns the entries that kustomize finds in the map m, sorted, in
-// buffer if they fit. Each key is tagged as a string and holds its final text.
+// buffer if they fit. Each key is a string and holds its final text.
 // Keys that kustomize refuses for not being strings are taken as they are
 // written, with a warning.
 func Entries(buffer []Entry, m *yaml.Node, at Place, order Order, rep *diag.Reporter) ([]Entry, error) {
@@ -36,7 +36,8 @@ func Entries(buffer []Entry, m *yaml.Node, at Place, order Order, rep *diag.Repo
 			rep.Warn(diag.NotPortable, source.Of(key), "it cannot write the comment after %s, which has been left empty", key.Value).
 				Hint("move the comment to a line of its own")
 		}
-		if !IsVerbatim(key) || key.Value == "<<" || entry.Traits&Invalid != 0 {
+		isWrittenWord := key.Tag == "" && key.Style == 0 && IsWord(key.Value, entry.Traits) // As transformers write keys.
+		if !IsVerbatim(key) && !isWrittenWord || key.Value == "<<" || entry.Traits&Invalid != 0 {
 			if isMergeKey(key) {
 				merges = append(merges, entry)
 				continue
