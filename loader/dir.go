@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -110,6 +111,10 @@ func (d *Dir) followAnywhere(path string) target {
 func (d *Dir) absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
+	}
+	// Most are plain names, which Join would spend its time on cleaning the folder for.
+	if dir := d.Path(); fs.ValidPath(path) && path != "." && filepath.Separator == '/' && dir != "/" {
+		return dir + "/" + path
 	}
 	return filepath.Join(d.Path(), path)
 }

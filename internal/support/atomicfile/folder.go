@@ -93,10 +93,15 @@ func (f *Folder) locate(name string) (string, error) {
 	}
 	path, parts := f.real, strings.Split(name, "/")
 	for i, part := range parts {
+		inNew := f.hasCreated(path)
 		if path = filepath.Join(path, part); f.hasCreated(path) {
 			continue
 		}
-		info, err := os.Lstat(path)
+		var info fs.FileInfo
+		err := fs.ErrNotExist // A folder that this run made holds no links.
+		if !inNew {
+			info, err = os.Lstat(path)
+		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && i == len(parts)-1:
 			err = nil
