@@ -1,19 +1,22 @@
-// Command compare builds folders with kustomize and with kply, checks that the
-// bytes are the same, and prints the CPU time of each.
+// Command compare runs kply and its peers in turn, checks that they agree, and
+// prints the CPU time and the peak memory of each.
 //
 //	go run ./internal/testing/compare [-recursive] [-runs N] [-kply PATH] DIR... [-- BUILD FLAGS]
+//	go run ./internal/testing/compare -figures DIR [-runs N] [-kply PATH] [WORKLOAD...]
 //
-// It exits with 1 if any folder differs. kustomize fetches remote bases as it always does.
+// The first form builds folders. kustomize fetches remote bases as it always does.
+// The second fetches public repositories into DIR, and measures the figures of
+// docs/performance.md. It exits with 1 if anything differs.
 package main
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"text/tabwriter"
 	"time"
@@ -28,106 +31,128 @@ func main() {
 	}
 }
 
-func run(args []string, out io.Writer) error {
-	var c comparison
+func run(args []string, out io.Writer) (err error) {
+	var buildFlags []string
 	if i := slices.Index(args, "--"); i >= 0 {
-		args, c.buildFlags = args[:i], args[i+1:]
+		args, buildFlags = args[:i], args[i+1:]
 	}
+	var p programs
 	flags := flag.NewFlagSet("compare", flag.ExitOnError)
-	flags.StringVar(&c.kustomize, "kustomize", "kustomize", "the kustomize `program`")
-	flags.StringVar(&c.kply, "kply", "kply", "the kply `program`")
-	flags.IntVar(&c.runs, "runs", 1, "how often to run each, in turn; the median time is shown")
+	flags.StringVar(&p.kustomize, "kustomize", "kustomize", "the kustomize `program`")
+	flags.StringVar(&p.flux, "flux", "flux", "the flux `program`")
+	flags.StringVar(&p.kply, "kply", "kply", "the kply `program`")
+	runs := flags.Int("runs", 1, "how often to run each, in turn; the median is shown")
 	recursive := flags.Bool("recursive", false, "compare every kustomization under each DIR")
+	figures := flags.String("figures", "", "measure the published figures, with the repositories in this `folder`")
 	_ = flags.Parse(args) // It exits on an error.
 
-	dirs := flags.Args()
-	if *recursive {
-		dirs = nil
-		for _, root := range flags.Args() {
-			found, err := discover.Kustomizations(root)
-			if err != nil {
-				return err
+	var rows []row
+	if *figures != "" {
+		rows, err = figureRows(p, *figures, flags.Args())
+	} else {
+		rows, err = folderRows(p, flags.Args(), *recursive, buildFlags)
+	}
+	if err != nil {
+		return err
+	}
+	if len(rows) == 0 {
+		return errors.New("nothing to compare")
+	}
+	return report(rows, *runs, out)
+}
+
+// A row is a task to run in a folder, which is empty for the working one.
+type row struct {
+	name, dir string
+	task
+}
+
+func folderRows(p programs, given []string, recursive bool, buildFlags []string) (rows []row, err error) {
+	for _, root := range given {
+		dirs := []string{root}
+		if recursive {
+			if dirs, err = discover.Kustomizations(root); err != nil {
+				return nil, err
 			}
-			dirs = append(dirs, found...)
+		}
+		for _, dir := range dirs {
+			rows = append(rows, row{name: dir, task: p.build(slices.Concat(buildFlags, []string{"--", dir})...)})
 		}
 	}
-	if len(dirs) == 0 {
-		return errors.New("no folder to compare")
+	return rows, nil
+}
+
+// figureRows prepares the workloads of some names, or with none, all.
+func figureRows(p programs, under string, names []string) (rows []row, err error) {
+	for _, w := range workloads() {
+		if len(names) > 0 && !slices.Contains(names, w.name) {
+			continue
+		}
+		r := row{name: w.name, dir: filepath.Join(under, w.name)}
+		if err = w.checkOut(context.Background(), r.dir); err == nil {
+			r.task, err = w.prepare(p, r.dir)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", w.name, err)
+		}
+		rows = append(rows, r)
 	}
-	return c.report(dirs, out)
+	if len(rows) < len(names) {
+		return nil, fmt.Errorf("not all of %q are workloads", names)
+	}
+	return rows, nil
 }
 
-type comparison struct {
-	kustomize, kply string
-	buildFlags      []string
-	runs            int
-}
-
-func (c comparison) report(dirs []string, out io.Writer) error {
+func report(rows []row, runs int, out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "FOLDER\tRESULT\tKUSTOMIZE\tKPLY\tRATIO")
-	row := func(name, result string, theirs, ours time.Duration) {
+	fmt.Fprintln(table, "NAME\tRESULT\tPEER\tKPLY\tRATIO\tPEAK MB")
+	write := func(name, result string, theirs, ours outcome) {
 		const precision = 100 * time.Microsecond
-		fmt.Fprintf(table, "%s\t%s\t%v\t%v\t%.1fx\n", name, result, theirs.Round(precision), ours.Round(precision), theirs.Seconds()/ours.Seconds())
+		fmt.Fprintf(table, "%s\t%s\t%v\t%v\t%.1fx\t%d, %d\n", name, result, theirs.cpu.Round(precision), ours.cpu.Round(precision),
+			theirs.cpu.Seconds()/ours.cpu.Seconds(), theirs.megabytes, ours.megabytes)
 	}
-	var theirTotal, ourTotal time.Duration
+	var theirTotal, ourTotal outcome
 	differing := 0
-	for _, dir := range dirs {
-		theirs, ours, err := c.measure(dir)
+	for _, r := range rows {
+		theirs, ours, err := inTurn(r.theirs, r.ours, r.dir, runs, r.reset)
 		if err != nil {
 			return err
 		}
-		result, agree := verdict(theirs, ours)
+		result, agree := r.verdict(theirs, ours)
 		if !agree {
 			differing++
 		}
-		row(dir, result, theirs.cpu, ours.cpu)
-		theirTotal, ourTotal = theirTotal+theirs.cpu, ourTotal+ours.cpu
+		write(r.name, result, theirs, ours)
+		theirTotal.add(theirs)
+		ourTotal.add(ours)
 	}
-	row("total", fmt.Sprintf("%d of %d agree", len(dirs)-differing, len(dirs)), theirTotal, ourTotal)
+	write("total", fmt.Sprintf("%d of %d agree", len(rows)-differing, len(rows)), theirTotal, ourTotal)
 	if err := table.Flush(); err != nil || differing == 0 {
 		return err
 	}
-	return fmt.Errorf("%d of %d folders differ", differing, len(dirs))
+	return fmt.Errorf("%d of %d differ", differing, len(rows))
 }
 
-type outcome struct {
-	output []byte
-	failed bool
-	cpu    time.Duration
+// reset removes what the last run of a workload wrote.
+func (r row) reset() error {
+	if r.dir == "" {
+		return nil
+	}
+	return os.RemoveAll(filepath.Join(r.dir, outputTree))
 }
 
-func verdict(theirs, ours outcome) (text string, agree bool) {
-	switch {
-	case theirs.failed && ours.failed:
-		return "both fail", true
-	case theirs.failed:
-		return "ONLY KUSTOMIZE FAILS", false
-	case ours.failed:
+func (r row) verdict(theirs, ours outcome) (text string, agree bool) {
+	switch theyFail, weFail := theirs.status != 0, ours.status != r.status; {
+	case theyFail && weFail:
+		return "both fail", r.dir == "" // A user's folder may be broken, but no workload.
+	case theyFail:
+		return "ONLY THE PEER FAILS", false
+	case weFail:
 		return "ONLY KPLY FAILS", false
-	case !bytes.Equal(theirs.output, ours.output):
+	case r.printsOther:
+		return "both succeed", true
+	case theirs.output != ours.output:
 		return "DIFFERENT", false
 	}
 	return "same", true
-}
-
-// measure runs the two in turn, so that both meet the same load.
-func (c comparison) measure(dir string) (theirs, ours outcome, err error) {
-	var outcomes [2][]outcome
-	for range max(c.runs, 1) {
-		for side, program := range []string{c.kustomize, c.kply} {
-			cmd := exec.Command(program, slices.Concat([]string{"build"}, c.buildFlags, []string{"--", dir})...)
-			output, err := cmd.Output()
-			if cmd.ProcessState == nil {
-				return theirs, ours, err
-			}
-			outcomes[side] = append(outcomes[side], outcome{output, err != nil, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()})
-		}
-	}
-	return median(outcomes[0]), median(outcomes[1]), nil
-}
-
-func median(outcomes []outcome) outcome {
-	slices.SortFunc(outcomes, func(a, b outcome) int { return int(a.cpu - b.cpu) })
-	return outcomes[len(outcomes)/2]
 }
