@@ -2,7 +2,7 @@
 //
 // kustomize writes an object with yaml v3, reads it into Go values, writes those
 // as JSON, reads that with yaml v2 and writes it once more. Append gives the same
-// bytes in one walk of the nodes, and fails where that trip fails. Tests hold it
+// bytes in one walk of the nodes, and fails where those steps do. Tests hold it
 // to the libraries. It departs from them in two ways: keys that are not strings
 // are printed as strings, and keys that have no stable order there have one here.
 package emit
@@ -49,7 +49,7 @@ type printer struct {
 	// at is the place of the root, and padding the indentation that is not paid for yet.
 	at      source.Pos
 	padding int
-	// gaps are in out only if takesPrinted is set.
+	// gaps are where in out the values from Ahead belong. Such a value is an error unless takesPrinted is set.
 	gaps         []gap
 	takesPrinted bool
 	// touched gives the loads in touch a use, so that they are compiled.
@@ -122,7 +122,7 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 		case IsPrinted(value):
 			p.printed(value, indent, simple && !at.InFlow)
 		case !simple:
-			p.inline(value, at, indent+step)
+			p.afterLongKey(value, at, indent+step)
 		case !isCollection(value):
 			p.write(": ")
 			p.scalar(value, at, cursor{column + len(": "), indent + step})
@@ -138,6 +138,15 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 			p.pad(indent)
 			p.inline(value, at, indent)
 		}
+	}
+}
+
+// afterLongKey writes the value of a key that has a ? before it. A list is
+// indented there, which Ahead has not allowed for in what it printed inside it.
+func (p *printer) afterLongKey(value *yaml.Node, at scalar.Place, indent int) {
+	gaps := len(p.gaps)
+	if p.inline(value, at, indent); len(p.gaps) > gaps {
+		p.fail(errMisplaced)
 	}
 }
 

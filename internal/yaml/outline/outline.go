@@ -56,8 +56,9 @@ func (r *Reader) Read(fast *blockyaml.Reader, text string, above int) (root *yam
 		w = new(workspace)
 	}
 	defer r.spare.Put(w)
-	// Whoever read the text has paid for about as much again. Indentation can make far more of it.
-	rep := new(diag.Reporter).Spending(budget.New(budget.PerByte * int64(len(text))))
+	// Whoever read the text has paid for it and for some copies. Indentation can make
+	// the printed text longer than those, and such a CRD is declined.
+	rep := new(diag.Reporter).Spending(budget.New((budget.PerByteRead - 1) * int64(len(text))))
 	var last *yaml.Node
 	w.condenser.Keys = []string{spec, versions}
 	w.condenser.Condense = func(value *yaml.Node, parents []*yaml.Node) *yaml.Node {
@@ -67,7 +68,7 @@ func (r *Reader) Read(fast *blockyaml.Reader, text string, above int) (root *yam
 	if root, ok = fast.ReadCondensed(text, above, &w.condenser); !ok || last == nil {
 		return root, ok
 	}
-	// The node carries its own source, as an alias does.
+	// The value of versions is condensed last. Its unused Alias field keeps the document's text and first line for RestOf.
 	last.Alias = &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: above}
 	return root, node.Get(root, spec, versions) == last && node.Text(root, "kind") == kind
 }

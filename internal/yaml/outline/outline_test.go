@@ -136,15 +136,17 @@ func TestARepeatedPartIsKeptOnceAndPaidForEachTime(t *testing.T) {
 func TestWhatIsNotOutlined(t *testing.T) {
 	var outlines outline.Reader
 	for name, text := range map[string]string{
-		"an error in printing":  definition("a: 1\na: 2\n", 40),
-		"a warning in printing": definition("a: 123456789012345678901234567890\n", 40),
-		"an anchor":             definition("a: &b 1\n", 40),
-		"a long key":            definition(strings.Repeat("k", 200)+":\n"+strings.Repeat("- a\n", 200), 1),
-		"versions in brackets":  header + "    [a]\n",
-		"no versions":           header,
-		"a second spec":         "spec: {}\n" + definition(property, 1),
-		"another kind":          "kind: Other\n" + definition(property, 1),
-		"versions in a list":    "kind: CustomResourceDefinition\nspec:\n- versions:\n  - a\n",
+		"an error in printing":    definition("a: 1\na: 2\n", 40),
+		"a warning in printing":   definition("a: 123456789012345678901234567890\n", 40),
+		"an anchor":               definition("a: &b 1\n", 40),
+		"a long key":              definition(strings.Repeat("k", 200)+":\n"+strings.Repeat("- a\n", 200), 1),
+		"a part below a long key": definition(strings.Repeat("k", 200)+":\n- b:\n"+strings.Repeat("  - a\n", 200), 1),
+		"far longer in print":     definition("a: \""+strings.Repeat(`b\n`, 1000)+"\"\n", 1),
+		"versions in brackets":    header + "    [a]\n",
+		"no versions":             header,
+		"a second spec":           "spec: {}\n" + definition(property, 1),
+		"another kind":            "kind: Other\n" + definition(property, 1),
+		"versions in a list":      "kind: CustomResourceDefinition\nspec:\n- versions:\n  - a\n",
 	} {
 		if compare(t, &outlines, text) {
 			t.Errorf("%s: outlined", name)
