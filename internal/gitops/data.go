@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
 
@@ -49,14 +50,41 @@ func DataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
 }
 
 // SecretsIn returns, for secret.Carried, what a part of the unit's definition has from Secrets: the
-// marked values, and the variables in them. A value may be YAML, of which a template shows only a part.
+// marked values, and the secret pieces of them. A value may be YAML, of which a template shows only a piece.
 func (r *Run) SecretsIn(part *yaml.Node) []*yaml.Node {
 	marked := secret.Marked(part)
 	secrets := slices.Clone(marked)
 	for _, value := range marked {
-		for _, variable := range r.Report.WithheldIn(value.Value) {
-			secrets = append(secrets, secret.Spellings(variable)...)
+		for _, piece := range r.secretPieces(value) {
+			secrets = append(secrets, secret.Spellings(piece)...)
 		}
 	}
 	return secrets
+}
+
+// secretPieces returns the texts that the units above have put into a marked value. If
+// none of them accounts for the mark, as after a replacement, any value in its YAML may be the secret one.
+func (r *Run) secretPieces(marked *yaml.Node) []string {
+	documents, _ := yamlread.InlineDocuments(marked, nil, r.Report.Fork()) // What is not YAML has no values.
+	known, values := r.Report.WithheldIn(marked.Value), valuesIn(documents)
+	if slices.ContainsFunc(known, func(text string) bool { return len(text) >= secret.Telling || slices.Contains(values, text) }) {
+		return known
+	}
+	return append(known, values...)
+}
+
+// valuesIn returns the scalars of some trees, without keys, and without those that can hold no secret.
+func valuesIn(trees []*yaml.Node) (values []string) {
+	for _, n := range trees {
+		if node.IsScalar(n) && n.Value != "" && n.Tag != node.TagBool && n.Tag != node.TagNull {
+			values = append(values, n.Value)
+		}
+		for _, value := range node.Entries(n) {
+			values = append(values, valuesIn([]*yaml.Node{value})...)
+		}
+		if node.IsList(n) {
+			values = append(values, valuesIn(n.Content)...)
+		}
+	}
+	return values
 }

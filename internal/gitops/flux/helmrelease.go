@@ -73,6 +73,9 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	if err != nil || !run.IsWhole() {
 		return output, err
 	}
+	if secrets != nil && release.MayRenderUnits() {
+		secrets.withholdFrom(run.Report)
+	}
 	for i, object := range objects {
 		objects[i] = secrets.markedIn(object)
 	}

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
@@ -72,6 +73,13 @@ func (s secretValues) with(value any) secretValues {
 		return s
 	}
 	return append(s, secret.Spellings(text)...)
+}
+
+// withholdFrom makes the texts known to the units that the chart renders, which may get them inside longer ones.
+func (s secretValues) withholdFrom(rep *diag.Reporter) {
+	for _, text := range s {
+		rep.Withhold(text.Value)
+	}
 }
 
 func (s secretValues) markedIn(object *resource.Resource) *resource.Resource {
