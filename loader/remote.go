@@ -47,6 +47,9 @@ func (d *Dir) Expose(path string) error {
 	if absent, ok := errors.AsType[sourcetree.Absent](t.err); ok {
 		return absent
 	}
+	if undecided, ok := errors.AsType[sourcetree.Undecided](t.err); ok {
+		return undecided
+	}
 	return d.checkInRepository(t.path, path)
 }
 

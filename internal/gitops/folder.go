@@ -96,9 +96,16 @@ func (f *Folder) Entries(name string) ([]fs.DirEntry, error) {
 	if inTree, _ := f.tree.Name(path); len(entries) == 0 && f.unit.needsSubmodules && gittree.HasSubmodule(f.tree.Root, inTree) {
 		f.unit.unreadable = Lackf(source.Pos{}, "the submodule %s is not checked out", f.Name(name)).Hint("run git submodule update --init")
 	}
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
-		return e.Name() == ".git" || f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink) != nil
-	}), nil
+	kept := entries[:0]
+	for _, e := range entries {
+		switch err := f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink); {
+		case errors.Is(err, fs.ErrPermission):
+			return nil, f.cannotRead(name, err)
+		case err == nil && e.Name() != ".git":
+			kept = append(kept, e)
+		}
+	}
+	return kept, nil
 }
 
 // cannotRead words the failure to look at a name. If kply may not, the unit fails even where

@@ -57,7 +57,7 @@ func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref referenc
 	}
 	return c.generated.Get(ctx, string(key), func() (_ *sourcetree.Tree, err error) {
 		w := treeWriter{run: run, tree: &sourcetree.Tree{
-			Label: ref.key() + "//", Originals: map[string]string{}, Ignores: func(string) bool { return false },
+			Label: ref.key() + "//", Originals: map[string]string{}, Ignores: func(string) (bool, error) { return false, nil },
 		}}
 		if w.tree.Root, err = run.Scratch(ctx); err != nil {
 			return nil, err
@@ -99,12 +99,13 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 			return errors.Join(err, ctx.Err())
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case !c.tree.Has(file, entry):
-			return nil
 		}
 		below, _ := diskpath.NameIn(c.tree.Path(base), file)
 		if !glob.Covers(pattern, below) {
 			return nil
+		}
+		if has, err := c.tree.Has(file, entry); !has {
+			return err
 		}
 		if matched = true; c.excludes(name, below) {
 			return nil

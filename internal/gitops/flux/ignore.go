@@ -1,6 +1,10 @@
 package flux
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -50,11 +54,11 @@ func (c *Controller) artifact(tree *sourcetree.Tree, ignore string, sparse ...st
 			tree: tree, sparse: sparse, last: patterns(strings.Split(ignore, "\n"), nil),
 			always: patterns(strings.Fields(alwaysIgnored), nil),
 		}
-		rules.hasOwn = sync.OnceValue(rules.searchOwn)
+		rules.hasOwn = sync.OnceValues(rules.searchOwn)
 		packed := *tree
-		var answers memo.Map[string, bool]
-		packed.Ignores = func(name string) bool {
-			return answers.Get(name, func() (bool, bool) { return rules.ignores(name), true })
+		var answers memo.Results[string, bool]
+		packed.Ignores = func(name string) (bool, error) {
+			return answers.Get(context.Background(), name, func() (bool, error) { return rules.ignores(name) })
 		}
 		return &packed, true
 	})
@@ -65,17 +69,28 @@ type ignoreRules struct {
 	tree         *sourcetree.Tree
 	always, last []gitignore.Pattern
 	sparse       []string
-	hasOwn       func() bool
+	hasOwn       func() (bool, error)
 	// byFolder holds the rules of a folder after those of the folders above it.
-	byFolder memo.Map[string, []gitignore.Pattern]
+	byFolder memo.Results[string, []gitignore.Pattern]
 }
 
 // ignores takes a name that ends in a slash for a folder's.
-func (r *ignoreRules) ignores(name string) bool {
+func (r *ignoreRules) ignores(name string) (bool, error) {
 	name, isDir := strings.CutSuffix(name, "/")
+	if !r.isCheckedOut(name) {
+		return true, nil
+	}
 	segments := strings.Split(name, "/")
-	return !r.isCheckedOut(name) || gitignore.NewMatcher(slices.Concat(r.inFolder(path.Dir(name)), r.last)).Match(segments, isDir) ||
-		isUsuallyIgnored(segments, isDir) && !r.hasOwn()
+	switch rules, err := r.inFolder(path.Dir(name)); {
+	case err != nil:
+		return false, err
+	case gitignore.NewMatcher(slices.Concat(rules, r.last)).Match(segments, isDir):
+		return true, nil
+	case !isUsuallyIgnored(segments, isDir):
+		return false, nil
+	}
+	hasOwn, err := r.hasOwn()
+	return !hasOwn && err == nil, err
 }
 
 func (r *ignoreRules) isCheckedOut(name string) bool {
@@ -85,40 +100,58 @@ func (r *ignoreRules) isCheckedOut(name string) bool {
 	})
 }
 
-func (r *ignoreRules) inFolder(dir string) []gitignore.Pattern {
-	return r.byFolder.Get(dir, func() ([]gitignore.Pattern, bool) {
+func (r *ignoreRules) inFolder(dir string) ([]gitignore.Pattern, error) {
+	return r.byFolder.Get(context.Background(), dir, func() ([]gitignore.Pattern, error) {
 		if dir == "." {
-			return slices.Concat(r.always, r.read(dir, nil)), true
+			own, err := r.read(dir, nil)
+			return slices.Concat(r.always, own), err
 		}
-		return slices.Concat(r.inFolder(path.Dir(dir)), r.read(dir, strings.Split(dir, "/"))), true
+		above, err := r.inFolder(path.Dir(dir))
+		if err != nil {
+			return nil, err
+		}
+		own, err := r.read(dir, strings.Split(dir, "/"))
+		return slices.Concat(above, own), err
 	})
 }
 
-func (r *ignoreRules) read(dir string, domain []string) []gitignore.Pattern {
+func (r *ignoreRules) read(dir string, domain []string) ([]gitignore.Pattern, error) {
 	const largest = 1 << 20
 	name := path.Join(dir, IgnoreFile)
 	file := r.tree.Path(name)
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest || !r.isCheckedOut(name) {
-		return nil
+	info, _ := os.Stat(file) // Without it there is no file, or its whole folder is closed to kply.
+	switch {
+	case info == nil || !info.Mode().IsRegular() || !r.isCheckedOut(name):
+		return nil, nil
+	case info.Size() > largest:
+		return nil, sourcetree.Undecided("the source's " + name + " is larger than 1 MiB")
 	}
-	data, _ := os.ReadFile(file) // source-controller too passes over a file that it cannot open.
-	return patterns(strings.Split(string(data), "\n"), domain)
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, sourcetree.Undecided(fmt.Sprintf("the source's %s cannot be read: %v", name, errors.Unwrap(err)))
+	}
+	return patterns(strings.Split(string(data), "\n"), domain), nil
 }
 
-func (r *ignoreRules) searchOwn() bool {
-	found := len(r.last) > 0
-	_ = fs.WalkDir(os.DirFS(r.tree.Root), ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be read has no rules.
+// searchOwn reports whether the source has any rule. A file that cannot be read matters only if no other has one.
+func (r *ignoreRules) searchOwn() (found bool, undecided error) {
+	found = len(r.last) > 0
+	_ = fs.WalkDir(os.DirFS(r.tree.Root), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that cannot be listed has no rules.
 		switch {
 		case found:
 			return fs.SkipAll
 		case err == nil && entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
 		case err == nil && entry.IsDir():
-			found = len(r.read(name, nil)) > 0
+			own, err := r.read(name, nil)
+			found, undecided = len(own) > 0, cmp.Or(undecided, err)
 		}
 		return nil
 	})
-	return found
+	if found {
+		return true, nil
+	}
+	return false, undecided
 }
 
 func patterns(lines, domain []string) []gitignore.Pattern {

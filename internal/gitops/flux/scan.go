@@ -21,7 +21,10 @@ func inventKustomization(folder *gitops.Folder, tree *sourcetree.Tree, at source
 	if k.Resources != nil {
 		return k, nil
 	}
-	if isIgnoredWhole(tree, folder.Path()) {
+	switch ignored, err := isIgnoredWhole(tree, folder.Path()); {
+	case err != nil:
+		return nil, diag.At(at, err)
+	case ignored:
 		return nil, diag.Errorf(at, "the ignore rules of the source leave out all of %s", folder.Name("."))
 	}
 	// Flux sets this only so that kustomize does not refuse the file as empty.
@@ -46,16 +49,21 @@ func scan(folder *gitops.Folder, dir string, found func(name string)) error {
 
 // isIgnoredWhole tells a folder that the source lacks from one that is empty,
 // which matters: Flux fails on the one, and for the other prunes all it has applied.
-func isIgnoredWhole(tree *sourcetree.Tree, dir string) bool {
-	if name, _ := tree.Name(dir); name == "." || !tree.Ignores(name+"/") {
-		return false
+func isIgnoredWhole(tree *sourcetree.Tree, dir string) (ignored bool, err error) {
+	name, _ := tree.Name(dir)
+	if name == "." {
+		return false, nil
 	}
-	ignored := true
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error { // The scan has read these folders.
-		if err == nil && tree.Has(filepath.Join(dir, name), entry) {
-			ignored = false
+	if ignored, err = tree.Ignores(name + "/"); !ignored {
+		return false, err
+	}
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
 		}
-		return nil
+		has, err := tree.Has(filepath.Join(dir, name), entry)
+		ignored = ignored && !has
+		return err
 	})
-	return ignored
+	return ignored, err
 }

@@ -3,6 +3,7 @@
 package sourcetree
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ type Tree struct {
 	// Originals holds, for a Tree of copies, what messages call each file.
 	Originals map[string]string
 	// Ignores, if set, tells which files the controller leaves out. It then leaves out all symbolic links too.
-	Ignores func(name string) bool
+	// Its error is an Undecided.
+	Ignores func(name string) (bool, error)
 }
 
 // Path returns the absolute path of a name, which cannot climb out.
@@ -57,18 +59,36 @@ func (t *Tree) Check(path string, mode fs.FileMode, linked bool) error {
 	case t.Ignores == nil:
 	case linked:
 		return Absent("the source has no symbolic links")
-	case !mode.IsDir() && t.Ignores(name):
+	case !mode.IsDir():
+		if ignored, err := t.Ignores(name); err != nil || !ignored {
+			return err
+		}
 		return Absent("the ignore rules of the source leave it out")
 	}
 	return nil
 }
 
 // Has reports whether an entry that a walk has met at a path is a regular file of t.
-func (t *Tree) Has(path string, entry fs.DirEntry) bool {
-	return entry.Type().IsRegular() && t.Check(path, entry.Type(), false) == nil
+func (t *Tree) Has(path string, entry fs.DirEntry) (bool, error) {
+	if !entry.Type().IsRegular() {
+		return false, nil
+	}
+	err := t.Check(path, entry.Type(), false)
+	if errors.Is(err, fs.ErrPermission) {
+		return false, err
+	}
+	return err == nil, nil
 }
 
 // Absent is why a file on disk is not in a Tree.
 type Absent string
 
 func (a Absent) Error() string { return string(a) }
+
+// Undecided is why kply cannot tell whether a file on disk is in a Tree.
+type Undecided string
+
+func (u Undecided) Error() string { return string(u) }
+
+// Is makes it count as fs.ErrPermission, which no caller passes over as it may a missing file.
+func (Undecided) Is(target error) bool { return target == fs.ErrPermission }
