@@ -77,7 +77,7 @@ func (r *Result) Files() ([]File, error) {
 			errs = append(errs, diag.Errorf(at, "%s cannot be written to a file of its name", id))
 		}
 		owners[name] = at
-		// kustomize writes these files without the trip through YAML text.
+		// kustomize writes these files straight from the nodes, without reading them back from YAML text first.
 		text, err := emit.Append(nil, scalar.ByTags(object.Node()), &diag.Reporter{Corrected: r.objects.Report.Corrected})
 		files, errs = append(files, File{name, text}), append(errs, err)
 	}

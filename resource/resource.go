@@ -90,7 +90,8 @@ func (r *Resource) Node() *yaml.Node {
 }
 
 // Outline is Node for the steps of a build that stay out of spec.versions. In a
-// CRD that may be one opaque node, which saves making all the others.
+// CRD that may be one opaque node, which saves making all the others. An edit of
+// the result is fit only for WithNode of this same object. Programs use Node.
 func (r *Resource) Outline() *yaml.Node { return r.root }
 
 // Id returns the current id. If the object leaves its name to the API server,

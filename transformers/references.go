@@ -76,7 +76,8 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 	}
 	edit := fieldspec.Edit{FieldIn: r.fixField}
 	root := r.Outline()
-	if outline.Is(root) && slices.ContainsFunc(rules, func(rule referenceRule) bool { return fieldspec.NeedsWhole(originalKindsOf(r.Resource), *rule.spec) }) {
+	needsWhole := func(rule referenceRule) bool { return fieldspec.NeedsWhole(originalKindsOf(r.Resource), *rule.spec) }
+	if outline.Is(root) && slices.ContainsFunc(rules, needsWhole) {
 		root = r.Node()
 	}
 	for _, rule := range rules {

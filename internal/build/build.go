@@ -30,6 +30,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
 )
 
@@ -137,6 +138,21 @@ func (b *Builder) BuildAs(ctx context.Context, dir *loader.Dir, fileName string,
 	if l.err = k.Check(); l.err == nil {
 		l.err = l.run(ctx)
 	}
+	return b.apply(ctx, l.loaded)
+}
+
+// BuildOver builds k as if it lay in the working folder, with objects for its first resources.
+func (b *Builder) BuildOver(ctx context.Context, objects []*resource.Resource, k *settings.Kustomization) (Result, error) {
+	ctx, end := b.options.Queue.Begin(ctx)
+	defer end()
+	dir, err := b.Open(ctx, ".")
+	if err != nil {
+		return Result{Report: b.newReport(ctx)}, err
+	}
+	l := b.newLoading(ctx, dir, inherited{}, b.graph.vertexIn(dir.Path()))
+	l.k = k
+	l.err = l.run(ctx)
+	l.resources = append([]entry{{name: settings.Text{At: k.At}, objects: objects}}, l.resources...)
 	return b.apply(ctx, l.loaded)
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/memo"
 )
 
@@ -35,20 +36,11 @@ type Tree struct {
 	// folders holds, for each folder above a blob, the names that lead to one.
 	folders map[string]map[string]bool
 	// texts holds the blobs that have been read, as each takes a run of git.
-	texts memo.Map[blob, text]
-}
-
-type text struct {
-	content string
-	err     error
+	texts memo.Results[blob, string]
 }
 
 func (t *Tree) read(b blob) (string, error) {
-	read := t.texts.Get(b, func() (text, bool) {
-		content, err := b.read(t.ctx)
-		return text{content, err}, true
-	})
-	return read.content, read.err
+	return t.texts.Get(t.ctx, b, func() (string, error) { return b.read(t.ctx) })
 }
 
 // Open compares the working tree at top with a revision. One that ends in "..."
@@ -110,10 +102,7 @@ func (t *Tree) Ignores(dir string) bool {
 }
 
 // Name returns the name in t of an absolute path, if it lies in the working tree.
-func (t *Tree) Name(path string) (name string, ok bool) {
-	name, err := filepath.Rel(t.top, path)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
-}
+func (t *Tree) Name(path string) (name string, ok bool) { return diskpath.NameIn(t.top, path) }
 
 // OnDisk returns the path of a name in the working tree, and whether t reads that very file.
 func (t *Tree) OnDisk(name string) (path string, same bool) {

@@ -3,8 +3,8 @@
 //
 // kustomize has no single reading of a node. To print, hash or patch an object
 // it writes the nodes as text with yaml v3, reads that text into Go values and
-// turns those into JSON. Resolve and Entries give the outcome of that trip
-// without making it, for any combination of tag, style and text. Tests hold
+// turns those into JSON. Resolve and Entries give the outcome of those steps
+// without taking them, for any combination of tag, style and text. Tests hold
 // every function here to the library that it stands in for.
 package scalar
 
