@@ -9,12 +9,12 @@ package outline
 import (
 	"strings"
 	"sync"
+	"weak"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
@@ -77,7 +77,10 @@ func (r *Reader) Read(fast *blockyaml.Reader, text string, above int) (root *yam
 type Rest struct {
 	printed  *yaml.Node
 	versions func() *yaml.Node
-	wholes   memo.Map[*yaml.Node, *yaml.Node]
+
+	mu sync.Mutex
+	// wholes holds the tree for each outline. It is weak, since the budget takes an edit that was replaced for garbage.
+	wholes map[weak.Pointer[yaml.Node]]weak.Pointer[yaml.Node]
 }
 
 // RestOf returns what root leaves out, or nil if it is no outline.
@@ -86,7 +89,7 @@ func RestOf(root *yaml.Node) *Rest {
 		return nil
 	}
 	printed := node.Get(root, spec, versions)
-	return &Rest{printed: printed, versions: sync.OnceValue(func() *yaml.Node {
+	return &Rest{printed: printed, wholes: map[weak.Pointer[yaml.Node]]weak.Pointer[yaml.Node]{}, versions: sync.OnceValue(func() *yaml.Node {
 		// The text has been accepted, and its nodes paid for.
 		whole, _ := new(blockyaml.Reader).Read(printed.Alias.Value, printed.Alias.Line)
 		return node.Get(whole, spec, versions)
@@ -103,5 +106,13 @@ func (r *Rest) Whole(root *yaml.Node) *yaml.Node {
 	if !r.Lacks(root) {
 		return root
 	}
-	return r.wholes.Get(root, func() (*yaml.Node, bool) { return node.WithPath(root, r.versions(), spec, versions), true })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := weak.Make(root)
+	whole := r.wholes[key].Value()
+	if whole == nil {
+		whole = node.WithPath(root, r.versions(), spec, versions)
+		r.wholes[key] = weak.Make(whole)
+	}
+	return whole
 }

@@ -3,9 +3,11 @@ package outline_test
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"weak"
 
 	"go.yaml.in/yaml/v3"
 
@@ -167,6 +169,17 @@ func TestAnEditOfAnOutlineIsMadeWholeWithTheSameNodes(t *testing.T) {
 	if _, err := emit.Append(nil, edited, new(diag.Reporter)); err == nil {
 		t.Error("an outline was printed as if it were whole")
 	}
+}
+
+func TestAnEditThatIsDroppedIsNotKept(t *testing.T) {
+	root, _ := new(outline.Reader).Read(new(blockyaml.Reader), definition(property, 1), 0)
+	rest, value := outline.RestOf(root), node.String(source.Pos{}, "b")
+	rest.Whole(node.With(root, "a", value))
+	dropped := weak.Make(value)
+	if runtime.GC(); dropped.Value() != nil {
+		t.Error("the value is still in memory")
+	}
+	runtime.KeepAlive(rest)
 }
 
 func FuzzOutline(f *testing.F) {
