@@ -58,7 +58,9 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 		return nil, err
 	}
 	if len(against.Clusters)+len(selected.folders)+len(selected.unaffected)+len(selected.unreadable) == 0 {
-		return nil, w.noKustomization(roots)
+		if err := w.noKustomization(roots); err != nil {
+			return nil, err
+		}
 	}
 	old := &past{revision: r, inPlace: against.At(r.tree), onDisk: against.Copy}
 	defer old.close()

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/reads"
@@ -16,13 +18,45 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// ErrNoKustomization is the cause of the error for roots with nothing in them, of which "no change" would say too much.
+// ErrNoKustomization is the cause of the error for roots that have only units, of which "no change" would say too much.
 var ErrNoKustomization = errors.New("there is no kustomization")
 
+// noKustomization returns the error for roots in which no kustomization was found.
+// If they have no units either, there is none: nothing in them can change a cluster.
 func (w Workspace) noKustomization(roots []string) error {
+	if !slices.ContainsFunc(roots, holdsUnits) {
+		return nil
+	}
 	return diag.Errorf(source.Pos{}, "%w under %s", ErrNoKustomization, strings.Join(w.names(roots), " or ")).
 		Hint("for a cluster of Flux or Argo CD, give --entry")
 }
+
+func holdsUnits(root string) (found bool) {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // The search for kustomizations has named what cannot be read.
+		switch {
+		case err == nil && entry.Name() == ".git" && entry.IsDir():
+			return fs.SkipDir
+		case err == nil && entry.Type().IsRegular() && definesUnits(path):
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// definesUnits is false for a file that cannot be read.
+func definesUnits(path string) bool {
+	if !gitops.IsYAML(path) {
+		return false
+	}
+	text, _ := budget.New(budget.Aside).ReadFile(path)
+	return unitPattern().Match(text)
+}
+
+var unitPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^apiVersion: (kustomize|helm)\.toolkit\.fluxcd\.io/|^apiVersion: argoproj\.io/.*\nkind: Application`)
+})
 
 // allowDeletedEntries returns clusters that take an entry for empty if the change deletes it.
 func (r *revision) allowDeletedEntries(clusters []Cluster) []Cluster {
@@ -46,12 +80,8 @@ func (r *revision) allowDeletedEntries(clusters []Cluster) []Cluster {
 // unitsWithoutEntry points out the changed files that define units, and that none of the pairs reads.
 func (r *revision) unitsWithoutEntry(pairs []Pair, isSearched func(path string) bool) (notes []diag.Diagnostic) {
 	read := filesRead(pairs)
-	unit := regexp.MustCompile(`(?m)^apiVersion: (kustomize|helm)\.toolkit\.fluxcd\.io/|^apiVersion: argoproj\.io/.*\nkind: Application`)
 	for _, path := range r.changed {
-		if read[path] || !gitops.IsYAML(path) || !isSearched(path) {
-			continue
-		}
-		if text, _ := budget.New(budget.Aside).ReadFile(path); unit.Match(text) { // What cannot be read gets no note.
+		if !read[path] && isSearched(path) && definesUnits(path) {
 			notes = append(notes, coded(diag.NoEntry, source.Location{File: r.now.name(path)}, "this file has changed, and defines some"))
 		}
 	}
