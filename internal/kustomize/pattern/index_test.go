@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -23,24 +24,41 @@ func TestIndexAndSetMissNoMatch(t *testing.T) {
 	yamltest.Check(t, 300, func(t *rapid.T) {
 		expressions := rapid.SliceOfN(expression, 20, 20).Draw(t, "expressions")
 		expressions = slices.DeleteFunc(expressions, func(e string) bool { return pattern.IsName(e) && strings.Contains(e, "\uFFFD") })
-		set, index := pattern.NewSet(expressions), new(pattern.Index)
-		for number, text := range rapid.SliceOfN(text, 1, 8).Draw(t, "texts") {
-			if index.Add(number, text); !slices.Contains(index.Equal(text), number) {
-				t.Fatalf("%q is not found as a whole", text)
+		missesNoMatch(t, expressions, rapid.SliceOfN(text, 1, 8).Draw(t, "texts"))
+	})
+}
+
+func FuzzIndex(f *testing.F) {
+	f.Add(`web\.a ^long-name$ (ab)+c (?i)A`, "web.a long-name ababc a")
+	f.Fuzz(func(t *testing.T, expressions, texts string) {
+		if !utf8.ValidString(texts) {
+			return // No file can have it.
+		}
+		missesNoMatch(t, slices.DeleteFunc(strings.Fields(expressions), func(e string) bool {
+			_, err := regexp.Compile(e)
+			return err != nil
+		}), strings.Fields(texts))
+	})
+}
+
+func missesNoMatch(t rapid.TB, expressions, texts []string) {
+	set, index := pattern.NewSet(expressions), new(pattern.Index)
+	for number, text := range texts {
+		if index.Add(number, text); !slices.Contains(index.Equal(text), number) {
+			t.Fatalf("%q is not found as a whole", text)
+		}
+		for i, e := range expressions {
+			if !regexp.MustCompile(e).MatchString(text) {
+				continue
 			}
-			for i, e := range expressions {
-				if !regexp.MustCompile(e).MatchString(text) {
-					continue
-				}
-				if literals := pattern.Literals(e); len(literals) > 0 && !slices.Contains(index.Containing(literals...), number) {
-					t.Fatalf("the index misses %q for %q", text, e)
-				}
-				if !slices.Contains(set.Candidates(text), i) {
-					t.Fatalf("the set misses %q for %q", e, text)
-				}
+			if literals := pattern.Literals(e); len(literals) > 0 && !slices.Contains(index.Containing(literals...), number) {
+				t.Fatalf("the index misses %q for %q", text, e)
+			}
+			if !slices.Contains(set.Candidates(text), i) {
+				t.Fatalf("the set misses %q for %q", e, text)
 			}
 		}
-	})
+	}
 }
 
 func TestIndexAndSetLeaveFewToTry(t *testing.T) {
