@@ -12,7 +12,8 @@ import (
 const signalGrace = 1500 * time.Millisecond
 
 // untilSignal returns the context of a run, which Ctrl-C or SIGTERM cancels. A
-// command that does not return then is ended after signalGrace, or at a second signal.
+// command that does not return then is ended after signalGrace. A second signal
+// does not cut that short, since timeout and others send each one twice.
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 1)
@@ -23,10 +24,7 @@ func untilSignal() context.Context {
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
 		cancel()
-		select {
-		case <-signals:
-		case <-time.After(signalGrace):
-		}
+		time.Sleep(signalGrace)
 		os.Exit(128 + int(number))
 	}()
 	return ctx
