@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/parallel"
 )
 
@@ -120,8 +121,8 @@ func (f *Folder) locate(name string) (string, error) {
 }
 
 func (f *Folder) holds(path string) bool {
-	inside, err := filepath.Rel(f.real, path)
-	return err == nil && filepath.IsLocal(inside)
+	_, inside := diskpath.NameIn(f.real, path)
+	return inside
 }
 
 func (f *Folder) makeFolder(path string) error {
@@ -149,7 +150,8 @@ func (f *Folder) Created() map[string]bool {
 	defer f.mu.Unlock()
 	names := make(map[string]bool, len(f.created))
 	for path := range f.created {
-		names[filepath.ToSlash(strings.TrimLeft(path[len(f.real):], string(filepath.Separator)))] = true
+		name, _ := diskpath.NameIn(f.real, path)
+		names[name] = true
 	}
 	return names
 }
