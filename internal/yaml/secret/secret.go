@@ -66,29 +66,46 @@ func withEachChild(n *yaml.Node, edit func(i int, child *yaml.Node) *yaml.Node) 
 }
 
 // MarkValues returns a Secret with its values marked, and any other tree as it is.
-// A key that no Secret can have, or one with no value, is most likely a value
-// written in the wrong place, and is marked too.
 func MarkValues(root *yaml.Node) *yaml.Node {
 	if node.Text(root, "kind") != Kind {
 		return root
 	}
-	for _, field := range []string{"data", "stringData"} {
-		switch values := node.Get(root, field); {
-		case node.IsMap(values):
-			root = node.With(root, field, withEachChild(values, func(i int, child *yaml.Node) *yaml.Node {
-				if i%2 == 0 && IsKey(child.Value) && !isMissing(values.Content[i+1]) {
-					return child
-				}
-				return Mark(child)
-			}))
-		case values != nil:
-			root = node.With(root, field, Mark(values))
+	isBuiltIn, fields := node.Text(root, "apiVersion") == "v1", root.Content
+	root = withEachChild(root, func(i int, child *yaml.Node) *yaml.Node {
+		if i%2 == 1 && holdsValues(fields[i-1].Value, isBuiltIn) {
+			return markValuesIn(child)
 		}
-	}
+		return child
+	})
 	if config := node.Get(root, "metadata", "annotations", LastApplied); config != nil {
 		root = node.WithPath(root, Mark(config), "metadata", "annotations", LastApplied)
 	}
 	return root
+}
+
+// holdsValues counts the unknown fields of a built-in Secret too: a misspelt stringData, or a value that was not indented.
+func holdsValues(field string, isBuiltIn bool) bool {
+	switch field {
+	case "data", "stringData":
+		return true
+	case "apiVersion", "kind", "metadata", "type", "immutable", "sops":
+		return false
+	}
+	return isBuiltIn
+}
+
+// markValuesIn leaves the keys of n unmarked. But a key that no Secret can have,
+// or one with no value, is most likely a value written in the wrong place.
+func markValuesIn(n *yaml.Node) *yaml.Node {
+	if !node.IsMap(n) {
+		return Mark(n)
+	}
+	return withEachChild(n, func(i int, child *yaml.Node) *yaml.Node {
+		if i%2 == 0 && IsKey(child.Value) && !isMissing(n.Content[i+1]) {
+			return child
+		}
+		return Mark(child)
+	})
 }
 
 // LastApplied is the annotation in which kubectl keeps a copy of a whole object.
