@@ -4,6 +4,7 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ type app struct {
 	color string
 	// diagnosticsAreResult sends them to standard output.
 	diagnosticsAreResult bool
+	// unwritten is why that result could not be written.
+	unwritten error
 	// gathered holds the diagnostics for a format that is one document.
 	gathered []kply.Diagnostic
 	// stackTrace is the value of --stack-trace.
@@ -36,17 +39,21 @@ type app struct {
 func Main() int {
 	holdCollectorBack()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto"}
-	defer a.flushReport()
-	root := a.rootCommand(os.Args[0], os.Args[1:]...)
-	cmd, err := root.ExecuteContextC(untilSignal())
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
+	status := a.run(os.Args[0], os.Args[1:])
+	if err := a.flushReport(); err != nil {
+		fmt.Fprintln(a.stderr, "error:", err)
+		status = max(status, statusFailed)
 	}
-	if err != nil {
-		a.reportError(err)
-		return int(failureStatus(cmd, os.Args[1:]))
+	return int(status)
+}
+
+func (a *app) run(program string, args []string) exitStatus {
+	cmd, err := a.rootCommand(program, args...).ExecuteContextC(untilSignal())
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return status
 	}
-	return 0
+	a.reportError(err)
+	return failureStatus(cmd, args)
 }
 
 func (a *app) rootCommand(program string, args ...string) *cobra.Command {
@@ -93,16 +100,19 @@ func (a *app) print(text string) error {
 }
 
 // printJSON prints a result for programs.
-func (a *app) printJSON(value any) error { return writeJSON(a.stdout, value) }
+func (a *app) printJSON(value any) error {
+	text, err := jsonText(value)
+	if err != nil {
+		return err
+	}
+	return a.print(text)
+}
 
-func writeJSON(w io.Writer, value any) error {
+func jsonText(value any) (string, error) {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, inertJSON(text.String()))
-	return err
+	err := encoder.Encode(value)
+	return inertJSON(text.String()), err
 }

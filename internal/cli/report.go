@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,6 +29,13 @@ func (a *app) findings() io.Writer {
 	return a.stderr
 }
 
+// printFindings keeps a failure to write them, where they are the command's result.
+func (a *app) printFindings(text string) {
+	if _, err := io.WriteString(a.findings(), text); a.diagnosticsAreResult {
+		a.unwritten = cmp.Or(a.unwritten, err)
+	}
+}
+
 // reportError prints a failure on standard error.
 func (a *app) reportError(err error) {
 	a.report(diagnosticsOf(err))
@@ -49,7 +57,7 @@ func diagnosticsOf(err error) []kply.Diagnostic {
 // summarize prints a line for people, unless a program is reading the diagnostics.
 func (a *app) summarize(format string, args ...any) {
 	if a.format != formatJSON && a.format != formatSARIF {
-		fmt.Fprintf(a.findings(), format+"\n", args...)
+		a.printFindings(fmt.Sprintf(format+"\n", args...))
 	}
 }
 
@@ -74,14 +82,19 @@ func (a *app) report(diagnostics []kply.Diagnostic) {
 			writeDiagnostic(&text, d, colours)
 		}
 	}
-	fmt.Fprint(a.findings(), text.String())
+	a.printFindings(text.String())
 }
 
 // flushReport ends the run's diagnostics. A log with no results is printed too, since it is what closes old alerts.
-func (a *app) flushReport() {
+func (a *app) flushReport() error {
 	if a.format == formatSARIF {
-		_ = writeJSON(a.findings(), newSARIF(a.gathered)) // There is nowhere left to say so.
+		text, err := jsonText(newSARIF(a.gathered))
+		if err != nil {
+			return err
+		}
+		a.printFindings(text)
 	}
+	return a.unwritten
 }
 
 // say prints a warning or note that points at no file.
