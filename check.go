@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/check"
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
@@ -78,7 +79,7 @@ func (o CheckOptions) check(ctx context.Context) (*CheckResult, error) {
 		}
 		defer earlier.Close()
 	}
-	checker, err := o.checker(w)
+	checker, err := o.checker(ctx, w)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +111,7 @@ func (o CheckOptions) check(ctx context.Context) (*CheckResult, error) {
 	return result, nil
 }
 
-func (o CheckOptions) checker(w review.Workspace) (check.Checker, error) {
+func (o CheckOptions) checker(ctx context.Context, w review.Workspace) (check.Checker, error) {
 	validator, err := newValidator(o.Options)
 	c := check.Checker{
 		Builder: newTracingBuilder(o.Options).builder, Excluded: glob.NewSet(o.Exclude...).Covers,
@@ -118,6 +119,7 @@ func (o CheckOptions) checker(w review.Workspace) (check.Checker, error) {
 	}
 	for _, root := range o.Roots {
 		c.Roots = append(c.Roots, w.Absolute(root))
+		c.Roots = append(c.Roots, discover.Hidden(ctx, w.Absolute(root))...)
 	}
 	return c, err
 }

@@ -15,7 +15,10 @@ import (
 // other kustomization includes, and no unit. It also tells where it could not look.
 func (c Checker) topKustomizations(ctx context.Context, units []*reads.Log) (dirs []string, unreadable, err error) {
 	all, err := discover.SearchAll(c.Roots)
-	if err != nil {
+	if root, ok := errors.AsType[discover.Unreadable](err); ok {
+		root.Dir = c.Builder.Name(root.Dir)
+		return nil, nil, root
+	} else if err != nil {
 		return nil, nil, err
 	}
 	found := slices.DeleteFunc(all.Dirs, c.Excluded)

@@ -7,15 +7,11 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/loader"
 )
 
@@ -94,7 +90,7 @@ func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
 // knownOnlyToGit returns the tracked kustomizations that a search of the disk
 // misses, as they are in hidden folders or outside a sparse checkout.
 func (r *revision) knownOnlyToGit(ctx context.Context, roots, found []string) []string {
-	return slices.DeleteFunc(kustomizationDirs(r.tree.Tracked(), roots), func(dir string) bool {
+	return slices.DeleteFunc(discover.Among(r.tree.Tracked(), roots), func(dir string) bool {
 		if _, known := slices.BinarySearch(found, dir); known {
 			return true
 		}
@@ -134,27 +130,9 @@ func (r *revision) reachAtRevision(ctx context.Context, dirs []string, result *r
 
 // deleted returns the kustomizations under roots that are there no longer.
 func (r *revision) deleted(ctx context.Context, roots []string) []string {
-	return slices.DeleteFunc(kustomizationDirs(r.changed, roots), func(dir string) bool {
+	return slices.DeleteFunc(discover.Among(r.changed, roots), func(dir string) bool {
 		return r.isCutOff(dir, nil) || contentOf(ctx, nil, dir) == aKustomization || r.contentOf(ctx, dir) != aKustomization
 	})
-}
-
-// kustomizationDirs returns the folders of the kustomizations among files, if they
-// are under roots and not vendored.
-func kustomizationDirs(files, roots []string) []string {
-	var dirs []string
-	names := settings.FileNames()
-	for _, file := range files {
-		dir := filepath.Dir(file)
-		if slices.Contains(names, filepath.Base(file)) && slices.ContainsFunc(roots, func(root string) bool {
-			below, inside := diskpath.NameIn(root, dir)
-			return inside && !slices.Contains(strings.Split(below, "/"), remote.VendorName)
-		}) {
-			dirs = append(dirs, dir)
-		}
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
 }
 
 // content is what a folder holds for a build.

@@ -78,7 +78,7 @@ func Search(root string, skip ...string) (Found, error) {
 			return Unreadable{root, err}
 		case err != nil:
 			found.Unreadable = append(found.Unreadable, Unreadable{path, err})
-		case name != "." && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == remote.VendorName || skipped[path]):
+		case name != "." && entry.IsDir() && (isHiddenFolder(entry) || entry.Name() == remote.VendorName || skipped[path]):
 			return fs.SkipDir
 		case !entry.IsDir() && slices.Contains(settings.FileNames(), entry.Name()) && !isComponent(path):
 			found.Dirs = append(found.Dirs, filepath.Dir(path))
