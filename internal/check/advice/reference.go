@@ -58,6 +58,9 @@ func (x *examination) staleName(o *object, f field, n *names) {
 	if n.changed[name] == nil || f.parent == "metadata" || strings.HasSuffix(f.parent, "abels") || f.parent == "selector" {
 		return
 	}
+	if f.key == "serviceAccount" && node.Text(f.holder, "serviceAccountName") != "" {
+		return // The server then ignores the field's old spelling.
+	}
 	own, stated := x.m.Namespace(o.Id()), f.statedNamespace()
 	if placeholder().MatchString(stated) {
 		return
