@@ -63,9 +63,9 @@ func (f *field) oneOf(choices ...string) {
 	}
 }
 
-// follows checks a text that is not empty.
+// follows checks a text. An empty one counts where the server can tell it from none.
 func (f *field) follows(rule syntax) {
-	if text := apiobject.Text(f.value); text != "" && rule(text) != "" {
+	if text, isText := f.value.(string); isText && f.isSet() && rule(text) != "" {
 		f.expected(rule(text))
 	}
 }

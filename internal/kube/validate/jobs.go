@@ -77,7 +77,7 @@ func schedule(text string) string {
 }
 
 func timeZone(text string) string {
-	if _, err := time.LoadLocation(text); err != nil || strings.EqualFold(text, "Local") {
+	if _, err := time.LoadLocation(text); err != nil || text == "" || strings.EqualFold(text, "Local") {
 		return "a time zone such as Europe/Paris"
 	}
 	return ""

@@ -9,14 +9,14 @@ import (
 
 // builtInRules checks one value of a built-in kind, once all inside it has been checked.
 func builtInRules(f *field) {
-	if len(f.schema.Enum) > 0 && f.value != "" {
+	if len(f.schema.Enum) > 0 && (f.value != "" || f.key != "reclaimPolicy") { // That one may be empty.
 		f.oneOf(f.schema.Enum...)
 	}
 	if apiobject.MapAt(f.value) == nil {
 		return
 	}
 	for _, required := range f.pick(enforced(f.schema)...) {
-		if required.effective() == nil {
+		if value := required.effective(); value == nil || value == "" && !required.isSet() {
 			required.missing()
 		}
 	}

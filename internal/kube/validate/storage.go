@@ -14,7 +14,11 @@ func claim(spec *field) {
 
 func storageBasics(spec *field) {
 	spec.require("accessModes")
-	spec.get("storageClassName").follows(dnsSubdomain)
+	for _, class := range spec.pick("storageClassName", "volumeAttributesClassName") {
+		if class.value != "" { // That asks for no class.
+			class.follows(dnsSubdomain)
+		}
+	}
 	modes := spec.get("accessModes")
 	if slices.ContainsFunc(modes.items(), func(mode *field) bool { return mode.is("ReadWriteOncePod") }) {
 		for _, mode := range modes.items() {
