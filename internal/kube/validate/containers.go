@@ -29,6 +29,12 @@ func container(f *field) {
 		}
 	}
 	containerResources(f.get("resources"))
+	resizes := f.get("resizePolicy")
+	unique(resizes.each("resourceName"))
+	for _, resize := range resizes.items() {
+		resize.get("resourceName").oneOf("cpu", "memory")
+		resize.get("restartPolicy").oneOf("NotRequired", "RestartContainer")
+	}
 }
 
 func containerPort(f *field) {
@@ -42,7 +48,6 @@ func containerPort(f *field) {
 func probe(f *field) {
 	f.exactlyOne("exec", "httpGet", "tcpSocket", "grpc")
 	handlers(f)
-	f.get("tcpSocket", "port").port()
 	f.get("grpc", "port").portNumber()
 	f.notNegative("initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold")
 	f.get("terminationGracePeriodSeconds").atLeast(1)
@@ -60,6 +65,7 @@ func handlers(f *field) {
 		exec.require("command")
 	}
 	f.get("httpGet", "port").port()
+	f.get("tcpSocket", "port").port()
 	for _, name := range f.get("httpGet", "httpHeaders").each("name") {
 		name.follows(func(text string) string {
 			return unless(validation.IsHTTPHeaderName(text), "letters, digits and dashes")
@@ -100,11 +106,13 @@ func podField(ref *field, more ...string) {
 	ref.require("fieldPath")
 	ref.get("apiVersion").oneOf("v1")
 	path := ref.get("fieldPath")
-	of, _, subscripted := strings.Cut(path.text(), "['")
-	if subscripted && strings.HasSuffix(path.text(), "']") && (of == "metadata.labels" || of == "metadata.annotations") {
-		return
-	}
-	if !path.is("spec.host") { // The old name of spec.nodeName.
+	of, subscript, _ := strings.Cut(path.text(), "['")
+	switch key, closed := strings.CutSuffix(subscript, "']"); {
+	case closed && of == "metadata.labels":
+		path.follows(func(string) string { return labelKey(key) })
+	case closed && of == "metadata.annotations":
+		path.follows(func(string) string { return annotationKey(key) })
+	case !path.is("spec.host"): // The old name of spec.nodeName.
 		path.oneOf(slices.Concat([]string{"metadata.name", "metadata.namespace", "metadata.uid"}, more,
 			[]string{"metadata.labels['KEY']", "metadata.annotations['KEY']"})...)
 	}
@@ -114,6 +122,14 @@ func resourceField(f *field) {
 	f.require("resource")
 	if resource := f.get("resource"); !strings.Contains(resource.text(), ".hugepages-") {
 		resource.oneOf("limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage")
+	}
+	units := []string{"1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}
+	if strings.HasSuffix(f.get("resource").text(), ".cpu") {
+		units = []string{"1", "1m"}
+	}
+	divisor := f.get("divisor")
+	if unit, ok := divisor.quantity(); ok && !unit.IsZero() && !slices.Contains(units, unit.String()) && !f.get("resource").inDoubt() {
+		divisor.expected("one of " + strings.Join(units, ", "))
 	}
 }
 

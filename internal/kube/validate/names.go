@@ -39,6 +39,8 @@ func cronJobName(text string) string {
 	return dnsSubdomain(text)
 }
 
+func driverName(text string) string { return dnsSubdomain(strings.ToLower(text)) }
+
 func pathSegment(text string) string {
 	if text == "." || text == ".." || strings.ContainsAny(text, "/%") {
 		return "a name without / or %, other than . and .."
@@ -70,6 +72,14 @@ func namePrefix(text string) string {
 		text = text[:len(text)-2] + "a"
 	}
 	return dnsSubdomain(text)
+}
+
+// searchDomain may have underscores and a final dot, or be just that dot.
+func searchDomain(text string) string {
+	if text == "." {
+		return ""
+	}
+	return dnsSubdomain(strings.ReplaceAll(strings.TrimSuffix(text, "."), "_", "a"))
 }
 
 func hostName(text string) string {

@@ -5,7 +5,22 @@ import (
 	"slices"
 )
 
-func podTemplate(f *field) { labelsAndAnnotations(f.get("metadata")) }
+func podTemplate(f *field) {
+	labelsAndAnnotations(f.get("metadata"))
+	appArmorAnnotations(f)
+}
+
+func containersOf(spec *field) []*field {
+	return slices.Concat(spec.get("initContainers").items(), spec.get("containers").items())
+}
+
+// namesContainer reports f, which holds a name, if a pod has no container of that name.
+func (f *field) namesContainer(name string, spec *field) {
+	mayBeMeant := func(container *field) bool { return !container.get("name").isNot(name) }
+	if !slices.ContainsFunc(containersOf(spec), mayBeMeant) && !spec.get("containers").isClosed() && !spec.get("initContainers").isClosed() {
+		f.fail("the pod has no such container")
+	}
+}
 
 func pod(spec *field) {
 	spec.require("containers")
@@ -14,13 +29,17 @@ func pod(spec *field) {
 	for _, name := range spec.pick("serviceAccountName", "nodeName", "priorityClassName", "runtimeClassName") {
 		name.follows(dnsSubdomain)
 	}
-	for _, name := range spec.pick("hostname", "subdomain") {
-		name.follows(dnsLabel)
+	if !spec.get("serviceAccountName").isSet() {
+		spec.get("serviceAccount").follows(dnsSubdomain)
+	}
+	if spec.kind.Kind != "StatefulSet" { // That sets both itself.
+		spec.get("hostname").follows(dnsLabel)
+		spec.get("subdomain").follows(dnsLabel)
+	}
+	for _, name := range slices.Concat(spec.get("readinessGates").each("conditionType"), spec.get("schedulingGates").each("name")) {
+		name.follows(labelKey)
 	}
 	spec.get("activeDeadlineSeconds").between(1, math.MaxInt32)
-	if spec.get("hostPID").value == true && spec.get("shareProcessNamespace").value == true {
-		spec.get("shareProcessNamespace").forbid("together with hostPID")
-	}
 	for _, init := range spec.get("initContainers").items() {
 		if init.get("restartPolicy").isNot("Always") {
 			for _, f := range init.pick("lifecycle", "livenessProbe", "readinessProbe", "startupProbe") {
@@ -28,6 +47,9 @@ func pod(spec *field) {
 			}
 		}
 	}
+	isolation(spec)
+	operatingSystem(spec)
+	podResources(spec)
 	sleeps(spec)
 	hostPorts(spec)
 	podDNS(spec)
@@ -38,8 +60,8 @@ func pod(spec *field) {
 // sleeps checks that no hook sleeps through the grace period.
 func sleeps(spec *field) {
 	grace := spec.get("terminationGracePeriodSeconds")
-	for _, lifecycle := range slices.Concat(spec.get("containers").each("lifecycle"), spec.get("initContainers").each("lifecycle")) {
-		for _, hook := range lifecycle.entries() {
+	for _, container := range containersOf(spec) {
+		for _, hook := range container.get("lifecycle").entries() {
 			if seconds, _ := grace.integer(); seconds >= 0 {
 				hook.get("sleep", "seconds").notAbove(grace)
 			}
@@ -74,45 +96,12 @@ func podDNS(spec *field) {
 	if len(servers.items()) > 3 {
 		servers.expected("at most 3 items")
 	}
+	config.get("searches").itemsFollow(searchDomain)
 	for _, option := range config.get("options").items() {
 		option.require("name")
 	}
 	for _, alias := range spec.get("hostAliases").items() {
 		alias.get("ip").follows(ipAddress)
 		alias.get("hostnames").itemsFollow(dnsSubdomain)
-	}
-}
-
-func podSecurity(f *field) {
-	for _, id := range append(f.pick("runAsUser", "runAsGroup", "fsGroup"), f.get("supplementalGroups").items()...) {
-		id.between(0, math.MaxInt32)
-	}
-	unique(f.get("sysctls").each("name"))
-}
-
-func containerSecurity(f *field) {
-	for _, id := range f.pick("runAsUser", "runAsGroup") {
-		id.between(0, math.MaxInt32)
-	}
-	if f.get("allowPrivilegeEscalation").value != false {
-		return
-	}
-	const condition = "when allowPrivilegeEscalation is false"
-	if privileged := f.get("privileged"); privileged.value == true {
-		privileged.forbid(condition)
-	}
-	for _, capability := range f.get("capabilities", "add").items() {
-		if capability.is("CAP_SYS_ADMIN") {
-			capability.forbid(condition)
-		}
-	}
-}
-
-func securityProfile(f *field) {
-	switch kind, profile := f.get("type"), f.get("localhostProfile"); {
-	case kind.is("Localhost") && profile.value == nil:
-		profile.missing()
-	case kind.isNot("Localhost"):
-		profile.forbid("unless the type is Localhost")
 	}
 }

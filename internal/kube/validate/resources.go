@@ -29,6 +29,27 @@ func containerResources(f *field) {
 	}
 }
 
+// podResources checks what a pod asks for as a whole, and the claims that its containers share.
+func podResources(spec *field) {
+	limits, claims := spec.get("resources", "limits"), spec.get("resourceClaims")
+	for _, request := range spec.get("resources", "requests").entries() {
+		request.notAbove(limits.get(request.key))
+	}
+	for _, claim := range claims.items() {
+		claim.exactlyOne("resourceClaimName", "resourceClaimTemplateName")
+	}
+	for _, resources := range spec.get("containers").each("resources") {
+		for _, limit := range limits.entries() {
+			resources.get("limits", limit.key).notAbove(limit)
+		}
+		for _, name := range resources.get("claims").each("name") {
+			if !claims.inDoubt() && !slices.ContainsFunc(claims.each("name"), func(own *field) bool { return own.is(name.text()) }) {
+				name.fail("the pod has no such item in resourceClaims")
+			}
+		}
+	}
+}
+
 func hasCPUOrMemory(amounts *field) bool { return amounts.has("cpu") || amounts.has("memory") }
 
 func containerResource(amount *field) {

@@ -71,6 +71,8 @@ func rulesOf(definition string) func(*field) {
 
 	case "core.v1.PodTemplateSpec":
 		return podTemplate
+	case "core.v1.Pod":
+		return appArmorAnnotations
 	case "core.v1.PodSpec":
 		return pod
 	case "core.v1.PodSecurityContext":

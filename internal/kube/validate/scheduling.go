@@ -5,6 +5,11 @@ func podScheduling(spec *field) {
 	uniqueBy(spec.get("topologySpreadConstraints").items(), "topologyKey and whenUnsatisfiable", valuesOf("topologyKey", "whenUnsatisfiable"))
 	if required := spec.get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"); required.isSet() {
 		required.require("nodeSelectorTerms")
+		for _, expressions := range required.get("nodeSelectorTerms").each("matchExpressions") {
+			for _, values := range expressions.each("values") {
+				values.itemsFollow(labelValue)
+			}
+		}
 	}
 }
 
@@ -30,6 +35,9 @@ func nodeSelectorTerm(f *field) {
 	}
 	for _, expression := range f.get("matchFields").items() {
 		expression.get("key").oneOf("metadata.name")
+		if values := expression.get("values"); len(values.items()) != 1 {
+			values.expected("one value")
+		}
 	}
 }
 
@@ -37,12 +45,24 @@ func affinityTerm(f *field) {
 	f.require("topologyKey")
 	f.get("topologyKey").follows(labelKey)
 	f.get("namespaces").itemsFollow(dnsLabel)
+	labelKeys(f)
+}
+
+// labelKeys checks the keys whose values the server adds to a term's selector.
+func labelKeys(term *field) {
+	for _, keys := range term.pick("matchLabelKeys", "mismatchLabelKeys") {
+		keys.itemsFollow(labelKey)
+		if selector := term.get("labelSelector"); selector.value == nil && !selector.inDoubt() {
+			keys.forbid("without a labelSelector")
+		}
+	}
 }
 
 func weightedTerm(f *field) { f.get("weight").between(1, 100) }
 
 func spreadConstraint(f *field) {
 	f.require("topologyKey", "whenUnsatisfiable")
+	labelKeys(f)
 	f.get("maxSkew").atLeast(1)
 	f.get("minDomains").atLeast(1)
 	if f.get("whenUnsatisfiable").isNot("DoNotSchedule") {

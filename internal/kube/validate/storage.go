@@ -46,9 +46,7 @@ func persistentVolume(f *field) {
 	if affinity := spec.get("nodeAffinity"); affinity.isSet() {
 		affinity.get("required").require("nodeSelectorTerms")
 	}
-	if csi := spec.get("csi"); csi.isSet() {
-		csi.require("driver", "volumeHandle")
-	}
+	spec.get("csi", "driver").follows(driverName)
 }
 
 func storageClass(f *field) {

@@ -26,7 +26,7 @@ func podVolumes(spec *field) {
 		known[name.text()] = true
 	}
 	var dangling []*field
-	for _, container := range slices.Concat(spec.get("initContainers").items(), spec.get("containers").items()) {
+	for _, container := range containersOf(spec) {
 		mounted := slices.Concat(container.get("volumeMounts").each("name"), container.get("volumeDevices").each("name"))
 		dangling = append(dangling, slices.DeleteFunc(mounted, func(name *field) bool { return known[name.text()] })...)
 	}
@@ -44,6 +44,11 @@ func volumeMount(f *field) {
 	f.atMostOne("subPath", "subPathExpr")
 	f.get("subPath").follows(relativePath)
 	f.get("subPathExpr").follows(relativePath)
+	recursive, readOnly := f.get("recursiveReadOnly"), f.get("readOnly")
+	recursive.oneOf("Disabled", "IfPossible", "Enabled")
+	if recursive.isNot("Disabled") && readOnly.value != true && !readOnly.inDoubt() {
+		recursive.forbid("unless readOnly is true")
+	}
 }
 
 func volume(f *field) {
@@ -66,9 +71,12 @@ func volume(f *field) {
 		case "persistentVolumeClaim":
 			source.require("claimName")
 		case "csi":
-			source.require("driver")
+			source.get("driver").follows(driverName)
+		case "projected":
+			projectedPaths(source.get("sources"))
 		case "ephemeral":
 			source.require("volumeClaimTemplate")
+			source.get("volumeClaimTemplate", "metadata", "name").forbid("here: the claim is named after the pod and the volume")
 		case "emptyDir":
 			source.get("sizeLimit").notNegativeQuantity()
 		}
@@ -97,9 +105,20 @@ func projection(f *field) {
 		}
 	}
 	if token := f.get("serviceAccountToken"); token.isSet() {
-		token.require("path")
+		token.get("path").follows(relativePath)
 		token.get("expirationSeconds").between(600, 1<<32)
 	}
+}
+
+// projectedPaths checks that no two items of a projected volume make the same file.
+func projectedPaths(sources *field) {
+	var paths []*field
+	for _, source := range sources.items() {
+		for _, files := range source.pick("configMap", "secret", "downwardAPI") {
+			paths = append(paths, files.get("items").each("path")...)
+		}
+	}
+	unique(paths)
 }
 
 func keyToPath(f *field) {

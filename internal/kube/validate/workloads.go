@@ -106,6 +106,10 @@ func daemonSet(spec *field) {
 func statefulSet(spec *field) {
 	replicated(spec)
 	spec.get("serviceName").follows(dnsLabel)
+	for _, metadata := range spec.get("volumeClaimTemplates").each("metadata") {
+		metadata.require("name")
+		metadata.get("name").follows(dnsLabel) // It names a volume too.
+	}
 	spec.get("ordinals").notNegative("start")
 	update := spec.get("updateStrategy", "rollingUpdate")
 	update.notNegative("partition")
