@@ -1,11 +1,13 @@
 package validate
 
 import (
+	"math"
 	"strings"
 	"time"
 	_ "time/tzdata" // So that a zone is known whether or not this machine has it.
 
 	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 func job(f *field) {
@@ -18,12 +20,21 @@ func job(f *field) {
 		return
 	}
 	// The server labels the pods with the Job's name and uid, and selects them by that.
-	if name := f.get("metadata", "name"); len(name.text()) > 63 {
+	name := f.get("metadata", "name")
+	if len(name.text()) > 63 {
 		name.expected("at most 63 characters")
 	}
 	for _, label := range spec.get("selector", "matchLabels").entries() {
 		if key := strings.TrimPrefix(label.key, "batch.kubernetes.io/"); key != "job-name" && key != "controller-uid" {
 			label.forbid("unless manualSelector is true")
+		}
+	}
+	for _, label := range spec.get("template", "metadata", "labels").entries() {
+		switch key := strings.TrimPrefix(label.key, "batch.kubernetes.io/"); {
+		case key == "controller-uid":
+			label.forbid("unless manualSelector is true").Hint("it is left from an exported Job: remove it, and the selector")
+		case key == "job-name" && name.isSet() && name.isNot(label.text()):
+			label.expected("the name of the Job")
 		}
 	}
 }
@@ -41,16 +52,66 @@ func jobSpec(spec *field) {
 	case spec.get("podFailurePolicy").isSet() && policy.isNot("Never"):
 		policy.expected("Never with a podFailurePolicy")
 	}
+	spec.get("managedBy").follows(func(text string) string {
+		return unless(validation.IsDomainPrefixedPath(nil, text), "a DNS name, a slash and a path")
+	})
+	indexes(spec)
+	failurePolicy(spec)
+}
+
+func indexes(spec *field) {
 	mode := spec.get("completionMode")
 	if mode.isNot("Indexed") {
 		for _, f := range spec.pick("backoffLimitPerIndex", "maxFailedIndexes", "successPolicy") {
 			f.forbid("unless completionMode is Indexed")
 		}
-	} else if mode.is("Indexed") && spec.get("parallelism").isSet() {
+		return
+	}
+	// A Job, but not a template for one, gets completions by default if it has no parallelism.
+	if mode.is("Indexed") && (spec.get("parallelism").isSet() || spec.kind.Kind == "CronJob") {
 		spec.require("completions")
 	}
-	for _, rule := range spec.get("podFailurePolicy", "rules").items() {
+	if most := spec.get("maxFailedIndexes"); most.isSet() {
+		spec.require("backoffLimitPerIndex")
+		most.notAbove(spec.get("completions"))
+	}
+	if success := spec.get("successPolicy"); success.isSet() {
+		success.require("rules")
+	}
+}
+
+func failurePolicy(spec *field) {
+	policy := spec.get("podFailurePolicy")
+	if replacement := spec.get("podReplacementPolicy"); policy.isSet() && replacement.is("TerminatingOrFailed") {
+		replacement.expected("Failed with a podFailurePolicy")
+	}
+	for _, rule := range policy.get("rules").items() {
 		rule.exactlyOne("onExitCodes", "onPodConditions")
+		if rule.get("action").is("FailIndex") {
+			spec.require("backoffLimitPerIndex")
+		}
+		if codes := rule.get("onExitCodes"); codes.isSet() {
+			exitCodes(codes, spec.get("template", "spec"))
+		}
+	}
+}
+
+func exitCodes(f, pod *field) {
+	f.require("values")
+	if name := f.get("containerName"); name.isSet() {
+		name.namesContainer(name.text(), pod)
+	}
+	last := int64(math.MinInt64)
+	for _, value := range f.get("values").items() {
+		switch code, ok := value.integer(); {
+		case !ok:
+		case code == 0 && f.get("operator").is("In"):
+			value.fail("0 is not allowed with the operator In")
+		case code <= last:
+			value.expected("more than the code before it")
+		default:
+			last = code
+		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // A syntax returns what it expects of a text that does not follow it, or else "".
 type syntax func(text string) string
 
-func unless(faults []string, expected string) string {
+func unless[Fault any](faults []Fault, expected string) string {
 	if len(faults) == 0 {
 		return ""
 	}
