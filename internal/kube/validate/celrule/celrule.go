@@ -3,12 +3,11 @@
 // It stands on cel-go's parser and interpreter alone: the packages cel and ext
 // would cost every run of kply as much again to start. So rules are not type
 // checked, which the server has done on taking the CRD, and the functions that
-// Kubernetes adds to CEL are those of functions.go.
+// Kubernetes adds to CEL are those of functions.go and parsed.go.
 package celrule
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +15,6 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/containers"
 	"cel.dev/cel-go/common/cost"
-	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -36,6 +34,9 @@ var (
 
 // costLimit ends an evaluation. It is the server's limit for one rule.
 const costLimit = 1_000_000
+
+// unconvertible starts the error of a call such as duration("soon").
+const unconvertible = "type conversion error from 'string'"
 
 // Compiler evaluates rules, and compiles each once. The zero Compiler is ready for concurrent use.
 type Compiler struct {
@@ -77,7 +78,7 @@ func (c *Compiler) Evaluate(rule string, self Subject) (err error) {
 		return ErrFalse
 	case failsWith(result, "no such key"):
 		return ErrAbsentField
-	case failsWith(result, "type conversion error from 'string'"): // As in duration("soon").
+	case failsWith(result, unconvertible), failsWith(result, "index out of bounds"), failsWith(result, "division by zero"):
 		return ErrFalse
 	}
 	return ErrUnsupported
@@ -107,7 +108,7 @@ func (c *Compiler) compile(rule string) program {
 	if len(faults.GetErrors()) > 0 {
 		return program{err: ErrUnsupported}
 	}
-	if err := c.adapt(tree); err != nil {
+	if err := c.obstacle(tree); err != nil {
 		return program{err: err}
 	}
 	tracker := func() (*cost.Tracker, error) { return cost.NewTracker(sizeCost{}, cost.TrackerLimit(costLimit)) }
@@ -120,29 +121,12 @@ func (c *Compiler) compile(rule string) program {
 	return program{Interpretable: planned}
 }
 
-// adapt gives the fields in a rule their real names, and says why the rule cannot be evaluated, if so.
-func (c *Compiler) adapt(tree *ast.AST) error {
+// obstacle says why a rule cannot be evaluated, if so.
+func (c *Compiler) obstacle(tree *ast.AST) error {
 	var transition, unsupported bool
-	factory := ast.NewExprFactory()
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		switch e.Kind() {
-		case ast.IdentKind:
-			transition = transition || e.AsIdent() == "oldSelf"
-		case ast.CallKind:
-			call := e.AsCall()
-			unsupported = unsupported || !c.knows(call)
-			if call.FunctionName() == operators.OptSelect {
-				name := call.Args()[1]
-				name.SetKindCase(factory.NewLiteral(name.ID(), types.String(unescape(string(name.AsLiteral().(types.String))))))
-			}
-		case ast.SelectKind:
-			if s := e.AsSelect(); s.IsTestOnly() {
-				e.SetKindCase(factory.NewPresenceTest(e.ID(), s.Operand(), unescape(s.FieldName())))
-			} else {
-				e.SetKindCase(factory.NewSelect(e.ID(), s.Operand(), unescape(s.FieldName())))
-			}
-		default:
-		}
+		transition = transition || e.Kind() == ast.IdentKind && e.AsIdent() == "oldSelf"
+		unsupported = unsupported || e.Kind() == ast.CallKind && !c.knows(e.AsCall())
 	}))
 	switch {
 	case transition:
@@ -164,19 +148,6 @@ func (c *Compiler) knows(call ast.CallExpr) bool {
 	isOperator := strings.ContainsAny(name, "_@") // The interpreter has these in itself.
 	return ok || isOperator
 }
-
-// unescape undoes the spelling that Kubernetes gives to a field whose name is not an identifier, or is a keyword.
-func unescape(name string) string {
-	if !strings.Contains(name, "__") {
-		return name
-	}
-	if word := strings.Trim(name, "_"); name == "__"+word+"__" && slices.Contains(strings.Fields(keywords), word) {
-		return word
-	}
-	return strings.NewReplacer("__underscores__", "__", "__dot__", ".", "__dash__", "-", "__slash__", "/").Replace(name)
-}
-
-const keywords = "true false null in as break const continue else for function if import let loop package namespace return var void while"
 
 // sizeCost charges a call for the size of its result, so that no rule builds a huge one.
 type sizeCost struct{}

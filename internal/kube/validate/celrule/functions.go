@@ -2,8 +2,6 @@ package celrule
 
 import (
 	"errors"
-	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,15 +12,13 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
-
-	"github.com/kply/kply/internal/kube/apiobject"
 )
 
 // A function takes its receiver, if it has one, as the first argument. It may panic
 // on arguments of a type or size that it does not handle: the rule is then not evaluated.
 type function func(args ...ref.Val) any
 
-// newDispatcher returns CEL's standard functions, and those of Kubernetes that work on plain values.
+// newDispatcher returns CEL's standard functions, and the common ones of Kubernetes.
 func newDispatcher() (interpreter.Dispatcher, error) {
 	dispatcher := interpreter.NewDispatcher()
 	var errs []error
@@ -30,7 +26,9 @@ func newDispatcher() (interpreter.Dispatcher, error) {
 		overloads, err := declared.Bindings()
 		errs = append(errs, err, dispatcher.Add(overloads...))
 	}
-	for _, library := range []map[string]function{stringFunctions(), syntaxFunctions(), listFunctions(), optionalFunctions()} {
+	for _, library := range []map[string]function{
+		stringFunctions(), listFunctions(), optionalFunctions(), quantityFunctions(), urlFunctions(), addressFunctions(),
+	} {
 		for name, f := range library {
 			call := func(args ...ref.Val) ref.Val { return types.DefaultTypeAdapter.NativeToValue(f(args...)) }
 			errs = append(errs, dispatcher.Add(&functions.Overload{
@@ -99,27 +97,6 @@ func stringFunctions() map[string]function {
 		"find": func(a ...ref.Val) any { return regexp.MustCompile(text(a[1])).FindString(text(a[0])) },
 		"findAll": func(a ...ref.Val) any {
 			return regexp.MustCompile(text(a[1])).FindAllString(text(a[0]), optionalInt(a, 2, -1))
-		},
-	}
-}
-
-func syntaxFunctions() map[string]function {
-	return map[string]function{
-		"isURL": func(a ...ref.Val) any {
-			_, err := url.ParseRequestURI(text(a[0]))
-			return err == nil
-		},
-		"isIP": func(a ...ref.Val) any {
-			address, err := netip.ParseAddr(text(a[0]))
-			return err == nil && address.Zone() == "" && !address.Is4In6()
-		},
-		"isCIDR": func(a ...ref.Val) any {
-			prefix, err := netip.ParsePrefix(text(a[0]))
-			return err == nil && !prefix.Addr().Is4In6()
-		},
-		"isQuantity": func(a ...ref.Val) any {
-			_, ok := apiobject.Quantity(text(a[0]))
-			return ok
 		},
 	}
 }

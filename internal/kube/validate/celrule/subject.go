@@ -33,9 +33,12 @@ func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
 	case apiobject.Map:
 		fields := make(map[ref.Val]ref.Val, len(v))
 		for key, inner := range v {
-			// To has(), a null field of an object is absent.
-			if field, _ := schema.Field(key); inner != nil || schema == nil || schema.Properties[key] == nil {
+			switch field, _ := schema.Field(key); {
+			case schema == nil || schema.Properties[key] == nil:
 				fields[types.String(key)] = s.convert(field, inner)
+			case inner != nil: // To has(), a null field of an object is absent.
+				converted := s.convert(field, inner)
+				fields[types.String(key)], fields[types.String(escape(key))] = converted, converted
 			}
 		}
 		return types.NewRefValMap(adapter, fields)
@@ -58,6 +61,18 @@ func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
 		}
 	}
 	return adapter.NativeToValue(value)
+}
+
+// escape spells the name of a field that is a keyword, or not an identifier, as rules do.
+func escape(name string) string {
+	const keywords = " true false null in as break const continue else for function if import let loop package namespace return var void while "
+	if strings.Contains(keywords, " "+name+" ") {
+		return "__" + name + "__"
+	}
+	for _, pair := range [][2]string{{"__", "__underscores__"}, {".", "__dot__"}, {"-", "__dash__"}, {"/", "__slash__"}} {
+		name = strings.ReplaceAll(name, pair[0], pair[1])
+	}
+	return name
 }
 
 func (s *Subject) formatted(format, text string) ref.Val {
