@@ -4,9 +4,9 @@ import "strings"
 
 func autoscaler(spec *field) {
 	target := spec.get("scaleTargetRef")
-	target.require("kind", "name")
+	target.get("name").follows(pathSegment)
 	if target.get("kind").isNot("ReplicationController") {
-		if version := target.get("apiVersion"); !strings.Contains(version.text(), "/") {
+		if version := target.get("apiVersion"); strings.Count(version.text(), "/") != 1 {
 			version.expected("a group and version, such as apps/v1")
 		}
 	}
@@ -35,6 +35,8 @@ func metric(f *field) {
 	for _, other := range f.pick(f.keysBut("type", source.key)...) {
 		other.forbid("with the type " + kind.text())
 	}
+	source.get("container").follows(dnsLabel)
+	source.get("metric", "name").follows(pathSegment)
 	target := source.get("target")
 	target.get("type").oneOf("Utilization", "Value", "AverageValue")
 	target.get("averageUtilization").atLeast(1)
@@ -57,6 +59,9 @@ func metric(f *field) {
 func scalingRules(f *field) {
 	f.get("stabilizationWindowSeconds").between(0, 3600)
 	f.get("selectPolicy").oneOf("Max", "Min", "Disabled")
+	if f.get("policies").value != nil { // Only an absent list gets the default.
+		f.require("policies")
+	}
 	for _, policy := range f.get("policies").items() {
 		policy.get("type").oneOf("Pods", "Percent")
 		policy.get("value").atLeast(1)

@@ -83,6 +83,9 @@ func secretData(f *field) {
 		need("username", "password")
 	case "kubernetes.io/ssh-auth":
 		need("ssh-privatekey")
+		if key, ok := values["ssh-privatekey"]; ok && key.value == "" {
+			key.missing()
+		}
 	case "kubernetes.io/dockerconfigjson":
 		needJSON(".dockerconfigjson")
 	case "kubernetes.io/dockercfg":

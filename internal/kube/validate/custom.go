@@ -40,6 +40,9 @@ func customRules(f *field) {
 		}
 		format(f, value)
 	}
+	if f.parent == nil && f.kind.Replicas != nil {
+		f.get(f.kind.Replicas...).between(0, math.MaxInt32)
+	}
 	if s.Constraints != nil && f.value != nil {
 		bounds(f, s.Constraints)
 		alternatives(f, s.Constraints)

@@ -75,7 +75,9 @@ func webhooks(f *field) {
 		client := hook.get("clientConfig")
 		client.exactlyOne("service", "url")
 		client.get("service", "port").portNumber()
-		client.get("service", "path").follows(absolutePath)
+		if path := client.get("service", "path"); path.value != "" {
+			path.follows(absolutePath)
+		}
 		if url := client.get("url"); url.isSet() && !strings.HasPrefix(strings.ToLower(url.text()), "https://") {
 			url.expected("a URL that starts with https://")
 		}

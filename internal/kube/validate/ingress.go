@@ -46,6 +46,7 @@ func ingressPath(f *field) {
 
 func ingressBackend(f *field) {
 	f.exactlyOne("service", "resource")
+	f.get("resource", "apiGroup").follows(dnsSubdomain)
 	service := f.get("service")
 	if !service.isSet() {
 		return

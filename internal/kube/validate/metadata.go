@@ -16,8 +16,17 @@ func identity(metadata *field) {
 	if !kind.ClusterScoped && !kind.Guessed {
 		metadata.get("namespace").follows(dnsLabel)
 	}
-	metadata.get("finalizers").itemsFollow(labelKey)
+	for _, finalizer := range metadata.get("finalizers").items() {
+		finalizer.follows(labelKey)
+		if needsQualifiedFinalizers(kind) && !strings.Contains(finalizer.text(), "/") && finalizer.isNot("kubernetes", "orphan", "foregroundDeletion") {
+			finalizer.expected("a name with a domain, such as example.com/cleanup")
+		}
+	}
 	labelsAndAnnotations(metadata)
+}
+
+func needsQualifiedFinalizers(kind *apischema.Kind) bool {
+	return kind.BuiltIn && (kind.APIVersion == "v1" && kind.Kind != "Event" || kind.APIVersion == "apps/v1" || kind.APIVersion == "batch/v1")
 }
 
 func nameSyntax(kind *apischema.Kind) syntax {

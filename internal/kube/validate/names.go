@@ -93,6 +93,14 @@ func ipAddress(text string) string {
 	return ""
 }
 
+// reachableAddress is for an address that other machines send to.
+func reachableAddress(text string) string {
+	if ip := netutils.ParseIPSloppy(text); ip.IsUnspecified() || ip.IsLoopback() || ip.IsLinkLocalUnicast() {
+		return "an IP address that is not unspecified, loopback or link-local"
+	}
+	return ipAddress(text)
+}
+
 func cidr(text string) string {
 	if _, _, err := netutils.ParseCIDRSloppy(text); err != nil {
 		return "a range of addresses such as 10.0.0.0/8"

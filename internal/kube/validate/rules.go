@@ -30,6 +30,7 @@ func builtInRules(f *field) {
 func enforced(s *apischema.Schema) []string {
 	switch s.Name {
 	case "apps.v1.DaemonSet", "apps.v1.Deployment", "apps.v1.ReplicaSet", "apps.v1.StatefulSet", "batch.v1.CronJob", "batch.v1.Job",
+		"autoscaling.v1.HorizontalPodAutoscaler", "autoscaling.v2.HorizontalPodAutoscaler",
 		"batch.v1.JobTemplateSpec", "core.v1.PersistentVolumeClaim", "core.v1.Pod", "core.v1.PodTemplateSpec", "core.v1.Service":
 		return []string{"spec"}
 	case "core.v1.Container":

@@ -4,8 +4,8 @@ import "strings"
 
 func service(spec *field) {
 	kind, address := spec.get("type"), spec.get("clusterIP")
-	if addresses := spec.get("clusterIPs").items(); !address.isSet() && len(addresses) > 0 {
-		address = addresses[0]
+	if addresses := spec.get("clusterIPs").items(); len(addresses) > 0 && address.isNot(addresses[0].text()) {
+		addresses[0].expected("the same as " + address.String())
 	}
 	if kind.isNot("ExternalName") && address.isNot("None") {
 		spec.require("ports")
@@ -22,6 +22,12 @@ func service(spec *field) {
 	case kind.is("NodePort", "LoadBalancer"):
 		address.fail("None is not allowed with the type %s", kind.text())
 	}
+	families := spec.get("ipFamilies").items()
+	unique(families)
+	if len(families) > 1 && spec.get("ipFamilyPolicy").is("SingleStack") {
+		families[1].forbid("with the policy SingleStack")
+	}
+	spec.get("trafficDistribution").oneOf("PreferClose", "PreferSameZone", "PreferSameNode")
 	labels(spec.get("selector"))
 	servicePorts(spec)
 	serviceExposure(spec)
@@ -59,12 +65,14 @@ func servicePort(f *field) {
 // serviceExposure checks the fields that are for traffic from outside the cluster.
 func serviceExposure(spec *field) {
 	kind, external, policy := spec.get("type"), spec.get("externalIPs"), spec.get("externalTrafficPolicy")
-	external.itemsFollow(ipAddress)
+	external.itemsFollow(reachableAddress)
+	spec.get("loadBalancerClass").follows(labelKey)
 	if kind.isNot("NodePort", "LoadBalancer") && !external.isSet() {
 		policy.forbid("unless the type is NodePort or LoadBalancer, or there are externalIPs")
 	}
 	if kind.isNot("LoadBalancer") {
-		for _, f := range spec.pick("loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts") {
+		ranges := spec.root().get("metadata", "annotations", "service.beta.kubernetes.io/load-balancer-source-ranges")
+		for _, f := range append(spec.pick("loadBalancerSourceRanges", "loadBalancerClass", "allocateLoadBalancerNodePorts"), ranges) {
 			f.forbid("unless the type is LoadBalancer")
 		}
 	}
@@ -80,7 +88,7 @@ func endpointSubset(f *field) {
 	}
 	for _, addresses := range f.pick("addresses", "notReadyAddresses") {
 		for _, address := range addresses.each("ip") {
-			address.follows(ipAddress)
+			address.follows(reachableAddress)
 		}
 	}
 	ports := f.get("ports").items()

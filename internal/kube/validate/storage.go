@@ -7,8 +7,12 @@ func claim(spec *field) {
 	requests := spec.get("resources", "requests")
 	requests.require("storage")
 	requests.get("storage").positiveQuantity()
-	if source := spec.get("dataSourceRef"); source.isSet() {
-		source.require("kind", "name")
+	// The server drops a dataSource that it does not know, but not a dataSourceRef.
+	source := spec.get("dataSourceRef")
+	if group := source.get("apiGroup"); group.text() != "" {
+		group.follows(dnsSubdomain)
+	} else if kind := source.get("kind"); kind.isSet() && kind.isNot("PersistentVolumeClaim") && !group.inDoubt() {
+		kind.expected("PersistentVolumeClaim, since there is no apiGroup")
 	}
 }
 
