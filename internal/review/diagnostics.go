@@ -28,7 +28,7 @@ func coded(code diag.Code, at source.Location, text string) diag.Diagnostic {
 }
 
 // newWarnings returns those of after that before lacks. A change may move a
-// warning to another line or folder, or rename the object that it speaks of, so
+// warning to another line, file or folder, or rename the object that it speaks of, so
 // each old one excuses one like it: the most alike that there is.
 func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 	type likeness struct {
@@ -38,6 +38,7 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 	for _, likenessOf := range []func(diag.Diagnostic) likeness{
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, d.File, d.Message, d.Source} },
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, filepath.Base(d.File), d.Message, ""} },
+		func(d diag.Diagnostic) likeness { return likeness{d.Code, "", d.Message, d.Source} },
 		func(d diag.Diagnostic) likeness {
 			if d.Source == "" {
 				return likeness{d.Code, "", d.Message, ""}
