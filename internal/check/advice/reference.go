@@ -128,7 +128,10 @@ func (f field) names(o *object) bool {
 	if kind := build.ReferentKind(f.holder, f.parent, f.key); kind != "" {
 		return kind == id.Kind
 	}
-	if key == "name" {
+	switch {
+	case key == "host" && f.parent == "destination", strings.HasSuffix(key, "Service"):
+		return id.Kind == "Service" && id.APIVersion == "v1"
+	case key == "name":
 		key = f.parent
 	}
 	// A bare key such as role or cluster can mean anything.
@@ -136,7 +139,7 @@ func (f field) names(o *object) bool {
 	if f.key != "name" && stem == strings.TrimSuffix(key, "s") && stem != "serviceAccount" {
 		return false
 	}
-	kind, known := map[string]string{"backend": "Service", "parent": "Gateway", "claim": "PersistentVolumeClaim"}[stem]
+	kind, known := map[string]string{"backend": "Service", "parent": "Gateway", "claim": "PersistentVolumeClaim", "scaleTarget": "Deployment"}[stem]
 	return known && kind == id.Kind || strings.EqualFold(stem, id.Kind) || strings.HasSuffix(stem, id.Kind)
 }
 
