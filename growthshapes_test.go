@@ -87,6 +87,7 @@ func buildShapes() []shape {
 		build("subjects of one binding", 400, over("«---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, namespace: n#}}\n»---\napiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: b}\nsubjects:\n«- {kind: ServiceAccount, name: a, namespace: n#}\n»", "namePrefix: x-\n")),
 		build("labels", 1000, over(strings.ReplaceAll(deployment, "#", ""), "commonAnnotations:\n«  a#: b\n»labels:\n- includeSelectors: true\n  pairs:\n«    l#: b\n»")),
 		build("vars", 400, over(manyConfigMaps+onePod+"    args:\n«    - $(V#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c#}}\n»")),
+		build("vars from one map", 1000, over(manyKeys+onePod+"    args:\n«    - $(V#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c}, fieldref: {fieldPath: data.k#}}\n»")),
 		build("components", 150, files{
 			kustomization:         "components:\n«- c#\n»",
 			"c#/" + kustomization: "kind: Component\nresources: [a.yaml]\nconfigMapGenerator: [{name: c#}]\n", "c#/a.yaml": deployment,

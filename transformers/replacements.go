@@ -24,9 +24,9 @@ const defaultFieldPath = "metadata.name"
 // Replacements copies each source's value into its targets, in order.
 func Replacements(replacements []settings.Replacement) Transformer {
 	return func(m *resmap.ResMap) error {
-		lists := new(fieldpath.Lists)
+		finder := new(fieldpath.Finder)
 		for _, replacement := range replacements {
-			if err := replace(m, replacement, lists); err != nil {
+			if err := replace(m, replacement, finder); err != nil {
 				return err
 			}
 		}
@@ -34,11 +34,11 @@ func Replacements(replacements []settings.Replacement) Transformer {
 	}
 }
 
-func replace(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpath.Lists) error {
+func replace(m *resmap.ResMap, replacement settings.Replacement, finder *fieldpath.Finder) error {
 	if replacement.Targets == nil {
 		return diag.Errorf(replacement.At, "a replacement needs targets")
 	}
-	read, err := replacementSource(m, replacement, lists)
+	read, err := replacementSource(m, replacement, finder)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func replace(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpat
 		}
 		for _, slot := range slots {
 			for _, path := range paths {
-				if err := writeField(m, slot, path, read(), target.Options, lists); err != nil {
+				if err := writeField(m, slot, path, read(), target.Options, finder); err != nil {
 					return err
 				}
 			}
@@ -64,7 +64,7 @@ func replace(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpat
 
 // replacementSource returns a reader, because kustomize holds the source's own
 // node: a target that is the source too changes what later ones get.
-func replacementSource(m *resmap.ResMap, replacement settings.Replacement, lists *fieldpath.Lists) (func() *yaml.Node, error) {
+func replacementSource(m *resmap.ResMap, replacement settings.Replacement, finder *fieldpath.Finder) (func() *yaml.Node, error) {
 	from, literal := replacement.Source, replacement.SourceValue
 	switch {
 	case (from == nil) == (literal == nil):
@@ -79,8 +79,8 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement, lists
 	}
 	r, at := m.At(slot), from.FieldPath.At.Or(from.At)
 	path := fieldpath.Parse(cmp.Or(from.FieldPath.Value, defaultFieldPath))
-	pinned := path.Pinned(r.Node(), lists)
-	value, err := readField(r, pinned)
+	pinned := path.Pinned(r.Node(), finder)
+	value, err := readField(r, pinned, finder)
 	switch {
 	case err != nil:
 		return nil, diag.Also(diag.At(at, err), source.Of(r.Node()), "in "+r.Id().String())
@@ -95,7 +95,7 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement, lists
 	}
 	return func() *yaml.Node {
 		if now := m.At(slot); now != r && now != nil {
-			if edited, _ := readField(now, pinned); edited != nil {
+			if edited, _ := readField(now, pinned, finder); edited != nil {
 				value = edited
 			}
 			r = now

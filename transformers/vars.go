@@ -104,6 +104,7 @@ func newExpander(m *resmap.ResMap, vars []settings.Var) (*expander, error) {
 		}
 	}
 	x := &expander{values: map[string]*varValue{}, rep: m.Report}
+	finder := new(fieldpath.Finder)
 	var errs []error
 	for _, v := range vars {
 		r := holders[v.Name.Value]
@@ -113,7 +114,7 @@ func newExpander(m *resmap.ResMap, vars []settings.Var) (*expander, error) {
 			continue
 		}
 		at, path := v.Field.Path.At.Or(v.At), varPath(cmp.Or(v.Field.Path.Value, defaultFieldPath))
-		field, err := readField(r, path)
+		field, err := readField(r, path, finder)
 		if err == nil && field == nil {
 			err = diag.Errorf(at, "%s has no field %s", r.Id(), path).Hint(path.Hint(r.Node()))
 		}

@@ -24,7 +24,7 @@ import (
 const smallValue = 96 << 10
 
 // writeField puts a replacement's value in the fields of one object that a path reaches.
-func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node, options settings.FieldOptions, lists *fieldpath.Lists) error {
+func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node, options settings.FieldOptions, finder *fieldpath.Finder) error {
 	r, path := m.At(slot), fieldpath.Parse(text.Value)
 	if r == nil {
 		return nil
@@ -40,7 +40,7 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 		value = node.Relocated(value, text.At)
 	}
 	tree := treeFor(r, path)
-	w := fieldWriter{object: tree, path: path, value: value, size: size, options: options, at: text.At, rep: m.Report, lists: lists}
+	w := fieldWriter{object: tree, path: path, value: value, size: size, options: options, at: text.At, rep: m.Report, finder: finder}
 	if !m.Report.Corrected {
 		w.links = r.Links()
 	}
@@ -87,13 +87,13 @@ type fieldWriter struct {
 	options settings.FieldOptions
 	at      source.Pos
 	rep     *diag.Reporter
-	lists   *fieldpath.Lists
+	finder  *fieldpath.Finder
 	// replaced tells that a map or list has given way to the value.
 	replaced bool
 }
 
 func (w *fieldWriter) match(edit func(*yaml.Node) (*yaml.Node, error)) *fieldpath.Match {
-	match := &fieldpath.Match{At: w.at, Report: w.rep, Lists: w.lists, Edit: func(field *yaml.Node) (*yaml.Node, error) {
+	match := &fieldpath.Match{At: w.at, Report: w.rep, Finder: w.finder, Edit: func(field *yaml.Node) (*yaml.Node, error) {
 		if err := w.rep.Accrue(w.at, w.size+splitCost(field.Value, w.options)); err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func (w *fieldWriter) match(edit func(*yaml.Node) (*yaml.Node, error)) *fieldpat
 // writeInString handles a path that leads into JSON or YAML held in a string.
 // As in kustomize, a delimiter has no effect there.
 func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
-	outer, inner, ok := w.path.CutAtScalar(root, w.lists)
+	outer, inner, ok := w.path.CutAtScalar(root, w.finder)
 	if !ok {
 		return nil, false
 	}

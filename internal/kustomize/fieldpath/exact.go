@@ -18,11 +18,12 @@ import (
 
 // Get returns the one field that p names, or nil. A selector takes the first
 // item with exactly its value, and - is the last item.
-func (p Path) Get(n *yaml.Node) (*yaml.Node, error) { return p.get(n, nil) }
+func (p Path) Get(n *yaml.Node) (*yaml.Node, error) { return p.Find(n, nil) }
 
-func (p Path) get(n *yaml.Node, lists *Lists) (*yaml.Node, error) {
+// Find is Get for one of many paths.
+func (p Path) Find(n *yaml.Node, finder *Finder) (*yaml.Node, error) {
 	for _, segment := range p.cleaned() {
-		i, err := childIndex(n, segment, lists)
+		i, err := childIndex(n, segment, finder)
 		if i < 0 {
 			return nil, err
 		}
@@ -107,7 +108,7 @@ func (p Path) cleaned() Path {
 }
 
 // childIndex returns the place in n.Content that a segment names, or -1.
-func childIndex(n *yaml.Node, segment string, lists *Lists) (int, error) {
+func childIndex(n *yaml.Node, segment string, finder *Finder) (int, error) {
 	index, isIndex := Index(segment)
 	switch {
 	case segment == "*":
@@ -120,9 +121,9 @@ func childIndex(n *yaml.Node, segment string, lists *Lists) (int, error) {
 		if !node.IsMap(n) {
 			return -1, mismatch(segment, "a map", n)
 		}
-		return node.Index(n, segment), nil
+		return finder.Index(n, segment), nil
 	case isSelector(segment):
-		return selectedIndex(n, segment, lists)
+		return selectedIndex(n, segment, finder)
 	case !node.IsList(n):
 		return -1, mismatch(segment, "a list", n)
 	case segment == "-":
@@ -133,7 +134,7 @@ func childIndex(n *yaml.Node, segment string, lists *Lists) (int, error) {
 	return index, nil
 }
 
-func selectedIndex(list *yaml.Node, segment string, lists *Lists) (int, error) {
+func selectedIndex(list *yaml.Node, segment string, finder *Finder) (int, error) {
 	key, value, err := parseSelector(segment)
 	if err != nil {
 		return -1, err
@@ -145,7 +146,7 @@ func selectedIndex(list *yaml.Node, segment string, lists *Lists) (int, error) {
 	if value != "" {
 		literals = []string{value}
 	}
-	for _, i := range lists.candidates(list, key, literals) {
+	for _, i := range finder.candidates(list, key, literals) {
 		if item := selectedValue(list.Content[i], key); item != nil && item.Value == value {
 			return i, nil
 		}

@@ -15,9 +15,9 @@ import (
 )
 
 // CutAtScalar splits p where it first reaches a scalar of n before its end.
-func (p Path) CutAtScalar(n *yaml.Node, lists *Lists) (outer, inner Path, ok bool) {
+func (p Path) CutAtScalar(n *yaml.Node, finder *Finder) (outer, inner Path, ok bool) {
 	for depth, segment := range p[:max(len(p)-1, 0)] {
-		if n, _ = (Path{segment}).get(n, lists); n == nil {
+		if n, _ = (Path{segment}).Find(n, finder); n == nil {
 			break
 		}
 		if node.IsScalar(n) {

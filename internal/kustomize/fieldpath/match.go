@@ -30,8 +30,8 @@ type Match struct {
 	// At is the position of the path, and of the nodes that are made.
 	At     source.Pos
 	Report *diag.Reporter
-	// Lists may be nil.
-	Lists *Lists
+	// Finder may be nil.
+	Finder *Finder
 
 	// Count is how many fields have matched.
 	Count int
@@ -107,7 +107,7 @@ func (m *Match) item(list *yaml.Node, p Path, index int) (*yaml.Node, error) {
 }
 
 func (m *Match) field(n *yaml.Node, p Path) (*yaml.Node, error) {
-	i := node.Index(n, p[0])
+	i := m.Finder.Index(n, p[0])
 	switch {
 	case i < 0 && m.Create == 0:
 		return n, nil
@@ -142,7 +142,7 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 		rest = nil
 	}
 	before := m.Count
-	candidates := m.Lists.candidates(list, key, pattern.Literals(expression))
+	candidates := m.Finder.candidates(list, key, pattern.Literals(expression))
 	hasExact := slices.ContainsFunc(candidates, func(i int) bool {
 		return key == "" && list.Content[i].Value == expression || node.Text(list.Content[i], key) == expression
 	})

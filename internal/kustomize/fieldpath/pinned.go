@@ -10,10 +10,10 @@ import (
 
 // Pinned returns p with the index of each item that Get passes in n. It finds
 // the same field after an edit has changed what a selector went by.
-func (p Path) Pinned(n *yaml.Node, lists *Lists) Path {
+func (p Path) Pinned(n *yaml.Node, finder *Finder) Path {
 	var pinned Path
 	for _, segment := range p.cleaned() {
-		i, _ := childIndex(n, segment, lists) // With an error there is no index either.
+		i, _ := childIndex(n, segment, finder) // With an error there is no index either.
 		if i < 0 {
 			return p
 		}

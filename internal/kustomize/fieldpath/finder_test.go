@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -16,11 +17,11 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-func TestListsChangeNoResult(t *testing.T) {
+func TestFinderChangesNoResult(t *testing.T) {
 	word := rapid.SampledFrom([]string{"a", "ab", "a.b", "b", "1", "c d", "note"})
 	yamltest.Check(t, 30, func(t *rapid.T) {
 		var nowhere source.Pos
-		list, lists := node.List(nowhere), new(fieldpath.Lists)
+		list, finder := node.List(nowhere), new(fieldpath.Finder)
 		for range 40 {
 			name := node.String(nowhere, word.Draw(t, "name"))
 			name.LineComment = rapid.SampledFrom([]string{"", "", "# note"}).Draw(t, "comment")
@@ -29,21 +30,45 @@ func TestListsChangeNoResult(t *testing.T) {
 		for range 10 {
 			expression := rapid.OneOf(word, rapid.SampledFrom([]string{"^a$", `"1"`, "new", "a|b"})).Draw(t, "expression")
 			path := fieldpath.Path{"[name=" + expression + "]", rapid.SampledFrom([]string{"name", "value"}).Draw(t, "key")}
-			if got, want := path.Pinned(list, lists), path.Pinned(list, nil); !slices.Equal(got, want) {
+			if got, want := path.Pinned(list, finder), path.Pinned(list, nil); !slices.Equal(got, want) {
 				t.Fatalf("%s is %s, expected %s", path, got, want)
 			}
 			value := node.String(nowhere, word.Draw(t, "value"))
-			apply := func(lists *fieldpath.Lists) (*yaml.Node, string) {
-				match := fieldpath.Match{Create: yaml.ScalarNode, Report: new(diag.Reporter), Lists: lists, Edit: func(*yaml.Node) (*yaml.Node, error) { return value, nil }}
+			apply := func(finder *fieldpath.Finder) (*yaml.Node, string) {
+				match := fieldpath.Match{Create: yaml.ScalarNode, Report: new(diag.Reporter), Finder: finder, Edit: func(*yaml.Node) (*yaml.Node, error) { return value, nil }}
 				edited, err := match.Apply(list, path)
 				return edited, fmt.Sprint(match.Count, match.Report.Codes(), err)
 			}
-			got, said := apply(lists)
+			got, said := apply(finder)
 			if want, wantSaid := apply(nil); !reflect.DeepEqual(got, want) || said != wantSaid {
 				t.Fatalf("%s gives %s, expected %s", path, said, wantSaid)
 			}
 			if got != nil {
 				list = got
+			}
+		}
+	})
+}
+
+// The maps share a position, as the states of one do, and have keys that repeat, move and go.
+func TestFinderFindsTheFirstOfAKey(t *testing.T) {
+	key := rapid.Map(rapid.IntRange(0, 60), strconv.Itoa)
+	yamltest.Check(t, 30, func(t *rapid.T) {
+		var nowhere source.Pos
+		m, finder := node.Map(nowhere), new(fieldpath.Finder)
+		for _, text := range rapid.SliceOfN(key, 50, 50).Draw(t, "keys") {
+			m.Content = append(m.Content, node.String(nowhere, text), node.String(nowhere, key.Draw(t, "value")))
+		}
+		for range 30 {
+			wanted := key.Draw(t, "wanted")
+			if got, want := finder.Index(m, wanted), node.Index(m, wanted); got != want {
+				t.Fatalf("%s is at %d, expected %d", wanted, got, want)
+			}
+			switch rapid.IntRange(0, 2).Draw(t, "edit") {
+			case 0:
+				m = node.With(m, key.Draw(t, "set"), node.String(nowhere, wanted))
+			case 1:
+				m = node.Without(m, key.Draw(t, "removed"))
 			}
 		}
 	})
