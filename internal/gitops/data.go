@@ -62,15 +62,11 @@ func (r *Run) SecretsIn(part *yaml.Node) []*yaml.Node {
 	return secrets
 }
 
-// secretPieces returns the texts that the units above have put into a marked value. If
-// none of them accounts for the mark, as after a replacement, any value in its YAML may be the secret one.
+// secretPieces returns the texts that the units above have put into a marked value, and every
+// value in its YAML: a replacement may have written any of them, and leaves no trace of which.
 func (r *Run) secretPieces(marked *yaml.Node) []string {
 	documents, _ := yamlread.InlineDocuments(marked, nil, r.Report.Fork()) // What is not YAML has no values.
-	known, values := r.Report.WithheldIn(marked.Value), valuesIn(documents)
-	if slices.ContainsFunc(known, func(text string) bool { return len(text) >= secret.Telling || slices.Contains(values, text) }) {
-		return known
-	}
-	return append(known, values...)
+	return append(r.Report.WithheldIn(marked.Value), valuesIn(documents)...)
 }
 
 // valuesIn returns the scalars of some trees, without keys, and without those that can hold no secret.
