@@ -22,6 +22,7 @@ type GitOps struct {
 	// Sources maps the URLs of repositories to folders.
 	Sources map[string]string
 	// Given holds what is in the cluster but not in git: ConfigMaps, Secrets, sources and CRDs.
+	// Of two objects with one name, the first counts.
 	Given []InputFile
 	// Vars are variables for every Flux Kustomization that has postBuild. They win over its own.
 	Vars map[string]string

@@ -73,7 +73,7 @@ func completeObjects(cmd *cobra.Command, args []string, _ string) ([]cobra.Compl
 	case len(args) == 0:
 		p, _ := project.Find(cmd.Context()) // What cannot be read offers nothing.
 		cluster := kply.Cluster{Entries: entries[:1]}
-		_ = new(app).addSettings(&cluster, p, cmd.Flags())
+		_ = new(app).addSettings(cmd.Context(), &cluster, p, cmd.Flags())
 		if rendering, _ := kply.Render(cmd.Context(), cluster.Entries, kply.RenderOptions{GitOps: cluster.GitOps}); rendering != nil {
 			for _, u := range rendering.Units {
 				objects = append(objects, u.Resources()...)

@@ -43,7 +43,7 @@ the object is one that Flux or Argo CD gives a cluster.`,
 				return err
 			}
 		}
-		clusters, err := entries.clusters(a, cmd.Flags(), p, entries.entries, false)
+		clusters, err := entries.clusters(cmd.Context(), a, cmd.Flags(), p, entries.entries, false)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -30,7 +31,7 @@ func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 }
 
 // options returns what the flags supply. Its errors show no argument, which could hold a password.
-func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
+func (f *gitopsFlags) options(ctx context.Context, a *app) (options kply.GitOps, err error) {
 	options = kply.GitOps{FluxVersion: f.fluxVersion, Sources: map[string]string{}, Vars: map[string]string{}}
 	for _, pair := range f.sources {
 		// A URL may have a "=" in its query.
@@ -53,8 +54,21 @@ func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
 		}
 		options.Vars[name] = value
 	}
-	options.Given, err = a.readFiles(f.given, false)
+	options.Given, err = a.readGiven(ctx, f.given)
 	return options, err
+}
+
+// readGiven reads the files of the flags, or those of one entry in kply.yaml. Only the former may override the latter.
+func (a *app) readGiven(ctx context.Context, paths []string) ([]kply.InputFile, error) {
+	given, err := a.readFiles(paths, false)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]gitops.File, len(given))
+	for i, file := range given {
+		files[i] = gitops.File(file)
+	}
+	return given, gitops.CheckGiven(ctx, files)
 }
 
 // entryFlags let a command work on the units of clusters, in place of folders.
@@ -69,7 +83,7 @@ func (f *entryFlags) addTo(flags *pflag.FlagSet) {
 }
 
 // clusters returns one for each name, which may be a path. It refuses the flags that would have no effect.
-func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, p project.Project, names []string, alsoFolders bool) ([]kply.Cluster, error) {
+func (f *entryFlags) clusters(ctx context.Context, a *app, flags *pflag.FlagSet, p project.Project, names []string, alsoFolders bool) ([]kply.Cluster, error) {
 	var useless []string
 	why := "goes with --entry"
 	if names == nil {
@@ -81,12 +95,12 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, p project.Project, n
 	if i := slices.IndexFunc(useless, flags.Changed); i >= 0 {
 		return nil, fmt.Errorf("--%s %s", useless[i], why)
 	}
-	supplied, err := f.supplied.options(a)
+	supplied, err := f.supplied.options(ctx, a)
 	var clusters []kply.Cluster
 	for _, name := range names {
 		cluster := kply.Cluster{Name: filepath.Clean(name), Entries: []string{name}, GitOps: supplied}
 		if err == nil {
-			err = a.addSettings(&cluster, p, flags)
+			err = a.addSettings(ctx, &cluster, p, flags)
 		}
 		clusters = append(clusters, cluster)
 	}
@@ -94,7 +108,7 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, p project.Project, n
 }
 
 // addSettings puts what kply.yaml says of a cluster's entries beneath what the flags have said.
-func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag.FlagSet) error {
+func (a *app) addSettings(ctx context.Context, cluster *kply.Cluster, p project.Project, flags *pflag.FlagSet) error {
 	for n, name := range cluster.Entries {
 		i := slices.IndexFunc(p.Entries, func(e project.Entry) bool { return e.Name == name })
 		if i < 0 {
@@ -104,7 +118,7 @@ func (a *app) addSettings(cluster *kply.Cluster, p project.Project, flags *pflag
 			continue
 		}
 		entry := p.Entries[i]
-		given, err := a.readFiles(entry.Given, false)
+		given, err := a.readGiven(ctx, entry.Given)
 		if err != nil {
 			return err
 		}

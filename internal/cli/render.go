@@ -45,7 +45,7 @@ status is 1.`,
 	cmd.RunE = func(cmd *cobra.Command, entries []string) error {
 		options := kply.RenderOptions{AllowPartial: allowPartial, Strict: warnings.strict}
 		var errs [3]error
-		options.GitOps, errs[0] = supplied.options(a)
+		options.GitOps, errs[0] = supplied.options(cmd.Context(), a)
 		options.IgnoreWarnings, errs[1] = warnings.ignored()
 		options.External, errs[2] = external.options()
 		if err := errors.Join(append(errs[:], tree.check())...); err != nil {
@@ -57,7 +57,7 @@ status is 1.`,
 		}
 		cluster := kply.Cluster{Entries: entries, GitOps: options.GitOps}
 		if err == nil {
-			err = a.addSettings(&cluster, p, cmd.Flags())
+			err = a.addSettings(cmd.Context(), &cluster, p, cmd.Flags())
 		}
 		if options.GitOps, options.Ignore = cluster.GitOps, ignoreRules(p); err != nil {
 			return err

@@ -45,7 +45,7 @@ func (a *app) scopeOf(cmd *cobra.Command, flags *buildFlags, entries *entryFlags
 	case nothing:
 		s.roots = []string{""}
 	}
-	s.clusters, err = entries.clusters(a, cmd.Flags(), s.Project, names, len(s.roots) > 0)
+	s.clusters, err = entries.clusters(cmd.Context(), a, cmd.Flags(), s.Project, names, len(s.roots) > 0)
 	return s, err
 }
 

@@ -85,7 +85,7 @@ func (a *app) vendorScope(cmd *cobra.Command, entries *entryFlags, dirs []string
 		}
 		dirs = found
 	}
-	clusters, err := entries.clusters(a, cmd.Flags(), p, names, true)
+	clusters, err := entries.clusters(cmd.Context(), a, cmd.Flags(), p, names, true)
 	return dirs, clusters, err
 }
 

@@ -18,8 +18,8 @@ import (
 // cluster is the objects that one round can look up. It is only read.
 type cluster struct {
 	byKind map[groupKind]map[objectName]*resource.Resource
-	// given holds what the user supplied with no namespace, which so stands in any.
-	given map[groupKind]map[string]*resource.Resource
+	// given holds what the user supplied, in order, without regard to namespaces.
+	given map[identity][]*resource.Resource
 	crds  func() *crd.Index
 	// byName is filled on first use.
 	byName memo.Map[groupKind, map[string][]*resource.Resource]
@@ -47,11 +47,10 @@ func groupKindOf(object *resource.Resource) groupKind {
 // two objects with one id the first counts: what is given may be the plain text
 // of a Secret that git holds encrypted.
 func (r *renderer) newCluster() *cluster {
-	c := &cluster{byKind: map[groupKind]map[objectName]*resource.Resource{}, given: map[groupKind]map[string]*resource.Resource{}}
+	c := &cluster{byKind: map[groupKind]map[objectName]*resource.Resource{}, given: map[identity][]*resource.Resource{}}
 	for _, object := range r.given {
-		if object.Id().Namespace == "" {
-			putFirst(c.given, groupKindOf(object), object.Id().Name, object)
-		}
+		key := identityIn("", object)
+		c.given[key] = append(c.given[key], object)
 	}
 	c.add(r.given, "")
 	for _, u := range r.Units {
@@ -74,21 +73,23 @@ func (r *renderer) newCluster() *cluster {
 
 func (c *cluster) add(objects []*resource.Resource, namespace string) {
 	for _, object := range objects {
-		putFirst(c.byKind, groupKindOf(object), objectName{cmp.Or(object.Id().Namespace, namespace), object.Id().Name}, object)
-	}
-}
-
-func putFirst[K comparable](index map[groupKind]map[K]*resource.Resource, kind groupKind, key K, object *resource.Resource) {
-	if index[kind] == nil {
-		index[kind] = map[K]*resource.Resource{}
-	}
-	if index[kind][key] == nil {
-		index[kind][key] = object
+		id := identityIn(cmp.Or(object.Id().Namespace, namespace), object)
+		if c.byKind[id.groupKind] == nil {
+			c.byKind[id.groupKind] = map[objectName]*resource.Resource{}
+		}
+		if c.byKind[id.groupKind][id.objectName] == nil {
+			c.byKind[id.groupKind][id.objectName] = object
+		}
 	}
 }
 
 func (c *cluster) get(kind groupKind, name objectName) []*resource.Resource {
-	if object := cmp.Or(c.given[kind][name.name], c.byKind[kind][name]); object != nil {
+	for _, object := range c.given[identity{kind, objectName{name: name.name}}] {
+		if standsIn(name.namespace, object) {
+			return []*resource.Resource{object}
+		}
+	}
+	if object := c.byKind[kind][name]; object != nil {
 		return []*resource.Resource{object}
 	}
 	return nil
