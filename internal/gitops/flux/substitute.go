@@ -74,14 +74,24 @@ func (v *variables) lookUp(name string) (value string, isSet bool) {
 	return known.value, true
 }
 
+// evaluate is envsubst.Eval, which panics on a substring of negative length, as shell scripts have them.
+func evaluate(text string, lookUp func(name string) (value string, isSet bool)) (result string, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("an expression makes Flux crash, as a negative length in ${NAME:0:-1} does")
+		}
+	}()
+	return envsubst.Eval(text, lookUp)
+}
+
 // expand replaces the variables in a text.
 func (v *variables) expand(text string) (string, error) {
 	if !v.options.Review || !v.since29 {
-		return envsubst.Eval(text, v.lookUp)
+		return evaluate(text, v.lookUp)
 	}
 	// The controller would refuse a variable that is unset and has no default, so no value is the right one.
 	unset := v.unsetIn(text)
-	return envsubst.Eval(text, func(name string) (string, bool) {
+	return evaluate(text, func(name string) (string, bool) {
 		if unset[name] {
 			return "${" + name + "}", true
 		}

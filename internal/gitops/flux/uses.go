@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
@@ -47,7 +46,7 @@ func (v *variables) usesIn(root *yaml.Node) []use {
 
 // namesIn returns the variables of a text in order. One that does not parse has none.
 func namesIn(text string) (names []string) {
-	_, _ = envsubst.Eval(text, func(name string) (string, bool) {
+	_, _ = evaluate(text, func(name string) (string, bool) {
 		names = append(names, name)
 		return "", true
 	})
@@ -62,7 +61,7 @@ func (v *variables) unsetIn(text string) map[string]bool {
 	unset := map[string]bool{}
 	for len(unset) < passes {
 		last := ""
-		_, err := envsubst.Eval(text, func(name string) (string, bool) {
+		_, err := evaluate(text, func(name string) (string, bool) {
 			known, ok := v.values[name]
 			last = name
 			return known.value, ok || unset[name]
