@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/check"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
@@ -21,8 +22,8 @@ func (a *app) affectedCommand() *cobra.Command {
 		Short: "List the kustomizations that a change reaches",
 		Long: `List, one a line, the kustomizations that a change to the FILEs may alter, or that the
 changes since a git revision may have altered. A FILE may be a folder, or be deleted.
-A folder that cannot be searched is named, and makes the exit status 1.
-With --entry, list the units of Flux or Argo CD.`,
+A folder that cannot be searched, or a cluster that cannot be rendered, is named, and
+makes the exit status 1. With --entry, list the units of Flux or Argo CD.`,
 		Example: `  kply affected base/web.yaml
   kply affected --root overlays --against origin/main...`,
 	}
@@ -40,13 +41,21 @@ With --entry, list the units of Flux or Argo CD.`,
 			return errors.New("expected either files or --against\nusage: " + cmd.UseLine())
 		}
 		excluded := glob.NewSet(scope.Exclude...)
+		policy := diag.Policy{Ignore: scope.options.IgnoreWarnings, Silences: check.Silencer(cmd.Context(), scope.ignore)}
+		var notes []kply.Diagnostic
+		ctx := review.WithNotes(cmd.Context(), func(note kply.Diagnostic) {
+			isMoot := note.Code == diag.NoEntry && (scope.clusters != nil || excluded.Covers(note.File))
+			if !isMoot && !policy.Drops(note) {
+				notes = append(notes, note)
+			}
+		})
 		var searches []func() ([]string, error)
 		for _, root := range scope.roots {
 			searches = append(searches, func() (dirs []string, err error) {
 				if against {
-					dirs, err = kply.AffectedAgainst(cmd.Context(), root, revision, scope.options)
+					dirs, err = kply.AffectedAgainst(ctx, root, revision, scope.options)
 				} else {
-					dirs, err = kply.Affected(cmd.Context(), root, files, scope.options)
+					dirs, err = kply.Affected(ctx, root, files, scope.options)
 				}
 				return slices.DeleteFunc(dirs, excluded.Covers), err
 			})
@@ -54,12 +63,14 @@ With --entry, list the units of Flux or Argo CD.`,
 		if scope.clusters != nil {
 			searches = append(searches, func() ([]string, error) {
 				if against {
-					return kply.AffectedUnitsAgainst(cmd.Context(), scope.clusters, revision, scope.options)
+					return kply.AffectedUnitsAgainst(ctx, scope.clusters, revision, scope.options)
 				}
-				return kply.AffectedUnits(cmd.Context(), scope.clusters, files, scope.options)
+				return kply.AffectedUnits(ctx, scope.clusters, files, scope.options)
 			})
 		}
-		return a.printAffected(searches)
+		err = a.printAffected(searches)
+		a.report(diag.Distinct(notes))
+		return err
 	}
 	return cmd
 }

@@ -10,9 +10,25 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/parallel"
 )
+
+type notesKey struct{}
+
+// WithNotes makes the Affected methods, whose results have no place for notes, pass them to take.
+func WithNotes(ctx context.Context, take func(diag.Diagnostic)) context.Context {
+	return context.WithValue(ctx, notesKey{}, take)
+}
+
+func giveNotes(ctx context.Context, notes []diag.Diagnostic) {
+	if take, ok := ctx.Value(notesKey{}).(func(diag.Diagnostic)); ok {
+		for _, note := range notes {
+			take(note)
+		}
+	}
+}
 
 // Affected returns, sorted, the kustomizations under root that a change to files
 // may alter. If it could not search some folders, it returns what it found in the
@@ -29,17 +45,16 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 	if err != nil {
 		return nil, err
 	}
+	changes := reads.NewChanges(changed)
+	var reached reach
+	for i, in := range loadAll(ctx, w.builder, found.Dirs) {
+		reached.add(found.Dirs[i], in.log, len(changed) > 0 && in.mayMeet(changes))
+	}
+	giveNotes(ctx, w.unitsWithoutEntry(changed, nil, reached.logs, func(path string) bool { return isWithin(root, path) }))
 	if len(found.Dirs)+len(found.Unreadable) == 0 {
 		return nil, w.noKustomization([]string{root})
 	}
-	changes := reads.NewChanges(changed)
-	var reached []string
-	for i, in := range loadAll(ctx, w.builder, found.Dirs) {
-		if len(changed) > 0 && in.mayMeet(changes) {
-			reached = append(reached, found.Dirs[i])
-		}
-	}
-	return w.answer(ctx, reached, found.Unreadable)
+	return w.answer(ctx, reached.affected, found.Unreadable)
 }
 
 func (w Workspace) changedPaths(files []string) (changed []string) {
@@ -66,6 +81,7 @@ func (r *revision) affected(ctx context.Context, root string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
+	giveNotes(ctx, r.now.unitsWithoutEntry(r.changed, r.tree, found.logs, func(path string) bool { return isWithin(root, path) }))
 	if len(found.affected)+len(found.unaffected)+len(found.unreadable) == 0 && len(r.deleted(ctx, []string{root})) == 0 {
 		return nil, r.now.noKustomization([]string{root})
 	}

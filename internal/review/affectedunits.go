@@ -3,10 +3,12 @@ package review
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/resource"
 )
 
@@ -18,8 +20,14 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 	var errs []error
 	for _, cluster := range clusters {
 		s := cluster.now(ctx)
-		for id := range s.mayChange(changed, w.repositoryOf(cluster.Start)) {
+		affected := s.mayChange(changed, w.repositoryOf(cluster.Start))
+		for id := range affected {
 			names = append(names, cluster.Prefix+id.String())
+		}
+		for _, u := range s.Units {
+			if affected[u.Id] {
+				giveNotes(ctx, s.hiddenUnits(u, cluster.Prefix, ""))
+			}
 		}
 		errs = append(errs, s.err)
 	}
@@ -72,7 +80,15 @@ func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster,
 		for _, id := range change.ids() {
 			if change.affects(id) || change.differs(ctx, id) {
 				names = append(names, change.Prefix+id.String())
+				notes := change.after.hiddenUnits(change.after.byId[id], change.Prefix, "")
+				if notes == nil {
+					notes = change.before.hiddenUnits(change.before.byId[id], change.Prefix, " at "+revision)
+				}
+				giveNotes(ctx, notes)
 			}
+		}
+		if change.before.isBroken() {
+			errs = append(errs, change.wasBroken(revision))
 		}
 		for _, u := range change.after.skippedAndReached(change.changes) {
 			names = append(names, change.Prefix+u.String())
@@ -80,6 +96,23 @@ func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster,
 	}
 	slices.Sort(names)
 	return names, errors.Join(errs...)
+}
+
+// wasBroken returns the error for a cluster that has no earlier state to tell the removed units by.
+func (c *clusterChange) wasBroken(revision string) error {
+	said := errorsOf(c.before.rename(Side{Err: c.before.err}).Err)
+	for i := range said {
+		said[i].Message = fmt.Sprintf("%s cannot be rendered at %s, so the units that it has lost are not listed: %s", c.Name, revision, said[i].Message)
+	}
+	return &diag.Error{Diagnostics: said}
+}
+
+// hiddenUnits returns a note if a unit, which may be nil, is not rendered and could define others.
+func (s *state) hiddenUnits(u *gitops.Unit, prefix, when string) []diag.Diagnostic {
+	if u == nil || u.Err == nil || u.IsLeaf {
+		return nil
+	}
+	return []diag.Diagnostic{s.notRendered(u, fmt.Sprintf("%s%s%s, so any units among them may be missing", prefix, u.Id, when))}
 }
 
 // differs covers what a unit learns of the cluster in other ways than by looking up an object.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
@@ -85,7 +86,8 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	}
 	c.warn("", r.unversionedInputs(pairs)...)
 	if searches && len(against.Clusters) == 0 {
-		c.warn("", r.unitsWithoutEntry(pairs, func(path string) bool { return isWithinAny(roots, path) && !against.Excluded(path) })...)
+		isSearched := func(path string) bool { return isWithinAny(roots, path) && !against.Excluded(path) }
+		c.warn("", w.unitsWithoutEntry(r.changed, r.tree, logsOf(pairs), isSearched)...)
 	}
 	return c.run(pairs)
 }
@@ -204,7 +206,7 @@ func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFu
 
 // unversionedInputs points out the files that builds read and git ignores.
 func (r *revision) unversionedInputs(pairs []Pair) []diag.Diagnostic {
-	files := filesRead(slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !p.Was }))
+	files := filesRead(logsOf(slices.DeleteFunc(slices.Clone(pairs), func(p Pair) bool { return !p.Was })))
 	var notes []diag.Diagnostic
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if r.tree.IsUnversioned(path) {
@@ -214,12 +216,20 @@ func (r *revision) unversionedInputs(pairs []Pair) []diag.Diagnostic {
 	return notes
 }
 
-// filesRead returns the files that the new sides read.
-func filesRead(pairs []Pair) map[string]bool {
-	files := map[string]bool{}
+// logsOf returns what the new sides read.
+func logsOf(pairs []Pair) (logs []*reads.Log) {
 	for _, p := range pairs {
-		if p.After.Read != nil {
-			for _, path := range p.After.Read.AllFiles() {
+		logs = append(logs, p.After.Read)
+	}
+	return logs
+}
+
+// filesRead passes over nil logs.
+func filesRead(logs []*reads.Log) map[string]bool {
+	files := map[string]bool{}
+	for _, log := range logs {
+		if log != nil {
+			for _, path := range log.AllFiles() {
 				files[path] = true
 			}
 		}

@@ -64,6 +64,8 @@ func (c Cluster) now(ctx context.Context) *state {
 // isEmpty tells a cluster with no units from one that failed.
 func (s *state) isEmpty() bool { return errors.Is(s.err, gitops.ErrNoUnits) }
 
+func (s *state) isBroken() bool { return s.err != nil && !s.isEmpty() }
+
 // skippedAndReached returns the HelmReleases that are not rendered for want of helm, and whose charts have changed.
 func (s *state) skippedAndReached(changes *reads.Changes) []*gitops.Unit {
 	return slices.DeleteFunc(slices.Clone(s.Skipped), func(u *gitops.Unit) bool { return !changes.Reach(u.Reads) })
@@ -120,7 +122,7 @@ func (s *state) entrySide(ctx context.Context, other *state) Side {
 
 // whyUnknown returns an error if a unit of the other state may be missing from s only because of a failure.
 func (s *state) whyUnknown(missing *gitops.Unit) error {
-	if s.err != nil && !s.isEmpty() {
+	if s.isBroken() {
 		return s.err
 	}
 	for ; missing != nil; missing = missing.Parent {

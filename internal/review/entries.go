@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -77,13 +78,30 @@ func (r *revision) allowDeletedEntries(clusters []Cluster) []Cluster {
 	return clusters
 }
 
-// unitsWithoutEntry points out the changed files that define units, and that none of the pairs reads.
-func (r *revision) unitsWithoutEntry(pairs []Pair, isSearched func(path string) bool) (notes []diag.Diagnostic) {
-	read := filesRead(pairs)
-	for _, path := range r.changed {
-		if !read[path] && isSearched(path) && definesUnits(path) {
-			notes = append(notes, coded(diag.NoEntry, source.Location{File: r.now.name(path)}, "this file has changed, and defines some"))
+// unitsWithoutEntry points out the changed files that define units, and that are in none of the
+// logs, and those that defined units at a revision, which may be nil, and are deleted.
+func (w Workspace) unitsWithoutEntry(changed []string, then *gittree.Tree, logs []*reads.Log, isSearched func(path string) bool) (notes []diag.Diagnostic) {
+	read := filesRead(logs)
+	for _, path := range changed {
+		if read[path] || !isSearched(path) {
+			continue
+		}
+		switch info, err := os.Stat(path); {
+		case err == nil && info.Mode().IsRegular() && definesUnits(path):
+			notes = append(notes, coded(diag.NoEntry, source.Location{File: w.name(path)}, "this file has changed, and defines some"))
+		case errors.Is(err, fs.ErrNotExist) && then != nil && definedUnits(then, path):
+			notes = append(notes, coded(diag.NoEntry, source.Location{File: w.name(path)}, "this file is deleted, and defined some"))
 		}
 	}
 	return notes
+}
+
+// definedUnits is definesUnits at a revision.
+func definedUnits(then *gittree.Tree, path string) bool {
+	name, inside := then.Name(path)
+	if !inside || !gitops.IsYAML(path) {
+		return false
+	}
+	text, _ := fs.ReadFile(then, name)
+	return unitPattern().Match(text)
 }

@@ -23,16 +23,20 @@ func (c *clusterChange) remarks() []diag.Diagnostic {
 	isLimit := func(d diag.Diagnostic) bool { return d.Code == diag.NotRendered }
 	said := newWarnings(slices.DeleteFunc(conclude(c.before), isLimit), conclude(c.after))
 	for _, u := range c.after.Units {
-		if u.Err == nil || c.affects(u.Id) {
-			continue
+		if u.Err != nil && !c.affects(u.Id) {
+			said = append(said, c.after.notRendered(u, fmt.Sprintf("%s%s, which the change does not reach", c.Prefix, u.Id)))
 		}
-		first := errorsOf(diag.Resolve(c.after.Files, u.Err))[0]
-		note := coded(diag.NotRendered, first.Location,
-			fmt.Sprintf("%s%s, which the change does not reach: %s", c.Prefix, u.Id, first.Message))
-		note.Hint = first.Hint
-		said = append(said, note)
 	}
 	return said
+}
+
+// notRendered returns a note with the first error of a unit. It goes through the unit's Report, which knows what to withhold.
+func (s *state) notRendered(u *gitops.Unit, subject string) diag.Diagnostic {
+	_, err := u.Report.Conclude(s.Files, diag.Policy{}, u.Err)
+	first := errorsOf(s.rename(Side{Err: err}).Err)[0]
+	note := coded(diag.NotRendered, first.Location, subject+": "+first.Message)
+	note.Hint = first.Hint
+	return note
 }
 
 // missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.

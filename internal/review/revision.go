@@ -45,13 +45,15 @@ func (w Workspace) openRevision(ctx context.Context, path, name string) (*revisi
 // reach is how far a change goes among the kustomizations under some roots.
 type reach struct {
 	affected, unaffected []string
+	// logs tells what the affected ones read in the working tree.
+	logs []*reads.Log
 	// unreadable holds the folders that may hide more.
 	unreadable []discover.Unreadable
 }
 
-func (r *reach) add(dir string, affected bool) {
+func (r *reach) add(dir string, log *reads.Log, affected bool) {
 	if affected {
-		r.affected = append(r.affected, dir)
+		r.affected, r.logs = append(r.affected, dir), append(r.logs, log)
 	} else {
 		r.unaffected = append(r.unaffected, dir)
 	}
@@ -78,7 +80,7 @@ func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
 		if met := in.log != nil && r.changes.Reach(in.log); !met && r.isCutOff(dirs[i], in.log) {
 			cutOff = append(cutOff, dirs[i])
 		} else {
-			result.add(dirs[i], in.mayMeet(r.changes))
+			result.add(dirs[i], in.log, in.mayMeet(r.changes))
 		}
 	}
 	if cutOff != nil {
@@ -123,7 +125,7 @@ func (r *revision) reachAtRevision(ctx context.Context, dirs []string, result *r
 	changes := reads.NewChanges(inTree(r.changed))
 	for i, in := range loadAll(ctx, builder, inTree(dirs)) {
 		// What charts and remote bases read shows only on disk, so a failure leaves it open.
-		result.add(dirs[i], in.err != nil || in.mayMeet(changes))
+		result.add(dirs[i], nil, in.err != nil || in.mayMeet(changes))
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func (p *past) changesOf(ctx context.Context, clusters []Cluster) []*clusterChan
 // renderBefore fails if the cluster as a whole cannot be compared.
 func (c *clusterChange) renderBefore(ctx context.Context, wanted map[gitops.Id]bool) error {
 	switch {
-	case c.after.err != nil && !c.after.isEmpty():
+	case c.after.isBroken():
 		return c.after.err
 	// A rendering that meets no change went the same way before.
 	case !c.changes.Reach(c.after.Reads) && !slices.ContainsFunc(c.after.Units, func(u *gitops.Unit) bool { return reaches(c.changed, c.changes, u) }):
@@ -119,7 +119,7 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 
 // entryPair returns the objects of the entries that no unit renders, under the name of the cluster, if they differ.
 func (c *clusterChange) entryPair(ctx context.Context) []Pair {
-	wasBroken := c.before.err != nil && !c.before.isEmpty()
+	wasBroken := c.before.isBroken()
 	if wasBroken && c.after.isEmpty() {
 		// There is no unit to say it of.
 		return []Pair{{Name: c.Name, Was: true, Is: true, Before: c.before.rename(Side{Err: c.before.err})}}
