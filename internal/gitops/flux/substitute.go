@@ -7,6 +7,7 @@ package flux
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst"
@@ -34,7 +35,14 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 	var errs []error
 	for slot, object := range objects.All() {
 		metadata := node.Get(object.Node(), "metadata")
-		if node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled" || !hasDollar(object.Node()) {
+		if node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled" {
+			continue
+		}
+		step := resource.Step{Action: "postBuild", At: v.at}
+		if !hasDollar(object.Node()) {
+			if root := v.rounded(object.Node()); root != object.Node() {
+				objects.Set(slot, step, object.WithNode(root))
+			}
 			continue
 		}
 		for n := range scalarsWithDollar(object.Node()) {
@@ -47,8 +55,8 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 			errs = append(errs, err)
 			continue
 		}
-		edited := object.WithNode(root)
-		objects.Set(slot, resource.Step{Action: "postBuild", At: v.at}, edited)
+		edited := object.WithNode(v.rounded(root))
+		objects.Set(slot, step, edited)
 		errs = append(errs, edited.Check())
 	}
 	// What comes of a missing value is no fault of its own.
@@ -63,6 +71,22 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 
 func hasDollar(n *yaml.Node) bool {
 	return strings.Contains(n.Value, "$") || slices.ContainsFunc(n.Content, hasDollar)
+}
+
+// rounded returns a tree as it is once its numbers have been floats, which is how Flux reads the result back.
+func (v *variables) rounded(n *yaml.Node) *yaml.Node {
+	if n.Tag != node.TagInt {
+		edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return v.rounded(value), nil }) // The edit never fails.
+		return edited
+	}
+	value, _ := scalar.Resolve(n, false) // Printing says what is wrong with it.
+	f, err := strconv.ParseFloat(value.Text, 64)
+	if err != nil || value.Kind != scalar.Number || value.Quirk != "" || !scalar.Rounds(value.Text, f) {
+		return n
+	}
+	v.report.Warn(diag.RoundedInteger, source.Of(n), "when Flux substitutes variables").Also(v.at, "the variables are set here").Hint("quote it")
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	return node.Scalar(source.Of(n), scalar.PlainTag(text), text)
 }
 
 // lookUp is envsubst's view of the variables. What is to be said of unset ones, judge says.
