@@ -44,7 +44,7 @@ type helmAction struct {
 }
 
 func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
-	spec, err := gitops.Spec[releaseSpec](run.Definition, run.Report)
+	spec, err := specOf[releaseSpec](run, releaseFields)
 	if err != nil {
 		return gitops.Output{}, err
 	}

@@ -62,7 +62,7 @@ func (i image) entry() settings.Image {
 }
 
 func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
-	spec, err := gitops.Spec[kustomizationSpec](run.Definition, run.Report)
+	spec, err := specOf[kustomizationSpec](run, kustomizationFields)
 	if err != nil {
 		return gitops.Output{}, err
 	}
