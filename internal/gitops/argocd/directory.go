@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/argocd/instance"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/node"
@@ -56,8 +57,14 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 			return err
 		case entry.IsDir() && name != "." && !options.Recurse:
 			return fs.SkipDir
-		case entry.IsDir(), !options.reads(name), excludes(name), !includes(name):
+		case entry.IsDir(), !options.reads(name):
 			return nil
+		}
+		if excluded, err := excludes(name); excluded || err != nil {
+			return err
+		}
+		if included, err := includes(name); !included {
+			return err
 		}
 		documents, err := s.readManifests(ctx, name)
 		if err == nil {
@@ -72,16 +79,22 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 }
 
 // matcher compiles a glob in which * crosses slashes. A bad one matches nothing, as in Argo CD.
-func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string) bool {
+func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string) (bool, error) {
 	if pattern.Value == "" {
-		return func(string) bool { return unset }
+		return func(string) (bool, error) { return unset, nil }
 	}
 	compiled, err := glob.Compile(pattern.Value)
 	if err != nil {
 		s.run.Report.Warn(diag.IgnoredSetting, pattern.At, "this is no valid pattern, and matches nothing")
-		return func(string) bool { return false }
+		return func(string) (bool, error) { return false, nil }
 	}
-	return compiled.Match
+	return func(name string) (bool, error) {
+		matches, ok := instance.Match(compiled, name)
+		if !ok {
+			return false, diag.Errorf(pattern.At, "this pattern makes Argo CD crash").Hint("close each {, and put something between it and the }")
+		}
+		return matches, nil
+	}
 }
 
 // readManifests returns the documents of a file, and none of one that Argo CD passes over.

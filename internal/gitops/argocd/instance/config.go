@@ -123,6 +123,16 @@ func (c Config) Excludes(group, kind, server string) (at source.Pos, excluded bo
 func matchesAny(patterns []string, text string) bool {
 	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
 		compiled, err := glob.Compile(pattern)
-		return err == nil && compiled.Match(text)
+		if err != nil {
+			return false
+		}
+		matches, _ := Match(compiled, text) // Such a pattern is no better than one that does not compile.
+		return matches
 	})
+}
+
+// Match is g.Match, which panics on some patterns with an empty or open pair of braces.
+func Match(g glob.Glob, text string) (matches, ok bool) {
+	defer func() { ok = recover() == nil }()
+	return g.Match(text), true
 }
