@@ -29,6 +29,7 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 				giveNotes(ctx, s.hiddenUnits(u, cluster.Prefix, ""))
 			}
 		}
+		giveNotes(ctx, s.blindSpots(changed))
 		errs = append(errs, s.err)
 	}
 	slices.Sort(names)
@@ -87,6 +88,7 @@ func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster,
 				giveNotes(ctx, notes)
 			}
 		}
+		giveNotes(ctx, change.after.blindSpots(r.changed))
 		if change.before.isBroken() {
 			errs = append(errs, change.wasBroken(revision))
 		}
@@ -105,6 +107,18 @@ func (c *clusterChange) wasBroken(revision string) error {
 		said[i].Message = fmt.Sprintf("%s cannot be rendered at %s, so the units that it has lost are not listed: %s", c.Name, revision, said[i].Message)
 	}
 	return &diag.Error{Diagnostics: said}
+}
+
+// blindSpots returns the notes by which a diff too tells how far it sees, whichever units the change reaches.
+func (s *state) blindSpots(changed []string) (notes []diag.Diagnostic) {
+	if s.err != nil {
+		return nil
+	}
+	notes = s.Report.Diagnostics(s.Files, nil)
+	for _, u := range s.Units {
+		notes = append(append(notes, u.Report.Diagnostics(s.Files, nil)...), s.missedBy(u, changed)...)
+	}
+	return slices.DeleteFunc(notes, func(d diag.Diagnostic) bool { return d.Code != diag.NotRendered && d.Code != diag.OtherRevision })
 }
 
 // hiddenUnits returns a note if a unit, which may be nil, is not rendered and could define others.

@@ -40,16 +40,16 @@ func (s *state) notRendered(u *gitops.Unit, subject string) diag.Diagnostic {
 }
 
 // missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
-func (c *clusterChange) missedBy(u *gitops.Unit) (notes []diag.Diagnostic) {
+func (s *state) missedBy(u *gitops.Unit, paths []string) (notes []diag.Diagnostic) {
 	for _, pin := range u.Pins {
 		var changed []string
-		for _, path := range c.changed {
+		for _, path := range paths {
 			if name, inside := diskpath.NameIn(pin.Top, path); inside {
 				changed = append(changed, filepath.Join(pin.Root, name))
 			}
 		}
 		if reads.NewChanges(changed).Reach(u.Reads) {
-			notes = append(notes, coded(diag.OtherRevision, c.after.Files.Locate(pin.At), "files that are read from it have changed in the working tree"))
+			notes = append(notes, coded(diag.OtherRevision, s.Files.Locate(pin.At), "files that are read from it have changed in the working tree"))
 		}
 	}
 	return notes

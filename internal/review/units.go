@@ -170,7 +170,7 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 	c.result.Unchanged = append(c.result.Unchanged, unchanged...)
 	c.warn("", change.remarks()...)
 	for _, u := range change.after.Units {
-		c.warn(change.Prefix+u.String(), change.missedBy(u)...)
+		c.warn(change.Prefix+u.String(), change.after.missedBy(u, change.changed)...)
 	}
 	for i, p := range pairs {
 		pairs[i].IsUnit = true
