@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -115,7 +116,7 @@ func ExplainInCluster(ctx context.Context, cluster Cluster, object string, optio
 	}
 	policy := diag.Policy{Strict: options.Strict, Ignore: options.IgnoreWarnings}
 	options.Corrected = false
-	search.ownerOf = func(r *resource.Resource) string { return owners[r].String() }
+	search.ownerOf = func(r *resource.Resource) string { return owners[r].Shown() }
 	explanation, r, err := search.explain(object, options)
 	if r == nil {
 		// The object may well be one of theirs.
@@ -130,7 +131,7 @@ func ExplainInCluster(ctx context.Context, cluster Cluster, object string, optio
 	if err != nil {
 		return nil, err
 	}
-	explanation.Unit = owners[r].String()
+	explanation.Unit = owners[r].Shown()
 	if _, explanation.Warnings, err = owners[r].Print(ctx, rendered.Files, policy); err != nil {
 		return nil, err
 	}
@@ -145,7 +146,7 @@ func (o ExplainOptions) picks(id gitops.Id) bool {
 func unknownUnit(name string, units []*gitops.Unit) error {
 	var names []string
 	for _, u := range units {
-		names = append(names, u.String(), u.Name)
+		names = append(names, u.Shown(), path.Base(u.Shown()))
 	}
 	return diag.Errorf(source.Pos{}, "there is no unit %s", name).Hint("kply render -o tree lists them").Hint(diag.DidYouMean(name, names))
 }

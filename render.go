@@ -72,6 +72,8 @@ type Unit struct {
 	// Errors says why it was not rendered.
 	Errors []Diagnostic `json:"errors,omitempty"`
 
+	// shown is its name in messages.
+	shown     string
 	resources []*resource.Resource
 	documents emit.Stream
 }
@@ -180,7 +182,7 @@ func (r *renderer) render(ctx context.Context, entries []string, g GitOps, optio
 // concludeUnit prints the objects of a unit, and resolves what was said of it.
 func concludeUnit(ctx context.Context, rendered *gitops.Unit, files *source.Set, policy diag.Policy) (*Unit, []Diagnostic) {
 	u := &Unit{Kind: rendered.Kind, Namespace: rendered.Id.Namespace, Name: rendered.Name, Location: files.Locate(rendered.At())}
-	if rendered.Parent != nil {
+	if u.shown = rendered.Shown(); rendered.Parent != nil {
 		u.Parent = rendered.Parent.String()
 	}
 	documents, warnings, failure := rendered.Print(ctx, files, policy)
@@ -202,7 +204,7 @@ func (u *Unit) whyNotRendered(allowPartial bool) []Diagnostic {
 	said := slices.Clone(u.Errors)
 	for i := range said {
 		d := &said[i]
-		if d.Message = u.String() + " is not rendered: " + d.Message; allowPartial && u.State == UnitLacking {
+		if d.Message = u.shown + " is not rendered: " + d.Message; allowPartial && u.State == UnitLacking {
 			d.Severity = SeverityWarning
 		}
 		if d.Location != u.Location && i == 0 {

@@ -32,7 +32,7 @@ func (r *renderer) warnSharedObjects() {
 				owners[key] = owner{u, object}
 			} else if first.unit != u && object.Named() {
 				secret.WithholdId(object.Node(), r.Report)
-				r.Report.Warn(diag.SharedObject, placeOf(object), "%s belongs to %s and to %s", id, first.unit.Id, u.Id).
+				r.Report.Warn(diag.SharedObject, placeOf(object), "%s belongs to %s and to %s", id, first.unit.Shown(), u.Shown()).
 					Also(first.unit.At(), "the first unit is defined here").Also(u.At(), "the second unit is defined here")
 			}
 		}

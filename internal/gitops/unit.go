@@ -15,6 +15,8 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -67,6 +69,12 @@ type Unit struct {
 	cost int64
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
+}
+
+// Shown is String for reports and messages, without the parts that were made from a Secret's value.
+func (u *Unit) Shown() string {
+	ref := secret.ShownRef(objectid.Ref{Kind: u.Kind, Namespace: u.Id.Namespace, Name: u.Name}, u.Definition.Node())
+	return Id{ref.Kind, ref.Namespace, ref.Name}.String()
 }
 
 // At returns where the unit is defined.

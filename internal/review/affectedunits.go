@@ -126,7 +126,7 @@ func (s *state) hiddenUnits(u *gitops.Unit, prefix, when string) []diag.Diagnost
 	if u == nil || u.Err == nil || u.IsLeaf {
 		return nil
 	}
-	return []diag.Diagnostic{s.notRendered(u, fmt.Sprintf("%s%s%s, so any units among them may be missing", prefix, u.Id, when))}
+	return []diag.Diagnostic{s.notRendered(u, fmt.Sprintf("%s%s%s, so any units among them may be missing", prefix, u.Shown(), when))}
 }
 
 // differs covers what a unit learns of the cluster in other ways than by looking up an object.

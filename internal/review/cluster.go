@@ -127,7 +127,7 @@ func (s *state) whyUnknown(missing *gitops.Unit) error {
 	}
 	for ; missing != nil; missing = missing.Parent {
 		if above := s.byId[missing.Id]; above != nil && above.Err != nil {
-			return diag.Resolve(s.Files, diag.Errorf(above.At(), "it comes from %s, which is not rendered", above.Id))
+			return diag.Resolve(s.Files, diag.Errorf(above.At(), "it comes from %s, which is not rendered", above.Shown()))
 		} else if above != nil {
 			break
 		}

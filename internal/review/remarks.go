@@ -24,7 +24,7 @@ func (c *clusterChange) remarks() []diag.Diagnostic {
 	said := newWarnings(slices.DeleteFunc(conclude(c.before), isLimit), conclude(c.after))
 	for _, u := range c.after.Units {
 		if u.Err != nil && !c.affects(u.Id) {
-			said = append(said, c.after.notRendered(u, fmt.Sprintf("%s%s, which the change does not reach", c.Prefix, u.Id)))
+			said = append(said, c.after.notRendered(u, fmt.Sprintf("%s%s, which the change does not reach", c.Prefix, u.Shown())))
 		}
 	}
 	return said

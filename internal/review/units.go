@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -88,7 +89,7 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 	all := make([]Pair, len(ids))
 	parallel.Each(len(ids), func(i int) { all[i] = c.pair(ctx, ids[i]) })
 	for _, u := range c.after.skippedAndReached(c.changes) {
-		pairs = append(pairs, Pair{Name: c.Prefix + u.String(), Obstacle: diag.Resolve(c.after.Files, u.Err)})
+		pairs = append(pairs, Pair{Name: c.Prefix + u.Shown(), Obstacle: diag.Resolve(c.after.Files, u.Err)})
 	}
 	postponed := map[gitops.Id]bool{}
 	for i, id := range ids {
@@ -136,7 +137,7 @@ func (c *clusterChange) entryPair(ctx context.Context) []Pair {
 
 func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
 	before, after := c.before.byId[id], c.after.byId[id]
-	p := Pair{Name: c.Prefix + id.String(), Was: before != nil, Is: after != nil}
+	p := Pair{Name: c.Prefix + cmp.Or(after, before).Shown(), Was: before != nil, Is: after != nil}
 	p.After = c.after.side(ctx, id, before)
 	if p.Before = p.After; c.before != c.after {
 		p.Before = c.before.side(ctx, id, after)
@@ -170,7 +171,7 @@ func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pa
 	c.result.Unchanged = append(c.result.Unchanged, unchanged...)
 	c.warn("", change.remarks()...)
 	for _, u := range change.after.Units {
-		c.warn(change.Prefix+u.String(), change.after.missedBy(u, change.changed)...)
+		c.warn(change.Prefix+u.Shown(), change.after.missedBy(u, change.changed)...)
 	}
 	for i, p := range pairs {
 		pairs[i].IsUnit = true
