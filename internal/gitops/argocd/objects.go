@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -75,6 +76,10 @@ func (a *application) place(part *resmap.ResMap, slot int, scope scope) error {
 		return nil
 	}
 	at := source.Of(node.Get(a.run.Definition.Node(), "metadata", "name"))
+	// The mark spells out these names.
+	if secret.ShownRef(id.Ref(), root) != id.Ref() || namespace.At.IsSecret() || secret.Is(node.Get(a.run.Definition.Node(), "metadata", "namespace")) {
+		at = at.Secret()
+	}
 	root, err := a.tracked(object, at)
 	if err == nil {
 		part.Set(slot, resource.Step{Action: "tracking", At: at}, object.WithNode(root))

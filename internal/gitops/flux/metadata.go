@@ -26,9 +26,12 @@ func (m commonMetadata) apply(objects *resmap.ResMap) {
 
 // labelOwner marks each object as the unit's.
 func labelOwner(objects *resmap.ResMap, run *gitops.Run, group string) {
-	at := source.Of(node.Get(run.Definition.Node(), "metadata", "name"))
+	metadata := node.Get(run.Definition.Node(), "metadata")
+	at := source.Of(node.Get(metadata, "name")).Public()
 	label := func(key, value string) settings.Pair {
-		return settings.Pair{Key: settings.Text{Value: group + "/" + key, At: at}, Value: settings.Text{Value: value, At: at}}
+		// The place of the field carries its mark, if it is from a Secret.
+		written := source.Of(node.Get(metadata, key)).Or(at)
+		return settings.Pair{Key: settings.Text{Value: group + "/" + key, At: at}, Value: settings.Text{Value: value, At: written}}
 	}
 	setMetadata(objects, resource.Step{Action: "owner labels", At: at}, "labels", settings.Pairs{label("name", run.Id.Name), label("namespace", run.Id.Namespace)})
 }
