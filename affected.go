@@ -38,5 +38,5 @@ func (b *Builder) workspace() (review.Workspace, error) {
 	if b.options.FS != nil {
 		return review.Workspace{}, errors.New("changes can be followed only on disk, not in Options.FS")
 	}
-	return review.NewWorkspace(b.builder)
+	return review.NewWorkspace(b.builder, b.options.OnNote)
 }

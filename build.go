@@ -55,6 +55,9 @@ type Options struct {
 	Strict bool
 	// IgnoreWarnings lists the codes to drop.
 	IgnoreWarnings []Code
+	// OnNote is called by the Affected functions, one call at a time, for each
+	// change whose reach they cannot follow. Other results hold their own notes.
+	OnNote func(Diagnostic)
 
 	// External allows Helm, functions and fetching.
 	External External

@@ -43,12 +43,13 @@ makes the exit status 1. With --entry, list the units of Flux or Argo CD.`,
 		excluded := glob.NewSet(scope.Exclude...)
 		policy := diag.Policy{Ignore: scope.options.IgnoreWarnings, Silences: check.Silencer(cmd.Context(), scope.ignore)}
 		var notes []kply.Diagnostic
-		ctx := review.WithNotes(cmd.Context(), func(note kply.Diagnostic) {
+		scope.options.OnNote = func(note kply.Diagnostic) {
 			isMoot := note.Code == diag.NoEntry && (scope.clusters != nil || excluded.Covers(note.File))
 			if !isMoot && !policy.Drops(note) {
 				notes = append(notes, note)
 			}
-		})
+		}
+		ctx := cmd.Context()
 		var searches []func() ([]string, error)
 		for _, root := range scope.roots {
 			searches = append(searches, func() (dirs []string, err error) {

@@ -10,25 +10,9 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/parallel"
 )
-
-type notesKey struct{}
-
-// WithNotes makes the Affected methods, whose results have no place for notes, pass them to take.
-func WithNotes(ctx context.Context, take func(diag.Diagnostic)) context.Context {
-	return context.WithValue(ctx, notesKey{}, take)
-}
-
-func giveNotes(ctx context.Context, notes []diag.Diagnostic) {
-	if take, ok := ctx.Value(notesKey{}).(func(diag.Diagnostic)); ok {
-		for _, note := range notes {
-			take(note)
-		}
-	}
-}
 
 // Affected returns, sorted, the kustomizations under root that a change to files
 // may alter. If it could not search some folders, it returns what it found in the
@@ -50,7 +34,7 @@ func (w Workspace) Affected(ctx context.Context, root string, files []string) ([
 	for i, in := range loadAll(ctx, w.builder, found.Dirs) {
 		reached.add(found.Dirs[i], in.log, len(changed) > 0 && in.mayMeet(changes))
 	}
-	giveNotes(ctx, w.unitsWithoutEntry(changed, nil, reached.logs, func(path string) bool { return isWithin(root, path) }))
+	w.note(w.unitsWithoutEntry(changed, nil, reached.logs, func(path string) bool { return isWithin(root, path) }))
 	if len(found.Dirs)+len(found.Unreadable) == 0 {
 		return nil, w.noKustomization([]string{root})
 	}
@@ -81,7 +65,7 @@ func (r *revision) affected(ctx context.Context, root string) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	giveNotes(ctx, r.now.unitsWithoutEntry(r.changed, r.tree, found.logs, func(path string) bool { return isWithin(root, path) }))
+	r.now.note(r.now.unitsWithoutEntry(r.changed, r.tree, found.logs, func(path string) bool { return isWithin(root, path) }))
 	if len(found.affected)+len(found.unaffected)+len(found.unreadable) == 0 && len(r.deleted(ctx, []string{root})) == 0 {
 		return nil, r.now.noKustomization([]string{root})
 	}

@@ -26,10 +26,10 @@ func (w Workspace) AffectedUnits(ctx context.Context, clusters []Cluster, files 
 		}
 		for _, u := range s.Units {
 			if affected[u.Id] {
-				giveNotes(ctx, s.hiddenUnits(u, cluster.Prefix, ""))
+				w.note(s.hiddenUnits(u, cluster.Prefix, ""))
 			}
 		}
-		giveNotes(ctx, s.blindSpots(changed))
+		w.note(s.blindSpots(changed))
 		errs = append(errs, s.err)
 	}
 	slices.Sort(names)
@@ -85,10 +85,10 @@ func (w Workspace) AffectedUnitsAgainst(ctx context.Context, clusters []Cluster,
 				if notes == nil {
 					notes = change.before.hiddenUnits(change.before.byId[id], change.Prefix, " at "+revision)
 				}
-				giveNotes(ctx, notes)
+				w.note(notes)
 			}
 		}
-		giveNotes(ctx, change.after.blindSpots(r.changed))
+		w.note(change.after.blindSpots(r.changed))
 		if change.before.isBroken() {
 			errs = append(errs, change.wasBroken(revision))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 )
 
@@ -16,12 +17,22 @@ type Workspace struct {
 	builder *build.Builder
 	// home is the working folder, without symbolic links.
 	home string
+	// onNote, if set, takes the notes of the Affected methods, whose results have no place for them.
+	onNote func(diag.Diagnostic)
 }
 
 // NewWorkspace takes a Builder that reads from the disk.
-func NewWorkspace(builder *build.Builder) (Workspace, error) {
+func NewWorkspace(builder *build.Builder, onNote func(diag.Diagnostic)) (Workspace, error) {
 	dir, err := os.Getwd()
-	return Workspace{builder, withoutLinks(dir)}, err
+	return Workspace{builder, withoutLinks(dir), onNote}, err
+}
+
+func (w Workspace) note(notes []diag.Diagnostic) {
+	if w.onNote != nil {
+		for _, note := range notes {
+			w.onNote(note)
+		}
+	}
 }
 
 func (w Workspace) absolute(path string) string {
