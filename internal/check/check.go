@@ -146,7 +146,7 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 				}
 			}
 		}
-		outcomes[i] = outcome{cluster.Prefix + u.String(), findings, u.Reads, u.Err == nil, usage}
+		outcomes[i] = outcome{cluster.Prefix + u.Shown(), findings, u.Reads, u.Err == nil, usage}
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
