@@ -8,6 +8,7 @@
 //   - A folder is loaded from its path, what it inherits and the root's lock, and
 //     from nothing else. A base is built from what was loaded and the schemas in
 //     force. Those are the keys; the Builder's options are fixed.
+//   - The error for a remote that is not vendored names the root, so each root gets its own.
 //   - A base is kept as it is before hashing and name references. Entries of
 //     either cache keep their warnings or their error, and are never written again.
 //   - A base that runs a program is not kept: a program may make up a password,

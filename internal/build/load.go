@@ -68,6 +68,8 @@ type loadKey struct {
 	path string
 	// lock is set only on a second load of the folder, under another lock than the first.
 	lock string
+	// tree is set only on a further load, for another root than the one that its errors name.
+	tree string
 	inherited
 }
 
@@ -82,10 +84,17 @@ func (b *Builder) load(ctx context.Context, dir *loader.Dir, from inherited) *lo
 		}
 		return l.loaded
 	}
-	if l := b.loads.Get(ctx, loadKey{dir.Path(), "", from}, load); l.dir.Remotes().Interchangeable(dir.Remotes()) {
-		return l
+	key, remotes := loadKey{path: dir.Path(), inherited: from}, dir.Remotes()
+	l := b.loads.Get(ctx, key, load)
+	if !l.dir.Remotes().Interchangeable(remotes) {
+		key.lock = cmp.Or(remotes.Lock(), "none")
+		l = b.loads.Get(ctx, key, load)
 	}
-	return b.loads.Get(ctx, loadKey{dir.Path(), cmp.Or(dir.Remotes().Lock(), "none"), from}, load)
+	if first := l.dir.Remotes(); l.err != nil && first != remotes && first.NamedTree() {
+		key.lock, key.tree = remotes.Lock(), cmp.Or(remotes.Tree(), "none")
+		l = b.loads.Get(ctx, key, load)
+	}
+	return l
 }
 
 // peek reads a kustomization ahead of load, which pays for it.

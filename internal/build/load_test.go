@@ -1,6 +1,8 @@
 package build
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
 )
 
@@ -95,5 +98,29 @@ func TestBuildAsLeavesTheFolderItsOwnKustomization(t *testing.T) {
 	collect(b.Build(t.Context(), "outer"))
 	if want := []string{"given-a", "a", "outer-a"}; !slices.Equal(names, want) {
 		t.Errorf("got %q, want %q", names, want)
+	}
+}
+
+func TestTheHintToVendorASharedBaseNamesEachRoot(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	if err := os.CopyFS(".", fstest.MapFS{
+		"base/kustomization.yaml":   {Data: []byte("resources: ['file:///nowhere/shop?ref=v1']")},
+		"middle/kustomization.yaml": {Data: []byte("resources: [../base]")},
+		"one/kustomization.yaml":    {Data: []byte("resources: [../middle]")},
+		"two/kustomization.yaml":    {Data: []byte("resources: [../middle]")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	builder := New(Options{})
+	for _, root := range []string{filepath.Join(dir, "one"), "two", "base", "one"} {
+		_, err := builder.Build(t.Context(), root)
+		failure, ok := errors.AsType[*diag.Error](diag.Resolve(builder.Files(), err))
+		if !ok {
+			t.Fatalf("%s: got %v", root, err)
+		}
+		if got, want := failure.Diagnostics[0].Hint, "`kply vendor "+filepath.Base(root)+"`"; !strings.Contains(got, want) {
+			t.Errorf("%s: the hint %q lacks %s", root, got, want)
+		}
 	}
 }

@@ -39,6 +39,8 @@ type Resolver struct {
 	store   func() (*store, error)
 	// vendoring is set while Vendor walks a tree.
 	vendoring *vendoring
+	// named is set once a message has named tree.
+	named atomic.Bool
 }
 
 // Session is what builds share: each lock is read once, and each remote verified
@@ -92,6 +94,20 @@ func (r *Resolver) Lock() string {
 func (r *Resolver) Interchangeable(other *Resolver) bool {
 	return r == other || !r.session.used.Load() || r.Lock() == other.Lock()
 }
+
+// Tree returns the folder being built, as messages show it.
+func (r *Resolver) Tree() string {
+	if !filepath.IsAbs(r.tree) {
+		return r.tree
+	}
+	if dir, err := diskpath.Real(r.tree); err == nil {
+		return display(dir)
+	}
+	return display(r.tree)
+}
+
+// NamedTree reports whether some error of r's holds only for its own tree.
+func (r *Resolver) NamedTree() bool { return r.named.Load() }
 
 // Repo returns the folder that holds the top of a repository. No symbolic link
 // in it leads outside. It may hold no more than a build of repo.Path reads.
@@ -210,7 +226,8 @@ func (r *Resolver) fromVendor(ctx context.Context, request request) (origin, err
 
 // VendorCommand spells the command that vendors the tree, for a POSIX shell.
 func (r *Resolver) VendorCommand() string {
-	tree := r.tree
+	r.named.Store(true)
+	tree := r.Tree()
 	if strings.HasPrefix(tree, "-") {
 		tree = "./" + tree
 	}
