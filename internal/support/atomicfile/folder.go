@@ -109,9 +109,7 @@ func (f *Folder) locate(name string) (string, error) {
 		case errors.Is(err, fs.ErrNotExist):
 			err = f.makeFolder(path)
 		case err == nil && info.Mode().Type() == fs.ModeSymlink:
-			if path, err = resolve(path); err == nil && !f.holds(path) {
-				err = fmt.Errorf("the link %s leads out of the output folder", f.Path(strings.Join(parts[:i+1], "/")))
-			}
+			path, err = f.follow(path, strings.Join(parts[:i+1], "/"))
 		}
 		if err != nil {
 			return "", err
@@ -120,9 +118,20 @@ func (f *Folder) locate(name string) (string, error) {
 	return path, nil
 }
 
-func (f *Folder) holds(path string) bool {
-	_, inside := diskpath.NameIn(f.real, path)
-	return inside
+// follow returns where the link at path, which has a name in f, leads.
+func (f *Folder) follow(path, name string) (string, error) {
+	path, err := resolve(path)
+	if err != nil {
+		return "", err
+	}
+	switch target, inside := diskpath.NameIn(f.real, path); {
+	case !inside:
+		return "", fmt.Errorf("the link %s leads out of the output folder", f.Path(name))
+	// The folder may be the top of a checkout, and a commit can hold such a link.
+	case slices.Contains(strings.Split(strings.ToLower(target), "/"), ".git"):
+		return "", fmt.Errorf("the link %s leads into git's own data", f.Path(name))
+	}
+	return path, nil
 }
 
 func (f *Folder) makeFolder(path string) error {

@@ -46,6 +46,17 @@ func TestNoLinkLeadsOutOfAFolder(t *testing.T) {
 	expect(t, want)
 }
 
+func TestNoLinkLeadsIntoARepositorysData(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, put(".git/config", "mine"), os.Symlink(".git/config", "file"), os.Symlink(".git", "dir"))
+	f := openFolder(t.Context(), t, ".")
+	for _, name := range []string{"file", "dir/config"} {
+		expectError(t, f.Stage(name, nil), "leads into git's own data")
+	}
+	commit(t, f)
+	expect(t, map[string]string{".git/config": "mine", "file": "-> .git/config", "dir": "-> .git"})
+}
+
 func TestInputsAreSpared(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(t, put("input", "old"), put("output", "old"))
