@@ -70,6 +70,22 @@ func (s *store) clear(name string, p *pin) error {
 	return err
 }
 
+// clearForeignControls sets aside the files for git that are about to be replaced, and that kply did not write.
+func (s *store) clearForeignControls() error {
+	for _, control := range gitControls {
+		path := filepath.Join(s.vendorDir(), control.name)
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || hasText(path, control.text) {
+			continue
+		}
+		aside, err := s.setAside(control.name)
+		if err != nil {
+			return err
+		}
+		s.notes = append(s.notes, fmt.Sprintf("moved %s to %s, since a clone needs kply's own rules there", display(path), display(aside)))
+	}
+	return nil
+}
+
 // holdsOnly reports whether all that is in the folder of p is as p lists it. Files may be missing.
 func (s *store) holdsOnly(p *pin) bool {
 	_, err := s.read(p)

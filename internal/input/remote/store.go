@@ -190,6 +190,9 @@ func (s *store) commit(ctx context.Context, next *lock, contents map[*pin]conten
 			err = s.add(ctx, p, c)
 		}
 	}
+	if err == nil {
+		err = s.clearForeignControls()
+	}
 	var failed map[string]error
 	if err == nil {
 		failed, err = files.Commit()
@@ -219,7 +222,7 @@ func (s *store) stage(files *atomicfile.Folder, next *lock) error {
 		wanted[VendorName+"/"+control.name] = control.text
 	}
 	for name, text := range wanted {
-		if old, err := budget.New(budget.Aside).ReadFile(files.Path(name)); err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == text {
+		if hasText(files.Path(name), text) {
 			continue
 		}
 		if err := files.Stage(name, []byte(text)); err != nil {
@@ -227,6 +230,12 @@ func (s *store) stage(files *atomicfile.Folder, next *lock) error {
 		}
 	}
 	return nil
+}
+
+// hasText reports whether a file holds text, with whatever line ends a checkout gave it.
+func hasText(path, text string) bool {
+	old, err := budget.New(budget.Aside).ReadFile(path)
+	return err == nil && strings.ReplaceAll(string(old), "\r\n", "\n") == text
 }
 
 // folderName is short, says what it holds, and changes with the content.
