@@ -1,13 +1,17 @@
 package remote
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/redact"
@@ -82,7 +86,7 @@ func (p *plan) walkEntries(ctx context.Context, work *vendoring, entries []Entry
 		}
 		before := work.served
 		walked, err := entry.Walk(ctx, paths, r)
-		if work.keep(walked.Read); ctx.Err() != nil || err != nil && work.named {
+		if work.keepRendered(walked); ctx.Err() != nil || err != nil && work.named {
 			return cmp.Or(ctx.Err(), err)
 		}
 		if p.servedEntries = p.servedEntries || work.served > before; walked.Broken || err != nil {
@@ -97,6 +101,54 @@ func (p *plan) walkEntries(ctx context.Context, work *vendoring, entries []Entry
 		}
 	}
 	return nil
+}
+
+// walkUnlistedClusters walks, without fetching, each of folders that has units which no
+// cluster has read, as a copied or renamed cluster has. It returns those that use a remote.
+func (v Vendor) walkUnlistedClusters(ctx context.Context, work *vendoring, folders []string) (clusters []string) {
+	s := work.store
+	if v.WalkEntry == nil || s.lock.oldestVersion() == 1 {
+		return nil // No cluster was vendored, and rendering runs helm.
+	}
+	defer func() { work.supplied = "" }()
+	work.online, work.update, work.named = false, false, false
+	for _, name := range folders {
+		dir := filepath.Join(s.dir, name)
+		isListed := func(e listedEntry) bool {
+			return e.Supplied && slices.ContainsFunc(e.Paths, func(path string) bool { return holds(path, name) })
+		}
+		if ctx.Err() != nil || slices.ContainsFunc(s.lock.Entries, isListed) || !work.hasUnreadUnits(dir) {
+			continue
+		}
+		// Naming it in its pins keeps the lock at version 2, so that the next run looks again.
+		work.supplied = name
+		before := work.served
+		walked, _ := v.WalkEntry(ctx, []string{display(dir)}, work.resolver(display(dir))) // What it used before a fault is kept too.
+		if work.keepRendered(walked); work.served > before {
+			clusters = append(clusters, name)
+		}
+	}
+	return clusters
+}
+
+func (v *vendoring) keepRendered(walked Walked) {
+	v.keep(walked.Read)
+	for _, path := range walked.Read {
+		v.rendered[path] = true
+	}
+}
+
+// hasUnreadUnits reports whether a manifest in dir that no cluster has read mentions Flux or Argo CD.
+func (v *vendoring) hasUnreadUnits(dir string) bool {
+	entries, _ := os.ReadDir(dir) // The search for folders has told of any fault.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		path := filepath.Join(dir, entry.Name())
+		if v.rendered[path] || !entry.Type().IsRegular() || !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(path)) {
+			return false
+		}
+		text, _ := budget.New(budget.Limit).ReadFile(path) // What cannot be read defines no unit.
+		return bytes.Contains(text, []byte("toolkit.fluxcd.io/")) || bytes.Contains(text, []byte("argoproj.io/"))
+	})
 }
 
 // hold keeps the pins of an entry that cannot be walked. Its files can still be verified.

@@ -80,7 +80,7 @@ type pin struct {
 	// Paths are the folders of a repository that can be built from Files. Of a
 	// Source, Files and Links have all that the repository has at or under them.
 	Paths []string `yaml:"paths,omitempty"`
-	// KeptFor names the Supplied entries that use it.
+	// KeptFor names the Supplied entries that use it, and unlisted clusters that it was spared for.
 	KeptFor []string `yaml:"keptFor,omitempty"`
 	// Folder is the name of the content in the vendor folder.
 	Folder string `yaml:"folder"`

@@ -79,12 +79,13 @@ func (p *plan) pack(work *vendoring, listed []string) (err error) {
 	return err
 }
 
-// spareUnlisted changes a plan so that it breaks no tree that the lock does not know of.
+// spareUnlisted changes a plan so that it breaks no tree or cluster that the lock does not know of.
 func (v Vendor) spareUnlisted(ctx context.Context, work *vendoring, p *plan) error {
 	s := work.store
-	trees, unknown := v.unlisted(ctx, work, p.next.Trees)
-	for _, tree := range trees {
-		work.note(fmt.Sprintf("kept what %s needs, although %s does not list it", display(filepath.Join(s.dir, tree)), LockName))
+	folders, unknown := s.folders(ctx)
+	trees := v.unlisted(ctx, work, folders, p.next.Trees)
+	for _, name := range slices.Concat(trees, v.walkUnlistedClusters(ctx, work, folders)) {
+		work.note(fmt.Sprintf("kept what %s needs, although %s does not list it", display(filepath.Join(s.dir, name)), LockName))
 	}
 	for _, dir := range unknown {
 		work.note(fmt.Sprintf("cannot search %s for trees that need what is removed", dir))

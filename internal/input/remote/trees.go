@@ -48,33 +48,40 @@ func (v Vendor) walkOthers(ctx context.Context, work *vendoring, trees []string)
 	return unwalked, nil
 }
 
-// unlisted returns the trees that work has not walked, and that build from the lock
-// or its folder as they are now. A copied or renamed overlay is one. Trees that
-// it cannot look at, it returns as unknown.
-func (v Vendor) unlisted(ctx context.Context, work *vendoring, listed []string) (trees, unknown []string) {
-	s := work.store
-	_ = fs.WalkDir(os.DirFS(s.dir), ".", func(tree string, entry fs.DirEntry, err error) error { // Run checks ctx.
-		dir := filepath.Join(s.dir, tree)
+// folders returns the folders that take their remotes from s, named from its own.
+// Those that it cannot look at, it returns as unknown.
+func (s *store) folders(ctx context.Context) (names, unknown []string) {
+	_ = fs.WalkDir(os.DirFS(s.dir), ".", func(name string, entry fs.DirEntry, err error) error { // Run checks ctx.
+		dir := filepath.Join(s.dir, name)
 		switch {
 		case err != nil:
 			if !gitIgnores(ctx, dir) {
 				unknown = append(unknown, display(dir))
 			}
-			return nil
 		case !entry.IsDir():
-			return nil
-		case entry.Name() == ".git" || entry.Name() == VendorName || tree != "." && exists(filepath.Join(dir, LockName)):
+		case entry.Name() == ".git" || entry.Name() == VendorName || name != "." && exists(filepath.Join(dir, LockName)):
 			return fs.SkipDir
-		case slices.Contains(listed, tree) || work.walked(dir) || !v.IsTree(dir):
-			return nil
-		}
-		trial := newVendoring(s)
-		if v.walk(ctx, trial, tree) == nil && len(trial.uses)+len(trial.entriesRead) > 0 {
-			trees = append(trees, tree)
+		default:
+			names = append(names, name)
 		}
 		return ctx.Err()
 	})
-	return trees, unknown
+	return names, unknown
+}
+
+// unlisted returns those of folders that are trees which work has not walked, and that
+// build from the lock or its folder as they are now. A copied or renamed overlay is one.
+func (v Vendor) unlisted(ctx context.Context, work *vendoring, folders, listed []string) (trees []string) {
+	for _, tree := range folders {
+		if dir := filepath.Join(work.store.dir, tree); ctx.Err() != nil || slices.Contains(listed, tree) || work.walked(dir) || !v.IsTree(dir) {
+			continue
+		}
+		trial := newVendoring(work.store)
+		if v.walk(ctx, trial, tree) == nil && len(trial.uses)+len(trial.entriesRead) > 0 {
+			trees = append(trees, tree)
+		}
+	}
+	return trees
 }
 
 // walked reports whether a folder was a base or component in some walk.

@@ -30,6 +30,8 @@ type vendoring struct {
 	// read holds the paths that finished walks read, and entriesRead the names in
 	// the vendor folder that they lie under.
 	read, entriesRead map[string]bool
+	// rendered holds those of read that the walks of clusters read.
+	rendered map[string]bool
 
 	mu    sync.Mutex
 	uses  map[identity]*use
@@ -48,7 +50,8 @@ func newVendoring(s *store) *vendoring {
 
 // restart forgets the walks so far, but not what they fetched or found short.
 func (v *vendoring) restart() {
-	v.read, v.entriesRead, v.uses, v.notes = map[string]bool{}, map[string]bool{}, map[identity]*use{}, nil
+	v.read, v.entriesRead, v.rendered = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	v.uses, v.notes = map[identity]*use{}, nil
 }
 
 // An origin is a folder that was served, and the version of the remote in it.
