@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/budget"
@@ -17,7 +18,8 @@ import (
 // DiffOptions configures Diff and DiffAgainst.
 type DiffOptions struct {
 	// Options holds for the builds of both sides. Strict refuses only the warnings
-	// that the old side lacks, and whatever is not compared.
+	// that the old side lacks, and whatever is not compared. What Validate finds
+	// goes among the Warnings as errors, unless the revision had it too.
 	Options
 	// ShowSecrets leaves the values of Secrets in the result.
 	ShowSecrets bool
@@ -70,10 +72,21 @@ func (r *DiffResult) Groups() []DiffGroup {
 // changes to immutable fields. All objects of a group have the same cause.
 func (r *DiffResult) Losses() []DiffGroup { return diff.Losses(r.Builds) }
 
-// Diff builds two folders and compares their objects. Under Strict and KeepGoing
-// it may return a result together with an error.
+// Diff builds two folders and compares their objects. Under Strict, Validate and
+// KeepGoing it may return a result together with an error.
 func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*DiffResult, error) {
-	return newDiffResult(review.Diff(ctx, oldDir, newDir, options.builder().side, options.forReview(ctx)))
+	b := options.builder()
+	validator, err := options.validator()
+	if err != nil {
+		return nil, err
+	}
+	build := func(ctx context.Context, dir string) review.Side {
+		if dir != newDir {
+			return b.sides(nil)(ctx, dir)
+		}
+		return b.sides(validator)(ctx, dir)
+	}
+	return newDiffResult(review.Diff(ctx, oldDir, newDir, build, options.forReview(ctx)))
 }
 
 // DiffAgainst compares the kustomizations in dirs with what they were at a git
@@ -83,8 +96,8 @@ func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*Dif
 //
 // It fails if the working tree does not build, except that a folder that was not
 // named and did not build before either is only listed in NotCompared. Of the
-// builds' own warnings it returns only the new ones. Under Strict and KeepGoing
-// it may return a result together with an error.
+// builds' own warnings it returns only the new ones. Under Strict, Validate and
+// KeepGoing it may return a result together with an error.
 func DiffAgainst(ctx context.Context, revision string, dirs []string, options DiffOptions) (*DiffResult, error) {
 	options.queue = budget.NewQueue()
 	b := options.builder()
@@ -97,15 +110,17 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 		roots = append([]string{options.Root}, roots...)
 	}
 	against := review.Against{Revision: revision, Dirs: dirs, Roots: roots, Clusters: forReview(options.Clusters, options.External)}
-	against.Now, against.Copy = b.side, options.ofThePast().builder().side
+	validator, err := options.validator()
+	if err != nil {
+		return nil, err
+	}
+	against.Now, against.Copy = b.sides(validator), options.builder().sides(validator)
 	against.At = func(revision *gittree.Tree) review.BuildFunc {
-		return (&Builder{options: options.ofThePast().Options, builder: b.builder.At(revision)}).side
+		return (&Builder{options: b.options, builder: b.builder.At(revision)}).sides(validator)
 	}
 	against.Excluded = glob.NewSet(options.Exclude...).Covers
-	for i := 0; i < len(against.Clusters) && options.Validate; i++ {
-		if against.Clusters[i].Validator, err = b.validator(); err != nil {
-			return nil, asError(err)
-		}
+	for i := range against.Clusters {
+		against.Clusters[i].Validator = validator
 	}
 	return newDiffResult(w.Diff(ctx, against, options.forReview(ctx)))
 }
@@ -114,15 +129,19 @@ func newDiffResult(result *review.Result, err error) (*DiffResult, error) {
 	return (*DiffResult)(result), asError(err)
 }
 
+// builder fails no build for a warning or an invalid object. Only the comparison knows which are new.
 func (o DiffOptions) builder() *Builder {
-	o.Strict = false // Only the comparison knows which warnings are new.
-	return newTracingBuilder(o.Options)
+	b := newTracingBuilder(o.Options)
+	b.options.Strict, b.options.Validate = false, false
+	return b
 }
 
-// ofThePast returns the options for an earlier revision, which it is too late to hold to anything.
-func (o DiffOptions) ofThePast() DiffOptions {
-	o.Validate, o.Strict = false, false
-	return o
+// validator returns nil if none is asked for.
+func (o DiffOptions) validator() (*validate.Validator, error) {
+	if !o.Validate {
+		return nil, nil
+	}
+	return newValidator(o.Options)
 }
 
 func (o DiffOptions) forReview(ctx context.Context) review.Options {
@@ -133,18 +152,37 @@ func (o DiffOptions) forReview(ctx context.Context) review.Options {
 	}
 }
 
-func (b *Builder) side(ctx context.Context, dir string) review.Side {
-	result, read, err := b.run(ctx, dir)
-	if err == nil {
-		err = result.payForComparing()
+// sides puts what a validator, which may be nil, finds among the warnings: invalid objects can still be compared.
+func (b *Builder) sides(validator *validate.Validator) review.BuildFunc {
+	return func(ctx context.Context, dir string) review.Side {
+		result, read, err := b.run(ctx, dir)
+		if err == nil {
+			err = result.payForComparing()
+		}
+		if err == nil && validator != nil {
+			err = result.addVerdicts(validator)
+		}
+		if err != nil {
+			return review.Side{Read: read, Err: err}
+		}
+		return review.Side{
+			Side:     diff.Side{Objects: result.Resources(), Documents: result.documents, Removed: result.objects.Removed(), Files: result.files},
+			Warnings: result.Warnings, Read: read,
+		}
 	}
-	if err != nil {
-		return review.Side{Read: read, Err: err}
+}
+
+// addVerdicts fails only if it runs out of memory, since that is no verdict which an old side could excuse.
+func (r *Result) addVerdicts(validator *validate.Validator) error {
+	rep := r.objects.Report.Fork()
+	rep.WithholdLike(r.objects.Report)
+	roots, files := r.nodes()
+	found := validator.Objects(roots, rep)
+	if err := rep.Overspent(); err != nil {
+		return diag.Resolve(files, err)
 	}
-	return review.Side{
-		Side:     diff.Side{Objects: result.Resources(), Documents: result.documents, Removed: result.objects.Removed(), Files: result.files},
-		Warnings: result.Warnings, Read: read,
-	}
+	r.Warnings = slices.Concat(r.Warnings, rep.Diagnostics(files, found))
+	return nil
 }
 
 // payForComparing refuses an object that is too large to compare and to show.

@@ -28,7 +28,8 @@ that the change affects. REV... means the merge base of REV and HEAD. With --ent
 compare what Flux or Argo CD gives a cluster.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
-and 2 for an error. --strict makes errors of new warnings and of what is not compared.`,
+and 2 for an error. --strict makes errors of new warnings and of what is not compared.
+With --against, --validate fails only on the faults that the change brings.`,
 		Example: `  kply diff overlays/staging overlays/production
   kply diff --against main...
   kply diff --against main... --entry clusters/production

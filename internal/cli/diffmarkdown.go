@@ -23,8 +23,11 @@ func (r diffReport) markdown() string {
 	if len(r.NotCompared) > 0 {
 		notCompared = []markdownBlock{{heading: "Not compared", lines: notComparedLines(r.NotCompared)}}
 	}
+	if invalid := r.invalid(); invalid != nil {
+		warnings = []markdownBlock{{heading: "Errors", lines: diagnosticLines("", invalid...)}}
+	}
 	if lines := warningLines(r.Warnings); lines != nil {
-		warnings = []markdownBlock{{heading: "Warnings", lines: lines}}
+		warnings = append(warnings, markdownBlock{heading: "Warnings", lines: lines})
 	}
 	for _, section := range r.changes {
 		w := changeText{signFirst: true}
@@ -64,7 +67,7 @@ func (s diffSection) block(text string) markdownBlock {
 func warningLines(warnings []kply.Diagnostic) []string {
 	var lines []string
 	for _, d := range warnings {
-		if d.Code != diag.NotCompared {
+		if d.Code != diag.NotCompared && d.Severity != diag.SeverityError {
 			lines = append(lines, diagnosticLines("", d)...)
 		}
 	}

@@ -186,7 +186,20 @@ func (r diffReport) totals() string {
 	if len(r.NotCompared) > 0 {
 		parts = append(parts, fmt.Sprintf("Not compared: %d", len(r.NotCompared)))
 	}
+	if n := len(r.invalid()); n > 0 {
+		parts = append(parts, fmt.Sprintf("Errors: %d", n))
+	}
 	return strings.Join(parts, ". ")
+}
+
+// invalid returns what --validate refuses.
+func (r diffReport) invalid() (errs []kply.Diagnostic) {
+	for _, d := range r.Warnings {
+		if d.Severity == kply.SeverityError {
+			errs = append(errs, d)
+		}
+	}
+	return errs
 }
 
 func (r diffReport) objectTotals() string {

@@ -81,6 +81,9 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 	for _, change := range changes {
 		pairs = append(pairs, c.addCluster(ctx, change)...)
 	}
+	for i := range pairs {
+		pairs[i].excuse(c.Policy)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -49,6 +50,21 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 		before, after = without(before, after, likenessOf), without(after, before, likenessOf)
 	}
 	return after
+}
+
+// excuse settles what the old side of a Pair excuses, whether or not the two build.
+// That an object was not validated is never excused, or it would pass for valid.
+func (p *Pair) excuse(policy diag.Policy) {
+	isError := func(d diag.Diagnostic) bool { return d.Severity == diag.SeverityError }
+	old := slices.Concat(p.Before.Warnings, slices.DeleteFunc(slices.Clone(diag.Of(p.Before.Err)), isError))
+	p.Before.Warnings = slices.DeleteFunc(old, func(d diag.Diagnostic) bool { return d.Code == diag.NoSchema || d.Code == diag.NotChecked })
+	if p.After.Err == nil {
+		return
+	}
+	failure := *diag.AsError(p.After.Err) // The copy keeps the cause.
+	excusable := slices.DeleteFunc(slices.Clone(p.Before.Warnings), isError)
+	failure.Diagnostics = slices.DeleteFunc(newWarnings(excusable, failure.Diagnostics), policy.Drops)
+	p.After.Err = &failure
 }
 
 // without takes out of all one diagnostic for each of others that has its key.
