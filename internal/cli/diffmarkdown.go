@@ -17,7 +17,7 @@ func (r diffReport) markdown() string {
 	var losses, notCompared, warnings, changes []markdownBlock
 	for _, section := range r.losses {
 		w := changeText{signFirst: true}
-		w.losses("", section.objects)
+		w.losses("", section)
 		losses = append(losses, section.block(w.String()))
 	}
 	if len(r.NotCompared) > 0 {

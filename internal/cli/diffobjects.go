@@ -11,6 +11,7 @@ import (
 )
 
 func (w *changeText) objects(indent string, section diffSection) {
+	w.example(indent, section)
 	title := titler(section.objects)
 	for _, object := range w.sweepingChanges(indent, section.objects) {
 		w.line(indent, signOf(object.Op), title(object.Ref)+remarkOn(object), sourcesOf(object.Source, object.OldSource, object.OtherSources))
@@ -18,6 +19,12 @@ func (w *changeText) objects(indent string, section diffSection) {
 		if object.Op == kply.OpAdded && !section.brief {
 			w.block(indent+"    ", "+", object.Content)
 		}
+	}
+}
+
+func (w *changeText) example(indent string, section diffSection) {
+	if section.example != "" {
+		w.line(indent, "#", "As in "+section.example+". The others differ only by their own names, namespaces and labels.", "")
 	}
 }
 

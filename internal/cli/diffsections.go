@@ -27,6 +27,8 @@ type diffSection struct {
 	objects      []kply.ObjectDiff
 	// brief leaves out the content of added objects.
 	brief bool
+	// example names the build whose values are shown, if the others have their own.
+	example string
 }
 
 func newDiffReport(result *kply.DiffResult) diffReport {
@@ -39,7 +41,7 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 		return s
 	}
 	for _, group := range result.Losses() {
-		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects}))
+		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects, example: exampleOf(group)}))
 	}
 	// own holds the sections of single builds.
 	own := map[string]int{}
@@ -48,7 +50,7 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 			if len(group.Dirs) == 1 {
 				own[group.Dirs[0]] = len(r.changes)
 			}
-			r.changes = append(r.changes, newSection(group.Dirs, diffSection{objects: objects}))
+			r.changes = append(r.changes, newSection(group.Dirs, diffSection{objects: objects, example: exampleOf(group)}))
 		}
 	}
 	var reordered []string
@@ -68,6 +70,13 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 		r.changes = append(r.changes, newSection(reordered, diffSection{remark: reorderedRemark}))
 	}
 	return r
+}
+
+func exampleOf(group kply.DiffGroup) string {
+	if diff.Varies(group) {
+		return group.Dirs[0]
+	}
+	return ""
 }
 
 func sizeOf[T any](builds []T, isUnit func(T) bool) string {

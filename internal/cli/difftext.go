@@ -15,7 +15,7 @@ func (r diffReport) text(colours palette) string {
 	}
 	for _, section := range r.losses {
 		heading(section, color.Bold, color.FgRed)
-		w.losses("  ", section.objects)
+		w.losses("  ", section)
 		w.WriteString("\n")
 	}
 	for _, section := range r.changes {

@@ -8,9 +8,10 @@ import (
 )
 
 // losses writes a line for each object that a diff destroys.
-func (w *changeText) losses(indent string, objects []kply.ObjectDiff) {
-	title := titler(objects)
-	for _, object := range objects {
+func (w *changeText) losses(indent string, section diffSection) {
+	w.example(indent, section)
+	title := titler(section.objects)
+	for _, object := range section.objects {
 		switch object.Destroys {
 		case kply.LossDeleted:
 			w.line(indent, "-", title(object.Ref), sourcesOf(object.Source, object.OldSource, object.OtherSources))

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -65,6 +66,21 @@ func namespaceOf(id resource.ResId) string {
 func (c *comparison) historyOf(side *Side, r *resource.Resource) *explain.History {
 	return explain.NewHistory(r, side.Files, c.Corrected, func(apiobject.Map) any { return nil })
 }
+
+// isRenamedAtSource reports whether the name differs before any step has touched it, so that no prefix is to blame.
+func (p pair) isRenamedAtSource() bool {
+	return node.Text(p.before.firstName()) != node.Text(p.after.firstName())
+}
+
+func (o *object) firstName() *yaml.Node {
+	root := o.Node()
+	if revisions := o.Revisions(); len(revisions) > 0 {
+		root = revisions[0].Node
+	}
+	return node.Get(root, "metadata", "name")
+}
+
+func (o *object) firstNamedAt() source.Location { return o.side.locate(source.Of(o.firstName())) }
 
 // beforeHash returns the state in which the name is as the user's lines left it.
 func (o *object) beforeHash() *yaml.Node {

@@ -91,6 +91,9 @@ type Object struct {
 	// written is its name before any prefix, suffix or hash, which overlays have in
 	// common, and oldWritten the same for OldRef.
 	written, oldWritten string
+	// words and aliases tell what in its changes is only its build's own. The aliases are those of the whole build.
+	words   []word
+	aliases map[string]alias
 }
 
 // Field is how one field differs.
@@ -160,11 +163,13 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
 	pairs := pairObjects(&before, &after)
 	reordered = isReordered(pairs)
+	aliases := c.aliasesOf(pairs)
 	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
 	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
 		c.name(&entries[i], p)
+		entries[i].aliases = aliases
 	}
 	listed := make([]bool, len(pairs))
 	for i, p := range pairs {
@@ -225,6 +230,7 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	case p.before == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.after, p)))
 		entry.Source, entry.OldSource = p.after.start(), c.deletion(c.before, p.after)
+		entry.words = c.wordsOf(p, entry.Content, entry.Content)
 		return true
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
@@ -236,6 +242,7 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	schema := c.kinds.KindOf(after).Schema
 	changes := fielddiff.Compare(schema, before, after)
 	c.assess(entry, p)
+	entry.words = c.wordsOf(p, before, after)
 	// Where a new hash may be what makes an update impossible, the reviewer needs its line.
 	foldsReferences := entry.Destroys != loss.Immutable
 	for _, found := range changes {
@@ -243,11 +250,14 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 		if isOwnName && entry.OldName != "" || !isOwnName && foldsReferences && c.follows(entry, found.Change) {
 			continue
 		}
-		entry.Fields = append(entry.Fields, Field{
-			Change:    found.Change,
-			Source:    c.blame(p.after, found.New, schema, found.Op != fielddiff.Removed),
-			OldSource: c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added),
-		})
+		field := Field{Change: found.Change}
+		if isOwnName && p.isRenamedAtSource() {
+			field.Source, field.OldSource = p.after.firstNamedAt(), p.before.firstNamedAt()
+		} else {
+			field.Source = c.blame(p.after, found.New, schema, found.Op != fielddiff.Removed)
+			field.OldSource = c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added)
+		}
+		entry.Fields = append(entry.Fields, field)
 	}
 	// With no changes, the bytes differ in what JSON cannot hold: an integer of 64 bits.
 	return len(entry.Fields) > 0 || entry.OldName != "" || len(changes) == 0

@@ -19,99 +19,153 @@ import (
 type Group struct {
 	Dirs    []string
 	Objects []Object
+
+	varies bool
 }
+
+// Varies reports whether a Group shows some changes as the first of its builds has
+// them. In the others they differ by the name, namespace, affixes or labels of each.
+func Varies(g Group) bool { return g.varies }
 
 // Groups says each change in the builds once, the most widely shared first.
 func Groups(builds []Build) []Group {
 	return gather(builds, func(o *Object, note noteFunc) {
-		for i, field := range o.Fields {
-			note(i, withSourcesIfHidden(field.Change, field.Masked, field.Source, field.OldSource))
+		for i, f := range o.Fields {
+			note(i, likenessOf([]any{f.Op, f.Path, f.Before, f.After, f.Masked}, f.Masked, f.Source, f.OldSource))
 		}
 		switch {
 		case o.Op == fielddiff.Added:
-			note(wholeObject, withSourcesIfHidden(withoutLabels(named(o.Content, objectid.Ref{}), nil), false, o.Source, o.OldSource))
+			note(wholeObject, likenessOf(withoutLabels(named(o.Content, objectid.Ref{}), nil), false, o.Source, o.OldSource))
 		case len(o.Fields) == 0:
-			note(wholeObject, nil)
+			note(wholeObject, likeness{})
 		}
 	})
 }
 
-// withSourcesIfHidden returns what changes must share to be said once. That hidden
-// values are the same shows only in that one line writes them.
-func withSourcesIfHidden(change any, masked bool, sources ...source.Location) any {
-	text := apiobject.JSON(change)
-	if masked || bytes.Contains(text, []byte(fielddiff.Placeholder)) {
-		return []any{string(text), sources}
-	}
-	return string(text)
+// likeness is what changes must share to be said once.
+type likeness struct {
+	// value is JSON data.
+	value any
+	// sources must be shared too if bySource is set.
+	sources  [2]source.Location
+	bySource bool
+}
+
+// likenessOf goes by source for hidden values. That they are the same shows only in that one line writes them.
+func likenessOf(value any, masked bool, now, old source.Location) likeness {
+	return likeness{value, [2]source.Location{now, old}, masked || bytes.Contains(apiobject.JSON(value), []byte(fielddiff.Placeholder))}
 }
 
 // part is the least of a diff that can be shared, a field or a whole object, with all the places where it is found.
 type part struct {
-	builds  []int
-	objects []*Object
-	// fields is empty for a whole object.
-	fields []Field
+	// occurrences has at most one for each build, in their order.
+	occurrences []occurrence
+	// varies tells that they are alike, but not equal.
+	varies bool
 }
 
-// noteFunc takes a part of an object: the index of a field or wholeObject, and
-// the data that equal parts have in common.
-type noteFunc func(field int, likeness any)
+type occurrence struct {
+	build  int
+	object *Object
+	// field is an index, or wholeObject.
+	field    int
+	likeness likeness
+}
 
 const wholeObject = -1
+
+// noteFunc takes a part of an object.
+type noteFunc func(field int, l likeness)
+
+func compareBuilds(a, b *part) int {
+	return cmp.Or(len(b.occurrences)-len(a.occurrences),
+		slices.CompareFunc(a.occurrences, b.occurrences, func(a, b occurrence) int { return a.build - b.build }))
+}
 
 // gather groups the parts that split finds in each object by the builds that have them.
 func gather(builds []Build, split func(*Object, noteFunc)) []Group {
 	parts := partsOf(builds, split)
-	slices.SortStableFunc(parts, func(a, b *part) int {
-		return cmp.Or(len(b.builds)-len(a.builds), slices.Compare(a.builds, b.builds))
-	})
+	if len(builds) >= smallestSet {
+		names := ownNames(builds)
+		parts = joinAlike(joinAlike(parts, overReferences, names), overWords, names)
+	}
+	slices.SortStableFunc(parts, compareBuilds)
 	var groups []Group
 	for i, p := range parts {
-		opens := i == 0 || !slices.Equal(p.builds, parts[i-1].builds)
+		opens := i == 0 || compareBuilds(p, parts[i-1]) != 0
 		if opens {
 			groups = append(groups, Group{})
 		}
-		group := &groups[len(groups)-1]
-		for j := 0; opens && j < len(p.builds); j++ {
-			group.Dirs = append(group.Dirs, builds[p.builds[j]].Dir)
+		group, first := &groups[len(groups)-1], p.occurrences[0]
+		group.varies = group.varies || p.varies
+		for j := 0; opens && j < len(p.occurrences); j++ {
+			group.Dirs = append(group.Dirs, builds[p.occurrences[j].build].Dir)
 		}
-		if opens || p.objects[0] != parts[i-1].objects[0] {
-			group.Objects = append(group.Objects, common(p.objects))
+		if opens || first.object != parts[i-1].occurrences[0].object {
+			group.Objects = append(group.Objects, p.object())
 		}
-		if object := &group.Objects[len(group.Objects)-1]; p.fields != nil {
-			field := p.fields[0]
-			field.OtherSources = countOthers(p.fields, func(f Field) [2]source.Location { return [2]source.Location{f.Source, f.OldSource} })
+		if object := &group.Objects[len(group.Objects)-1]; first.field != wholeObject {
+			field := first.object.Fields[first.field]
+			field.OtherSources = countOthers(p.occurrences, func(o occurrence) [2]source.Location { return o.likeness.sources })
 			object.Fields = append(object.Fields, field)
 		}
 	}
 	return groups
 }
 
+// object returns the entry that stands for all of a part, without Fields.
+func (p *part) object() Object {
+	entries := make([]*Object, len(p.occurrences))
+	for i, o := range p.occurrences {
+		entries[i] = o.object
+	}
+	o := common(entries)
+	if first := entries[0]; p.varies && p.occurrences[0].field == wholeObject && first.Destroys == loss.Replaced {
+		// The names as they are written may not show what changes.
+		o.Ref, o.OldRef = first.Ref, first.OldRef
+	}
+	return o
+}
+
+// partKey is what the occurrences of a part have in common.
+type partKey struct {
+	what string
+	// nth tells apart equal changes in one build.
+	nth int
+}
+
+// partKeys counts the equal changes in each build.
+type partKeys map[seenIn]int
+
+type seenIn struct {
+	build int
+	what  string
+}
+
+func (seen partKeys) next(o occurrence) partKey {
+	if !o.likeness.bySource {
+		o.likeness.sources = [2]source.Location{}
+	}
+	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.likeness.value, o.likeness.sources}))
+	seen[seenIn{o.build, what}]++
+	return partKey{what, seen[seenIn{o.build, what}]}
+}
+
 // partsOf returns the parts in the order in which they are first found.
 func partsOf(builds []Build, split func(*Object, noteFunc)) []*part {
-	type key struct {
-		what string
-		// nth tells apart equal changes in one build.
-		nth int
-	}
 	var parts []*part
-	known := map[key]*part{}
+	known := map[partKey]*part{}
 	for b, build := range builds {
-		seen := map[string]int{}
+		keys := partKeys{}
 		for i := range build.Objects {
-			o := &build.Objects[i]
-			split(o, func(field int, likeness any) {
-				what := string(apiobject.JSON([]any{o.Op, o.Ref.Group(), o.Ref.Kind, o.written, likeness}))
-				k := key{what, seen[what]}
-				if seen[what]++; known[k] == nil {
-					known[k] = new(part)
-					parts = append(parts, known[k])
+			split(&build.Objects[i], func(field int, l likeness) {
+				o := occurrence{b, &build.Objects[i], field, l}
+				key := keys.next(o)
+				if known[key] == nil {
+					known[key] = new(part)
+					parts = append(parts, known[key])
 				}
-				p := known[k]
-				if p.builds, p.objects = append(p.builds, b), append(p.objects, o); field != wholeObject {
-					p.fields = append(p.fields, o.Fields[field])
-				}
+				known[key].occurrences = append(known[key].occurrences, o)
 			})
 		}
 	}

@@ -29,7 +29,8 @@ func Losses(builds []Build) []Group {
 	for _, cause := range []loss.Cause{loss.Deleted, loss.Replaced, loss.Immutable} {
 		groups := gather(builds, func(o *Object, note noteFunc) {
 			if o.Destroys == cause {
-				note(wholeObject, []any{o.Loss, renaming(o)})
+				was, is := renaming(o)
+				note(wholeObject, likeness{value: []any{o.Loss, was.APIVersion, is.APIVersion, was.Name, is.Name, was.Namespace, is.Namespace}})
 			}
 		})
 		for _, group := range groups {
@@ -50,18 +51,18 @@ func dataFirst(a, b Object) int {
 
 // renaming is what the replacements of an object must share to be said once:
 // the parts of its name that change.
-func renaming(o *Object) (change [2]objectid.Ref) {
+func renaming(o *Object) (was, is objectid.Ref) {
 	if o.Op != fielddiff.Changed || o.Destroys != loss.Replaced {
-		return change
+		return was, is
 	}
-	change[0].APIVersion, change[1].APIVersion = o.OldRef.APIVersion, o.Ref.APIVersion
+	was.APIVersion, is.APIVersion = o.OldRef.APIVersion, o.Ref.APIVersion
 	if o.oldWritten != o.written {
-		change[0].Name = o.oldWritten
+		was.Name = o.oldWritten
 	} else if o.OldRef.Name != o.Ref.Name {
-		change[0].Name, change[1].Name = o.OldRef.Name, o.Ref.Name
+		was.Name, is.Name = o.OldRef.Name, o.Ref.Name
 	}
 	if o.OldRef.Namespace != o.Ref.Namespace {
-		change[0].Namespace, change[1].Namespace = o.OldRef.Namespace, o.Ref.Namespace
+		was.Namespace, is.Namespace = o.OldRef.Namespace, o.Ref.Namespace
 	}
-	return change
+	return was, is
 }

@@ -34,8 +34,10 @@ func (o *object) identities() [7]identity {
 	}
 }
 
-func (o *object) unhashedName() string {
-	name := o.Id().Name
+func (o *object) unhashedName() string { return o.withoutHash(o.Id().Name) }
+
+// withoutHash takes the name of o, which may be hidden.
+func (o *object) withoutHash(name string) string {
 	if dash := strings.LastIndexByte(name, '-'); o.NeedsHash() && dash >= 0 {
 		return name[:dash]
 	}
