@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/review/diff"
 )
 
@@ -106,6 +107,8 @@ func leadOf(cause kply.LossCause) string {
 		return "Deleted from "
 	case kply.LossReplaced:
 		return "Replaced (deleted, and created anew) in "
+	case loss.ScaledDown:
+		return "Scaled down in "
 	}
 	return "Immutable (must be deleted to change) in "
 }

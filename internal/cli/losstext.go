@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/loss"
 )
 
 // losses writes a line for each object that a diff destroys.
@@ -19,6 +20,8 @@ func (w *changeText) losses(indent string, section diffSection) {
 			w.line(indent, "-", renaming(object.OldRef, object.Ref, title), "")
 		case kply.LossImmutable:
 			w.line(indent, "~", title(object.Ref)+": "+strings.Join(object.ImmutableFields, ", "), "")
+		case loss.ScaledDown:
+			w.line(indent, "~", title(object.Ref), "")
 		}
 		w.dataAtStake(indent+"    ", object.Loss)
 	}
@@ -37,8 +40,8 @@ func renaming(was, is kply.ObjectRef, title func(kply.ObjectRef) string) string 
 	return before + " -> " + after
 }
 
-func (w *changeText) dataAtStake(indent string, loss kply.Loss) {
-	if loss.DataAtStake != "" {
-		w.line(indent, "-", "DATA AT STAKE: "+loss.DataAtStake, "")
+func (w *changeText) dataAtStake(indent string, l kply.Loss) {
+	if l.DataAtStake != "" {
+		w.line(indent, "-", "DATA AT STAKE: "+l.DataAtStake, "")
 	}
 }

@@ -7,20 +7,23 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/loss"
 )
 
 // planText writes a plan for people.
 func planText(result *kply.PlanResult, colours palette) string {
 	w := changeText{colours: colours}
 	name := planNamer(result)
-	for _, loss := range result.Losses {
+	for _, l := range result.Losses {
 		switch {
-		case loss.Destroys == kply.LossImmutable:
-			w.WriteString(name(loss.Ref, "must be deleted to change "+strings.Join(loss.ImmutableFields, ", ")) + "\n")
-		case loss.DataAtStake != "":
-			w.WriteString(name(loss.Ref, "would be deleted by pruning") + "\n")
+		case l.Destroys == loss.Immutable:
+			w.WriteString(name(l.Ref, "must be deleted to change "+strings.Join(l.ImmutableFields, ", ")) + "\n")
+		case l.Destroys == loss.ScaledDown:
+			w.WriteString(name(l.Ref, "is scaled down") + "\n")
+		case l.DataAtStake != "":
+			w.WriteString(name(l.Ref, "would be deleted by pruning") + "\n")
 		}
-		w.dataAtStake("  ", loss.Loss)
+		w.dataAtStake("  ", l.Loss)
 	}
 	if w.Len() > 0 {
 		w.WriteString("\n")

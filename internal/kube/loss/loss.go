@@ -20,6 +20,8 @@ const (
 	Replaced Cause = "replaced"
 	// Immutable is for one that the server refuses to update, so that it must be deleted and created again.
 	Immutable Cause = "immutable"
+	// ScaledDown is for a StatefulSet that stays, but deletes the claims of the pods that go.
+	ScaledDown Cause = "scaledDown"
 )
 
 // Loss is how a change destroys one object. The zero Loss destroys nothing.
@@ -44,7 +46,21 @@ func OfChanging(kind *apischema.Kind, before, after apiobject.Map) Loss {
 	if fields := immutableChanges(kind, before, after); fields != nil {
 		return Loss{Destroys: Immutable, ImmutableFields: fields, DataAtStake: dataAtStake(before)}
 	}
+	if kind.BuiltIn && kind.Kind == "StatefulSet" && deletesClaimsOfPods(before, after) {
+		return Loss{Destroys: ScaledDown, DataAtStake: "the files of the pods that go, whose volume claims are deleted"}
+	}
 	return Loss{}
+}
+
+func deletesClaimsOfPods(before, after apiobject.Map) bool {
+	replicas := func(set apiobject.Map) int64 {
+		if count, ok := at(set, "spec.replicas").(int64); ok {
+			return count
+		}
+		return 1
+	}
+	return replicas(after) < replicas(before) && len(apiobject.ListAt(before, "spec", "volumeClaimTemplates")) > 0 &&
+		at(after, "spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
 }
 
 func isSameObject(kind *apischema.Kind, before, after apiobject.Map) bool {

@@ -26,6 +26,9 @@ func parse(t *testing.T, text string) apiobject.Map {
 
 func TestOfChanging(t *testing.T) {
 	const claim, service = "v1 PersistentVolumeClaim", "v1 Service"
+	set := func(replicas int, whenScaled string) string {
+		return fmt.Sprintf("spec: {replicas: %d, volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: %s}}", replicas, whenScaled)
+	}
 	for _, c := range []struct{ kind, before, after, want string }{
 		{claim, "metadata: {name: a}", "metadata: {name: b}", "replaced [] true"},
 		{service, "metadata: {namespace: a}", "metadata: {namespace: b}", "replaced [] false"},
@@ -42,6 +45,10 @@ func TestOfChanging(t *testing.T) {
 		{"v1 Secret", "data: {}", "type: Opaque", " [] false"},
 		{"v1 Secret", "immutable: true, stringData: {a: x}", "immutable: true, stringData: {a: z}", "immutable [data] false"},
 		{"apps/v1 StatefulSet", "spec: {volumeClaimTemplates: [{metadata: {name: a}}]}", "spec: {}", "immutable [spec.volumeClaimTemplates] true"},
+		{service, "spec: {clusterIP: None}", "spec: {}", "immutable [spec.clusterIP] false"},
+		{"apps/v1 StatefulSet", set(3, "Delete"), set(2, "Delete"), "scaledDown [] true"},
+		{"apps/v1 StatefulSet", set(3, "Delete"), set(2, "Retain"), " [] false"},
+		{"apps/v1 StatefulSet", set(2, "Retain"), set(3, "Delete"), " [] false"},
 		{"example.com/v1 Deployment", "spec: {selector: a}", "spec: {selector: b}", " [] false"},
 
 		// A build prints any types at all.

@@ -22,11 +22,11 @@ func (c *comparison) assess(entry *Object, p pair) {
 }
 
 // Losses says once what the builds destroy: deletions, then replacements, then
-// changes to immutable fields. Of each, what holds data comes first. All objects
-// of a Group have one cause, and none has Fields or Content.
+// changes to immutable fields, then scaling down. Of each, what holds data comes first.
+// All objects of a Group have one cause, and none has Fields or Content.
 func Losses(builds []Build) []Group {
 	var all []Group
-	for _, cause := range []loss.Cause{loss.Deleted, loss.Replaced, loss.Immutable} {
+	for _, cause := range []loss.Cause{loss.Deleted, loss.Replaced, loss.Immutable, loss.ScaledDown} {
 		groups := gather(builds, func(o *Object, note noteFunc) {
 			if o.Destroys == cause {
 				was, is := renaming(o)
