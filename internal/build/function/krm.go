@@ -128,9 +128,18 @@ func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
 		if !payer.Spend(source.Pos{}, growth.Compare(nil, item, payer.Left()).Added) {
 			return nil, fmt.Errorf("output of %s: %w", label, payer.Err())
 		}
+		if reachesAbove(item, item.Line) {
+			return nil, diag.Errorf(source.Pos{}, "%s printed an alias in item %d to an anchor outside that item, which kustomize cannot read", label, i+1).
+				Hint("make the function copy the value, or turn off its YAML library's aliases")
+		}
 		items[i] = settle(item)
 	}
 	return encode(items...)
+}
+
+// reachesAbove reports whether a part of n was written above a line. What an alias stands for is placed at its anchor.
+func reachesAbove(n *yaml.Node, line int) bool {
+	return source.Of(n).Known() && n.Line < line || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return reachesAbove(child, line) })
 }
 
 func settle(item *yaml.Node) *yaml.Node {
