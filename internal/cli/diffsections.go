@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ type diffSection struct {
 	builds []diff.Set
 	// size counts the builds in words.
 	size string
-	// oldName is what the one build was called, if otherwise.
+	// oldName is what the builds were called, if otherwise.
 	oldName string
 	// lead and remark go around the names, and hold no text of the user's.
 	lead, remark string
@@ -54,23 +55,66 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 			r.changes = append(r.changes, newSection(group.Dirs, diffSection{objects: objects, example: exampleOf(group)}))
 		}
 	}
-	var reordered []string
+	var rest []kply.BuildDiff
 	for _, build := range result.Builds {
 		section, ok := sectionOf(build)
-		switch i, hasOwn := own[build.Dir]; {
-		case !ok:
-		case hasOwn:
+		if i, hasOwn := own[build.Dir]; ok && hasOwn {
 			r.changes[i].oldName, r.changes[i].remark = section.oldName, section.remark
-		case section.remark == reorderedRemark && section.oldName == "":
-			reordered = append(reordered, build.Dir)
-		default:
-			r.changes = append(r.changes, section)
+		} else if ok {
+			rest = append(rest, build)
 		}
 	}
-	if reordered != nil {
-		r.changes = append(r.changes, newSection(reordered, diffSection{remark: reorderedRemark}))
-	}
+	r.changes = append(r.changes, wholeBuilds(rest, newSection)...)
 	return r
+}
+
+// wholeBuilds says what happens to builds as a whole, and once where it happens to many.
+func wholeBuilds(builds []kply.BuildDiff, newSection func([]string, diffSection) diffSection) (sections []diffSection) {
+	type fate struct {
+		remark, oldPattern string
+		hasObjects         bool
+	}
+	var fates []fate
+	sharing := map[fate][]kply.BuildDiff{}
+	for _, build := range builds {
+		section, _ := sectionOf(build)
+		f := fate{section.remark, oldPatternOf(build), len(section.objects) > 0}
+		if sharing[f] == nil {
+			fates = append(fates, f)
+		}
+		sharing[f] = append(sharing[f], build)
+	}
+	for _, f := range fates {
+		var dirs []string
+		var singles []diffSection
+		for _, build := range sharing[f] {
+			section, _ := sectionOf(build)
+			dirs, singles = append(dirs, build.Dir), append(singles, section)
+		}
+		switch {
+		case len(dirs) < diff.SmallestSet && f != (fate{remark: reorderedRemark}), f.hasObjects && f.oldPattern != "":
+			sections = append(sections, singles...)
+		case f.hasObjects:
+			for _, group := range diff.Names(sharing[f]) {
+				sections = append(sections, newSection(group.Dirs, diffSection{remark: f.remark, objects: group.Objects, brief: true}))
+			}
+		default:
+			sections = append(sections, newSection(dirs, diffSection{remark: f.remark, oldName: f.oldPattern}))
+		}
+	}
+	return sections
+}
+
+// oldPatternOf returns the old name of a build that has moved, with a star for each last part that stays.
+func oldPatternOf(build kply.BuildDiff) string {
+	if build.OldDir == "" {
+		return ""
+	}
+	was, is := strings.Split(filepath.ToSlash(build.OldDir), "/"), strings.Split(filepath.ToSlash(build.Dir), "/")
+	for i, j := len(was)-1, len(is)-1; i >= 0 && j >= 0 && was[i] == is[j]; i, j = i-1, j-1 {
+		was[i] = "*"
+	}
+	return strings.Join(was, "/")
 }
 
 func exampleOf(group kply.DiffGroup) string {

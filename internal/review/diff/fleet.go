@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// smallestSet is how many builds must share a change before a pattern is shorter than their names.
-const smallestSet = 5
+// SmallestSet is how many builds must share a change before a pattern is shorter than their names.
+const SmallestSet = 5
 
 // Fleet is all the builds that a diff has looked at. It goes by the likeness of
 // their names, whose parts are divided by slashes, and knows nothing of folders.
@@ -63,7 +63,7 @@ func (f *Fleet) Sets(names []string) []Set {
 
 // cover takes names with the same number of parts.
 func (f *Fleet) cover(names []string) []Set {
-	if len(names) < smallestSet {
+	if len(names) < SmallestSet {
 		return singles(names)
 	}
 	differing := starsFor(names)

@@ -42,6 +42,11 @@ func Groups(builds []Build) []Group {
 	})
 }
 
+// Names is Groups for builds whose objects are only to be listed by name.
+func Names(builds []Build) []Group {
+	return gather(builds, func(_ *Object, note noteFunc) { note(wholeObject, likeness{}) })
+}
+
 // likeness is what changes must share to be said once.
 type likeness struct {
 	// value is JSON data.
@@ -85,7 +90,7 @@ func compareBuilds(a, b *part) int {
 // gather groups the parts that split finds in each object by the builds that have them.
 func gather(builds []Build, split func(*Object, noteFunc)) []Group {
 	parts := partsOf(builds, split)
-	if len(builds) >= smallestSet {
+	if len(builds) >= SmallestSet {
 		names := ownNames(builds)
 		parts = joinAlike(joinAlike(parts, overReferences, names), overWords, names)
 	}

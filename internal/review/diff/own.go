@@ -164,7 +164,7 @@ func joinAlike(parts []*part, overlook leniency, names []string) []*part {
 		for _, p := range all {
 			joined = append(joined, p.occurrences...)
 		}
-		if len(all) < 2 || len(joined) < smallestSet {
+		if len(all) < 2 || len(joined) < SmallestSet {
 			continue
 		}
 		for _, p := range all {
