@@ -118,13 +118,16 @@ func pattern(f *field, text, source string) {
 	if source == "" {
 		return
 	}
-	compiled := f.compiled.patterns.Get(source, func() (*regexp.Regexp, bool) {
-		compiled, _ := regexp.Compile(source)
-		return compiled, true
-	})
-	if compiled == nil {
+	if compiled := f.compiled.pattern(source); compiled == nil {
 		f.skip(unreadablePattern)
 	} else if !compiled.MatchString(text) {
 		f.expected("a match for " + source)
 	}
+}
+
+func (c *compiled) pattern(source string) *regexp.Regexp {
+	return c.patterns.Get(source, func() (*regexp.Regexp, bool) {
+		compiled, _ := regexp.Compile(source)
+		return compiled, true
+	})
 }

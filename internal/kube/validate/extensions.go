@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/kply/kply/internal/kube/apischema"
 )
 
 // customDefinition checks a CustomResourceDefinition itself.
@@ -20,6 +22,13 @@ func customDefinition(f *field) {
 	if !group.inDoubt() && !plural.inDoubt() && name.isNot(plural.text()+"."+group.text()) {
 		name.expected("spec.names.plural, a dot and spec.group")
 	}
+	if text := "." + group.text(); strings.HasSuffix(text, ".k8s.io") || strings.HasSuffix(text, ".kubernetes.io") {
+		f.get("metadata", "annotations").require("api-approved.kubernetes.io")
+	}
+	if preserve := spec.get("preserveUnknownFields"); preserve.value == true {
+		preserve.forbid("in this version").Hint("use x-kubernetes-preserve-unknown-fields in the schema")
+	}
+	conversion(spec.get("conversion"))
 	versions := spec.get("versions")
 	unique(versions.each("name"))
 	storage := versions.each("storage")
@@ -31,6 +40,35 @@ func customDefinition(f *field) {
 		schema := version.get("schema")
 		schema.require("openAPIV3Schema")
 		structural(schema.get("openAPIV3Schema"))
+		metadata := schema.get("openAPIV3Schema", "properties", "metadata", "properties")
+		for _, inner := range metadata.pick(metadata.keysBut("name", "generateName")...) {
+			inner.fail("only name and generateName may be described")
+		}
+		for _, column := range version.get("additionalPrinterColumns").items() {
+			column.get("type").oneOf("boolean", "date", "integer", "number", "string")
+			if path := column.get("jsonPath"); path.isSet() && !strings.HasPrefix(path.text(), ".") {
+				path.expected("a path that starts with a dot")
+			}
+		}
+	}
+}
+
+func conversion(f *field) {
+	switch strategy, hook := f.get("strategy"), f.get("webhook"); {
+	case strategy.is("Webhook"):
+		hook.require("clientConfig")
+		reviewVersions(hook.get("conversionReviewVersions"))
+	case strategy.is("None"):
+		hook.get("clientConfig").forbid("with the strategy None")
+	default:
+		strategy.oneOf("None", "Webhook")
+	}
+}
+
+// reviewVersions checks that a webhook takes a version which the server can send.
+func reviewVersions(list *field) {
+	if items := list.items(); len(items) > 0 && !slices.ContainsFunc(items, func(f *field) bool { return !f.isNot("v1", "v1beta1") }) {
+		list.expected("v1 or v1beta1 among them")
 	}
 }
 
@@ -53,6 +91,21 @@ func structural(schema *field) {
 	if unique := schema.get("uniqueItems"); unique.value == true {
 		unique.forbid("in a CRD").Hint("use x-kubernetes-list-type: set")
 	}
+	if value := schema.get("default"); value.value != nil {
+		if name, ok := hasType(&apischema.Schema{Type: kind.text()}, value.value); !ok {
+			value.expected(name)
+		}
+	}
+	if pattern := schema.get("pattern"); pattern.isSet() && schema.compiled.pattern(pattern.text()) == nil {
+		pattern.expected("a regular expression in Go's syntax")
+	}
+	for _, key := range schema.get("x-kubernetes-list-map-keys").items() {
+		item := schema.get("items")
+		isRequired := slices.ContainsFunc(item.get("required").items(), func(f *field) bool { return f.is(key.text()) })
+		if !isRequired && item.get("properties", key.text(), "default").value == nil {
+			key.expected("a property that the items require, or that has a default")
+		}
+	}
 	for _, inner := range append(schema.get("properties").entries(), schema.pick("items", "additionalProperties")...) {
 		structural(inner)
 	}
@@ -70,6 +123,7 @@ func webhooks(f *field) {
 	for _, hook := range f.get("webhooks").items() {
 		hook.require("name", "admissionReviewVersions")
 		hook.get("name").follows(func(text string) string { return domain(strings.TrimSuffix(text, "."), 3) })
+		reviewVersions(hook.get("admissionReviewVersions"))
 		hook.get("sideEffects").oneOf("None", "NoneOnDryRun")
 		hook.get("timeoutSeconds").between(1, 30)
 		client := hook.get("clientConfig")
@@ -83,6 +137,11 @@ func webhooks(f *field) {
 		}
 		for _, rule := range hook.get("rules").items() {
 			rule.require("operations", "apiGroups", "apiVersions", "resources")
+			for _, list := range rule.pick("operations", "apiGroups", "apiVersions") {
+				if items := list.items(); len(items) > 1 && slices.ContainsFunc(items, func(f *field) bool { return f.is("*") }) {
+					list.expected("* alone, or no *")
+				}
+			}
 		}
 	}
 }
