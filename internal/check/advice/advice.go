@@ -9,6 +9,8 @@
 package advice
 
 import (
+	"sync"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/build"
@@ -38,15 +40,17 @@ type examination struct {
 	objects, removed []*object
 	// replacements holds each under the places of the field paths that it writes.
 	replacements map[source.Pos]*settings.Replacement
-	usage        Usage
-	finder       yamlpath.Finder
+	// selectable makes its index when that is first needed.
+	selectable func() selectable
+	usage      Usage
+	finder     yamlpath.Finder
 }
 
 // Examine adds the advice on a traced build that has succeeded to rep. files is what its positions point into.
 func (a *Adviser) Examine(built build.Result, files *source.Set, rep *diag.Reporter) Usage {
 	x := &examination{Reporter: rep, files: files, m: built.Objects, written: built.Written()}
 	x.objects, x.removed = a.objectsOf(x.m.Resources()), a.objectsOf(x.m.Removed())
-	x.replacements = replacementsByPath(x.written)
+	x.replacements, x.selectable = replacementsByPath(x.written), sync.OnceValue(x.indexLabels)
 	for _, w := range x.written {
 		if !w.Remote {
 			rep.Join(a.settings.Get(w, func() (*diag.Reporter, bool) { return adviseOnSettings(w), true }))
@@ -71,6 +75,7 @@ func (a *Adviser) Examine(built build.Result, files *source.Set, rep *diag.Repor
 			}
 		}
 	}
+	x.outdatedCopies()
 	x.encodedVars()
 	x.selectors()
 	x.patches()

@@ -31,8 +31,7 @@ func (x *examination) staleCopy(o *object, e edit, n *names) {
 		return
 	}
 	for _, c := range e.changes() {
-		// A label only has to be the same wherever it stands.
-		if slices.ContainsFunc(c.path, func(s yamlpath.Step) bool { return strings.HasSuffix(s.Key, "abels") || s.Key == "selector" }) {
+		if isLabel(c.path) {
 			continue
 		}
 		for value := range leaves(x.finder.Follow(o.Node(), c.path)) {
@@ -45,6 +44,11 @@ func (x *examination) staleCopy(o *object, e edit, n *names) {
 			}
 		}
 	}
+}
+
+// isLabel is for the copies that only have to be the same wherever they stand.
+func isLabel(path yamlpath.Path) bool {
+	return slices.ContainsFunc(path, func(s yamlpath.Step) bool { return strings.HasSuffix(s.Key, "abels") || s.Key == "selector" })
 }
 
 // sourceOf returns the renamed or moved object that a replacement read at a place, and what it read.

@@ -80,7 +80,7 @@ func varsIn(n *yaml.Node) (names []string) {
 
 func holdsText(path yamlpath.Path) bool {
 	isText := func(step yamlpath.Step) bool {
-		return slices.Contains([]string{"env", "args", "command", "labels", "annotations", "httpHeaders"}, step.Key)
+		return slices.Contains([]string{"env", "args", "command", "labels", "annotations", "httpHeaders", "host", "hosts", "dnsNames", "url", "email", "image"}, step.Key)
 	}
 	return path[0].Key == "data" || path[0].Key == "stringData" || slices.ContainsFunc(path, isText)
 }

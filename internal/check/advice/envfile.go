@@ -14,6 +14,9 @@ import (
 // variableName fits the usual name of a variable, and hardly a line of a value.
 var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w.-]{0,39}$`) })
 
+// comment fits the start of one, and not a colour or a number such as #fff or #4.
+var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[ \t]#([ \t]|[a-f]*[g-z])`) })
+
 // envLines warns of lines that a shell or a dotenv library would read otherwise.
 // A line that is not plainly KEY=VALUE may be part of a value, and is never shown.
 func envLines(envs build.WrittenEnvs, rep *diag.Reporter) {
@@ -71,14 +74,20 @@ func continuation(lines []settings.Pair) int {
 
 func envValue(value settings.Text, name string, rep *diag.Reporter) {
 	text := strings.TrimRight(value.Value, " \t")
-	before, _, hasComment := strings.Cut(text, " # ")
+	before := text
+	if at := comment().FindStringIndex(text); at != nil {
+		before = text[:at[0]]
+	}
+	isWord := !strings.ContainsAny(strings.TrimSpace(before), " \t")
 	switch {
-	case isQuoted(text), hasComment && isQuoted(strings.TrimSpace(before)):
+	case isQuoted(strings.TrimSpace(text)), isQuoted(strings.TrimSpace(before)):
 		rep.Warn(diag.EnvFileValue, value.At, "the quotes of %s", name).Hint("remove them: unlike literals, an env file keeps its quotes")
-	case hasComment && !strings.ContainsAny(strings.TrimSpace(before), " \t"):
+	case before != text && isWord && (text[0] != '#' || strings.Contains(text, " # ")): // Not #alerts #ops.
 		rep.Warn(diag.EnvFileValue, value.At, "the comment after %s", name).Hint("put the comment on a line of its own")
-	case text != value.Value && text != "" && !strings.ContainsAny(text, " \t"):
+	case text != value.Value && text != "" && isWord:
 		rep.Warn(diag.EnvFileValue, value.At, "the blanks at the end of %s", name).Hint("remove them")
+	case text != strings.TrimLeft(text, " \t") && isWord:
+		rep.Warn(diag.EnvFileValue, value.At, "the blanks after the = of %s", name).Hint("remove them")
 	}
 }
 

@@ -75,6 +75,8 @@ func alternatives(kind string, path yamlpath.Path, m *yaml.Node) []string {
 		return []string{"name", "number"}
 	case kind == "Ingress" && (key == "backend" || key == "defaultBackend"):
 		return []string{"service", "resource"}
+	case (kind == "Issuer" || kind == "ClusterIssuer") && key == "spec":
+		return []string{"acme", "ca", "selfSigned", "vault", "venafi"}
 	case kind == "HorizontalPodAutoscaler" && key == "target":
 		return []string{"averageUtilization", "averageValue"}
 	}

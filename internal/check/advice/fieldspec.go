@@ -41,13 +41,13 @@ func fieldSpec(spec settings.FieldSpec, written *yaml.Node, rep *diag.Reporter) 
 		warn("version", spec.Version, apart(spec.Version))
 	case strings.Contains(spec.Group, "/"):
 		warn("group", spec.Group, apart(spec.Group))
-	case strings.Contains(spec.Version, "."):
+	case strings.Contains(spec.Version, ".") || spec.Version == "apps" || spec.Version == "batch":
 		warn("version", spec.Version, "a group goes under group")
 	case spec.Group == "v1" || spec.Group == "core":
 		warn("group", spec.Group, "the core kinds have no group: leave the key out")
 	case strings.ContainsAny(spec.Kind, "/.|*") || spec.Kind != "" && unicode.IsLower(rune(spec.Kind[0])):
 		warn("kind", spec.Kind, "write one kind, exactly as the objects have it")
-	case strings.HasPrefix(first, "spec.") || strings.HasPrefix(first, "metadata."):
+	case strings.HasPrefix(strings.TrimPrefix(first, "."), "spec.") || strings.HasPrefix(first, "metadata."):
 		warn("path", spec.Path, "the keys of this path are parted by slashes, not dots")
 	}
 }

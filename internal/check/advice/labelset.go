@@ -47,6 +47,22 @@ func (x *examination) labelsAt(o *object, path yamlpath.Path) *labelSet {
 	return s
 }
 
+// expressionsAsLabels reads a selector that only asks for one value of each key. Any other is empty.
+func (x *examination) expressionsAsLabels(o *object, selector *yaml.Node) *labelSet {
+	s := &labelSet{of: o, namespace: x.m.Namespace(o.Id()), node: selector, now: map[string]string{}}
+	for _, expression := range node.Items(node.Get(selector, "matchExpressions")) {
+		key, values := node.Text(expression, "key"), texts(node.Get(expression, "values"))
+		if node.Text(expression, "operator") != "In" || len(values) != 1 || secret.Within(expression) {
+			return s
+		}
+		s.keys, s.now[key] = append(s.keys, key), values[0]
+	}
+	if node.IsEmpty(node.Get(selector, "matchLabels")) {
+		s.before = s.now
+	}
+	return s
+}
+
 func textsOf(m *yaml.Node) map[string]string {
 	texts := map[string]string{}
 	for key, value := range node.Entries(m) {

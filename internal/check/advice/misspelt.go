@@ -46,10 +46,10 @@ func (x *examination) misspeltKeys(o *object, e edit) {
 // two letters that have changed places. Short and numbered keys are often that near on purpose.
 func isSlip(key, other string) bool {
 	const short = 5
-	plain := func(text string) string {
+	bare := func(text string) string {
 		return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "_", ""), "-", "")
 	}
-	if key, other = plain(key), plain(other); key == other {
+	if key, other = bare(key), bare(other); key == other {
 		return true
 	}
 	if max(len(key), len(other)) < short || max(len(key)-len(other), len(other)-len(key)) > 1 {

@@ -71,6 +71,29 @@ func (n *names) formerly(name, namespace string) []*object {
 	return append(near[:len(near):len(near)], all...)
 }
 
+// gone returns the object that had a name in a namespace, if no object of the output has it now.
+func (n *names) gone(kind, name, namespace string) *object {
+	if n.changed[name] == nil || n.has(kind, name, namespace) {
+		return nil
+	}
+	for _, o := range n.formerly(name, namespace) {
+		if o.Id().Kind == kind && (n.isSeenFrom(namespace, o) || o.wasIn(namespace)) {
+			return o
+		}
+	}
+	return nil
+}
+
+// isSeenFrom reports whether a bare name in a namespace can mean o. A build takes every custom
+// kind to be namespaced, so one such as ClusterIssuer is known by its name.
+func (n *names) isSeenFrom(namespace string, o *object) bool {
+	id := o.Id()
+	now := n.m.Namespace(id)
+	return now == namespace || now == resmap.NoNamespace || id.Namespace == "" && id.Kind != "Cluster" && strings.HasPrefix(id.Kind, "Cluster")
+}
+
+func (o *object) isService() bool { return o.Id().Kind == "Service" && o.Id().APIVersion == "v1" }
+
 // wasIn reports whether o has been in an effective namespace.
 func (o *object) wasIn(namespace string) bool {
 	return o.HasHad(func(id resource.ResId) bool { return id.Namespace == namespace })

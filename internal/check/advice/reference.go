@@ -16,41 +16,26 @@ import (
 	"github.com/kply/kply/resmap"
 )
 
-// field is a scalar of an object, with what stands around it.
-type field struct {
-	value *yaml.Node
-	// holder is the map or list that it is in, and list the list that holder is an item of, if any.
-	holder, list *yaml.Node
-	// key is its own or that of its list, and parent the same for holder.
-	key, parent string
-}
-
 // staleReferences searches an object of any kind for what plainly names another
 // of the build, as that was before it was renamed or moved.
 func (x *examination) staleReferences(o *object, n *names) {
-	if kind := o.Id().Kind; len(n.changed) == 0 || kind == "CustomResourceDefinition" || kind == secret.Kind {
+	if len(n.changed) == 0 {
 		return
 	}
-	var visit func(f field)
-	visit = func(f field) {
-		for _, item := range node.Items(f.value) {
-			visit(field{value: item, holder: f.value, key: f.key, parent: f.parent})
-		}
-		var list *yaml.Node
-		if node.IsList(f.holder) {
-			list = f.holder
-		}
-		for key, value := range node.Entries(f.value) {
-			visit(field{value, f.value, list, key.Value, f.key})
+	for f := range o.fields() {
+		if f.key == "namespaceSelector" {
+			x.staleNamespaceSelector(o, f, n)
 		}
 		// What a replacement has written is for staleCopy to judge.
 		if node.IsScalar(f.value) && !secret.Is(f.value) && x.replacements[source.Of(f.value)] == nil {
 			x.staleName(o, f, n)
+			x.staleSetting(o, f, n)
+			x.staleHash(o, f, n)
 			x.staleHosts(o, f, n)
-			x.staleGeneratedName(o, f, n)
+			x.staleAccount(o, f, n)
+			x.staleNamespace(o, f, n)
 		}
 	}
-	visit(field{value: o.Node()})
 }
 
 func (x *examination) staleName(o *object, f field, n *names) {
@@ -72,16 +57,15 @@ func (x *examination) staleName(o *object, f field, n *names) {
 	for _, meant := range n.formerly(name, namespace) {
 		id := meant.Id()
 		// The build itself warns of a name that lacks its hash.
-		if meant == o || !f.names(meant) || n.has(id.Kind, name, namespace) || meant.NeedsHash() && build.ReferentKind(f.holder, f.parent, f.key) != "" {
+		if meant == o || !f.names(o, meant) || n.has(id.Kind, name, namespace) || meant.NeedsHash() && build.ReferentKind(f.holder, f.parent, f.key) != "" {
 			continue
 		}
-		now := x.m.Namespace(id)
-		if namespace == "" || now == namespace || now == resmap.NoNamespace {
+		if namespace == "" || n.isSeenFrom(namespace, meant) {
 			x.warnStale(f.value, meant, "%s names %s %q, which is now %q", o, id.Kind, name, id.Name).
 				Hint("list the field under nameReference in a file of configurations, or write the new name")
 			return
 		}
-		if stated != "" && (meant.wasIn(stated) || isStranded(meant, stated, n)) && !f.hasSiblingIn(now) {
+		if stated != "" && (meant.wasIn(stated) || isStranded(meant, stated, n)) && !f.hasSiblingIn(x.m.Namespace(id)) {
 			x.warnStale(cmp.Or(node.Get(f.holder, "namespace"), f.value), meant, "%s names %s %q in namespace %q, and that is now %s", o, id.Kind, name, stated, id).
 				Hint("give the reference and the object the same namespace where they are written, or set it with a replacement")
 			return
@@ -118,8 +102,8 @@ func (f field) hasSiblingIn(namespace string) bool {
 	})
 }
 
-// names reports whether f holds names of the kind of an object: by a kind beside it, or by its key.
-func (f field) names(o *object) bool {
+// names reports whether f, a field of one object, holds names of the kind of another: by a kind beside it, or by its key.
+func (f field) names(of, o *object) bool {
 	id, key := o.Id(), f.key
 	group := cmp.Or(node.Text(f.holder, "apiGroup"), node.Text(f.holder, "group"), objectid.Group(node.Text(f.holder, "apiVersion")))
 	if key == "name" && group != "" && group != "core" && group != id.Group() {
@@ -129,8 +113,16 @@ func (f field) names(o *object) bool {
 		return kind == id.Kind
 	}
 	switch {
-	case key == "host" && f.parent == "destination", strings.HasSuffix(key, "Service"):
-		return id.Kind == "Service" && id.APIVersion == "v1"
+	case key == "host" && (f.parent == "destination" || of.Id().Kind == "DestinationRule"), strings.HasSuffix(key, "Service"):
+		return o.isService()
+	case key == "gateways":
+		return id.Kind == "Gateway" && id.Group() == of.Id().Group()
+	case key == "resourceNames":
+		return slices.Contains(texts(node.Get(f.holder, "resources")), strings.ToLower(id.Kind)+"s")
+	case key == "name" && f.parent == "dependsOn":
+		return id.Kind == of.Id().Kind
+	case key == "name" && f.parent == "authenticationRef":
+		return id.Kind == "TriggerAuthentication"
 	case key == "name":
 		key = f.parent
 	}
@@ -143,39 +135,18 @@ func (f field) names(o *object) bool {
 	return known && kind == id.Kind || strings.EqualFold(stem, id.Kind) || strings.HasSuffix(stem, id.Kind)
 }
 
-// staleHosts looks in a text for NAME.NAMESPACE.svc.
-func (x *examination) staleHosts(o *object, f field, n *names) {
-	if !strings.Contains(f.value.Value, ".svc") {
-		return
+// staleAccount warns of a ServiceAccount's old identity, as the API server or a mesh spells it.
+func (x *examination) staleAccount(o *object, f field, n *names) {
+	var namespace, name string
+	if rest, ok := strings.CutPrefix(f.value.Value, "system:serviceaccount:"); ok {
+		namespace, name, _ = strings.Cut(rest, ":")
+	} else if _, rest, ok := strings.Cut(f.value.Value, "/ns/"); ok {
+		namespace, name, _ = strings.Cut(rest, "/sa/")
 	}
-	// A text that has a name in several namespaces tries each, and gets "" here.
-	var hosts []string
-	namespaceOf := map[string]string{}
-	for host := range strings.FieldsFuncSeq(f.value.Value, func(c rune) bool { return c != '.' && !isLabelRune(c) }) {
-		labels := strings.Split(host, ".")
-		i := slices.Index(labels, "svc")
-		if i < 2 {
-			continue
-		}
-		name, namespace := labels[i-2], labels[i-1]
-		if known, ok := namespaceOf[name]; !ok {
-			hosts, namespaceOf[name] = append(hosts, name), namespace
-		} else if known != namespace {
-			namespaceOf[name] = ""
-		}
-	}
-	for _, name := range hosts {
-		namespace := namespaceOf[name]
-		if n.has("Service", name, namespace) || namespace == "" {
-			continue
-		}
-		for _, meant := range n.formerly(name, namespace) {
-			// An object that states no namespace is in default only until it is applied.
-			if id := meant.Id(); id.Kind == "Service" && id.APIVersion == "v1" && id.Namespace != "" && meant.wasIn(namespace) {
-				x.warnStale(f.value, meant, "%s names the host %s.%s.svc, which is now %s.%s.svc", o, name, namespace, id.Name, id.Namespace).
-					Hint("write the new host, or set it with a replacement in the outermost kustomization")
-				return
-			}
-		}
+	if meant := n.gone("ServiceAccount", name, namespace); meant != nil && meant.Id().Namespace != "" {
+		x.warnStale(f.value, meant, "%s names ServiceAccount %q in namespace %q, and that is now %s", o, name, namespace, meant.Id()).Hint(rewriteHint)
 	}
 }
+
+// rewriteHint is for what nameReference cannot mend.
+const rewriteHint = "write the new name, or set it with a replacement in the outermost kustomization"

@@ -17,30 +17,53 @@ func (x *examination) selectors() {
 	if !slices.ContainsFunc(x.objects, (*object).wasLabelled) {
 		return
 	}
-	pods, services := labelIndex{}, labelIndex{}
+	for _, o := range x.objects {
+		if kind := o.Id().Kind; kind == "PersistentVolumeClaim" || kind == "CustomResourceDefinition" {
+			continue
+		}
+		index := x.selectable().by(o)
+		for _, keys := range [][]string{
+			{"selector"}, {"selector", "matchLabels"}, {"podSelector", "matchLabels"}, {"endpointSelector", "matchLabels"},
+			{"workloadSelector", "labels"}, {"workloadSelector", "matchLabels"},
+		} {
+			x.selector(x.labelsAt(o, yamlpath.Of("spec").Key(keys...)), index)
+		}
+		for f := range o.fields() {
+			if (f.key == "selector" || f.key == "podSelector" || f.key == "labelSelector") && !looksElsewhere(f.holder) {
+				x.selector(x.expressionsAsLabels(o, f.value), index)
+			}
+		}
+		x.peers(o, index)
+	}
+}
+
+// selectable holds the labels of a build's pods and Services.
+type selectable struct{ pods, services labelIndex }
+
+func (x *examination) indexLabels() selectable {
+	s := selectable{labelIndex{}, labelIndex{}}
 	for _, o := range x.objects {
 		for _, path := range podLabelPaths(o) {
-			pods.add(x.labelsAt(o, path))
+			s.pods.add(x.labelsAt(o, path))
 		}
 		if o.Id().Kind == "Service" {
-			services.add(x.labelsAt(o, yamlpath.Of("metadata", "labels")))
+			s.services.add(x.labelsAt(o, yamlpath.Of("metadata", "labels")))
 		}
 	}
-	for _, o := range x.objects {
-		switch o.Id().Kind {
-		case "Service":
-			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector")), pods)
-		case "ServiceMonitor":
-			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector", "matchLabels")), services)
-		case "NetworkPolicy":
-			x.selector(x.labelsAt(o, yamlpath.Of("spec", "podSelector", "matchLabels")), pods)
-		case "PersistentVolumeClaim", "CustomResourceDefinition":
-			continue
-		default:
-			x.selector(x.labelsAt(o, yamlpath.Of("spec", "selector", "matchLabels")), pods)
-		}
-		x.peers(o, pods)
+	return s
+}
+
+// by returns those that the selectors of o pick from.
+func (s selectable) by(o *object) labelIndex {
+	if kind := o.Id().Kind; kind == "ServiceMonitor" || kind == "VMServiceScrape" {
+		return s.services
 	}
+	return s.pods
+}
+
+// looksElsewhere reports whether the selector in a map may be for other namespaces.
+func looksElsewhere(holder *yaml.Node) bool {
+	return !node.IsNull(node.Get(holder, "namespaceSelector")) || !node.IsEmpty(node.Get(holder, "namespaces"))
 }
 
 // selector warns if s picked something of the build without the labels, and with them picks nothing, or more.
@@ -94,7 +117,7 @@ func (x *examination) peers(o *object, pods labelIndex) {
 			}
 			s, peer, key := x.labelsAt(o, c.path[:len(c.path)-1]), c.path[:len(c.path)-3].Get(o.Node()), keyAbove(c.path, 0)
 			switch {
-			case node.IsNull(node.Get(peer, "namespaceSelector")) && node.IsEmpty(node.Get(peer, "namespaces")):
+			case !looksElsewhere(peer):
 				x.selector(s, pods)
 			case s.setBy[key] != nil && len(s.before) > 0 && pods.first(s.now, "", func(l *labelSet) bool { return l.hasAll(s.now) }) == nil:
 				x.Warn(diag.NarrowedSelector, source.Of(s.setBy[key]), "%s now asks them for the label %s", o, key).Also(source.Of(s.node), "this is the selector")
