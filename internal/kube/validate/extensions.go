@@ -40,9 +40,10 @@ func customDefinition(f *field) {
 		schema := version.get("schema")
 		schema.require("openAPIV3Schema")
 		structural(schema.get("openAPIV3Schema"))
-		metadata := schema.get("openAPIV3Schema", "properties", "metadata", "properties")
-		for _, inner := range metadata.pick(metadata.keysBut("name", "generateName")...) {
-			inner.fail("only name and generateName may be described")
+		for _, inner := range schema.get("openAPIV3Schema", "properties", "metadata", "properties").entries() {
+			if inner.key != "name" && inner.key != "generateName" {
+				inner.fail("only name and generateName may be described")
+			}
 		}
 		for _, column := range version.get("additionalPrinterColumns").items() {
 			column.get("type").oneOf("boolean", "date", "integer", "number", "string")
