@@ -105,6 +105,7 @@ func (o CheckOptions) check(ctx context.Context) (*CheckResult, error) {
 			}
 		}
 	}
+	result.Findings = found.SumSkipped(result.Findings)
 	result.Ignored = len(result.Findings)
 	result.Findings = newPolicy(ctx, o.Strict, o.IgnoreWarnings, o.Ignore).Apply(result.Findings)
 	result.Ignored -= len(result.Findings)

@@ -46,6 +46,8 @@ type Result struct {
 	Unbuilt map[string]*reads.Log
 	// Reads holds all that was read.
 	Reads []*reads.Log
+
+	skipped map[string]validate.Skipped
 }
 
 // outcome is what came of one build or unit, or with no name of something else.
@@ -53,9 +55,10 @@ type outcome struct {
 	name     string
 	findings []diag.Diagnostic
 	// reads is nil if there is no telling.
-	reads *reads.Log
-	built bool
-	usage []advice.Usage
+	reads   *reads.Log
+	built   bool
+	usage   []advice.Usage
+	skipped validate.Skipped
 }
 
 // add takes note of some outcomes, and returns the names of those that were built.
@@ -76,7 +79,7 @@ func (r *Result) add(outcomes []outcome) (built []string) {
 // Run checks everything. A mistake is a finding: it fails only if it cannot start, or is cancelled.
 func (c Checker) Run(ctx context.Context) (Result, error) {
 	c.adviser = new(advice.Adviser)
-	result := Result{Unbuilt: map[string]*reads.Log{}}
+	result := Result{Unbuilt: map[string]*reads.Log{}, skipped: map[string]validate.Skipped{}}
 	var outcomes []outcome
 	for _, cluster := range c.Clusters {
 		outcomes = append(outcomes, c.checkCluster(ctx, cluster, &result)...)
@@ -92,6 +95,12 @@ func (c Checker) Run(ctx context.Context) (Result, error) {
 	outcomes = append(outcomes, c.unused(ctx, outcomes, &result))
 
 	result.Findings = gather(outcomes)
+	for _, o := range outcomes {
+		if len(o.skipped) > 0 {
+			o.skipped.Add(result.skipped[o.name]) // A cluster may be named as a folder is.
+			result.skipped[o.name] = o.skipped
+		}
+	}
 	return result, ctx.Err()
 }
 
@@ -105,19 +114,19 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 	built, err := c.Builder.Build(ctx, dir)
 	if o.reads, o.built = built.Reads, err == nil; o.built {
 		o.usage = c.advise([]build.Result{built}, c.Builder.Files(), built.Report)
-		err = examine(ctx, built.Objects, c.Validator)
+		o.skipped, err = examine(ctx, built.Objects, c.Validator)
 	}
 	o.findings = built.Report.Diagnostics(c.Builder.Files(), diag.At(built.At, err))
 	return o
 }
 
 // examine does all that there is to do with finished objects.
-func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Validator) error {
+func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Validator) (validate.Skipped, error) {
 	// Some faults show only when an object is printed.
 	if _, err := objects.Print(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	return validator.Objects(manifest.Roots(objects.Resources()), objects.Report)
+	return validator.Examine(manifest.Roots(objects.Resources()), objects.Report)
 }
 
 func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, result *Result) []outcome {
@@ -132,24 +141,24 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 	outcomes := make([]outcome, len(rendered.Units))
 	parallel.Each(len(outcomes), func(i int) {
 		u := rendered.Units[i]
-		var usage []advice.Usage
+		o := outcome{name: cluster.Prefix + u.Shown(), reads: u.Reads, built: u.Err == nil}
 		err := u.Err
 		if err == nil {
-			usage = c.advise(u.Builds, rendered.Files, u.Report)
-			err = examine(ctx, u.Objects, validator)
+			o.usage = c.advise(u.Builds, rendered.Files, u.Report)
+			o.skipped, err = examine(ctx, u.Objects, validator)
 		}
-		findings := u.Report.Diagnostics(rendered.Files, diag.At(u.At(), err))
-		for n := range findings {
-			if d := &findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
+		o.findings = u.Report.Diagnostics(rendered.Files, diag.At(u.At(), err))
+		for n := range o.findings {
+			if d := &o.findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
 				if d.Message = "not checked: " + d.Message; c.AllowPartial {
 					d.Severity = diag.SeverityNote
 				}
 			}
 		}
-		outcomes[i] = outcome{cluster.Prefix + u.Shown(), findings, u.Reads, u.Err == nil, usage}
+		outcomes[i] = o
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
-	err = examine(ctx, rendered.Unowned(rendered.Report), validator)
-	return append(outcomes, outcome{name: cluster.Name, findings: rendered.Report.Diagnostics(rendered.Files, err), usage: usage})
+	skipped, err := examine(ctx, rendered.Unowned(rendered.Report), validator)
+	return append(outcomes, outcome{name: cluster.Name, findings: rendered.Report.Diagnostics(rendered.Files, err), usage: usage, skipped: skipped})
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -35,4 +36,19 @@ func gather(outcomes []outcome) []diag.Diagnostic {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	return findings
+}
+
+// SumSkipped takes some of r's findings, and gives the notes on what was not validated once for all their builds.
+func (r *Result) SumSkipped(findings []diag.Diagnostic) []diag.Diagnostic {
+	var builds []string
+	var others []diag.Diagnostic
+	for _, d := range findings {
+		if validate.IsSkipNote(d) {
+			builds = append(builds, d.Builds...)
+		} else {
+			others = append(others, d)
+		}
+	}
+	slices.Sort(builds)
+	return append(validate.SumSkipped(slices.Compact(builds), r.skipped), others...)
 }

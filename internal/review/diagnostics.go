@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -57,7 +58,7 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 func (p *Pair) excuse(policy diag.Policy) {
 	isError := func(d diag.Diagnostic) bool { return d.Severity == diag.SeverityError }
 	old := slices.Concat(p.Before.Warnings, slices.DeleteFunc(slices.Clone(diag.Of(p.Before.Err)), isError))
-	p.Before.Warnings = slices.DeleteFunc(old, func(d diag.Diagnostic) bool { return d.Code == diag.NoSchema || d.Code == diag.NotChecked })
+	p.Before.Warnings = slices.DeleteFunc(old, validate.IsSkipNote)
 	if p.After.Err == nil {
 		return
 	}

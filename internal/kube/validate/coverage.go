@@ -8,47 +8,69 @@ import (
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // A gap is why one rule was not applied to an object. It ends the phrase "3 rules ...".
 type gap string
 
-// coverage counts what was not checked in one build.
-type coverage struct {
-	// schemaless counts objects by kind, and gaps counts rules by reason and kind.
-	schemaless map[string]int
-	gaps       map[gap]map[string]int
-}
+// noSchema stands for all the rules of an object at once.
+const noSchema gap = ""
 
-func (c *coverage) addKind(ref objectid.Ref) {
-	if c.schemaless == nil {
-		c.schemaless = map[string]int{}
+// Skipped counts what was not checked in one build, by reason and kind.
+type Skipped map[gap]map[string]int
+
+func (s Skipped) add(reason gap, kind string, count int) {
+	if s[reason] == nil {
+		s[reason] = map[string]int{}
 	}
-	c.schemaless[ref.APIVersion+" "+ref.Kind]++
+	s[reason][kind] += count
 }
 
-func (c *coverage) add(kind string, gaps []gap) {
-	for _, reason := range gaps {
-		if c.gaps == nil {
-			c.gaps = map[gap]map[string]int{}
+// Add counts those of another build too.
+func (s Skipped) Add(other Skipped) {
+	for reason, counts := range other {
+		for kind, count := range counts {
+			s.add(reason, kind, count)
 		}
-		if c.gaps[reason] == nil {
-			c.gaps[reason] = map[string]int{}
-		}
-		c.gaps[reason][kind]++
 	}
 }
 
-func (c *coverage) report(rep *diag.Reporter) {
-	if len(c.schemaless) > 0 {
-		total, kinds := tally(c.schemaless, "object")
+func (s Skipped) report(rep *diag.Reporter) {
+	for _, reason := range slices.Sorted(maps.Keys(s)) {
+		s.note(reason, rep)
+	}
+}
+
+func (s Skipped) note(reason gap, rep *diag.Reporter) {
+	if reason == noSchema {
+		total, kinds := tally(s[reason], "object")
 		rep.Warn(diag.NoSchema, source.Pos{}, "no schema for %s: %s", total, kinds)
-	}
-	for _, reason := range slices.Sorted(maps.Keys(c.gaps)) {
-		total, kinds := tally(c.gaps[reason], "rule")
+	} else {
+		total, kinds := tally(s[reason], "rule")
 		rep.Warn(diag.NotChecked, source.Pos{}, "%s %s: %s", total, reason, kinds)
 	}
+}
+
+// IsSkipNote reports whether d counts what was not checked.
+func IsSkipNote(d diag.Diagnostic) bool { return d.Code == diag.NoSchema || d.Code == diag.NotChecked }
+
+// SumSkipped returns one note for each reason, which counts over some builds and names those that it is about.
+func SumSkipped(builds []string, skipped map[string]Skipped) (notes []diag.Diagnostic) {
+	sum, reached := Skipped{}, map[gap][]string{}
+	for _, build := range builds {
+		sum.Add(skipped[build])
+		for reason := range skipped[build] {
+			reached[reason] = append(reached[reason], build)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(sum)) {
+		var rep diag.Reporter
+		sum.note(reason, &rep)
+		note := rep.Diagnostics(new(source.Set), nil)[0]
+		note.Builds = reached[reason]
+		notes = append(notes, note)
+	}
+	return notes
 }
 
 func tally(counts map[string]int, noun string) (total, each string) {

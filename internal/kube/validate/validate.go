@@ -106,18 +106,26 @@ func (v *Validator) WithCRDs(cluster []*yaml.Node) *Validator {
 
 // Objects checks the objects of one build as they will be printed, and notes what it could not check.
 func (v *Validator) Objects(roots []*yaml.Node, rep *diag.Reporter) error {
+	_, err := v.Examine(roots, rep)
+	return err
+}
+
+// Examine is Objects for a caller that sums up the notes of several builds.
+func (v *Validator) Examine(roots []*yaml.Node, rep *diag.Reporter) (Skipped, error) {
 	var own crd.Index
 	own.Add(roots...)
 	var errs []error
-	var skipped coverage
+	skipped := Skipped{}
 	for _, root := range roots {
 		ref, object := objectid.Of(root), apiobject.Object{Node: root}
 		kind, definitions := v.kindOf(ref, &own)
 		err := v.served(object, ref, kind, &own, definitions)
 		if err == nil {
 			found := v.verdictOn(root, kind, rep)
-			err = errors.Join(v.described(object, ref, kind, &skipped), found.err)
-			skipped.add(ref.Kind, found.gaps)
+			err = errors.Join(v.described(object, ref, kind, skipped), found.err)
+			for _, reason := range found.gaps {
+				skipped.add(reason, ref.Kind, 1)
+			}
 		}
 		if err != nil {
 			secret.WithholdNames(root, rep)
@@ -125,7 +133,7 @@ func (v *Validator) Objects(roots []*yaml.Node, rep *diag.Reporter) error {
 		}
 	}
 	skipped.report(rep)
-	return errors.Join(errs...)
+	return skipped, errors.Join(errs...)
 }
 
 // kindOf returns the first schema that is served of an object's kind, and the CRDs that define the kind.
@@ -178,13 +186,14 @@ func (s *shared) verdictOn(root *yaml.Node, kind *apischema.Kind, rep *diag.Repo
 }
 
 // described counts an object that has no schema, or if one is required refuses it.
-func (s *shared) described(object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, skipped *coverage) error {
+func (s *shared) described(object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, skipped Skipped) error {
 	switch {
 	case !kind.Guessed:
 	case s.options.RequireSchemas:
 		return diag.Errorf(object.At(yamlpath.Of("kind")), "no schema for %s %s", ref.APIVersion, ref.Kind).Hint(diag.RuleOf(diag.NoSchema).Hint)
 	default:
-		skipped.addKind(secret.ShownRef(ref, object.Node))
+		shown := secret.ShownRef(ref, object.Node)
+		skipped.add(noSchema, shown.APIVersion+" "+shown.Kind, 1)
 	}
 	return nil
 }
