@@ -52,9 +52,18 @@ func (r *Resource) Removed(step Step) *Resource {
 
 // Revisions returns the states that Traced recorded, oldest first.
 func (r *Resource) Revisions() []Revision {
+	revisions := r.OutlinedRevisions()
+	for i := range revisions {
+		revisions[i].Node = r.extra.rest.Whole(revisions[i].Node)
+	}
+	return revisions
+}
+
+// OutlinedRevisions is to Revisions what Outline is to Node.
+func (r *Resource) OutlinedRevisions() []Revision {
 	var revisions []Revision
 	for revision := r.trail; revision != nil; revision = revision.before {
-		revisions = append(revisions, Revision{Step: revision.Step, Node: r.extra.rest.Whole(revision.Node)})
+		revisions = append(revisions, Revision{Step: revision.Step, Node: revision.Node})
 	}
 	slices.Reverse(revisions)
 	return revisions

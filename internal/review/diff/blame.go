@@ -73,8 +73,8 @@ func (p pair) isRenamedAtSource() bool {
 }
 
 func (o *object) firstName() *yaml.Node {
-	root := o.Node()
-	if revisions := o.Revisions(); len(revisions) > 0 {
+	root := o.Outline()
+	if revisions := o.OutlinedRevisions(); len(revisions) > 0 {
 		root = revisions[0].Node
 	}
 	return node.Get(root, "metadata", "name")

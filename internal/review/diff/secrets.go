@@ -33,10 +33,10 @@ func (c *comparison) names(o *object) (ref objectid.Ref, written string) {
 	if c.ShowSecrets {
 		return o.Id().Ref(), original.Name
 	}
-	for _, revision := range o.Revisions() {
+	for _, revision := range o.OutlinedRevisions() {
 		if name := node.Get(revision.Node, "metadata", "name"); secret.Is(name) && name.Value == original.Name {
 			original.Name = fielddiff.Placeholder
 		}
 	}
-	return secret.ShownRef(o.Id().Ref(), o.Node()), original.Name
+	return secret.ShownRef(o.Id().Ref(), o.Outline()), original.Name
 }
