@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/kply/kply/internal/cli"
+	_ "github.com/kply/kply/internal/cli/hugepages"
 )
 
 func main() { os.Exit(cli.Main()) }
