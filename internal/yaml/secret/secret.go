@@ -77,10 +77,35 @@ func MarkValues(root *yaml.Node) *yaml.Node {
 		}
 		return child
 	})
-	if config := node.Get(root, "metadata", "annotations", LastApplied); config != nil {
-		root = node.WithPath(root, Mark(config), "metadata", "annotations", LastApplied)
+	return markAnnotations(root)
+}
+
+// markAnnotations marks kubectl's copy of a Secret, and each annotation that is an alias of a value, or its anchor.
+func markAnnotations(root *yaml.Node) *yaml.Node {
+	annotations := node.Get(root, "metadata", "annotations")
+	if !node.IsMap(annotations) {
+		return root
 	}
-	return root
+	type written struct {
+		at   source.Pos
+		text string
+	}
+	values := map[written]bool{}
+	eachScalar(root, func(n *yaml.Node) {
+		if Is(n) {
+			values[written{source.Of(n).Public(), n.Value}] = true
+		}
+	})
+	marked := withEachChild(annotations, func(i int, child *yaml.Node) *yaml.Node {
+		if i%2 == 1 && (annotations.Content[i-1].Value == LastApplied || values[written{source.Of(child), child.Value}]) {
+			return Mark(child)
+		}
+		return child
+	})
+	if marked == annotations {
+		return root
+	}
+	return node.WithPath(root, marked, "metadata", "annotations")
 }
 
 // holdsValues counts the unknown fields of a built-in Secret too: a misspelt stringData, or a value that was not indented.
