@@ -24,8 +24,9 @@ import (
 )
 
 type helmOptions struct {
-	ReleaseName, Namespace, KubeVersion, Version string
-	APIVersions                                  []string `key:"apiVersions"`
+	ReleaseName, Namespace, KubeVersion string
+	Version                             settings.Text
+	APIVersions                         []string `key:"apiVersions"`
 
 	ValueFiles              []settings.Text
 	IgnoreMissingValueFiles bool
@@ -43,7 +44,7 @@ type parameter struct {
 }
 
 func (o helmOptions) isEmpty() bool {
-	return o.ReleaseName+o.Namespace+o.KubeVersion+o.Version+o.Values.Value == "" && o.ValuesObject == nil &&
+	return o.ReleaseName+o.Namespace+o.KubeVersion+o.Version.Value+o.Values.Value == "" && o.ValuesObject == nil &&
 		len(o.APIVersions)+len(o.ValueFiles)+len(o.Parameters)+len(o.FileParameters) == 0 &&
 		!cmp.Or(o.IgnoreMissingValueFiles, o.SkipCrds, o.SkipTests, o.SkipSchemaValidation, o.PassCredentials)
 }
@@ -53,6 +54,9 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	var o helmOptions
 	if s.Helm != nil {
 		o = *s.Helm
+	}
+	if o.Version.Value != "" && o.Version.Value != "v3" {
+		return nil, diag.Errorf(o.Version.At, "Argo CD takes no helm.version but v3").Hint("remove it; the version of a chart goes under targetRevision")
 	}
 	release := chart.Release{At: s.Chart.At.Or(s.Path.At), Options: helm.Options{
 		Name: cmp.Or(o.ReleaseName, s.run.Id.Name), Namespace: cmp.Or(o.Namespace, s.Destination.Namespace.Value),

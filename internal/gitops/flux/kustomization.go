@@ -89,7 +89,12 @@ func dropUnreadable(objects *resmap.ResMap) error {
 	for slot, object := range objects.All() {
 		id, name := object.Id(), node.Get(object.Node(), "metadata", "name")
 		step := resource.Step{Action: "Flux", At: source.Of(object.Node())}
+		items := node.Get(object.Outline(), "items")
 		switch value, _ := scalar.Resolve(cmp.Or(name, object.Node()), false); {
+		case len(node.Items(items)) > 0:
+			return diag.Errorf(source.Of(items), "Flux takes %s for a list, since it has items, and would not apply it", id).Hint("write the items as objects of their own")
+		case node.IsList(items):
+			objects.Report.Warn(diag.DroppedObject, step.At, "%s has items, and so counts as an empty list", id)
 		case !object.Named():
 			return diag.Errorf(step.At, "%s has no metadata.name, and Flux takes no generateName", id.Kind)
 		case id.APIVersion == "":
