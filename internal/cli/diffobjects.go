@@ -8,6 +8,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/review/diff"
 )
 
 func (w *changeText) objects(indent string, section diffSection) {
@@ -28,14 +29,15 @@ func (w *changeText) example(indent string, section diffSection) {
 	}
 }
 
-// titler names objects, with their namespaces if those differ.
+// titler names objects, with their namespaces if those differ or a name alone could be another object's.
 func titler(objects []kply.ObjectDiff) func(kply.ObjectRef) string {
 	namespaces := map[string]bool{"": true}
 	for _, object := range objects {
 		namespaces[object.Ref.Namespace] = true
 	}
+	isUnclear := len(namespaces) > 2 || slices.ContainsFunc(objects, diff.HasNamesake)
 	return func(ref kply.ObjectRef) string {
-		if len(namespaces) > 2 && ref.Namespace != "" {
+		if isUnclear && ref.Namespace != "" {
 			return kindAndName(ref) + " in " + ref.Namespace
 		}
 		return kindAndName(ref)

@@ -94,6 +94,8 @@ type Object struct {
 	// words and aliases tell what in its changes is only its build's own. The aliases are those of the whole build.
 	words   []word
 	aliases map[string]alias
+	// place tells which of several objects with that written name it is, unless they all change.
+	place string
 }
 
 // Field is how one field differs.
@@ -142,6 +144,8 @@ type comparison struct {
 	// removed holds the Removed of a side by their original ids, once they are asked for.
 	removed map[*Side]map[identity][]*resource.Resource
 	finder  yamlpath.Finder
+	// oldLabels holds the labels of the old side's objects, once they are asked for.
+	oldLabels map[word]bool
 }
 
 // rename has the namespace of the object, or anyNamespace for the first of all that have the names.
@@ -163,13 +167,13 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
 	pairs := pairObjects(&before, &after)
 	reordered = isReordered(pairs)
-	aliases := c.aliasesOf(pairs)
+	aliases, untouched := c.aliasesOf(pairs), c.untouched(pairs)
 	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
 	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
 		c.name(&entries[i], p)
-		entries[i].aliases = aliases
+		entries[i].aliases, entries[i].place = aliases, placeOf(&entries[i], p, untouched)
 	}
 	listed := make([]bool, len(pairs))
 	for i, p := range pairs {
@@ -230,7 +234,7 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	case p.before == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.after, p)))
 		entry.Source, entry.OldSource = p.after.start(), c.deletion(c.before, p.after)
-		entry.words = c.wordsOf(p, entry.Content, entry.Content)
+		entry.words = c.wordsOfAdded(p, entry.Content)
 		return true
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))

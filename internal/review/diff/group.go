@@ -29,13 +29,14 @@ func Varies(g Group) bool { return g.varies }
 
 // Groups says each change in the builds once, the most widely shared first.
 func Groups(builds []Build) []Group {
+	news := newLabels(builds)
 	return gather(builds, func(o *Object, note noteFunc) {
 		for i, f := range o.Fields {
 			note(i, likenessOf([]any{f.Op, f.Path, f.Before, f.After, f.Masked}, f.Masked, f.Source, f.OldSource))
 		}
 		switch {
 		case o.Op == fielddiff.Added:
-			note(wholeObject, likenessOf(withoutLabels(named(o.Content, objectid.Ref{}), nil), false, o.Source, o.OldSource))
+			note(wholeObject, likenessOf(withoutOwn(o, news), false, o.Source, o.OldSource))
 		case len(o.Fields) == 0:
 			note(wholeObject, likeness{})
 		}
@@ -75,6 +76,8 @@ type occurrence struct {
 	// field is an index, or wholeObject.
 	field    int
 	likeness likeness
+	// place is that of the object, without the build's own name.
+	place string
 }
 
 const wholeObject = -1
@@ -89,10 +92,11 @@ func compareBuilds(a, b *part) int {
 
 // gather groups the parts that split finds in each object by the builds that have them.
 func gather(builds []Build, split func(*Object, noteFunc)) []Group {
-	parts := partsOf(builds, split)
+	names := ownNames(builds)
+	parts := partsOf(builds, names, split)
 	if len(builds) >= SmallestSet {
-		names := ownNames(builds)
-		parts = joinAlike(joinAlike(parts, overReferences, names), overWords, names)
+		// A few variants may follow a word by chance, as "true" and "false" do.
+		parts = joinAlike(joinAlike(parts, overReferences, 2, names), overWords, SmallestSet, names)
 	}
 	slices.SortStableFunc(parts, compareBuilds)
 	var groups []Group
@@ -151,20 +155,21 @@ func (seen partKeys) next(o occurrence) partKey {
 	if !o.likeness.bySource {
 		o.likeness.sources = [2]source.Location{}
 	}
-	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.likeness.value, o.likeness.sources}))
+	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.place, o.likeness.value, o.likeness.sources}))
 	seen[seenIn{o.build, what}]++
 	return partKey{what, seen[seenIn{o.build, what}]}
 }
 
 // partsOf returns the parts in the order in which they are first found.
-func partsOf(builds []Build, split func(*Object, noteFunc)) []*part {
+func partsOf(builds []Build, names []string, split func(*Object, noteFunc)) []*part {
 	var parts []*part
 	known := map[partKey]*part{}
 	for b, build := range builds {
 		keys := partKeys{}
 		for i := range build.Objects {
+			place := withRoles(build.Objects[i].place, []word{{"name", names[b]}})
 			split(&build.Objects[i], func(field int, l likeness) {
-				o := occurrence{b, &build.Objects[i], field, l}
+				o := occurrence{b, &build.Objects[i], field, l, place}
 				key := keys.next(o)
 				if known[key] == nil {
 					known[key] = new(part)

@@ -4,6 +4,8 @@ import (
 	"reflect"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 func labelsOf(content apiobject.Map) apiobject.Map {
@@ -29,12 +31,45 @@ func varyingLabels(entries []*Object) map[string]bool {
 	return varying
 }
 
-// withoutLabels returns an object without some of its labels, or for nil keys
-// without any. They also go from the selectors and templates that repeat them.
+// addedLabel is a key among the labels of an added object.
+type addedLabel struct {
+	object writtenAs
+	key    string
+}
+
+// newLabels returns the labels that in some build are not the build's own.
+func newLabels(builds []Build) map[addedLabel]bool {
+	news := map[addedLabel]bool{}
+	for _, build := range builds {
+		for _, o := range build.Objects {
+			for key := range labelsOf(o.Content) {
+				if o.Op == fielddiff.Added && !o.has(labelRole+key) {
+					news[addedLabel{writtenAs{o.Ref.Kind, o.written}, key}] = true
+				}
+			}
+		}
+	}
+	return news
+}
+
+// withoutOwn returns an added object without its name, and the namespace and labels that are its build's own.
+func withoutOwn(o *Object, news map[addedLabel]bool) apiobject.Map {
+	var ref objectid.Ref
+	if !o.has(namespaceRole) {
+		ref.Namespace = o.Ref.Namespace
+	}
+	own := map[string]bool{}
+	for key := range labelsOf(o.Content) {
+		own[key] = !news[addedLabel{writtenAs{o.Ref.Kind, o.written}, key}]
+	}
+	return withoutLabels(named(o.Content, ref), own)
+}
+
+// withoutLabels returns an object without some of its labels. They also go from the selectors and templates that repeat them.
 func withoutLabels(content apiobject.Map, keys map[string]bool) apiobject.Map {
 	labels := apiobject.Map{}
 	for key, value := range labelsOf(content) {
-		if keys == nil || keys[key] {
+		if keys[key] {
 			labels[key] = value
 		}
 	}

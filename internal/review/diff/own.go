@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/yaml/node"
 )
 
 // This file finds the changes that differ between builds only by what each build
@@ -16,6 +17,12 @@ import (
 
 // word is a text that stands for the same thing in each build, under a name for that thing.
 type word struct{ role, text string }
+
+const (
+	namespaceRole = "namespace"
+	// labelRole comes before the label's key.
+	labelRole = "label "
+)
 
 // alias is what an object's name is without its hash, and as it is written.
 type alias struct{ unhashed, written string }
@@ -55,15 +62,68 @@ func (c *comparison) aliasesOf(pairs []pair) map[string]alias {
 func (c *comparison) wordsOf(p pair, oldData, newData apiobject.Map) []word {
 	all := func(o *object, data apiobject.Map) []word {
 		prefix, suffix := c.affixes(o)
-		words := []word{{"namespace", apiobject.Text(data, "metadata", "namespace")}, {"prefix", strings.Trim(prefix, "-.")}, {"suffix", strings.Trim(suffix, "-.")}}
+		words := []word{{namespaceRole, apiobject.Text(data, "metadata", "namespace")}, {"prefix", strings.Trim(prefix, "-.")}, {"suffix", strings.Trim(suffix, "-.")}}
 		for _, key := range slices.Sorted(maps.Keys(labelsOf(data))) {
-			words = append(words, word{"label " + key, apiobject.Text(labelsOf(data), key)})
+			words = append(words, word{labelRole + key, apiobject.Text(labelsOf(data), key)})
 		}
 		return words
 	}
 	before, after := p.sides()
 	old := all(before, oldData)
 	return slices.DeleteFunc(all(after, newData), func(w word) bool { return w.text == "" || !slices.Contains(old, w) })
+}
+
+// wordsOfAdded is wordsOf for an object that has kept nothing. Its namespace counts if a
+// kustomization has put it there, and a label if some object had it before.
+func (c *comparison) wordsOfAdded(p pair, data apiobject.Map) []word {
+	if c.oldLabels == nil {
+		c.oldLabels = map[word]bool{}
+		for _, r := range c.before.Objects {
+			for key, value := range node.Entries(node.Get(r.Outline(), "metadata", "labels")) {
+				c.oldLabels[word{labelRole + key.Value, value.Value}] = true
+			}
+		}
+	}
+	original, _ := p.after.OriginalId()
+	return slices.DeleteFunc(c.wordsOf(p, data, data), func(w word) bool {
+		return w.role == namespaceRole && w.text == original.Namespace || strings.HasPrefix(w.role, labelRole) && !c.oldLabels[w]
+	})
+}
+
+// has reports whether an object has a word in a role.
+func (o *Object) has(role string) bool {
+	return slices.ContainsFunc(o.words, func(w word) bool { return w.role == role })
+}
+
+// writtenAs is what an object is known by across builds.
+type writtenAs struct{ kind, name string }
+
+// untouched returns the namespace of an unchanged object for each name that one is written with.
+func (c *comparison) untouched(pairs []pair) map[writtenAs]string {
+	namespaces := map[writtenAs]string{}
+	for _, p := range pairs {
+		if p.isUnchanged() {
+			ref, written := c.names(p.after)
+			namespaces[writtenAs{ref.Kind, written}] = ref.Namespace
+		}
+	}
+	return namespaces
+}
+
+// HasNamesake reports whether an object that does not change is written with the same kind and name.
+func HasNamesake(o Object) bool { return o.place != "" }
+
+// placeOf tells an object from a namesake that the change leaves alone, if it has one.
+func placeOf(entry *Object, p pair, untouched map[writtenAs]string) string {
+	namespace, found := untouched[writtenAs{entry.Ref.Kind, entry.written}]
+	if !found {
+		return ""
+	}
+	if namespace != entry.Ref.Namespace {
+		return "in " + entry.Ref.Namespace
+	}
+	_, o := p.sides()
+	return o.withoutHash(entry.Ref.Name)
 }
 
 // ownNames returns for each build the part of its name that the fewest others have.
@@ -140,8 +200,9 @@ func mapTexts(value any, f func(string) string) any {
 	return value
 }
 
-// joinAlike joins the parts that are alike under a leniency, where that spares a reviewer a long list.
-func joinAlike(parts []*part, overlook leniency, names []string) []*part {
+// joinAlike joins the parts that are alike under a leniency, where that spares a reviewer a long list
+// and there are at least so many of them.
+func joinAlike(parts []*part, overlook leniency, fewest int, names []string) []*part {
 	keys, alike := partKeys{}, map[partKey][]*part{}
 	for _, p := range parts {
 		// What is in every build has nothing to join.
@@ -164,7 +225,7 @@ func joinAlike(parts []*part, overlook leniency, names []string) []*part {
 		for _, p := range all {
 			joined = append(joined, p.occurrences...)
 		}
-		if len(all) < 2 || len(joined) < SmallestSet {
+		if len(all) < fewest || len(joined) < SmallestSet {
 			continue
 		}
 		for _, p := range all {
