@@ -68,8 +68,14 @@ func (f *diffFlags) configure(a *app, cmd *cobra.Command, dirs []string) error {
 		return err
 	}
 	f.options.Options, f.options.Exclude, f.options.Ignore, f.options.Clusters = scope.options, scope.Exclude, scope.ignore, scope.clusters
+	var deleted []string
+	if f.against != "" && len(dirs)+len(f.options.Roots)+len(f.entries.entries) == 0 {
+		if deleted, err = scope.DeletedRoots(cmd.Context(), f.against); err != nil {
+			return err
+		}
+	}
 	if len(dirs) == 0 {
-		f.options.Roots = scope.roots
+		f.options.Roots = slices.Concat(scope.roots, deleted)
 	}
 	if f.validation.validate {
 		f.validation.addSettings(scope.Project, cmd.Flags())

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/loader"
 )
 
@@ -60,7 +61,7 @@ func (r *reach) add(dir string, log *reads.Log, affected bool) {
 }
 
 func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
-	found, err := r.now.search(roots)
+	found, err := r.now.search(slices.DeleteFunc(slices.Clone(roots), r.isGone))
 	if err != nil {
 		return reach{}, err
 	}
@@ -87,6 +88,16 @@ func (r *revision) reach(ctx context.Context, roots []string) (reach, error) {
 		err = r.reachAtRevision(ctx, cutOff, &result)
 	}
 	return result, errors.Join(err, ctx.Err())
+}
+
+// isGone reports whether a folder is only at the revision.
+func (r *revision) isGone(dir string) bool {
+	name, _ := r.tree.Name(dir)
+	if diskpath.IsDir(dir) {
+		return false
+	}
+	info, err := r.tree.Lstat(name)
+	return err == nil && info.IsDir()
 }
 
 // knownOnlyToGit returns the tracked kustomizations that a search of the disk

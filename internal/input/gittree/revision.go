@@ -3,6 +3,7 @@ package gittree
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,6 +49,24 @@ func ReadFile(ctx context.Context, path, revision string) (string, error) {
 	}
 	name, _ := diskpath.NameIn(top, path)
 	return blob{repo: repo(top), path: name, id: commit + ":" + name}.read(ctx)
+}
+
+// Files returns the absolute paths of all files at a revision, in the repository that holds an absolute path.
+// Outside a repository there are none.
+func Files(ctx context.Context, path, revision string) ([]string, error) {
+	top, ok := Top(path)
+	if !ok {
+		return nil, nil
+	}
+	commit, err := repo(top).resolve(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	files, err := repo(top).list(ctx, "ls-tree", "-r", "-z", "--name-only", commit)
+	for i, name := range files {
+		files[i] = filepath.Join(top, filepath.FromSlash(name))
+	}
+	return files, err
 }
 
 func (r repo) isShallow(ctx context.Context) bool {

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -21,13 +23,7 @@ func (p *Project) AddDeletedEntries(ctx context.Context, revision string) {
 	if p.Dir == "" || err != nil {
 		return
 	}
-	text, err := gittree.ReadFile(ctx, filepath.Join(dir, FileName), revision)
-	if err != nil {
-		return
-	}
-	old := reader{absolute: dir, Project: Project{Dir: p.Dir}}
-	_ = old.parse(new(source.Set), []byte(text)) // It finds fault with all that is gone, and reads on.
-	for _, entry := range old.Entries {
+	for _, entry := range p.at(ctx, dir, revision).Entries {
 		if _, err := os.Lstat(entry.Path); !errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -37,4 +33,31 @@ func (p *Project) AddDeletedEntries(ctx context.Context, revision string) {
 			p.Entries = append(p.Entries, entry)
 		}
 	}
+}
+
+// DeletedRoots returns the kustomizations that are gone since a git revision, and that the roots of then
+// or now cover. Roots holds only what is there, so it misses a folder that was deleted as a whole.
+func (p *Project) DeletedRoots(ctx context.Context, revision string) ([]string, error) {
+	if p.Dir == "" || slices.Contains(p.Roots, p.Dir) {
+		return nil, nil
+	}
+	dir, err := diskpath.Real(p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	files, err := gittree.Files(ctx, dir, revision)
+	covered := glob.NewSet(slices.Concat(p.RootPatterns, p.at(ctx, dir, revision).RootPatterns)...)
+	top, _ := gittree.Top(dir)
+	return slices.DeleteFunc(discover.Among(files, []string{top}), func(dir string) bool {
+		return !covered.Covers(dir) || discover.HasKustomization(dir)
+	}), err
+}
+
+// at returns what the file in an absolute folder said at a revision, if it was there.
+func (p *Project) at(ctx context.Context, dir, revision string) Project {
+	old := reader{absolute: dir, Project: Project{Dir: p.Dir}}
+	if text, err := gittree.ReadFile(ctx, filepath.Join(dir, FileName), revision); err == nil {
+		_ = old.parse(new(source.Set), []byte(text)) // It finds fault with all that is gone, and reads on.
+	}
+	return old.Project
 }

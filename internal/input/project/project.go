@@ -36,10 +36,10 @@ const version = 1
 type Project struct {
 	// Dir is the folder of the file.
 	Dir string
-	// Roots are the folders in which to look for kustomizations.
-	Roots   []string
-	Exclude []string
-	Entries []Entry
+	// Roots are the folders in which to look for kustomizations: the matches of RootPatterns, or else Dir.
+	Roots, RootPatterns []string
+	Exclude             []string
+	Entries             []Entry
 
 	Schemas        []string
 	KubeVersion    string
@@ -160,6 +160,9 @@ func (r *reader) parse(files *source.Set, data []byte) error {
 func (r *reader) take(f file) {
 	if r.Roots = r.expand(f.Roots, true); f.Roots == nil {
 		r.Roots = []string{r.Dir}
+	}
+	for _, pattern := range f.Roots {
+		r.RootPatterns = append(r.RootPatterns, glob.Join(r.absolute, pattern.Value))
 	}
 	for _, pattern := range f.Exclude {
 		r.Exclude = append(r.Exclude, r.pattern(pattern))

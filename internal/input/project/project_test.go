@@ -62,6 +62,7 @@ func TestVersion1Opens(t *testing.T) {
 	up := func(name string) string { return filepath.Join("..", name) }
 	want := Project{
 		Dir: "..", Roots: []string{up("apps"), up("clusters/a")}, Exclude: []string{top + "/**/old"},
+		RootPatterns: []string{top + "/apps", top + "/clusters/*"},
 		Entries: []Entry{{
 			Name: "production", Path: up("clusters/a"), Given: []string{up("given.yaml")}, FluxVersion: "2.8",
 			Sources: map[string]string{"https://git.example/a/b": up("../b")}, Vars: map[string]string{"REGION": "eu"},
