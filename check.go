@@ -96,7 +96,7 @@ func (o CheckOptions) check(ctx context.Context) (*CheckResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.Findings = earlier.Brought(old.Findings, found.Findings)
+		result.Findings = earlier.Brought(old.Findings, found.Findings, slices.Concat(old.Builds, old.Units))
 		result.Old = len(found.Findings) - len(result.Findings)
 		for _, name := range result.NotChecked {
 			isNew := func(d Diagnostic) bool { return isError(d) && slices.Contains(d.Builds, name) }
@@ -137,6 +137,10 @@ func (o CheckOptions) checkEarlier(ctx context.Context, now check.Checker, earli
 		if _, err := os.Stat(earlier.Path(root)); err == nil {
 			then.Roots = append(then.Roots, earlier.Path(root))
 		}
+	}
+	if len(then.Roots) < len(now.Roots) {
+		// A new root may have moved from one that is no longer named.
+		then.Roots = append(then.Roots, earlier.Deleted(ctx)...)
 	}
 	return then.Run(ctx)
 }

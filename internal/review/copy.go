@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
@@ -31,8 +32,44 @@ func (c Copy) Write(ctx context.Context, logs []*reads.Log) error {
 func (c Copy) Path(path string) string { return c.past.inCopy(path) }
 
 // Brought returns those diagnostics of the working tree that the Copy has no like of, on whatever line.
-func (c Copy) Brought(own, now []diag.Diagnostic) []diag.Diagnostic {
-	return newWarnings(c.past.renamedFromCopy(Side{Warnings: own}).Warnings, now)
+// An error is brought also if it has spread to one of those builds that the Copy has built.
+func (c Copy) Brought(own, now []diag.Diagnostic, built []string) []diag.Diagnostic {
+	type finding struct {
+		at      source.Location
+		message string
+	}
+	own = c.past.renamedFromCopy(Side{Warnings: own}).Warnings
+	brought := newWarnings(own, now)
+	before, after := errorsByBuild(own), errorsByBuild(now)
+	for _, name := range built {
+		original := c.past.now.name(c.Original(c.past.now.absolute(name)))
+		brought = append(brought, newWarnings(before[name], after[original])...)
+	}
+	isBrought := map[finding]bool{}
+	for _, d := range brought {
+		isBrought[finding{d.Location, d.Message}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(now), func(d diag.Diagnostic) bool { return !isBrought[finding{d.Location, d.Message}] })
+}
+
+func errorsByBuild(all []diag.Diagnostic) map[string][]diag.Diagnostic {
+	errs := map[string][]diag.Diagnostic{}
+	for _, d := range all {
+		for _, name := range d.Builds {
+			if d.Severity == diag.SeverityError {
+				errs[name] = append(errs[name], d)
+			}
+		}
+	}
+	return errs
+}
+
+// Deleted returns the absolute paths in the Copy of the kustomizations that the working tree lacks.
+func (c Copy) Deleted(ctx context.Context) (dirs []string) {
+	for _, dir := range c.past.deleted(ctx, []string{c.past.top}) {
+		dirs = append(dirs, c.Path(dir))
+	}
+	return dirs
 }
 
 // StillBroken returns a warning for a build that fails in both states, if the change reaches it: its failure may hide more.
