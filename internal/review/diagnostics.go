@@ -2,6 +2,7 @@ package review
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/kply/kply/internal/kube/validate"
@@ -37,6 +38,10 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 		code                  diag.Code
 		file, message, source string
 	}
+	if len(before) == 0 {
+		return after
+	}
+	names := regexp.MustCompile(`( in namespace)? "[^"]*"|\[[^]]*\]|\.\d+`)
 	for _, likenessOf := range []func(diag.Diagnostic) likeness{
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, d.File, d.Message, d.Source} },
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, filepath.Base(d.File), d.Message, ""} },
@@ -45,7 +50,12 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 			if d.Source == "" {
 				return likeness{d.Code, "", d.Message, ""}
 			}
-			return likeness{d.Code, filepath.Base(d.File), "", d.Source}
+			var wording string
+			if d.Code == "" {
+				// Only its words tell what kind of mistake it is: a line such as "spec:" is in every file.
+				wording = names.ReplaceAllString(d.Message, "")
+			}
+			return likeness{d.Code, filepath.Base(d.File), wording, d.Source}
 		},
 	} {
 		before, after = without(before, after, likenessOf), without(after, before, likenessOf)
