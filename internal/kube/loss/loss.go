@@ -53,13 +53,16 @@ func OfChanging(kind *apischema.Kind, before, after apiobject.Map) Loss {
 }
 
 func deletesClaimsOfPods(before, after apiobject.Map) bool {
-	replicas := func(set apiobject.Map) int64 {
+	ordinals := func(set apiobject.Map) (start, end int64) {
+		start, _ = at(set, "spec.ordinals.start").(int64)
 		if count, ok := at(set, "spec.replicas").(int64); ok {
-			return count
+			return start, start + count
 		}
-		return 1
+		return start, start + 1
 	}
-	return replicas(after) < replicas(before) && len(apiobject.ListAt(before, "spec", "volumeClaimTemplates")) > 0 &&
+	oldStart, oldEnd := ordinals(before)
+	start, end := ordinals(after)
+	return oldStart < oldEnd && (oldStart < start || end < oldEnd) && len(apiobject.ListAt(before, "spec", "volumeClaimTemplates")) > 0 &&
 		at(after, "spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
 }
 
