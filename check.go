@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/review"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
 )
@@ -142,5 +143,22 @@ func (o CheckOptions) checkEarlier(ctx context.Context, now check.Checker, earli
 		// A new root may have moved from one that is no longer named.
 		then.Roots = append(then.Roots, earlier.Deleted(ctx)...)
 	}
+	// Schemas that were unusable then refused nothing that can be compared.
+	if validator, err := newValidator(o.withSchemasOf(ctx, earlier)); err == nil {
+		then.Validator = validator
+	}
 	return then.Run(ctx)
+}
+
+// withSchemasOf takes each schema file that a revision has from there, so that what a stricter schema refuses is new.
+func (o CheckOptions) withSchemasOf(ctx context.Context, earlier review.Copy) Options {
+	o.Schemas = slices.Clone(o.Schemas)
+	for i, file := range o.Schemas {
+		if path := earlier.Path(file.Name); earlier.Original(path) != path {
+			if data, err := budget.From(ctx).ReadFile(path); err == nil {
+				o.Schemas[i].Data = data
+			}
+		}
+	}
+	return o.Options
 }
