@@ -159,6 +159,9 @@ func Render(ctx context.Context, entries []string, options Options) (Result, err
 	if r.FindSkipped {
 		r.findSkipped(ctx)
 	}
+	if r.Trace {
+		r.markSecretPatches()
+	}
 	return r.Result, ctx.Err()
 }
 
