@@ -224,7 +224,9 @@ func (r *renderer) isTooLarge(ctx context.Context) bool {
 
 func (r *renderer) giveUp(unsettled []*Unit) {
 	for _, u := range unsettled {
+		read := u.Reads
 		u.reset(nil)
+		u.Reads = cmp.Or(read, u.Reads) // A change to these files still reaches it.
 		u.Err = diag.Errorf(u.At(), "units are nested, or keep changing each other, for more than %d rounds", maxRounds).
 			Hint("look for a unit that renders a new one like itself, or its own variables")
 	}

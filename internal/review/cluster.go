@@ -81,12 +81,15 @@ func reaches(changed []string, changes *reads.Changes, u *gitops.Unit) bool {
 // mayHideReads reports whether a unit that kply could not render has a source under
 // a folder. It may then read any file there, and so may the units that it defines.
 func (s *state) mayHideReads(u *gitops.Unit, top string) bool {
-	if !u.OnlyLacks() || u.IsLeaf {
+	if u.Err == nil || u.IsLeaf {
 		return false
 	}
-	// If nothing is rendered, the other repository is most likely this one under a URL that git does not know.
+	// If nothing is rendered, nothing is known. Another repository is then most likely this one, under a URL that git does not know.
 	if !s.anyRendered {
 		return true
+	}
+	if !u.OnlyLacks() {
+		return false
 	}
 	for log := range u.Reads.All() {
 		if log.Dir != "" && isWithin(top, log.Dir) {
