@@ -81,8 +81,9 @@ func (c *clusterChange) affects(id gitops.Id) bool {
 }
 
 // pairs returns the units that may differ, and names the others that were rendered.
-func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []string, err error) {
-	if err := c.renderBefore(ctx, nil); err != nil {
+// It adds to wanted the units whose postponed work is needed for that.
+func (c *clusterChange) pairs(ctx context.Context, wanted map[gitops.Id]bool) (pairs []Pair, unchanged []string, err error) {
+	if err := c.renderBefore(ctx, wanted); err != nil {
 		return nil, nil, err
 	}
 	ids := c.ids()
@@ -91,29 +92,23 @@ func (c *clusterChange) pairs(ctx context.Context) (pairs []Pair, unchanged []st
 	for _, u := range c.after.skippedAndReached(c.changes) {
 		pairs = append(pairs, Pair{Name: c.Prefix + u.Shown(), Obstacle: diag.Resolve(c.after.Files, u.Err)})
 	}
-	postponed := map[gitops.Id]bool{}
+	wantedSoFar := len(wanted)
 	for i, id := range ids {
 		before, after := c.before.byId[id], c.after.byId[id]
 		switch p := all[i]; {
-		case (p.After.Err != nil || p.Obstacle != nil) && !c.affects(id):
+		case (p.After.Err != nil || p.Obstacle != nil) && !wanted[id] && !c.affects(id):
 		case before.IsWhole() && after.IsWhole():
 			pairs = append(pairs, p)
 		case gitops.PostponedAlike(before, after) && p.Before.Documents.Equal(p.After.Documents):
 			unchanged = append(unchanged, p.Name)
 		default:
-			postponed[id] = true
+			wanted[id] = true
 		}
 	}
-	if len(postponed) > 0 {
-		c.after = c.state(ctx, optionsFor(postponed))
-		if err := c.renderBefore(ctx, postponed); err != nil {
-			return nil, nil, err
-		}
-	}
-	for _, id := range ids {
-		if postponed[id] {
-			pairs = append(pairs, c.pair(ctx, id))
-		}
+	if len(wanted) > wantedSoFar {
+		// All are paired anew, since what a chart renders may be the input of another unit.
+		c.after = c.state(ctx, optionsFor(wanted))
+		return c.pairs(ctx, wanted)
 	}
 	return append(pairs, c.entryPair(ctx)...), unchanged, nil
 }
@@ -163,7 +158,7 @@ func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
 
 // addCluster returns the units that are still to be compared.
 func (c *comparison) addCluster(ctx context.Context, change *clusterChange) []Pair {
-	pairs, unchanged, err := change.pairs(ctx)
+	pairs, unchanged, err := change.pairs(ctx, map[gitops.Id]bool{})
 	if err != nil {
 		c.fail(change.Name, "cannot be rendered", err)
 		return nil
