@@ -28,8 +28,7 @@ type Pin struct {
 func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
 	s, ref := r.renderer.sources, repo.Revision.Value
 	r.unit.needsSubmodules = r.unit.needsSubmodules || !repo.NoSubmodules
-	isDefault := slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
-	if isDefault || dir != s.checkout && !gittree.IsTop(dir) {
+	if isDefault(ref) || dir != s.checkout && !gittree.IsTop(dir) {
 		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.commit(ctx, dir, "HEAD") }}, nil
 	}
 	if repo.IsRange {
@@ -48,6 +47,22 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 	}
 	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, root})
 	return Source{s.tree(root, ref+":"), func(context.Context) string { return commit }}, nil
+}
+
+func isDefault(ref string) bool {
+	return slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
+}
+
+// HandOn adds a repository to the unit's HandedOn, if it stands for a working tree.
+func (r *Run) HandOn(ctx context.Context, url, ref string) {
+	s := r.renderer.sources
+	dir := s.mapped[ComparableURL(url)]
+	if dir == "" && s.isOwn(ctx, url) {
+		dir = s.checkout
+	}
+	if dir != "" && isDefault(ref) {
+		r.unit.HandedOn = append(r.unit.HandedOn, dir)
+	}
 }
 
 // highestTag returns the range itself if no tag is in it.

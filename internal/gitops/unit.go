@@ -48,6 +48,8 @@ type Unit struct {
 	Builds []build.Result
 	// Pins holds the revisions of local repositories that were read in place of their working trees.
 	Pins []Pin
+	// HandedOn holds the working trees that it names as sources of the units that it would make.
+	HandedOn []string
 	// IsLeaf tells that, even if it failed, it has asked for all of its remotes and can make no units.
 	IsLeaf bool
 
@@ -122,7 +124,7 @@ func (u *Unit) reset(own *budget.Budget) {
 	if u.above != nil {
 		u.Report.WithholdLike(u.above)
 	}
-	u.IsLeaf, u.Pins, u.unreadable, u.needsSubmodules = false, nil, nil, false
+	u.IsLeaf, u.Pins, u.HandedOn, u.unreadable, u.needsSubmodules = false, nil, nil, nil, false
 	u.rendered, u.lookups, u.postponed, u.missesData = u.Definition, nil, nil, false
 }
 

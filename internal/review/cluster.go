@@ -104,7 +104,7 @@ func (s *state) mayHideReads(u *gitops.Unit, top string) bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(u.HandedOn, func(dir string) bool { return isWithin(top, dir) })
 }
 
 // side returns one state of a unit. other is the unit in the other state, if that has it.

@@ -91,14 +91,29 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 		kinds, err := kindsIn(entry)
 		errs = append(errs, err)
 		for _, kind := range kinds {
+			template := s.templateOf(node.Get(entry, kind))
 			rows, err := s.generate(ctx, entry, kind, nil, 0)
 			if err == nil {
-				err = s.addApplications(applications, s.templateOf(node.Get(entry, kind)), rows, made)
+				err = s.addApplications(applications, template, rows, made)
+			}
+			if err != nil {
+				s.handOnSources(ctx, node.Get(template, "spec"))
 			}
 			errs = append(errs, err)
 		}
 	}
 	return applications, errors.Join(errs...)
+}
+
+// handOnSources tells where the Applications that could not be made would read.
+func (s *set) handOnSources(ctx context.Context, spec *yaml.Node) {
+	sources := []*yaml.Node{node.Get(spec, "source")}
+	for _, each := range node.Items(node.Get(spec, "sources")) {
+		sources = append(sources, each)
+	}
+	for _, each := range sources {
+		s.run.HandOn(ctx, node.Text(each, "repoURL"), node.Text(each, "targetRevision"))
+	}
 }
 
 // templateOf returns the set's template, with all that a generator's own fills in put over it.
