@@ -107,11 +107,7 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 
 // handOnSources tells where the Applications that could not be made would read.
 func (s *set) handOnSources(ctx context.Context, spec *yaml.Node) {
-	sources := []*yaml.Node{node.Get(spec, "source")}
-	for _, each := range node.Items(node.Get(spec, "sources")) {
-		sources = append(sources, each)
-	}
-	for _, each := range sources {
+	for _, each := range slices.Concat(node.Items(node.Get(spec, "sources")), []*yaml.Node{node.Get(spec, "source")}) {
 		s.run.HandOn(ctx, node.Text(each, "repoURL"), node.Text(each, "targetRevision"))
 	}
 }
