@@ -103,7 +103,7 @@ type inputs struct {
 
 // mayMeet is true also where there is no telling.
 func (in inputs) mayMeet(changes *reads.Changes) bool {
-	return in.log == nil || errors.Is(in.err, fs.ErrPermission) || changes.Reach(in.log)
+	return in.log == nil || errors.Is(in.err, fs.ErrPermission) || changes.Reach(in.log) || losesRemotes(changes, in.log.Dir, in.err != nil)
 }
 
 func loadAll(ctx context.Context, builder *build.Builder, dirs []string) []inputs {

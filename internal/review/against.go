@@ -197,7 +197,7 @@ func (p *past) buildAll(ctx context.Context, folders []*folder, buildNow BuildFu
 		case errors.Is(f.After.Err, fs.ErrPermission):
 			f.Obstacle = f.After.Err
 		// The way to a named folder is in no Log, so a link on it may have changed unseen.
-		case f.Was && read != nil && read.Dir == f.path && !p.changes.Reach(read):
+		case f.Was && read != nil && read.Dir == f.path && !(inputs{read, f.After.Err}).mayMeet(p.changes):
 			f.Before = f.After
 		case f.Was:
 			changed = append(changed, f)

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/diag"
@@ -80,10 +78,6 @@ func reaches(changed []string, changes *reads.Changes, u *gitops.Unit) bool {
 	return changes.Reach(u.Reads) || u.Kind != "Application" && u.Kind != "ApplicationSet" && slices.ContainsFunc(changed, isRules) ||
 		// A lock or a vendored copy that is gone or damaged fails a unit before it has read any of it.
 		u.Err != nil && slices.ContainsFunc(changed, isVendoring)
-}
-
-func isVendoring(path string) bool {
-	return filepath.Base(path) == remote.LockName || slices.Contains(strings.Split(filepath.ToSlash(path), "/"), remote.VendorName)
 }
 
 // mayHideReads reports whether a unit that kply could not render has a source under

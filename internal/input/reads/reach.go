@@ -47,6 +47,9 @@ func (c *Changes) Reach(l *Log) bool {
 	return false
 }
 
+// Touch reports whether a change lies at or beneath an entry of a folder.
+func (c *Changes) Touch(dir, name string) bool { return c.entries[dir][name] }
+
 func (c *Changes) reachDirectly(l *Log) bool {
 	// A folder with two kustomizations fails before it reads either.
 	if slices.ContainsFunc(settings.FileNames(), func(name string) bool { return c.entries[l.Dir][name] }) {
