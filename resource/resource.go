@@ -40,7 +40,7 @@ type extra struct {
 	// finished tells that the build is over, and with it the need for an annotations map.
 	finished bool
 	links    []*yaml.Node
-	vars     []string
+	vars     *binding
 	// rest is set if the object was read as an outline, which root may still be.
 	rest *outline.Rest
 }
