@@ -1,6 +1,7 @@
 package kply
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/check"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -143,22 +145,28 @@ func (o CheckOptions) checkEarlier(ctx context.Context, now check.Checker, earli
 		// A new root may have moved from one that is no longer named.
 		then.Roots = append(then.Roots, earlier.Deleted(ctx)...)
 	}
-	// Schemas that were unusable then refused nothing that can be compared.
-	if validator, err := newValidator(o.withSchemasOf(ctx, earlier)); err == nil {
-		then.Validator = validator
-	}
+	then.Validator = o.validatorAt(ctx, earlier, now.Validator)
 	return then.Run(ctx)
 }
 
-// withSchemasOf takes each schema file that a revision has from there, so that what a stricter schema refuses is new.
-func (o CheckOptions) withSchemasOf(ctx context.Context, earlier review.Copy) Options {
+// validatorAt takes each schema file that a revision has from there, so that what a stricter schema refuses is new.
+// If none has changed it returns now, which has read and compiled them already.
+func (o CheckOptions) validatorAt(ctx context.Context, earlier review.Copy, now *validate.Validator) *validate.Validator {
 	o.Schemas = slices.Clone(o.Schemas)
+	changed := false
 	for i, file := range o.Schemas {
 		if path := earlier.Path(file.Name); earlier.Original(path) != path {
-			if data, err := budget.From(ctx).ReadFile(path); err == nil {
-				o.Schemas[i].Data = data
+			if data, err := budget.From(ctx).ReadFile(path); err == nil && !bytes.Equal(data, file.Data) {
+				o.Schemas[i].Data, changed = data, true
 			}
 		}
 	}
-	return o.Options
+	if !changed {
+		return now
+	}
+	then, err := newValidator(o.Options)
+	if err != nil {
+		return now // Schemas that were unusable then refused nothing that can be compared.
+	}
+	return then
 }
