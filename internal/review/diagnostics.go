@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
@@ -41,7 +42,6 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 	if len(before) == 0 {
 		return after
 	}
-	names := regexp.MustCompile(`( in namespace)? "[^"]*"|\[[^]]*\]|\.\d+`)
 	for _, likenessOf := range []func(diag.Diagnostic) likeness{
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, d.File, d.Message, d.Source} },
 		func(d diag.Diagnostic) likeness { return likeness{d.Code, filepath.Base(d.File), d.Message, ""} },
@@ -53,7 +53,7 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 			var wording string
 			if d.Code == "" {
 				// Only its words tell what kind of mistake it is: a line such as "spec:" is in every file.
-				wording = names.ReplaceAllString(d.Message, "")
+				wording = namesInMessage().ReplaceAllString(d.Message, "")
 			}
 			return likeness{d.Code, filepath.Base(d.File), wording, d.Source}
 		},
@@ -62,6 +62,9 @@ func newWarnings(before, after []diag.Diagnostic) []diag.Diagnostic {
 	}
 	return after
 }
+
+// namesInMessage fits the names, keys and indexes that a rename or a move changes.
+var namesInMessage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( in namespace)? "[^"]*"|\[[^]]*\]|\.\d+`) })
 
 // excuse settles what the old side of a Pair excuses, whether or not the two build.
 // That an object was not validated is never excused, or it would pass for valid.
