@@ -55,12 +55,7 @@ func isDefault(ref string) bool {
 
 // HandOn adds a repository to the unit's HandedOn, if it stands for a working tree.
 func (r *Run) HandOn(ctx context.Context, url, ref string) {
-	s := r.renderer.sources
-	dir := s.mapped[ComparableURL(url)]
-	if dir == "" && s.isOwn(ctx, url) {
-		dir = s.checkout
-	}
-	if dir != "" && isDefault(ref) {
+	if dir, isLocal := r.renderer.sources.folderOf(ctx, url); isLocal && url != "" && dir != "" && isDefault(ref) {
 		r.unit.HandedOn = append(r.unit.HandedOn, dir)
 	}
 }

@@ -113,6 +113,14 @@ func ComparableURL(url string) string {
 	return strings.TrimSuffix(path.Clean(rest), ".git")
 }
 
+// folderOf returns the folder that stands for a repository. No URL means the checkout.
+func (s *sources) folderOf(ctx context.Context, url string) (dir string, isLocal bool) {
+	if dir := s.mapped[ComparableURL(url)]; dir != "" {
+		return dir, true
+	}
+	return s.checkout, url == "" || s.isOwn(ctx, url)
+}
+
 // isOwn reports whether a URL is one of the checkout's remotes.
 func (s *sources) isOwn(ctx context.Context, url string) bool {
 	return slices.Contains(s.ownURLs.Get(struct{}{}, func() (urls []string, keep bool) {
@@ -173,12 +181,8 @@ func (r *Run) Scratch(ctx context.Context) (string, error) { return r.renderer.s
 
 // Source finds a repository: in a folder that the user gave for it, in this checkout, or vendored.
 func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {
-	s, url := r.renderer.sources, repo.URL.Value
-	switch dir := s.mapped[ComparableURL(url)]; {
-	case dir != "":
+	if dir, isLocal := r.renderer.sources.folderOf(ctx, repo.URL.Value); isLocal {
 		return r.local(ctx, dir, repo)
-	case url == "" || s.isOwn(ctx, url):
-		return r.local(ctx, s.checkout, repo)
 	}
 	return r.vendored(ctx, repo)
 }

@@ -52,7 +52,7 @@ func (c *Changes) Touch(dir, name string) bool { return c.entries[dir][name] }
 
 func (c *Changes) reachDirectly(l *Log) bool {
 	// A folder with two kustomizations fails before it reads either.
-	if slices.ContainsFunc(settings.FileNames(), func(name string) bool { return c.entries[l.Dir][name] }) {
+	if slices.ContainsFunc(settings.FileNames(), func(name string) bool { return c.Touch(l.Dir, name) }) {
 		return true
 	}
 	for _, paths := range [][]string{l.Files, l.Paths} {
