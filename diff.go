@@ -35,6 +35,8 @@ type DiffOptions struct {
 	Clusters []Cluster
 	// KeepGoing returns, with the error for the builds that fail, a result for the others.
 	KeepGoing bool
+	// AllowPartial makes a note of each unit that only lacks an input, so that Strict does not refuse it. It is still in NotCompared.
+	AllowPartial bool
 }
 
 // DiffResult is what differs between two sides. They print the same exactly when
@@ -146,9 +148,10 @@ func (o DiffOptions) validator() (*validate.Validator, error) {
 
 func (o DiffOptions) forReview(ctx context.Context) review.Options {
 	return review.Options{
-		Differ:    &diff.Differ{Corrected: o.Corrected, ShowSecrets: o.ShowSecrets},
-		Policy:    newPolicy(ctx, o.Strict, o.IgnoreWarnings, o.Ignore),
-		KeepGoing: o.KeepGoing,
+		Differ:       &diff.Differ{Corrected: o.Corrected, ShowSecrets: o.ShowSecrets},
+		Policy:       newPolicy(ctx, o.Strict, o.IgnoreWarnings, o.Ignore),
+		KeepGoing:    o.KeepGoing,
+		AllowPartial: o.AllowPartial,
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,11 +34,18 @@ and under --strict also if one is a warning.`,
 	validation.addSchemaFlags(cmd.Flags())
 	cmd.Flags().StringVar(&options.Against, "against", "", "report only what is new since the git revision `REV`, or with REV... since the merge base")
 	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "make a note, not an error, of a unit that only lacks an input")
+	// With these, one list of flags serves both check and diff.
+	roots := cmd.Flags().StringArray("root", nil, "look for kustomizations under this `DIR` too")
+	validate := cmd.Flags().Bool("validate", true, "validate the objects, as check always does")
+	keepGoing := cmd.Flags().Bool("keep-going", true, "go on past a build that fails, as check always does")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
+		if !*validate || !*keepGoing {
+			return errors.New("check cannot turn off --validate or --keep-going")
+		}
 		if cmd.Flags().Changed("against") && options.Against == "" {
 			return errors.New("--against takes a revision")
 		}
-		scope, err := a.scopeOf(cmd, flags, &entries, dirs, "")
+		scope, err := a.scopeOf(cmd, flags, &entries, slices.Concat(dirs, *roots), "")
 		if err != nil {
 			return err
 		}

@@ -41,6 +41,7 @@ With --against, --validate fails only on the faults that the change brings.`,
 	cmd.Flags().VarP(oneOf(&f.output, "text", "markdown", "json"), "output", "o", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
+	cmd.Flags().BoolVar(&f.options.AllowPartial, "allow-partial", false, "under --strict, make no error of a unit that only lacks an input")
 	f.validation.addTo(cmd.Flags())
 	f.entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
@@ -77,6 +78,7 @@ func (f *diffFlags) configure(a *app, cmd *cobra.Command, dirs []string) error {
 	if len(dirs) == 0 {
 		f.options.Roots = slices.Concat(scope.roots, deleted)
 	}
+	f.validation.implyValidate(cmd.Flags())
 	if f.validation.validate {
 		f.validation.addSettings(scope.Project, cmd.Flags())
 	}

@@ -30,6 +30,13 @@ func (f *validationFlags) addSchemaFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.requireSchemas, "require-schemas", false, "in validating, refuse an object whose kind has no schema")
 }
 
+// implyValidate takes a schema flag for --validate too, as check does.
+func (f *validationFlags) implyValidate(flags *pflag.FlagSet) {
+	if !flags.Changed("validate") {
+		f.validate = len(f.schemas) > 0 || f.kubeVersion != "" || f.requireSchemas
+	}
+}
+
 // apply sets the options, and refuses flags that would do nothing.
 func (f *validationFlags) apply(a *app, options *kply.Options) error {
 	switch options.Validate = f.validate; {

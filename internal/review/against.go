@@ -74,7 +74,7 @@ func (w Workspace) Diff(ctx context.Context, against Against, options Options) (
 
 	c := comparison{Options: options, then: "at " + against.Revision}
 	for _, each := range selected.unreadable {
-		c.leaveOut(w.name(each.Dir), "cannot be searched for kustomizations", each.Err)
+		c.leaveOut(Pair{Name: w.name(each.Dir)}, "cannot be searched for kustomizations", each.Err)
 	}
 	c.result.Unchanged = w.names(selected.unaffected)
 	pairs := pairsOf(folders)

@@ -125,6 +125,16 @@ func (s *state) entrySide(ctx context.Context, other *state) Side {
 	return s.rename(side)
 }
 
+// onlyLacks reports whether a unit of either state, or else the nearest one above it that s has, only lacks an input in s.
+func (s *state) onlyLacks(u *gitops.Unit) bool {
+	for ; u != nil; u = u.Parent {
+		if own := s.byId[u.Id]; own != nil {
+			return own.OnlyLacks()
+		}
+	}
+	return false
+}
+
 // whyUnknown returns an error if a unit of the other state may be missing from s only because of a failure.
 func (s *state) whyUnknown(missing *gitops.Unit) error {
 	if s.isBroken() {

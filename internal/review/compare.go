@@ -17,6 +17,8 @@ type Options struct {
 	Policy diag.Policy
 	// KeepGoing gives a Result even if some builds have broken.
 	KeepGoing bool
+	// AllowPartial makes a note, not a warning, of a Pair that OnlyLacks.
+	AllowPartial bool
 }
 
 // Pair is the old and the new state of one build. Its names need not be folders.
@@ -34,6 +36,8 @@ type Pair struct {
 	Required bool
 	// Obstacle, if not nil, is why it cannot be compared here, through no fault of the change.
 	Obstacle error
+	// OnlyLacks tells that it is not compared only for want of an input.
+	OnlyLacks bool
 }
 
 // Result is what differs, and what could not be told.
@@ -94,13 +98,13 @@ func (c *comparison) add(p Pair) {
 	case p.Obstacle != nil && p.Required:
 		c.fail(p.Name, "cannot be built here", p.Obstacle)
 	case p.Obstacle != nil:
-		c.leaveOut(p.Name, "cannot be built here", p.Obstacle)
+		c.leaveOut(p, "cannot be built here", p.Obstacle)
 	case p.After.Err == nil:
 		c.compare(p)
 	case p.Before.Err == nil || p.Required:
 		c.fail(p.Name, "does not build", p.After.Err)
 	default:
-		c.leaveOut(p.Name, "builds neither now nor "+c.then, p.After.Err)
+		c.leaveOut(p, "builds neither now nor "+c.then, p.After.Err)
 	}
 }
 
@@ -112,7 +116,7 @@ func (c *comparison) compare(p Pair) {
 		build.Op = fielddiff.Removed
 	}
 	if build.WasBroken {
-		c.leaveOut(p.Name, "did not build "+c.then, p.Before.Err)
+		c.leaveOut(p, "did not build "+c.then, p.Before.Err)
 	}
 	c.warn(p.Name, newWarnings(p.Before.Warnings, p.After.Warnings)...)
 	build.Objects, build.Reordered = c.Differ.Compare(p.Before.Side, p.After.Side)
@@ -131,11 +135,15 @@ func (c *comparison) fail(name, reason string, err error) {
 }
 
 // leaveOut records what cannot be compared, though the change may be sound.
-func (c *comparison) leaveOut(name, reason string, err error) {
-	gap := NotCompared{name, reason, errorsOf(err)}
+func (c *comparison) leaveOut(p Pair, reason string, err error) {
+	gap := NotCompared{p.Name, reason, errorsOf(err)}
 	c.result.NotCompared = append(c.result.NotCompared, gap)
 	first := gap.Errors[0]
-	c.warn("", coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", name, reason, first.Message)))
+	warning := coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", p.Name, reason, first.Message))
+	if c.AllowPartial && p.OnlyLacks {
+		warning.Severity = diag.SeverityNote
+	}
+	c.warn("", warning)
 }
 
 func (c *comparison) warn(build string, warnings ...diag.Diagnostic) {

@@ -90,7 +90,7 @@ func (c *clusterChange) pairs(ctx context.Context, wanted map[gitops.Id]bool) (p
 	all := make([]Pair, len(ids))
 	parallel.Each(len(ids), func(i int) { all[i] = c.pair(ctx, ids[i]) })
 	for _, u := range c.after.skippedAndReached(c.changes) {
-		pairs = append(pairs, Pair{Name: c.Prefix + u.Shown(), Obstacle: diag.Resolve(c.after.Files, u.Err)})
+		pairs = append(pairs, Pair{Name: c.Prefix + u.Shown(), Obstacle: diag.Resolve(c.after.Files, u.Err), OnlyLacks: true})
 	}
 	wantedSoFar := len(wanted)
 	for i, id := range ids {
@@ -145,6 +145,11 @@ func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
 	}
 	// What is not known of one side must not pass for the other's addition or removal.
 	p.Was, p.Is = p.Was || p.Before.Err != nil, p.Is || p.After.Err != nil
+	if p.After.Err != nil {
+		p.OnlyLacks = c.after.onlyLacks(cmp.Or(after, before))
+	} else {
+		p.OnlyLacks = c.before.onlyLacks(cmp.Or(before, after))
+	}
 	switch {
 	case after != nil && c.absent.Reach(after.Reads):
 		p.Obstacle = cutOff(p.Name)

@@ -86,7 +86,7 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	}
 	if scheme, _, isURL := strings.Cut(written.Value, "://"); isURL {
 		return file, gitops.Lackf(written.At, "this file is read by a plugin of helm for %s, which kply cannot run", scheme).
-			Hint("render and check go on without this Application under --allow-partial")
+			Hint("render, check and diff go on without this Application under --allow-partial")
 	}
 	if file.name = path.Join(".", written.Value); !path.IsAbs(written.Value) && s.folder != nil {
 		file.name = path.Join(s.Path.Value, written.Value)

@@ -76,7 +76,7 @@ func (s *set) rowsOf(ctx context.Context, kind string, generator *yaml.Node, dep
 		return s.combine(ctx, kind, generator, depth)
 	}
 	return nil, gitops.Lackf(source.Of(generator), "the %s generator needs a network", kind).
-		Hint("give the Applications that it makes as another entry; render and check go on without it under --allow-partial")
+		Hint("give the Applications that it makes as another entry; render, check and diff go on without it under --allow-partial")
 }
 
 func (s *set) list(generator *yaml.Node) ([]row, error) {
