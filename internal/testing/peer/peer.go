@@ -2,20 +2,32 @@
 package peer
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
 )
 
-// Require returns the path of a program. Without it the test is skipped, or
-// fails if KPLY_REQUIRE_PEERS is set, as it is in CI.
+// Require returns the path of a program. Without it, or with another release than
+// kply follows, the test is skipped, or fails if KPLY_REQUIRE_PEERS is set, as it is in CI.
 func Require(t testing.TB, program string) string {
 	t.Helper()
-	path, err := exec.LookPath(program)
+	path, err := find(program)
 	if err != nil {
-		lacking(t, program+" is not on PATH")
+		lacking(t, err.Error())
 	}
 	return path
+}
+
+func find(program string) (string, error) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", fmt.Errorf("%s is not on PATH", program)
+	}
+	if wanted, ok := checkRelease(program, path); !ok {
+		return "", fmt.Errorf("%s is not %s %s", path, program, wanted)
+	}
+	return path, nil
 }
 
 // RequireServer returns the path of kubectl, if KPLY_TEST_SERVER says that
