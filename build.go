@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/transformers"
@@ -128,7 +129,7 @@ func (b *Builder) run(ctx context.Context, dir string) (result *Result, read *re
 		}
 	}()
 	built, err := b.builder.Build(ctx, dir)
-	result = &Result{files: files, objects: built.Objects}
+	result = &Result{files: files, objects: built.Objects, at: built.At}
 	if err == nil && b.options.SaveConfig {
 		err = result.saveConfig()
 	}
@@ -140,6 +141,8 @@ func (b *Builder) run(ctx context.Context, dir string) (result *Result, read *re
 		if unusable != nil {
 			return nil, built.Reads, unusable
 		}
+		_, end := worklog.Begin(ctx, "validating this kustomization", files.Locate(built.At))
+		defer end()
 		roots, _ := result.nodes()
 		err = validator.Objects(roots, result.objects.Report)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/yaml/growth"
 )
 
@@ -163,6 +164,8 @@ func (b *Builder) sides(validator *validate.Validator) review.BuildFunc {
 			err = result.payForComparing()
 		}
 		if err == nil && validator != nil {
+			_, end := worklog.Begin(ctx, "validating this kustomization", result.files.Locate(result.at))
+			defer end()
 			err = result.addVerdicts(validator)
 		}
 		if err != nil {

@@ -29,6 +29,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -164,9 +165,15 @@ func (b *Builder) loadRoot(ctx context.Context, path string) (*loaded, error) {
 		return nil, err
 	}
 	var from inherited
+	at := source.Location{File: b.Name(dir.Path())}
+	_, end := worklog.Begin(ctx, "reading the kustomization in this folder", at)
 	if k, err := peek(ctx, dir, b.newReport(ctx)); err == nil {
 		from.metadata = metadataOf(k)
+		at = b.Files().Locate(k.At)
 	}
+	end()
+	ctx, end = worklog.Begin(ctx, "loading this kustomization", at)
+	defer end()
 	return b.load(ctx, dir, from), nil
 }
 
@@ -178,6 +185,8 @@ func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err erro
 	if l.err != nil {
 		return result, l.err
 	}
+	ctx, end := worklog.Begin(ctx, "building this kustomization", b.Files().Locate(result.At))
+	defer end()
 	root := b.base(ctx, l, schemas{})
 	// Only now is it known which CRDs the build has, and they bear on every step.
 	if b.options.Loader.Corrected && root.err == nil {

@@ -16,6 +16,8 @@ import (
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/resmap"
 )
 
@@ -113,6 +115,8 @@ func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
 	}()
 	built, err := c.Builder.Build(ctx, dir)
 	if o.reads, o.built = built.Reads, err == nil; o.built {
+		ctx, end := worklog.Begin(ctx, "checking this kustomization", c.Builder.Files().Locate(built.At))
+		defer end()
 		o.usage = c.advise([]build.Result{built}, c.Builder.Files(), built.Report)
 		o.skipped, err = examine(ctx, built.Objects, c.Validator)
 	}
@@ -141,6 +145,8 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 	outcomes := make([]outcome, len(rendered.Units))
 	parallel.Each(len(outcomes), func(i int) {
 		u := rendered.Units[i]
+		ctx, end := worklog.Begin(ctx, "checking this unit", rendered.Files.Locate(u.At()))
+		defer end()
 		o := outcome{name: cluster.Prefix + u.Shown(), reads: u.Reads, built: u.Err == nil}
 		err := u.Err
 		if err == nil {
@@ -158,6 +164,8 @@ func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, resul
 		outcomes[i] = o
 	})
 	result.Units = append(result.Units, result.add(outcomes)...)
+	ctx, end := worklog.Begin(ctx, "checking this entry", source.Location{File: cluster.Name})
+	defer end()
 	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
 	skipped, err := examine(ctx, rendered.Unowned(rendered.Report), validator)
 	return append(outcomes, outcome{name: cluster.Name, findings: rendered.Report.Diagnostics(rendered.Files, err), usage: usage, skipped: skipped})

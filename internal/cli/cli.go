@@ -2,17 +2,20 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/cli/watchdog"
 )
 
 // app is what the commands of one run share.
@@ -38,8 +41,10 @@ type app struct {
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	holdCollectorBack()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, format: formatText, color: "auto"}
-	status := a.run(os.Args[0], os.Args[1:])
+	ctx, dog := watchdog.Start(context.Background(), watchdogOptions(os.Args[1:]))
+	defer dog.Flush()
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: dog.Stderr, format: formatText, color: "auto"}
+	status := a.run(ctx, os.Args[0], os.Args[1:], dog.Verdict)
 	if err := a.flushReport(); err != nil {
 		fmt.Fprintln(a.stderr, "error:", err)
 		status = max(status, statusFailed)
@@ -47,8 +52,24 @@ func Main() int {
 	return int(status)
 }
 
-func (a *app) run(program string, args []string) exitStatus {
-	cmd, err := a.rootCommand(program, args...).ExecuteContextC(untilSignal())
+// watchdogOptions goes by the words of a command line, since the watchdog starts before they are parsed.
+func watchdogOptions(args []string) watchdog.Options {
+	hasFlag := func(name string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, name) })
+	}
+	isBuild := len(args) > 0 && args[0] == "build"
+	return watchdog.Options{ShowCrashes: hasFlag("--stack-trace"), OwnCodeOnly: isBuild && !hasFlag("--validate")}
+}
+
+// run runs a command line. Given the watchdog's verdict it only reads the flags, which tell how to report that.
+func (a *app) run(ctx context.Context, program string, args []string, verdict error) exitStatus {
+	root := a.rootCommand(program, args...)
+	if verdict != nil {
+		root.PersistentPreRunE = func(*cobra.Command, []string) error { return verdict }
+	} else {
+		ctx = untilSignal(ctx)
+	}
+	cmd, err := root.ExecuteContextC(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return status
 	}

@@ -14,8 +14,8 @@ const signalGrace = 1500 * time.Millisecond
 // untilSignal returns the context of a run, which Ctrl-C or SIGTERM cancels. A
 // command that does not return then is ended after signalGrace. A second signal
 // does not cut that short, since timeout and others send each one twice.
-func untilSignal() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
+func untilSignal(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM)
 	if !signal.Ignored(os.Interrupt) { // A shell's background jobs do not take Ctrl-C.

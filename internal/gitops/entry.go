@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resource"
@@ -74,6 +75,8 @@ func (r *renderer) readGiven(file File) error {
 }
 
 func (r *renderer) readEntryFile(ctx context.Context, home *loader.Dir, path string) error {
+	ctx, end := worklog.Begin(ctx, "reading this entry", source.Location{File: path, Line: 1})
+	defer end()
 	data, err := home.Bytes(ctx, settings.Text{Value: asPath(path)})
 	if err != nil {
 		return err

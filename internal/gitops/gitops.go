@@ -25,6 +25,7 @@ import (
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -202,6 +203,8 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) {
 	if r.isTooLarge(ctx) || ctx.Err() != nil {
 		return
 	}
+	ctx, end := worklog.Begin(ctx, "rendering this unit", r.Files.Locate(u.At()))
+	defer end()
 	own := budget.From(ctx)
 	u.reset(own)
 	ctx = budget.NewContext(ctx, own)

@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/worklog"
 )
 
 // clusterChange is a cluster at a revision and now.
@@ -138,6 +139,8 @@ func (c *clusterChange) pair(ctx context.Context, id gitops.Id) Pair {
 		p.Before = c.before.side(ctx, id, after)
 	}
 	if c.Validator != nil && after != nil && p.After.Err == nil && c.affects(id) {
+		_, end := worklog.Begin(ctx, "validating this unit", c.after.Files.Locate(after.At()))
+		defer end()
 		rep := after.Report.Fork()
 		err := c.after.validator().Objects(manifest.Roots(after.Resources()), rep)
 		notes, err := rep.Conclude(c.after.Files, diag.Policy{}, err)

@@ -25,8 +25,14 @@ func init() {
 	advise(start, pageSize, madvCollapse)
 }
 
-// isMemoryTight reports whether the user has tuned the collector.
+// isMemoryTight reports whether the user has tuned the collector, or has set a low limit.
 func isMemoryTight() bool {
+	for _, resource := range []int{syscall.RLIMIT_DATA, syscall.RLIMIT_AS} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur < 2<<30 {
+			return true
+		}
+	}
 	percent, _ := syscall.Getenv("GOGC")
 	limit, _ := syscall.Getenv("GOMEMLIMIT")
 	return percent != "" || limit != ""

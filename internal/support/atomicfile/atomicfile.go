@@ -8,6 +8,7 @@
 package atomicfile
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"github.com/kply/kply/internal/support/worklog"
 )
 
 // Write replaces or creates the file at a path that the user chose, wherever
@@ -30,7 +33,7 @@ func Write(path string, data []byte, inputs *Inputs) error {
 	}
 	// A rename would part the file from its other names, or from whoever holds it open.
 	if err == nil && !hasOtherNames(s.old) && !isDescriptor(resolved) {
-		err = s.writeAside()
+		err = s.writeAside(context.Background())
 	}
 	if err == nil {
 		err = s.commit()
@@ -83,11 +86,12 @@ func plan(path string, data []byte) (*staged, error) {
 }
 
 // writeAside moves the content to a temporary file, if one can take the old file's place.
-func (s *staged) writeAside() error {
+func (s *staged) writeAside(ctx context.Context) error {
 	if s.old != nil && !s.old.Mode().IsRegular() {
 		return nil
 	}
 	s.temporary = filepath.Join(filepath.Dir(s.path), ".kply-"+strconv.FormatUint(rand.Uint64(), 36))
+	worklog.Temporary(ctx, s.temporary)
 	err := create(s.temporary, s.data, s.old)
 	if err == nil {
 		s.data = nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/worklog"
 )
 
 // Folder writes files under names that kply chooses. The user chose only the
@@ -68,7 +69,7 @@ func (f *Folder) Stage(name string, data []byte) error {
 	}
 	s, err := plan(path, data)
 	if err == nil {
-		err = s.writeAside()
+		err = s.writeAside(f.ctx)
 	}
 	if err == nil {
 		err = f.add(name, s)
@@ -143,6 +144,7 @@ func (f *Folder) makeFolder(path string) error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.created[path] = true
+		worklog.NewFolder(f.ctx, path)
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/redact"
+	"github.com/kply/kply/internal/support/worklog"
 )
 
 // Command is one run of a program. No shell takes part.
@@ -76,6 +77,7 @@ func (c Command) output(ctx context.Context, patience time.Duration) ([]byte, er
 	err = cmd.Start()
 	closeAll(pipes.theirs)
 	if err == nil {
+		worklog.Process(ctx, cmd.Process.Pid)
 		err = cmd.Wait()
 	}
 	var stdout []byte

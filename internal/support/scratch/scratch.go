@@ -4,6 +4,8 @@ package scratch
 import (
 	"context"
 	"os"
+
+	"github.com/kply/kply/internal/support/worklog"
 )
 
 // Dir is os.MkdirTemp, with a function that removes the folder. Cancelling ctx
@@ -16,6 +18,7 @@ func Dir(ctx context.Context, parent, pattern string) (dir string, remove func()
 	if dir, err = os.MkdirTemp(parent, pattern); err != nil {
 		return "", nil, err
 	}
+	worklog.Temporary(ctx, dir)
 	removeAll := func() { _ = os.RemoveAll(dir) } // A folder that stays fails no work.
 	stop := context.AfterFunc(ctx, removeAll)
 	return dir, func() {
