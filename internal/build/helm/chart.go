@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
+	"github.com/kply/kply/internal/helm/chartfiles"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
@@ -42,13 +45,14 @@ type Chart struct {
 
 // Release is a chart with all that it needs at hand.
 type Release struct {
-	// Dir is the chart's folder, all of which helm may read.
+	// Dir is the chart's folder. helm gets a copy of what was read there.
 	Dir string
 
 	program *Program
 	chart   Chart
 	// home is where the kustomization expects the chart's folder.
 	home   string
+	files  chartfiles.Files
 	values []File
 }
 
@@ -69,7 +73,19 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 	if r.Pulled() {
 		c.Reads.Pulled(r.home, r.Dir)
 	}
+	if err := r.readFiles(); err != nil {
+		return r, diag.At(c.Name.At, err)
+	}
 	return r, diag.At(c.At, r.readValues())
+}
+
+func (r *Release) readFiles() error {
+	files, err := new(chartfiles.Reader).Folder(os.DirFS(r.Dir))
+	if err != nil {
+		return err
+	}
+	r.files = files
+	return r.chart.Report.Spend(r.chart.Name.At, files.Size())
 }
 
 // find returns the folder of a chart that the kustomization expects at home.
@@ -125,6 +141,10 @@ func (c Chart) check() error {
 			problems = append(problems, diag.Errorf(name.At, "a name that starts with a dash would be a flag to helm"))
 		}
 	}
+	// Unlike a chart's templates, this one has all of sprig's functions.
+	if name := c.NameTemplate.Value; strings.Contains(name, "{{") && regexp.MustCompile(`\b(env|expandenv|getHostByName)\b`).MatchString(name) {
+		problems = append(problems, diag.Errorf(c.NameTemplate.At, "nameTemplate may not read the environment, or look up a host"))
+	}
 	switch c.ValuesMerge.Value {
 	case "", "override", "merge", "replace":
 	default:
@@ -141,18 +161,11 @@ func (c Chart) check() error {
 // Pulled reports whether the chart is a remote.
 func (r *Release) Pulled() bool { return r.Dir != r.home }
 
-// Render returns what helm template prints.
-func (r *Release) Render(ctx context.Context) (output []byte, err error) {
+// Render returns what helm template prints. Each call runs helm, so that no two builds share a password that a chart makes up.
+func (r *Release) Render(ctx context.Context) ([]byte, error) {
 	c := r.chart
-	err = r.program.inScratch(ctx, c.ConfigHome.Value, func(dir string, run runner) error {
-		options, err := r.options().write(dir)
-		if err != nil {
-			return err
-		}
-		args := append([]string{"template", cmp.Or(c.ReleaseName.Value, "--generate-name"), r.Dir}, options...)
-		args = withSwitch(args, "--debug", c.Debug || r.program.Debug)
-		output, err = run(withSwitch(args, "--devel", c.Devel)...)
-		return err
+	output, err := r.program.Template(ctx, Template{
+		Chart: r.files, Options: r.options(), ConfigHome: c.ConfigHome.Value, Debug: c.Debug || r.program.Debug, Remotes: c.Remotes,
 	})
 	return output, diag.At(c.At, err)
 }
@@ -160,7 +173,7 @@ func (r *Release) Render(ctx context.Context) (output []byte, err error) {
 func (r *Release) options() Options {
 	c := r.chart
 	o := Options{
-		Name: c.NameTemplate.Value, Namespace: c.Namespace.Value, Values: r.values,
+		Name: c.ReleaseName.Value, NameTemplate: c.NameTemplate.Value, Namespace: c.Namespace.Value, Values: r.values,
 		KubeVersion: cmp.Or(c.KubeVersion.Value, r.program.KubeVersion), APIVersions: r.program.APIVersions,
 		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, NoHooks: c.SkipHooks,
 	}

@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -57,17 +55,19 @@ func (r *Release) readDefaults() (d defaults) {
 		Dependencies []struct{ Name, Alias string }
 	}
 	for name, into := range map[string]any{"values.yaml": &d.values, "Chart.yaml": &chart} {
-		data, err := rep.Budget().ReadFile(filepath.Join(r.Dir, name))
-		if err == nil && rep.Spend(r.chart.At, yamlread.LibraryCost(string(data))) == nil {
+		data := r.files[name]
+		if rep.Spend(r.chart.At, yamlread.LibraryCost(string(data))) == nil {
 			_ = sigsyaml.Unmarshal(data, into)
 		}
 	}
 	for _, dependency := range chart.Dependencies {
 		d.subcharts = append(d.subcharts, dependency.Name, dependency.Alias)
 	}
-	unpacked, _ := os.ReadDir(filepath.Join(r.Dir, "charts"))
-	for _, entry := range unpacked {
-		d.subcharts = append(d.subcharts, entry.Name())
+	for name := range r.files {
+		if below, ok := strings.CutPrefix(name, "charts/"); ok {
+			entry, _, _ := strings.Cut(below, "/")
+			d.subcharts = append(d.subcharts, entry)
+		}
 	}
 	return d
 }

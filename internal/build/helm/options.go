@@ -10,7 +10,8 @@ import (
 
 // Options is what helm template is told of a release.
 type Options struct {
-	Name, Namespace string
+	// Name may be empty, and then NameTemplate too.
+	Name, NameTemplate, Namespace string
 	// Values holds files of values. The later wins.
 	Values []File
 	// Set and SetString hold arguments of --set and --set-string, in helm's syntax.
@@ -31,7 +32,8 @@ type File struct {
 }
 
 func (o Options) args() []string {
-	args := withValue(nil, "--name-template", o.Name)
+	args := withValue(nil, "--name-template", o.NameTemplate)
+	args = withSwitch(args, "--generate-name", o.Name == "")
 	args = withValue(args, "--namespace", o.Namespace)
 	args = withValue(args, "--kube-version", o.KubeVersion)
 	for _, version := range o.APIVersions {
@@ -49,7 +51,7 @@ func (o Options) args() []string {
 	return withSwitch(args, "--skip-schema-validation", o.SkipSchemaValidation)
 }
 
-// write puts the files of o into a folder, and returns all of o as helm's arguments.
+// write puts the files of o into a folder, and returns all of o but its Name as helm's arguments.
 func (o Options) write(dir string) ([]string, error) {
 	var errs []error
 	put := func(name string, data []byte) string {

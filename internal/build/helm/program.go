@@ -17,6 +17,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	engine "github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/support/child"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/scratch"
@@ -34,9 +35,9 @@ type Program struct {
 	// Log, if not nil, gets helm's standard error when debugging.
 	Log io.Writer
 
-	// supported is set once the program has shown a version that will do.
-	supported atomic.Bool
-	// rendered holds the outcome of each Template, by its key.
+	// major is set once the program has shown a version that will do.
+	major atomic.Int32
+	// rendered holds the outcome of each shared Template, by its key.
 	rendered memo.Results[string, []byte]
 }
 
@@ -59,30 +60,33 @@ func (p *Program) inScratch(ctx context.Context, configHome string, work func(di
 		}
 		return c.Output(ctx)
 	}
-	if !p.supported.Load() {
-		if err := checkVersion(run); err != nil {
+	if p.major.Load() == 0 {
+		major, err := majorVersion(run)
+		if err != nil {
 			return err
 		}
-		p.supported.Store(true)
+		p.major.Store(int32(major))
 	}
 	return work(dir, run)
 }
 
 type runner func(args ...string) ([]byte, error)
 
-func checkVersion(run runner) error {
+func majorVersion(run runner) (engine.Version, error) {
 	out, err := run("version", "--short")
 	if err != nil {
-		return err
+		return 0, err
 	}
 	version := regexp.MustCompile(`(\d+)(\.\d+)+`).FindStringSubmatch(string(out))
 	switch {
 	case version == nil:
-		return errors.New("helm version printed no version")
-	case version[1] != "3" && version[1] != "4":
-		return fmt.Errorf("expected helm 3 or 4, found %s", version[0])
+		return 0, errors.New("helm version printed no version")
+	case version[1] == "3":
+		return engine.Helm3, nil
+	case version[1] == "4":
+		return engine.Helm4, nil
 	}
-	return nil
+	return 0, fmt.Errorf("expected helm 3 or 4, found %s", version[0])
 }
 
 func withValue(args []string, flag, value string) []string {

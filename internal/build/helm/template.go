@@ -1,26 +1,32 @@
 package helm
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/kply/kply/internal/helm/chartfiles"
+	"github.com/kply/kply/internal/input/remote"
 )
 
 // Template is one run of helm template, with all that it reads.
 type Template struct {
-	// Chart holds the chart's files, by their paths in it, with those of its dependencies.
-	Chart map[string][]byte
+	// Chart holds the chart's files, with those of its dependencies.
+	Chart chartfiles.Files
 	Options
+
+	// ConfigHome, if set, is helm's home, which is otherwise empty.
+	ConfigHome string
+	Debug      bool
+	// Remotes serves what a values schema refers to.
+	Remotes *remote.Resolver
+	// Shared lets one run of helm serve all such Templates that have the same Key.
+	Shared bool
 }
 
 // Key is the same for two Templates only if helm gets the same input.
@@ -30,7 +36,7 @@ func (t Template) Key() string {
 		_, _ = fmt.Fprintf(sum, "%q %d\n", label, len(data)) // A hash does not fail.
 		sum.Write(data)
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Chart)) {
+	for _, name := range t.Chart.Names() {
 		add("chart/"+name, t.Chart[name])
 	}
 	for _, file := range t.Values {
@@ -39,44 +45,42 @@ func (t Template) Key() string {
 	for _, file := range t.SetFile {
 		add("set/"+file.Name, file.Data)
 	}
-	for _, arg := range t.args() {
+	for _, arg := range append(t.args(), t.Name) {
 		add(arg, nil)
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// Template returns what helm prints, which must not be written. A Program runs
-// helm once for each Key. With quiet, it does not run it with --debug.
-func (p *Program) Template(ctx context.Context, t Template, quiet bool) ([]byte, error) {
-	return p.rendered.Get(ctx, t.Key(), func() (output []byte, err error) {
-		err = p.inScratch(ctx, "", func(dir string, run runner) error {
-			archive := filepath.Join(dir, "chart.tgz")
-			options, err := t.write(dir)
-			if err = errors.Join(err, pack(archive, t.Chart)); err != nil {
-				return err
-			}
-			args := append([]string{"template", archive}, options...)
-			if output, err = run(withSwitch(args, "--debug", p.Debug && !quiet)...); err != nil && strings.Contains(err.Error(), dir) {
-				return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
-			}
-			return err
-		})
-		return output, err
-	})
+// Template returns what helm prints, which must not be written. It is the one way in which a chart reaches the program.
+func (p *Program) Template(ctx context.Context, t Template) ([]byte, error) {
+	if !t.Shared {
+		return p.template(ctx, t)
+	}
+	return p.rendered.Get(ctx, t.Key(), func() ([]byte, error) { return p.template(ctx, t) })
 }
 
-// pack writes a chart's archive. Of an archive helm takes every file, whatever a .helmignore says.
-func pack(path string, files map[string][]byte) error {
-	var archive bytes.Buffer
-	zipped, _ := gzip.NewWriterLevel(&archive, gzip.NoCompression) // The level is valid.
-	w := tar.NewWriter(zipped)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if err := w.WriteHeader(&tar.Header{Name: "chart/" + name, Mode: 0o644, Size: int64(len(files[name]))}); err != nil {
-			return err
-		}
-		if _, err := w.Write(files[name]); err != nil {
-			return err
-		}
+func (p *Program) template(ctx context.Context, t Template) (output []byte, err error) {
+	// Of an archive helm takes every file, whatever a .helmignore says, and it can follow no link.
+	packed, err := t.Chart.Pack()
+	if err != nil {
+		return nil, err
 	}
-	return errors.Join(w.Close(), zipped.Close(), os.WriteFile(path, archive.Bytes(), 0o600))
+	err = p.inScratch(ctx, t.ConfigHome, func(dir string, run runner) error {
+		if err := p.takeOverSchemas(ctx, &t); err != nil {
+			return err
+		}
+		archive := filepath.Join(dir, "chart.tgz")
+		options, err := t.write(dir)
+		if err := errors.Join(err, os.WriteFile(archive, packed, 0o600)); err != nil {
+			return err
+		}
+		args := withSwitch(append([]string{"template"}, options...), "--debug", t.Debug)
+		args = withSwitch(append(args, "--"), t.Name, t.Name != "")
+		output, err = run(append(args, archive)...)
+		if err != nil && strings.Contains(err.Error(), dir) {
+			return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
+		}
+		return err
+	})
+	return output, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/helm/chartfiles"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -45,7 +46,7 @@ func (r *reading) addDependencies(ctx context.Context, chart Chart, f folder, tr
 		added[id] = true
 		subchart, err := r.dependency(ctx, d, f, tree)
 		// The others are still looked for, so that one run names all that are not vendored.
-		if errs = append(errs, err); r.entries > maxEntries || r.size > maxSize {
+		if errs = append(errs, err); r.reader.Exhausted() {
 			break
 		}
 		for name, data := range subchart {
@@ -108,10 +109,11 @@ func textIn(entry *yaml.Node, key string) settings.Text {
 // subchartsOf returns the names of the charts in a chart's folder charts. One that is broken is left for helm to report.
 func subchartsOf(chart Chart) map[string]bool {
 	names := map[string]bool{}
+	var archives chartfiles.Reader
 	for file, data := range chart {
 		if isPacked, _ := path.Match("charts/[^_.]*.tgz", file); isPacked {
-			subchart, _ := new(reading).unpack(data)
-			names[subchart.Metadata().Name] = true
+			subchart, _ := archives.Archive(data)
+			names[Chart(subchart).Metadata().Name] = true
 		} else if isMetadata, _ := path.Match("charts/[^_.]*/"+metadataFile, file); isMetadata {
 			names[Chart{metadataFile: data}.Metadata().Name] = true
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/helm/chartfiles"
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -14,27 +15,23 @@ import (
 )
 
 const (
-	// maxSize is what helm allows a chart to come to.
-	maxSize = 100 << 20
-	// maxEntries ends links and dependencies that lead in a circle, or fan out.
-	maxEntries = 50_000
 	// maxDepth is how long a chain of missing dependencies may be.
 	maxDepth = 10
 
-	metadataFile = "Chart.yaml"
+	metadataFile = chartfiles.Metadata
 )
 
 // reading is the reading of one chart with its dependencies.
 type reading struct {
 	Finder
-	size, entries, depth int
+	reader chartfiles.Reader
+	depth  int
 }
 
 // folder is a chart's folder.
 type folder struct {
 	*gitops.Folder
-	at      source.Pos
-	ignored ignoreRules
+	at source.Pos
 }
 
 func (r *reading) open(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (folder, error) {
@@ -45,6 +42,22 @@ func (r *reading) open(ctx context.Context, tree *sourcetree.Tree, dir settings.
 func (f folder) bytes(ctx context.Context, name string) ([]byte, error) {
 	return f.Bytes(ctx, settings.Text{Value: "./" + name, At: f.at})
 }
+
+// recordingFS is a folder whose every read is recorded for the unit.
+type recordingFS struct {
+	fs.FS
+	read func(name string) ([]byte, error)
+}
+
+func (f folder) asFS(ctx context.Context) fs.FS {
+	return recordingFS{f.FS(), func(name string) ([]byte, error) { return f.bytes(ctx, name) }}
+}
+
+func (r recordingFS) ReadFile(name string) ([]byte, error) { return r.read(name) }
+
+func (r recordingFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(r.FS, name) }
+
+func (r recordingFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(r.FS, name) }
 
 // inTree reads a chart as helm package would.
 func (r *reading) inTree(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (Chart, error) {
@@ -58,13 +71,11 @@ func (r *reading) inTree(ctx context.Context, tree *sourcetree.Tree, dir setting
 	if _, err := f.Stat(metadataFile); err != nil {
 		return nil, diag.Errorf(dir.At, "there is no chart in %s: it has no %s", f.Name("."), metadataFile)
 	}
-	if f.ignored, err = f.readIgnoreRules(ctx); err != nil {
-		return nil, err
+	files, err := r.reader.Folder(f.asFS(ctx))
+	if err != nil {
+		return nil, diag.At(dir.At, err)
 	}
-	chart := Chart{}
-	if err := r.collect(ctx, f, ".", chart); err != nil {
-		return nil, err
-	}
+	chart := Chart(files)
 	return chart, r.addDependencies(ctx, chart, f, tree)
 }
 
@@ -74,8 +85,8 @@ func (r *reading) wasPacked(ctx context.Context, tree *sourcetree.Tree, at sourc
 	if err != nil {
 		return nil, err
 	}
-	chart := Chart{}
-	return chart, r.collect(ctx, f, ".", chart)
+	files, err := r.reader.Unpacked(f.asFS(ctx))
+	return Chart(files), diag.At(at, err)
 }
 
 func (r *reading) archiveInTree(ctx context.Context, tree *sourcetree.Tree, file settings.Text) (Chart, error) {
@@ -87,48 +98,9 @@ func (r *reading) archiveInTree(ctx context.Context, tree *sourcetree.Tree, file
 	if err != nil {
 		return nil, err
 	}
-	chart, err := r.unpack(data)
+	files, err := r.reader.Archive(data)
 	if err != nil {
 		return nil, diag.Errorf(file.At, "cannot unpack %s: %w", f.Name(path.Base(file.Value)), err)
 	}
-	return chart, nil
-}
-
-// collect adds the files under a folder of f.
-func (r *reading) collect(ctx context.Context, f folder, dir string, chart Chart) error {
-	entries, err := f.Entries(dir)
-	if err != nil {
-		return diag.At(f.at, err)
-	}
-	for _, entry := range entries {
-		name, mode := path.Join(dir, entry.Name()), entry.Type()
-		if mode == fs.ModeSymlink {
-			if mode, err = f.Stat(name); err != nil {
-				return diag.Errorf(f.at, "the link %s leads to nothing in the source", f.Name(name))
-			}
-		}
-		switch {
-		case f.ignored.has(name, mode.IsDir()):
-		case mode.IsDir():
-			err = r.collect(ctx, f, name, chart)
-		default:
-			chart[name], err = f.bytes(ctx, name)
-		}
-		if err == nil {
-			err = diag.At(f.at, r.count(len(chart[name])))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *reading) count(size int) error {
-	r.entries++
-	if r.size += size; r.size > maxSize || r.entries > maxEntries {
-		return diag.Errorf(source.Pos{}, "the chart has more than %d files, or %d MiB", maxEntries, maxSize>>20).
-			Hint("leave out what it does not need, with .helmignore")
-	}
-	return nil
+	return Chart(files), nil
 }

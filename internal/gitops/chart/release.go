@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/helm/chartfiles"
+	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
@@ -29,7 +32,9 @@ type Release struct {
 }
 
 func (r Release) template(run *gitops.Run) helm.Template {
-	program, t := run.External().Helm, helm.Template{Chart: r.Chart, Options: r.Options}
+	program, t := run.External().Helm, helm.Template{Chart: chartfiles.Files(r.Chart), Options: r.Options, Shared: true}
+	t.Debug = program.Debug && !r.HasSecrets
+	t.Remotes = run.Remotes()
 	t.KubeVersion = cmp.Or(t.KubeVersion, program.KubeVersion, kubeVersion)
 	if len(t.APIVersions) == 0 {
 		t.APIVersions = append(builtInAPIVersions(), program.APIVersions...)
@@ -43,22 +48,13 @@ func (r Release) Key(run *gitops.Run) string { return r.template(run).Key() }
 // MayRenderUnits reports whether the chart or its values mention an API group of Flux or Argo CD.
 func (r Release) MayRenderUnits() bool {
 	sets := strings.Join(slices.Concat(r.Set, r.SetString), "\n")
-	return r.Chart.mentionsUnits(new(reading)) || mentionsUnits([]byte(sets)) ||
+	return r.Chart.mentionsUnits() || mentionsUnits([]byte(sets)) ||
 		slices.ContainsFunc(slices.Concat(r.Values, r.SetFile), func(f helm.File) bool { return mentionsUnits(f.Data) })
 }
 
-func (c Chart) mentionsUnits(r *reading) bool {
-	for name, data := range c {
-		if mentionsUnits(data) {
-			return true
-		}
-		if strings.HasSuffix(name, ".tgz") {
-			if subchart, err := r.unpack(data); err != nil || subchart.mentionsUnits(r) {
-				return true
-			}
-		}
-	}
-	return false
+func (c Chart) mentionsUnits() bool {
+	found, err := chartfiles.Files(c).Any(func(_ string, content []byte) bool { return mentionsUnits(content) })
+	return found || err != nil
 }
 
 func mentionsUnits(text []byte) bool {
@@ -99,8 +95,8 @@ func (r Release) RenderApart(ctx context.Context, run *gitops.Run) (crds, object
 
 func (r Release) output(ctx context.Context, run *gitops.Run) ([]byte, error) {
 	program := run.External().Helm
-	output, err := program.Template(ctx, r.template(run), r.HasSecrets)
-	if err == nil || !r.HasSecrets || ctx.Err() != nil {
+	output, err := program.Template(ctx, r.template(run))
+	if err == nil || !r.HasSecrets || ctx.Err() != nil || errors.Is(err, remote.ErrNotVendored) {
 		return output, err
 	}
 	const hint = "helm's message could quote them, and is not shown: run helm template yourself to see it"
@@ -109,7 +105,8 @@ func (r Release) output(ctx context.Context, run *gitops.Run) ([]byte, error) {
 	}
 	// A template can quote a value in any disguise. What helm says without the values cannot.
 	r.Options = *r.Masked
-	if _, err = program.Template(ctx, r.template(run), false); err != nil {
+	r.HasSecrets = false
+	if _, err = program.Template(ctx, r.template(run)); err != nil {
 		return nil, fmt.Errorf("with the values from Secrets masked, %w", err)
 	}
 	return nil, diag.Errorf(r.At, "the chart fails with the values from Secrets, but not with masks in their place").Hint(hint)

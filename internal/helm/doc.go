@@ -1,0 +1,2 @@
+// Package helm loads charts, and merges and checks their values, as Helm does.
+package helm

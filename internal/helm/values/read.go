@@ -1,0 +1,155 @@
+package values
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlread"
+)
+
+// Read returns the values in the first document of a file, which is all that Helm 3 reads.
+func Read(f *source.File, rep *diag.Reporter) (Map, error) {
+	root, err := yamlread.Settings(f, rep)
+	if err != nil {
+		return nil, err
+	}
+	return Of(root)
+}
+
+// ReadAll merges the documents of a file, as Helm 4 does.
+func ReadAll(f *source.File, rep *diag.Reporter) (Map, error) {
+	if yamlread.Undivided(f) {
+		return Read(f, rep)
+	}
+	roots, err := yamlread.AsKubernetes(f, rep)
+	if err != nil {
+		return nil, err
+	}
+	merged := Map{}
+	for _, root := range roots {
+		over, err := Of(root)
+		if err != nil {
+			return nil, err
+		}
+		merged = merged.Overlaid(over)
+	}
+	return merged, nil
+}
+
+// ReadInline is Read for the text of a string scalar, such as a ConfigMap's. If host is a literal block
+// of hostFile, which may be nil, the values are placed in it. If it is a Secret's, so are they.
+func ReadInline(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) (Map, error) {
+	root, err := yamlread.InlineSettings(host, hostFile, rep)
+	if err != nil {
+		return nil, err
+	}
+	if root != nil && secret.Is(host) {
+		root = secret.Mark(root)
+	}
+	return Of(root)
+}
+
+// Of returns the values that Helm reads from the text of a tree: yes is true, every number is a float, and the last of a repeated key wins.
+func Of(root *yaml.Node) (Map, error) {
+	if node.IsNull(root) {
+		return Map{}, nil
+	}
+	if !node.IsMap(root) {
+		return nil, diag.Errorf(source.Of(root), "expected a map of values, found %s", node.Describe(root))
+	}
+	return mapOf(root)
+}
+
+func mapOf(n *yaml.Node) (Map, error) {
+	m := make(Map, len(n.Content)/2)
+	for key, child := range node.Entries(n) {
+		name, err := keyOf(key)
+		if err != nil {
+			return nil, err
+		}
+		m[name], err = valueOf(child)
+		if err != nil {
+			return nil, err
+		}
+		m[name].KeyAt = source.Of(key)
+	}
+	return m, nil
+}
+
+func valueOf(n *yaml.Node) (*Value, error) {
+	v := &Value{At: source.Of(n)}
+	var err error
+	switch n.Kind {
+	case yaml.MappingNode:
+		v.Data, err = mapOf(n)
+	case yaml.SequenceNode:
+		items := make(List, len(n.Content))
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = valueOf(n.Content[i])
+		}
+		v.Data = items
+	default:
+		v.Data, err = scalarOf(n)
+	}
+	return v, err
+}
+
+// Decode is Of followed by Plain, for a tree of any kind, in one step.
+func Decode(n *yaml.Node) (any, error) {
+	var err error
+	switch {
+	case n == nil:
+		return nil, nil
+	case n.Kind == yaml.MappingNode:
+		m := make(map[string]any, len(n.Content)/2)
+		for i := 0; i < len(n.Content) && err == nil; i += 2 {
+			var name string
+			name, err = keyOf(n.Content[i])
+			if err == nil {
+				m[name], err = Decode(n.Content[i+1])
+			}
+		}
+		return m, err
+	case n.Kind == yaml.SequenceNode:
+		items := make([]any, len(n.Content))
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = Decode(n.Content[i])
+		}
+		return items, err
+	}
+	return scalarOf(n)
+}
+
+// isText is a quick test that most strings pass. No boolean of YAML 1.1 alone is longer than "off".
+func isText(n *yaml.Node) bool { return n.Tag == node.TagString && len(n.Value) > len("off") }
+
+func keyOf(n *yaml.Node) (string, error) {
+	if isText(n) {
+		return n.Value, nil
+	}
+	return scalar.Key11(n)
+}
+
+func scalarOf(n *yaml.Node) (any, error) {
+	if isText(n) {
+		return n.Value, nil
+	}
+	value, err := scalar.YAML11(n)
+	switch {
+	case err != nil || value.Kind == scalar.Null:
+		return nil, err
+	case value.Kind == scalar.Bool:
+		return value.Text == "true", nil
+	case value.Kind == scalar.Number:
+		return strconv.ParseFloat(value.Text, 64)
+	case n.Tag == node.TagBinary:
+		return string([]rune(value.Text)), nil // JSON, through which Helm reads, has only UTF-8.
+	}
+	return value.Text, nil
+}
