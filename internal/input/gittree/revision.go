@@ -20,6 +20,11 @@ func (r repo) resolve(ctx context.Context, revision string) (string, error) {
 		branch, forked = strings.CutSuffix(revision, "...HEAD")
 	}
 	id, err := r.firstCommit(ctx, branch)
+	if id == "" && err == nil && branch == "HEAD" {
+		// Before the first commit everything is new, so the empty tree stands in.
+		empty, err := r.git(ctx, "", "hash-object", "-t", "tree", "--stdin")
+		return strings.TrimSpace(empty), err
+	}
 	if id == "" && err == nil {
 		err = diag.Errorf(source.Pos{}, "git knows no commit %q", branch).Hint(r.suggest(ctx, branch))
 	}
