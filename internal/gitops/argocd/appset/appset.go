@@ -8,11 +8,9 @@ package appset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -34,7 +32,6 @@ const (
 	maxRows = gitops.MaxUnits
 	// maxRowsMade bounds the rows of all generators, those that a selector drops included.
 	maxRowsMade = 20 * maxRows
-	maxTime     = time.Minute
 )
 
 const finalizer = "resources-finalizer.argocd.argoproj.io"
@@ -68,8 +65,6 @@ type set struct {
 
 // Generate returns the Applications of the ApplicationSet that run renders.
 func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*resmap.ResMap, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, fmt.Errorf("the generators and templates take more than %.0f seconds", maxTime.Seconds()))
-	defer cancel()
 	spec, err := gitops.Spec[setSpec](run.Definition, run.Report)
 	if err != nil {
 		return nil, err

@@ -77,6 +77,9 @@ func (s *set) matrix(ctx context.Context, spec combination, depth int) (rows []r
 
 // cross joins two rows of a matrix.
 func (s *set) cross(first, second row) (parameters, error) {
+	if err := s.run.Report.Spend(second.at, parameterCost*int64(len(first.parameters)+len(second.parameters))); err != nil {
+		return nil, err
+	}
 	both := parameters{}
 	if s.GoTemplate {
 		return both, errors.Join(overlay(both, second), overlay(both, first))

@@ -50,7 +50,20 @@ func (s *set) generate(ctx context.Context, entry *yaml.Node, kind string, outer
 	if filter.isEmpty() {
 		return rows, nil
 	}
-	return slices.DeleteFunc(rows, func(r row) bool { return !filter.matches(flatten(r.parameters)) }), nil
+	var selected []row
+	for _, r := range rows {
+		err := s.run.Report.Briefly(func(rep *diag.Reporter) error {
+			flat, err := flatten(r, rep)
+			if filter.matches(flat) {
+				selected = append(selected, r)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return selected, nil
 }
 
 // count takes note of new rows, of a generator that has so many by now.

@@ -121,12 +121,15 @@ func (s *set) readRows(ctx context.Context, name string, in found) ([]row, error
 	}
 	rows, err := rowsOf(items)
 	for i := range rows {
-		if rows[i].at = rows[i].at.Or(in.at); !s.GoTemplate {
-			flat := flatten(rows[i].parameters)
-			clear(rows[i].parameters)
-			for key, value := range flat {
-				rows[i].parameters[key] = value
-			}
+		rows[i].at = rows[i].at.Or(in.at)
+		if s.GoTemplate || err != nil {
+			continue
+		}
+		var flat map[string]string
+		flat, err = flatten(rows[i], s.run.Report)
+		clear(rows[i].parameters)
+		for key, value := range flat {
+			rows[i].parameters[key] = value
 		}
 	}
 	return rows, diag.Also(err, in.at, "the file is matched here")

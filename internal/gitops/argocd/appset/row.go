@@ -47,32 +47,43 @@ func rowsOf(items []*yaml.Node) (rows []row, err error) {
 	return rows, err
 }
 
-// flatten prints each scalar under a key such as db.port or zones.0.
-func flatten(p parameters) map[string]string {
-	flat := map[string]string{}
-	var add func(key string, value any)
-	add = func(key string, value any) {
+// parameterCost is the memory of one entry of a row, beside its text.
+const parameterCost = 64
+
+// flatten prints each scalar under a key such as db.port or zones.0. A long key is so repeated for all below it.
+func flatten(r row, rep *diag.Reporter) (flat map[string]string, err error) {
+	flat = map[string]string{}
+	var add func(above, name string, value any)
+	add = func(above, name string, value any) {
+		if err == nil {
+			err = rep.Spend(r.at, parameterCost+int64(len(above)+len(name)))
+		}
+		if err != nil {
+			return
+		}
+		key := above + name
+		prefix := key + "."
 		switch value := value.(type) {
 		case map[string]any:
 			for name, below := range value {
-				add(key+"."+name, below)
+				add(prefix, name, below)
 			}
 		case map[string]string:
 			for name, below := range value {
-				add(key+"."+name, below)
+				add(prefix, name, below)
 			}
 		case []any:
 			for i, below := range value {
-				add(key+"."+strconv.Itoa(i), below)
+				add(prefix, strconv.Itoa(i), below)
 			}
 		default:
 			flat[key] = fmt.Sprint(value)
 		}
 	}
-	for key, value := range p {
-		add(key, value)
+	for key, value := range r.parameters {
+		add("", key, value)
 	}
-	return flat
+	return flat, err
 }
 
 // normalize makes a name fit for an object.

@@ -3,6 +3,7 @@ package appset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 )
+
+// maxFilled bounds one string in the default syntax.
+const maxFilled = 4 << 20
 
 // templates expands the strings of one ApplicationSet.
 type templates struct {
@@ -26,12 +30,14 @@ func newTemplates(ctx context.Context, spec setSpec, rep *diag.Reporter) (*templ
 	if !spec.GoTemplate {
 		return t, nil
 	}
+	var missingKey string
 	for _, option := range spec.GoTemplateOptions {
 		if !slices.Contains([]string{"missingkey=default", "missingkey=invalid", "missingkey=zero", "missingkey=error"}, option.Value) {
 			return nil, diag.Errorf(option.At, "expected missingkey=error, missingkey=zero or missingkey=default, found %q", option.Value)
 		}
+		missingKey = strings.TrimPrefix(option.Value, "missingkey=")
 	}
-	t.goTemplates = newGoTemplates(ctx, settings.Values(spec.GoTemplateOptions))
+	t.goTemplates = newGoTemplates(ctx, missingKey, rep)
 	return t, nil
 }
 
@@ -60,7 +66,7 @@ func fillPlaceholders(text string, p parameters) (string, error) {
 	if !slices.ContainsFunc(strings.Split(text, "\n"), hasPlaceholder) {
 		return text, nil
 	}
-	var out boundedText
+	var out strings.Builder
 	for {
 		before, rest, opened := strings.Cut(text, "{{")
 		name, after, closed := strings.Cut(rest, "}}")
@@ -73,8 +79,9 @@ func fillPlaceholders(text string, p parameters) (string, error) {
 		case !known || strings.TrimSpace(name) == "":
 			value = "{{" + name + "}}"
 		}
-		if _, err := out.Write([]byte(before + value)); err != nil {
-			return "", err
+		out.WriteString(before + value)
+		if out.Len() > maxFilled {
+			return "", fmt.Errorf("the template makes a string of more than %d MiB", maxFilled>>20)
 		}
 		text = after
 	}
