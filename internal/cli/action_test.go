@@ -27,15 +27,16 @@ func TestWorkflowsAndActionPassActionlint(t *testing.T) {
 
 	// Even then it does not read the steps, so they become those of a workflow with the same inputs.
 	action := readAction(t)
-	workflow := "on:\n  workflow_call:\n    inputs:\n"
+	var workflow strings.Builder
+	workflow.WriteString("on:\n  workflow_call:\n    inputs:\n")
 	for name := range action.Inputs {
-		workflow += "      " + name + ": {type: string}\n"
+		workflow.WriteString("      " + name + ": {type: string}\n")
 	}
 	jobs, err := yaml.Marshal(map[string]any{"jobs": map[string]any{"all": map[string]any{"runs-on": "ubuntu-latest", "steps": action.Runs.Steps}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	putFile(t, dir, ".github/workflows/steps.yaml", workflow+string(jobs))
+	putFile(t, dir, ".github/workflows/steps.yaml", workflow.String()+string(jobs))
 	mustShell(t, dir, "git init -q && actionlint")
 }
 

@@ -47,6 +47,11 @@ func clusterEdits() []edit {
 		{"add a tenant", (*repository).addTenant},
 		{"add an environment", (*repository).addEnvironment},
 		{"add an ignore rule", (*repository).addIgnoreRule},
+		// Only Flux heeds these, so they get a second chance.
+		{"add two ignore rules", func(r *repository) {
+			r.addIgnoreRule()
+			r.addIgnoreRule()
+		}},
 		{"add or delete a kustomization", (*repository).toggleKustomization},
 		{"delete a unit", onUnit(func(r *repository, u *unit) { r.units = without(r.units, u) })},
 		{"delete a folder", func(r *repository) { r.folders = without(r.folders, pick(r, r.folders)) }},

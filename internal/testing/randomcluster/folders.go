@@ -44,7 +44,7 @@ func (r *repository) addEnvironment() {
 
 // addIgnoreRule hides one file from Flux, by a rule beside it or at the top.
 func (r *repository) addIgnoreRule() {
-	f := pick(r, r.folders)
+	f := pick(r, r.units).folder
 	name := pick(r, slices.Sorted(maps.Keys(r.filesOf(f))))
 	r.loose[pick(r, []string{ignoreFile, f.path + "/" + ignoreFile})] += name + "\n"
 }

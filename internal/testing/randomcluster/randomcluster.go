@@ -76,7 +76,7 @@ func New(seed uint64) Change {
 	if r.chance(25) {
 		r.addIgnoreRule()
 	}
-	return r.change(slices.Concat(folderEdits(), clusterEdits()))
+	return r.change(seed, slices.Concat(folderEdits(), clusterEdits()))
 }
 
 // NewFolder returns a change that keeps to Folder and its base. The entry has one unit,
@@ -94,7 +94,7 @@ func NewFolder(seed uint64) Change {
 	if r.chance(30) {
 		r.addInvalidObject()
 	}
-	return r.change(folderEdits())
+	return r.change(seed, folderEdits())
 }
 
 // repository is the model, and the source of chance for it.
@@ -126,11 +126,10 @@ func newRepository(seed uint64) *repository {
 	return r
 }
 
-// change tries edits until one alters a file.
-func (r *repository) change(edits []edit) Change {
+// change tries edits until one alters a file. The first goes by the seed, so that a few seeds try them all.
+func (r *repository) change(seed uint64, edits []edit) Change {
 	c := Change{Before: r.state()}
-	for {
-		e := pick(r, edits)
+	for e := edits[seed%uint64(len(edits))]; ; e = pick(r, edits) {
 		e.apply(r)
 		c.Edit, c.After = e.name, r.state()
 		if len(c.Paths()) > 0 {

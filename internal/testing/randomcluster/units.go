@@ -60,7 +60,7 @@ func (r *repository) addUnit() {
 	for _, parent := range r.units {
 		if parent.folder == u.home {
 			// Its own definition then changes as its parent's variables become known.
-			u.substitute = r.unique("own") + r.pickVariable(parent)
+			u.patch = r.unique("patch") + r.pickVariable(parent)
 		}
 	}
 	other := pick(r, r.units)
@@ -101,11 +101,11 @@ func (r *repository) newSettings(suppliers []*object) settings {
 		patch:           r.maybe(30, "patch"),
 		childPatch:      r.maybe(30, "handed"),
 		substitute:      r.maybe(40, "own"),
-		isOptional:      r.chance(35),
+		isOptional:      r.chance(50),
 		generator:       pick(r, []generatorKind{listGenerator, filesGenerator, directoriesGenerator}),
 	}
 	for _, supplier := range suppliers {
-		if r.chance(50) {
+		if r.chance(70) {
 			s.substituteFrom = append(s.substituteFrom, supplier)
 		}
 	}
@@ -121,7 +121,7 @@ func (r *repository) pickVariable(u *unit) string {
 	switch {
 	case supplier == nil || r.chance(20):
 		return "${" + ownVariable + ":=unset}"
-	case r.chance(50):
+	case u.isOptional && r.chance(80):
 		return "${" + supplier.variable() + ":=unset}"
 	}
 	return "${" + supplier.variable() + "}"
@@ -200,7 +200,7 @@ func (u *unit) applicationSetSpec() string {
 }
 
 const labelPatch = `- target: {kind: ConfigMap}
-  patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: any, labels: {patched: %s}}}'
+  patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: any, labels: {patched: "%s"}}}'
 `
 
 const variablePatch = `- target: {kind: Kustomization}
