@@ -56,7 +56,7 @@ func (e *Execution) compile(expression string) (*matchcost.Regexp, error) {
 		e.regexps = map[string]*matchcost.Regexp{}
 	}
 	e.regexps[expression] = compiled
-	const stepsPerByteCompiled = 32
+	const stepsPerByteCompiled = 8
 	e.keep(compiled.Compiling / stepsPerByteCompiled)
 	return compiled, e.admit(Estimate{Work: compiled.Compiling})
 }

@@ -3,14 +3,12 @@ package validate
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/apiserver"
 	"github.com/kply/kply/internal/kube/validate/celrule"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
@@ -30,13 +28,7 @@ const (
 
 // Object checks one object against its kind.
 func Object(object apiobject.Object, kind *apischema.Kind, level Level) error {
-	return judge(object, kind, level, new(compiled)).err
-}
-
-// compiled holds what the texts in schemas compile to. A pattern that does not is nil.
-type compiled struct {
-	patterns memo.Map[string, *regexp.Regexp]
-	rules    celrule.Compiler
+	return judge(object, kind, level, new(celrule.Environment)).err
 }
 
 type verdict struct {
@@ -46,10 +38,10 @@ type verdict struct {
 
 // A checker collects what is wrong with one object.
 type checker struct {
-	object   apiobject.Object
-	kind     *apischema.Kind
-	level    Level
-	compiled *compiled
+	object  apiobject.Object
+	kind    *apischema.Kind
+	level   Level
+	account *account
 	// inBranch is for the schemas under oneOf and the like, which name only the fields that they constrain.
 	inBranch bool
 
@@ -60,9 +52,9 @@ type checker struct {
 	closed, aboveClosed map[string]bool
 }
 
-func judge(object apiobject.Object, kind *apischema.Kind, level Level, compiled *compiled) verdict {
+func judge(object apiobject.Object, kind *apischema.Kind, level Level, rules *celrule.Environment) verdict {
 	object.Finder = new(yamlpath.Finder)
-	c := &checker{object: object, kind: kind, level: level, compiled: compiled}
+	c := &checker{object: object, kind: kind, level: level, account: &account{rules: rules}}
 	root := &field{checker: c, schema: kind.Schema, value: object.Data}
 	if level == Rules {
 		root.value = asValidated(withoutSOPSBlock(object.Data), kind)
@@ -71,7 +63,7 @@ func judge(object apiobject.Object, kind *apischema.Kind, level Level, compiled 
 	if level == Rules {
 		identity(root.get("metadata"))
 	}
-	return verdict{errors.Join(c.errs...), c.gaps}
+	return verdict{errors.Join(append(c.errs, c.account.excess)...), c.gaps}
 }
 
 // asValidated gives a custom object its defaults and drops its nulls, as the server does before it validates.

@@ -3,7 +3,6 @@ package validate
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,16 +117,12 @@ func pattern(f *field, text, source string) {
 	if source == "" {
 		return
 	}
-	if compiled := f.compiled.pattern(source); compiled == nil {
+	switch matches, err := f.budget().Matches(source, text); {
+	case f.isOverBudget("pattern", source):
+		f.skip(pastLimit)
+	case err != nil:
 		f.skip(unreadablePattern)
-	} else if !compiled.MatchString(text) {
+	case !matches:
 		f.expected("a match for " + source)
 	}
-}
-
-func (c *compiled) pattern(source string) *regexp.Regexp {
-	return c.patterns.Get(source, func() (*regexp.Regexp, bool) {
-		compiled, _ := regexp.Compile(source)
-		return compiled, true
-	})
 }

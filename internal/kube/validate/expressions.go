@@ -3,19 +3,48 @@ package validate
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/validate/celrule"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 const (
 	transitionRule  gap = "in CEL on the change from the stored object"
 	unevaluatedRule gap = "in CEL that kply cannot evaluate"
+	pastLimit       gap = "of an object whose rules have passed a limit"
 )
+
+// An account pays for the CEL rules and the patterns of one object.
+type account struct {
+	rules *celrule.Environment
+	// budget is nil until one is met.
+	budget *celrule.Budget
+	// excess is the error for passing a limit. It counts even under anyOf, and where a value is in doubt.
+	excess error
+}
+
+func (c *checker) budget() *celrule.Budget {
+	if c.account.budget == nil {
+		c.account.budget = c.account.rules.NewBudget(c.object.Data)
+	}
+	return c.account.budget
+}
+
+// isOverBudget reports the first field at which the object is.
+func (f *field) isOverBudget(what, text string) bool {
+	err := f.budget().Err()
+	if err != nil && f.account.excess == nil {
+		f.account.excess = diag.Errorf(f.object.At(f.path()), "%s: %s: %w", apiobject.Describe(f.object.Data), f, err).
+			Hint(fmt.Sprintf("the %s is %.200s", what, strings.Join(strings.Fields(text), " ")))
+	}
+	return err != nil
+}
 
 // expressions evaluates the CEL rules of one value.
 func expressions(f *field, rules []apischema.Rule) {
@@ -28,12 +57,14 @@ func expressions(f *field, rules []apischema.Rule) {
 		delete(data, "status")
 		value = data
 	}
-	self := celrule.NewSubject(f.schema, value)
+	self := f.budget().NewSubject(f.schema, value)
 	var broken []apischema.Rule
 	var reasons []error
 	for _, rule := range rules {
-		switch err := f.compiled.rules.Evaluate(rule.Expression, self); {
+		switch err := f.budget().Check(rule.Expression, self); {
 		case err == nil:
+		case f.isOverBudget("rule", rule.Expression):
+			f.skip(pastLimit)
 		case errors.Is(err, celrule.ErrTransition):
 			f.skip(transitionRule)
 		case errors.Is(err, celrule.ErrUnsupported):

@@ -97,8 +97,11 @@ func structural(schema *field) {
 			value.expected(name)
 		}
 	}
-	if pattern := schema.get("pattern"); pattern.isSet() && schema.compiled.pattern(pattern.text()) == nil {
-		pattern.expected("a regular expression in Go's syntax")
+	if pattern := schema.get("pattern"); pattern.isSet() {
+		_, err := schema.budget().Matches(pattern.text(), "")
+		if err != nil && !pattern.isOverBudget("pattern", pattern.text()) {
+			pattern.expected("a regular expression in Go's syntax")
+		}
 	}
 	for _, key := range schema.get("x-kubernetes-list-map-keys").items() {
 		item := schema.get("items")

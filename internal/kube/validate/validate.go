@@ -14,6 +14,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/validate/celrule"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
@@ -59,7 +60,7 @@ type shared struct {
 	catalog  apischema.Catalog
 	kinds    map[kindKey]*apischema.Kind
 
-	compiled compiled
+	rules    celrule.Environment
 	verdicts memo.Map[verdictKey, verdict]
 }
 
@@ -181,7 +182,7 @@ func (s *shared) verdictOn(root *yaml.Node, kind *apischema.Kind, rep *diag.Repo
 		if err != nil {
 			return verdict{err: err}, false
 		}
-		return judge(object, kind, Rules, &s.compiled), true
+		return judge(object, kind, Rules, &s.rules), true
 	})
 }
 

@@ -15,12 +15,14 @@ const (
 	// perUnicodeClass is that of \pL and its like, and perFoldedRange that of a range such as (?i)[B-\x{1E900}].
 	perUnicodeClass Steps = 200_000
 	perFoldedRange  Steps = 5_000_000
-	// perInstruction is high, so that Limit also bounds a program's memory.
-	perInstruction Steps = 10_000
+	perInstruction  Steps = 500
 	// perInstructionRun is that of one instruction on one character.
 	perInstructionRun Steps = 10
 	perSearch         Steps = 1000
 )
+
+// maxInstructions bounds the memory of one program.
+const maxInstructions = 100_000
 
 // Regexp is a regular expression that knows its costs. It is safe for concurrent use.
 type Regexp struct {
@@ -47,7 +49,7 @@ func Compile(expression string) (*Regexp, error) {
 	// Each thread of the matcher has a copy of the positions of all groups.
 	copying := 1 + Steps(tree.MaxCap())/16
 	compiling += size * (perInstruction + 256*copying)
-	if compiling > Limit {
+	if compiling > Limit || size > maxInstructions {
 		return nil, ErrTooCostly
 	}
 	compiled, err := regexp.Compile(expression)

@@ -1,165 +1,140 @@
-// Package celrule evaluates the x-kubernetes-validations of a CRD.
+// Package celrule evaluates CEL as the API server does, for the x-kubernetes-validations of a CRD.
 //
-// It stands on cel-go's parser and interpreter alone: the packages cel and ext
-// would cost every run of kply as much again to start. So rules are not type
-// checked, which the server has done on taking the CRD, and the functions that
-// Kubernetes adds to CEL are those of functions.go and parsed.go.
+// Expressions are not type checked: the server does that on taking the CRD. Nor
+// can they be trusted to be cheap, so every call is paid for before it is made.
+// budget.go has the limits, and prices.go the costs.
 package celrule
 
 import (
 	"errors"
-	"strings"
 	"sync"
+	"sync/atomic"
 
-	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
-	"cel.dev/cel-go/common/containers"
-	"cel.dev/cel-go/common/cost"
+	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-	"cel.dev/cel-go/common/types/traits"
-	"cel.dev/cel-go/interpreter"
-	"cel.dev/cel-go/parser"
 
 	"github.com/kply/kply/internal/support/memo"
 )
 
-// The server refuses an object for the first two of these. The others leave the question open.
+// The server refuses an object for these.
 var (
 	ErrFalse       = errors.New("the rule does not hold")
 	ErrAbsentField = errors.New("the rule reads a field that is not set")
-	ErrTransition  = errors.New("the rule reads oldSelf")
-	ErrUnsupported = errors.New("the rule cannot be evaluated")
+	ErrFailed      = errors.New("the rule fails")
+	ErrRuleCost    = errors.New("the rule passes the API server's limit on its cost")
+	ErrObjectCost  = errors.New("the rules pass the API server's limit on their cost for one object")
 )
 
-// costLimit ends an evaluation. It is the server's limit for one rule.
-const costLimit = 1_000_000
+// These leave the question open.
+var (
+	ErrTransition  = errors.New("the rule reads oldSelf")
+	ErrUnsupported = errors.New("the rule cannot be evaluated")
+	ErrObjectWork  = errors.New("the rules and patterns take too many steps for one object")
+	ErrRunWork     = errors.New("the rules and patterns take too many steps for all objects together")
+)
 
-// unconvertible starts the error of a call such as duration("soon").
-const unconvertible = "type conversion error from 'string'"
+// Environment compiles each expression once, and holds the limit for all objects of a run.
+// The zero Environment is ready for concurrent use.
+type Environment struct {
+	once     sync.Once
+	language *language
+	broken   error
 
-// Compiler evaluates rules, and compiles each once. The zero Compiler is ready for concurrent use.
-type Compiler struct {
-	once        sync.Once
-	parser      *parser.Parser
-	functions   interpreter.Dispatcher
-	interpreter interpreter.Interpreter
-	broken      error
-
-	programs memo.Map[string, program]
+	programs memo.Map[string, *program]
+	regexps  memo.Map[string, compiledRegexp]
+	// overdrawn is the work of all objects beyond their allowances.
+	overdrawn atomic.Int64
 }
 
-type program struct {
-	interpreter.Interpretable
-	err error
-}
-
-// Evaluate returns nil if a rule holds, and otherwise one of the package's errors.
-func (c *Compiler) Evaluate(rule string, self Subject) (err error) {
-	defer func() {
-		if recover() != nil { // That is how the interpreter stops at the cost limit.
-			err = ErrUnsupported
-		}
-	}()
-	p := c.programs.Get(rule, func() (program, bool) { return c.compile(rule), true })
-	if p.err != nil {
-		return p.err
+// Check returns nil if a rule holds, and otherwise one of the package's errors.
+func (b *Budget) Check(rule string, self Subject) error {
+	if p := b.environment.program(rule); p.variables["oldSelf"] {
+		return ErrTransition
 	}
-	variables, err := interpreter.NewActivation(map[string]any{"self": self.value})
-	if err != nil {
-		return ErrUnsupported
-	}
-	switch result := p.Eval(variables); {
+	result, err := b.Evaluate(rule, map[string]Subject{"self": self})
+	switch {
 	case result == types.True:
 		return nil
-	case self.inexact:
+	case self.inexact && b.Err() == nil:
 		return ErrUnsupported
+	case err != nil:
+		return err
 	case result == types.False:
-		return ErrFalse
-	case failsWith(result, "no such key"):
-		return ErrAbsentField
-	case failsWith(result, unconvertible), failsWith(result, "index out of bounds"), failsWith(result, "division by zero"):
 		return ErrFalse
 	}
 	return ErrUnsupported
 }
 
-func failsWith(result ref.Val, prefix string) bool {
-	err, ok := result.(*types.Err)
-	return ok && strings.HasPrefix(err.Error(), prefix)
-}
-
-func (c *Compiler) prepare() {
-	var err error
-	c.parser, err = parser.NewParser(parser.Macros(parser.AllMacros...), parser.EnableOptionalSyntax(true), parser.EnablePrattParser(true))
-	c.functions, c.broken = newDispatcher()
-	c.broken = errors.Join(c.broken, err)
-	registry := types.NewEmptyRegistry()
-	c.broken = errors.Join(c.broken, registry.RegisterType(types.IntType, types.StringType, types.BoolType, types.DoubleType, types.ListType, types.MapType))
-	attributes := interpreter.NewAttributeFactory(containers.DefaultContainer, registry, registry)
-	c.interpreter = interpreter.NewInterpreter(c.functions, containers.DefaultContainer, registry, registry, attributes)
-}
-
-func (c *Compiler) compile(rule string) program {
-	if c.once.Do(c.prepare); c.broken != nil {
-		return program{err: ErrUnsupported}
+// Evaluate returns the value of an expression, or one of the package's errors.
+func (b *Budget) Evaluate(expression string, variables map[string]Subject) (ref.Val, error) {
+	p := b.environment.program(expression)
+	if b.err != nil {
+		return nil, b.err
 	}
-	tree, faults := c.parser.Parse(common.NewTextSource(rule))
-	if len(faults.GetErrors()) > 0 {
-		return program{err: ErrUnsupported}
+	if p.Program == nil {
+		return nil, ErrUnsupported
 	}
-	if err := c.obstacle(tree); err != nil {
-		return program{err: err}
+	e := &evaluation{Budget: b, longest: p.longest}
+	activation := map[string]any{evaluationVariable: e}
+	for name, subject := range variables {
+		activation[name] = subject.value
+		e.longest = max(e.longest, subject.longest)
 	}
-	tracker := func() (*cost.Tracker, error) { return cost.NewTracker(sizeCost{}, cost.TrackerLimit(costLimit)) }
-	planned, err := c.interpreter.NewInterpretable(tree,
-		interpreter.CompileRegexConstants(interpreter.MatchesRegexOptimization),
-		interpreter.CostObserver(interpreter.CostTrackerFactory(tracker)))
-	if err != nil {
-		return program{err: ErrUnsupported}
+	if b.work(workPerNode*p.nodes+p.lookups*e.longest*workPerByteHashed) != nil {
+		return nil, b.err
 	}
-	return program{Interpretable: planned}
-}
-
-// obstacle says why a rule cannot be evaluated, if so.
-func (c *Compiler) obstacle(tree *ast.AST) error {
-	var transition, unsupported bool
-	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		transition = transition || e.Kind() == ast.IdentKind && e.AsIdent() == "oldSelf"
-		unsupported = unsupported || e.Kind() == ast.CallKind && !c.knows(e.AsCall())
-	}))
-	switch {
-	case transition:
-		return ErrTransition
-	case unsupported:
-		return ErrUnsupported
+	result, details, err := p.Eval(activation)
+	if e.conclude(details) != nil {
+		return nil, b.err
 	}
-	return nil
-}
-
-func (c *Compiler) knows(call ast.CallExpr) bool {
-	name := call.FunctionName()
-	if call.IsMemberFunction() && call.Target().Kind() == ast.IdentKind {
-		if _, ok := c.functions.FindOverload(call.Target().AsIdent() + "." + name); ok {
-			return true
+	if err == nil {
+		return result, nil
+	}
+	for name := range p.variables {
+		if activation[name] == nil {
+			return nil, ErrUnsupported
 		}
 	}
-	_, ok := c.functions.FindOverload(name)
-	isOperator := strings.ContainsAny(name, "_@") // The interpreter has these in itself.
-	return ok || isOperator
+	return nil, p.classify(result)
 }
 
-// sizeCost charges a call for the size of its result, so that no rule builds a huge one.
-type sizeCost struct{}
-
-func (sizeCost) CallCost(_, _ string, _ []ref.Val, result ref.Val) *uint64 {
-	charge := uint64(1)
-	switch r := result.(type) {
-	case types.String:
-		charge += uint64(len(r) / 10)
-	case traits.Sizer:
-		size, _ := r.Size().(types.Int)
-		charge += uint64(size / 10)
+// classify tells by where an error arose whether the server meets it too. Any other comes of a type that the server would not allow.
+func (p *program) classify(result ref.Val) error {
+	failure, ok := result.(*types.Err)
+	if !ok {
+		return ErrUnsupported
 	}
-	return &charge
+	if origin, ok := errors.AsType[callError](failure); ok {
+		return origin.reason
+	}
+	for _, node := range ast.MatchDescendants(ast.NavigateAST(p.tree), func(e ast.NavigableExpr) bool { return e.ID() == failure.NodeID() }) {
+		function := node.AsCall().FunctionName()
+		switch {
+		case node.Kind() == ast.SelectKind, function == operators.Conditional:
+			return ErrAbsentField
+		case function == operators.Index:
+			return ErrFailed
+		}
+	}
+	return ErrUnsupported
+}
+
+// A program has no cel.Program if its expression cannot be evaluated.
+type program struct {
+	cel.Program
+	tree *ast.AST
+	shape
+}
+
+func (env *Environment) program(expression string) *program {
+	return env.programs.Get(expression, func() (*program, bool) {
+		env.once.Do(func() { env.language, env.broken = newLanguage() })
+		if env.broken != nil {
+			return new(program), true
+		}
+		return env.language.compile(expression), true
+	})
 }

@@ -34,7 +34,7 @@ func (s syntax[T]) fits(a ...ref.Val) any {
 func (s syntax[T]) parse(a ...ref.Val) any {
 	value, ok := s(text(a[0]))
 	if !ok {
-		return types.NewErr("%s", unconvertible)
+		return types.NewErrFromString("the text does not convert")
 	}
 	return parsed{value}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/support/matchcost"
 )
 
 // Subject is the value that rules know as self.
@@ -18,21 +19,29 @@ type Subject struct {
 	value ref.Val
 	// inexact tells that the server may read some of it otherwise.
 	inexact bool
+	// longest is the length of its longest string, and work what it took to convert.
+	longest float64
+	work    matchcost.Steps
 }
 
 // NewSubject gives a value the CEL types that its schema calls for.
-func NewSubject(schema *apischema.Schema, value any) Subject {
+func (b *Budget) NewSubject(schema *apischema.Schema, value any) Subject {
 	var s Subject
-	s.value = s.convert(schema, value)
+	if b.err == nil {
+		s.value = s.convert(schema, value)
+		_ = b.work(s.work) // The first evaluation fails for it.
+	}
 	return s
 }
 
 func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
 	adapter := types.DefaultTypeAdapter
+	s.work += 5 * workPerNode
 	switch v := value.(type) {
 	case apiobject.Map:
 		fields := make(map[ref.Val]ref.Val, len(v))
 		for key, inner := range v {
+			s.addText(key)
 			switch field, _ := schema.Field(key); {
 			case schema == nil || schema.Properties[key] == nil:
 				fields[types.String(key)] = s.convert(field, inner)
@@ -56,11 +65,17 @@ func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
 			return types.Double(v)
 		}
 	case string:
+		s.addText(v)
 		if schema != nil {
 			return s.formatted(schema.Format, v)
 		}
 	}
 	return adapter.NativeToValue(value)
+}
+
+func (s *Subject) addText(text string) {
+	s.longest = max(s.longest, float64(len(text)))
+	s.work += float64(len(text))
 }
 
 // escape spells the name of a field that is a keyword, or not an identifier, as rules do.
