@@ -11,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -24,9 +25,10 @@ func (d *Dir) Glob(entry settings.Text, rep *diag.Reporter) ([]settings.Text, er
 		return nil, diag.Errorf(entry.At, "%s is neither a path nor a valid pattern", entry.Value)
 	}
 	matches := []string{"."}
+	var search matchcost.Search
 	for segment := range strings.SplitSeq(path.Clean(entry.Value), "/") {
 		var err error
-		if matches, err = d.matchSegment(matches, segment); err != nil {
+		if matches, err = d.matchSegment(matches, segment, &search); err != nil {
 			return nil, diag.At(entry.At, err)
 		}
 	}
@@ -51,7 +53,7 @@ func isURL(text string) bool {
 	return isRepo || remoteurl.IsFile(text)
 }
 
-func (d *Dir) matchSegment(parents []string, segment string) ([]string, error) {
+func (d *Dir) matchSegment(parents []string, segment string, search *matchcost.Search) ([]string, error) {
 	var matches []string
 	for _, parent := range parents {
 		if !isPattern(segment) {
@@ -63,6 +65,9 @@ func (d *Dir) matchSegment(parents []string, segment string) ([]string, error) {
 		children, err := d.loader.system.readDir(t.path)
 		if err != nil && (t.mode.IsDir() || errors.Is(err, fs.ErrPermission)) { // What is not a folder has no matches.
 			return nil, diag.Errorf(source.Pos{}, "cannot search %s: %w", parent, reason(err))
+		}
+		if err := search.List(parent, children); err != nil {
+			return nil, err
 		}
 		for _, child := range children {
 			// As in a shell, hidden names are matched only on purpose.

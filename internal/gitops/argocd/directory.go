@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/argocd/instance"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -83,17 +82,20 @@ func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string
 	if pattern.Value == "" {
 		return func(string) (bool, error) { return unset, nil }
 	}
-	compiled, err := glob.Compile(pattern.Value)
+	compiled, err := matchcost.CompileGobwas(pattern.Value, new(matchcost.Meter))
+	if errors.Is(err, matchcost.ErrTooCostly) {
+		return func(string) (bool, error) { return false, diag.At(pattern.At, err) }
+	}
 	if err != nil {
 		s.run.Report.Warn(diag.IgnoredSetting, pattern.At, "this is no valid pattern, and matches nothing")
 		return func(string) (bool, error) { return false, nil }
 	}
 	return func(name string) (bool, error) {
-		matches, ok := instance.Match(compiled, name)
-		if !ok {
+		matches, err := compiled.Match(name)
+		if errors.Is(err, matchcost.ErrCrashes) {
 			return false, diag.Errorf(pattern.At, "this pattern makes Argo CD crash").Hint("close each {, and put something between it and the }")
 		}
-		return matches, nil
+		return matches, diag.At(pattern.At, err)
 	}
 }
 

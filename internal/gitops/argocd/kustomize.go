@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/editargs"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resmap"
@@ -261,7 +262,10 @@ func (s *openSource) matchComponents(ctx context.Context, pattern settings.Text)
 		if err != nil {
 			return nil, err
 		}
-		matches, _ := fs.Glob(root.FS(), path.Join(s.Path.Value, pattern.Value))
+		matches, err := matchcost.Glob(root.FS(), path.Join(s.Path.Value, pattern.Value), fs.Glob)
+		if errors.Is(err, matchcost.ErrTooCostly) {
+			return nil, diag.At(pattern.At, err)
+		}
 		for _, match := range matches {
 			if name, err := filepath.Rel(s.Path.Value, match); err == nil && !strings.HasPrefix(path.Base(match), ".") {
 				names = append(names, filepath.ToSlash(name))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply/internal/gitops/argocd/instance"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/node"
@@ -21,9 +22,14 @@ import (
 // join makes of the sources' objects what the application controller applies to the cluster at server.
 func (a *application) join(parts []*resmap.ResMap, scopes *scopes, server string) (*resmap.ResMap, error) {
 	var errs []error
+	var matching matchcost.Meter
 	for _, part := range parts {
 		for slot, object := range part.All() {
-			if at, excluded := a.argo.Excludes(object.Id().Group(), object.Id().Kind, server); excluded {
+			at, excluded, err := a.argo.Excludes(object.Id().Group(), object.Id().Kind, server, &matching)
+			if err != nil {
+				return nil, err
+			}
+			if excluded {
 				a.run.Report.Warn(diag.DroppedObject, source.Of(object.Node()), "Argo CD does not apply any %s", object.Id().Kind).
 					Also(at, "it is left out here").Hint("take the kind out of resource.exclusions, or remove the object")
 				part.Set(slot, resource.Step{Action: "resource.exclusions", At: at}, nil)

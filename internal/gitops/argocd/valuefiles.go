@@ -17,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -42,7 +43,11 @@ func (s *openSource) readValueFiles(ctx context.Context, o helmOptions) (files [
 	var errs []error
 	seen := map[string]bool{}
 	for i, wanted := range located {
-		at, matches := o.ValueFiles[i].At, s.match(wanted)
+		at := o.ValueFiles[i].At
+		matches, err := s.match(wanted)
+		if errors.Is(err, matchcost.ErrTooCostly) { // Any other bad pattern matches nothing.
+			return nil, diag.At(at, err)
+		}
 		if matches == nil && !o.IgnoreMissingValueFiles && (wanted.root != nil || s.published != nil) {
 			errs = append(errs, diag.Errorf(at, "found no values file %s", wanted).Hint("if it may be absent, set ignoreMissingValueFiles"))
 		}
@@ -119,24 +124,29 @@ func (s *openSource) referenced(ctx context.Context, ref sourceSpec) (gitops.Sou
 }
 
 // match returns the names of the files that are there, in the order in which helm gets them.
-func (s *openSource) match(f valueFile) (names []string) {
+func (s *openSource) match(f valueFile) (names []string, err error) {
 	switch {
 	case remoteurl.IsFile(f.name):
-		return []string{f.name}
+		return []string{f.name}, nil
 	case f.root == nil:
+		if err := matchcost.CheckGlob(f.name); err != nil {
+			return nil, err
+		}
 		for _, name := range slices.Sorted(maps.Keys(s.published)) {
 			if name == f.name || isPattern(f.name) && doublestar.MatchUnvalidated(f.name, name) {
 				names = append(names, name)
 			}
 		}
 	case isPattern(f.name):
-		names, _ = doublestar.Glob(f.root.FS(), f.name, doublestar.WithNoFollow()) // A bad pattern matches nothing.
+		return matchcost.Glob(f.root.FS(), f.name, func(files fs.FS, pattern string) ([]string, error) {
+			return doublestar.Glob(files, pattern, doublestar.WithNoFollow())
+		})
 	default:
 		if _, err := f.root.Stat(f.name); !errors.Is(err, fs.ErrNotExist) {
 			names = []string{f.name}
 		}
 	}
-	return names
+	return names, nil
 }
 
 func (s *openSource) read(ctx context.Context, f valueFile, at source.Pos) ([]byte, error) {

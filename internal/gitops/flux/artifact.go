@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply/internal/input/sourcetree"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
@@ -98,6 +99,11 @@ func (g generator) resolve(rule copyRule) (copying, error) {
 	to, ok := strings.CutPrefix(rule.To.Value, "@artifact/")
 	if !ok {
 		return copying{}, diag.Errorf(rule.To.At.Or(rule.At), "expected a destination that starts with @artifact/")
+	}
+	for _, pattern := range append([]settings.Text{rule.From}, rule.Exclude...) {
+		if err := matchcost.CheckGlob(pattern.Value); err != nil {
+			return copying{}, diag.At(pattern.At, err)
+		}
 	}
 	tree, from, err := g.locate(rule.From, rule.At)
 	return copying{at: rule.From.At, tree: tree, from: from, to: to, exclude: settings.Values(rule.Exclude), strategy: rule.Strategy.Value}, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
@@ -46,8 +47,12 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 			continue
 		}
 		for n := range scalarsWithDollar(object.Node()) {
-			if err := v.report.Spend(source.Of(n), budget.PerByte*int64(min(v.longestExpansion(n.Value), budget.Limit))); err != nil {
-				return err
+			length, err := v.foresee(n.Value)
+			if err == nil {
+				err = v.report.Spend(source.Of(n), budget.PerByte*length)
+			}
+			if err != nil {
+				return diag.At(source.Of(n), err)
 			}
 		}
 		root, err := v.substituted(object.Node())
@@ -125,6 +130,9 @@ func (v *variables) expand(text string) (string, error) {
 
 func (v *variables) substituted(root *yaml.Node) (*yaml.Node, error) {
 	reread, err := v.throughText(root)
+	if errors.Is(err, budget.ErrExceeded) || errors.Is(err, matchcost.ErrTooCostly) {
+		return nil, diag.At(source.Of(root), err)
+	}
 	if err != nil {
 		return nil, v.blame(root, err)
 	}
@@ -136,6 +144,14 @@ func (v *variables) throughText(root *yaml.Node) (*yaml.Node, error) {
 	printed, err := emit.Append(nil, root, new(diag.Reporter))
 	if err != nil {
 		return nil, err
+	}
+	// An expression may span several values, each of which has been paid for alone.
+	length, err := v.foresee(string(printed))
+	if err != nil {
+		return nil, err
+	}
+	if budget.PerByte*length > v.report.Budget().Left() {
+		return nil, v.report.Budget().Err()
 	}
 	text, err := v.expand(string(printed))
 	if err != nil {

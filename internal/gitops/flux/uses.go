@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/secret"
@@ -93,34 +92,6 @@ func (v *variables) placeOf(n *yaml.Node) source.Pos {
 		return at.Secret()
 	}
 	return at
-}
-
-// longestExpansion bounds the length of a text once it is substituted. Nested
-// replacements multiply, so a short one could fill the memory.
-func (v *variables) longestExpansion(text string) float64 {
-	type expression struct {
-		value, inside float64
-		replacesAll   bool
-	}
-	open := []expression{{}}
-	for i := 0; i < len(text) || len(open) > 1; i++ {
-		switch top := &open[len(open)-1]; {
-		case i < len(text) && strings.HasPrefix(text[i:], "${"):
-			rest := strings.TrimLeftFunc(text[i+2:], isNameCharacter)
-			name := text[i+2 : len(text)-len(rest)]
-			open = append(open, expression{value: float64(len(v.values[name].value)), replacesAll: strings.HasPrefix(rest, "//")})
-		case len(open) > 1 && (i >= len(text) || text[i] == '}'):
-			length := top.value + top.inside
-			if top.replacesAll {
-				length += top.value * top.inside
-			}
-			open = open[:len(open)-1]
-			open[len(open)-1].inside += min(length, budget.Limit)
-		default:
-			top.inside++
-		}
-	}
-	return open[0].inside
 }
 
 // judge says what there is to say of variables that are not known.

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
@@ -41,6 +42,8 @@ type variables struct {
 	values map[string]variable
 	// absent lists the sources that are not optional, and that the cluster lacks.
 	absent []reference
+	// matching pays for patterns, such as that of ${NAME%%.*}.
+	matching matchcost.Meter
 }
 
 // variables gathers them from the sources in order, then from substitute, and last from the user.

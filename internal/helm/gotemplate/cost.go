@@ -129,7 +129,7 @@ func Encoding(a Arguments) Estimate {
 	s := a.Size()
 	// Every other byte of a string may start a line, with the indentation of its depth.
 	indentation := float64(s.Depth) * (4*s.Nodes + s.Text)
-	return Estimate{Work: 3000*s.Nodes + 100*s.Text + indentation, Memory: 16*memoryPerNode*s.Nodes + 12*s.Text + indentation}
+	return Estimate{Work: 3000*(s.Nodes+3) + 100*s.Text + indentation, Memory: 16*memoryPerNode*s.Nodes + 12*s.Text + indentation}
 }
 
 // Decoding is the Cost of a function that reads its strings as JSON or the like, where nothing refers to anything else.
@@ -149,7 +149,7 @@ func decoding(a Arguments, text string) Estimate {
 	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "-\r", "-\t", "?"} {
 		nodes += float64(strings.Count(text, mark))
 	}
-	return Estimate{Work: 3000 * nodes, Memory: 8*memoryPerNode*nodes + 12*float64(len(text))}
+	return Estimate{Work: 3000 * (nodes + 3), Memory: 8*memoryPerNode*nodes + 12*float64(len(text))}
 }
 
 // DecodingYAML is the Cost of a function that reads its first argument as YAML, and expands the aliases.

@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/glob"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -162,7 +163,9 @@ func (r *reader) take(f file) {
 		r.Roots = []string{r.Dir}
 	}
 	for _, pattern := range f.Roots {
-		r.RootPatterns = append(r.RootPatterns, glob.Join(r.absolute, pattern.Value))
+		if matchcost.CheckGlob(pattern.Value) == nil { // Those of an earlier revision are used even if it has faults.
+			r.RootPatterns = append(r.RootPatterns, glob.Join(r.absolute, pattern.Value))
+		}
 	}
 	for _, pattern := range f.Exclude {
 		r.Exclude = append(r.Exclude, r.pattern(pattern))
@@ -223,7 +226,9 @@ func (r *reader) path(written string) string {
 }
 
 func (r *reader) pattern(written settings.Text) string {
-	if written.Value == "" || !doublestar.ValidatePattern(written.Value) {
+	if err := matchcost.CheckGlob(written.Value); err != nil {
+		r.errs = append(r.errs, diag.At(written.At, err))
+	} else if written.Value == "" || !doublestar.ValidatePattern(written.Value) {
 		r.errs = append(r.errs, diag.Errorf(written.At, "expected a path or a pattern, found %q", written.Value))
 	}
 	return glob.Join(r.absolute, written.Value)
@@ -233,16 +238,31 @@ func (r *reader) pattern(written settings.Text) string {
 func (r *reader) expand(patterns []settings.Text, onlyFolders bool) (paths []string) {
 	for _, pattern := range patterns {
 		r.pattern(pattern)
-		matches, err := doublestar.FilepathGlob(r.path(pattern.Value), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+		matches, err := search(r.path(pattern.Value))
 		matches = slices.DeleteFunc(matches, func(match string) bool { return onlyFolders && !diskpath.IsDir(match) })
-		if errors.Is(err, fs.ErrPermission) {
-			r.errs = append(r.errs, diag.Errorf(pattern.At, "cannot tell what %s matches: %w", pattern.Value, err))
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, matchcost.ErrTooCostly) {
+			r.errs = append(r.errs, diag.Errorf(pattern.At, "cannot tell what %.200s matches: %w", pattern.Value, err))
 		} else if len(matches) == 0 {
 			r.errs = append(r.errs, diag.Errorf(pattern.At, "%s matches nothing", pattern.Value))
 		}
 		paths = append(paths, matches...)
 	}
 	return paths
+}
+
+// search returns the paths on disk that a pattern matches.
+func search(pattern string) ([]string, error) {
+	base, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	if rest == "" || rest == "." || rest == ".." {
+		return doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors())
+	}
+	matches, err := matchcost.Glob(os.DirFS(base), rest, func(files fs.FS, pattern string) ([]string, error) {
+		return doublestar.Glob(files, pattern, doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+	})
+	for i, match := range matches {
+		matches[i] = filepath.Join(base, match)
+	}
+	return matches, err
 }
 
 func (r *reader) oneOf(text settings.Text, first, second string) string {

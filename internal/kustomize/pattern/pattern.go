@@ -11,6 +11,8 @@ import (
 	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/kply/kply/internal/support/matchcost"
 )
 
 // IsName reports whether expression has no special character but dots.
@@ -37,11 +39,14 @@ func CutName(text, name string) (rest string, ok bool) {
 
 // Compile compiles before+expression+after, with an error that speaks of expression alone.
 func Compile(before, expression, after string) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(before + expression + after)
+	compiled, err := matchcost.Compile(before + expression + after)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, fmt.Errorf("%q is not a valid regular expression: %s", expression, bad.Code)
 	}
-	return compiled, err
+	if err != nil {
+		return nil, err
+	}
+	return compiled.Regexp, nil
 }
 
 // Whole matches a whole text. The zero Whole matches anything.

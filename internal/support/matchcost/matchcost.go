@@ -11,8 +11,20 @@ import "errors"
 // They are floats, since they come from products that would overflow an integer.
 type Steps = float64
 
-// Limit is what it may cost to compile one pattern, or to try it on one text.
+// Limit is what it may cost to compile one pattern, to search with it, or to try it on the texts of one unit.
 const Limit Steps = 1e9
 
 // ErrTooCostly is the error for a pattern that passes Limit.
 var ErrTooCostly = errors.New("the pattern would take too long to match")
+
+// Meter counts steps against Limit. The zero Meter has spent none. It is not safe for concurrent use.
+type Meter struct{ spent Steps }
+
+// Spend fails with ErrTooCostly from the call on that passes Limit.
+func (m *Meter) Spend(steps Steps) error {
+	m.spent += steps
+	if m.spent > Limit {
+		return ErrTooCostly
+	}
+	return nil
+}

@@ -89,14 +89,6 @@ func instructions(tree *syntax.Regexp) Steps {
 // Finding returns the most that it costs to find the first match in a text.
 func (r *Regexp) Finding(text string) Steps { return perSearch + r.perByte*Steps(len(text)+1) }
 
-// Match is MatchString, but fails with ErrTooCostly rather than pass Limit.
-func (r *Regexp) Match(text string) (bool, error) {
-	if r.Finding(text) > Limit {
-		return false, ErrTooCostly
-	}
-	return r.MatchString(text), nil
-}
-
 // FindingAll returns the most that it costs to find all matches in a text, and
 // the most matches that there are. It stops counting once the cost is above limit.
 //

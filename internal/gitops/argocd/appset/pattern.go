@@ -14,6 +14,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 )
 
 // syntax is one of the ways in which a git generator matches paths.
@@ -44,6 +45,9 @@ type searchResult struct {
 }
 
 func (s *set) newPattern(written settings.Text, ofFolders bool) (pattern, error) {
+	if err := matchcost.CheckGlob(written.Value); err != nil {
+		return pattern{}, diag.At(written.At, err)
+	}
 	switch text := written.Value; {
 	case ofFolders:
 		if _, err := path.Match(text, ""); err != nil || path.Clean("/" + text)[1:] != text {

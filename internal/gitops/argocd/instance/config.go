@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -102,37 +103,38 @@ func (c Config) BuildOptions(version settings.Text) (o gitops.BuildOptions, err 
 }
 
 // Excludes reports whether Argo CD leaves a kind alone in the cluster at server, and which entry says so.
-func (c Config) Excludes(group, kind, server string) (at source.Pos, excluded bool) {
+func (c Config) Excludes(group, kind, server string, meter *matchcost.Meter) (at source.Pos, excluded bool, err error) {
 	switch {
 	case group == "events.k8s.io", group == "metrics.k8s.io", group == "" && kind == "Event", group == "coordination.k8s.io" && kind == "Lease":
-		return at, true
+		return at, true, nil
 	}
-	inCluster := func(f kindFilter) bool { return matchesAny(f.Clusters, server) }
+	matchesAny := func(f kindFilter, patterns []string, text string) bool {
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+			matches, failure := match(pattern, text, meter)
+			if err == nil && errors.Is(failure, matchcost.ErrTooCostly) {
+				err = diag.At(f.At, failure)
+			}
+			return matches // A bad pattern matches nothing.
+		})
+	}
+	inCluster := func(f kindFilter) bool { return matchesAny(f, f.Clusters, server) }
 	matches := func(f kindFilter) bool {
-		return (len(f.Kinds) == 0 || slices.Contains(f.Kinds, kind) || slices.Contains(f.Kinds, "*")) && matchesAny(f.APIGroups, group) && inCluster(f)
+		hasKind := len(f.Kinds) == 0 || slices.Contains(f.Kinds, kind) || slices.Contains(f.Kinds, "*")
+		return hasKind && matchesAny(f, f.APIGroups, group) && inCluster(f)
 	}
 	if i := slices.IndexFunc(c.exclusions, matches); i >= 0 {
-		return c.exclusions[i].At, true
+		return c.exclusions[i].At, true, err
 	}
 	if i := slices.IndexFunc(c.inclusions, inCluster); i >= 0 && !slices.ContainsFunc(c.inclusions, matches) {
-		return c.inclusions[i].At, true
+		return c.inclusions[i].At, true, err
 	}
-	return at, false
+	return at, false, err
 }
 
-func matchesAny(patterns []string, text string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
-		compiled, err := glob.Compile(pattern)
-		if err != nil {
-			return false
-		}
-		matches, _ := Match(compiled, text) // Such a pattern is no better than one that does not compile.
-		return matches
-	})
-}
-
-// Match is g.Match, which panics on some patterns with an empty or open pair of braces.
-func Match(g glob.Glob, text string) (matches, ok bool) {
-	defer func() { ok = recover() == nil }()
-	return g.Match(text), true
+func match(pattern, text string, meter *matchcost.Meter) (bool, error) {
+	compiled, err := matchcost.CompileGobwas(pattern, meter)
+	if err != nil {
+		return false, err
+	}
+	return compiled.Match(text)
 }
