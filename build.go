@@ -7,18 +7,20 @@ package kply
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/manifestfiles"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/validate"
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/worklog"
+	"github.com/kply/kply/internal/workspace"
 	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/transformers"
@@ -29,8 +31,9 @@ type Options struct {
 	// FS holds the folders to build. If it is nil they are on disk.
 	FS fs.FS
 	// LoadAnywhere lets a kustomization read files outside its own folder, as
-	// --load-restrictor LoadRestrictionsNone does.
-	LoadAnywhere bool
+	// --load-restrictor LoadRestrictionsNone does, and outside the repository too.
+	// LoadRootOnly holds it to its folder, whatever kply.yaml says.
+	LoadAnywhere, LoadRootOnly bool
 	// KeepOrder leaves objects in the order of loading, unless the kustomization has sortOptions.
 	KeepOrder bool
 	// ManagedByLabel labels every object with app.kubernetes.io/managed-by.
@@ -45,10 +48,13 @@ type Options struct {
 	// in the build, or Schemas, which holds more CRDs or OpenAPI documents.
 	Validate bool
 	Schemas  []InputFile
+	// SchemaPaths names more such files, or folders of them.
+	SchemaPaths []string
 	// KubeVersion, such as 1.31, picks the API versions that Validate takes as served. Empty means 1.34.
 	KubeVersion string
 	// RequireSchemas makes Validate refuse an object whose kind has no schema.
-	RequireSchemas bool
+	// AllowMissingSchemas keeps it from that, whatever kply.yaml says.
+	RequireSchemas, AllowMissingSchemas bool
 
 	// Corrected gives the plainly right result where kustomize loses or changes data.
 	Corrected bool
@@ -56,15 +62,16 @@ type Options struct {
 	Strict bool
 	// IgnoreWarnings lists the codes to drop.
 	IgnoreWarnings []Code
-	// OnNote is called by the Affected functions, one call at a time, for each
+	// OnNote is called by Affected and its three variants, one call at a time, for each
 	// change whose reach they cannot follow. Other results hold their own notes.
 	OnNote func(Diagnostic)
 
 	// External allows Helm, functions and fetching.
 	External External
 
-	// queue is set where several Builders serve one call.
-	queue budget.Queue
+	// TargetBranch is the branch that a change is aimed at, for a revision to compare with that names none.
+	// The working tree stands for it.
+	TargetBranch string
 }
 
 // Build builds the kustomization in dir.
@@ -76,31 +83,44 @@ func Build(ctx context.Context, dir string, options Options) (*Result, error) {
 // concurrent use. It keeps what it has read, so make a new one after files change.
 type Builder struct {
 	options Options
+	files   *snapshot.Snapshot
 	builder *build.Builder
+	// err is why nothing can be read at all.
+	err error
 	// validator reads the schemas when it is first called.
 	validator func() (*validate.Validator, error)
 }
 
-// NewBuilder returns a Builder that has read nothing yet.
+// NewBuilder returns a Builder that has read nothing yet. It does not read kply.yaml.
 func NewBuilder(options Options) *Builder {
-	return newBuilder(options, options.forBuild())
-}
+	files, err := options.files()
+	if err != nil {
+		return &Builder{err: asError(err)}
+	}
+	b := &Builder{options: options, files: files}
+	b.validator = sync.OnceValues(b.newValidator)
 
-// newTracingBuilder returns a Builder whose objects keep their revisions.
-func newTracingBuilder(options Options) *Builder {
-	traced := options.forBuild()
-	traced.Trace = true
-	return newBuilder(options, traced)
-}
-
-func newBuilder(options Options, forBuild build.Options) *Builder {
-	return &Builder{options, build.New(forBuild), sync.OnceValues(func() (*validate.Validator, error) { return newValidator(options) })}
+	forBuild := options.forBuild()
+	forBuild.Loader.Files = files
+	if options.LoadAnywhere {
+		forBuild.Loader.Files = files.Unconfined()
+	}
+	remotes := &remote.Session{Files: files}
+	if options.External.Fetch {
+		remotes.Fetcher = new(remote.Fetcher)
+	}
+	forBuild.Loader.Remotes = remotes.Resolver
+	b.builder = build.New(forBuild)
+	return b
 }
 
 func (o Options) forBuild() build.Options {
 	options := build.Options{
-		Loader:    loader.Options{FS: o.FS, Unrestricted: o.LoadAnywhere, Corrected: o.Corrected, Outlines: o.outlines()},
-		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers), Queue: o.queue,
+		Loader:    loader.Options{Unrestricted: o.LoadAnywhere, Corrected: o.Corrected, Outlines: o.outlines()},
+		KeepOrder: o.KeepOrder, ManagedByLabel: o.ManagedByLabel, Transformers: slices.Clone(o.Transformers),
+	}
+	if o.SaveConfig {
+		options.Finish = saveConfig
 	}
 	o.External.configure(&options)
 	return options
@@ -116,42 +136,52 @@ func (o Options) outlines() *outline.Reader {
 
 // Build builds the kustomization in dir.
 func (b *Builder) Build(ctx context.Context, dir string) (*Result, error) {
-	result, _, err := b.run(ctx, dir)
-	return result, err
-}
-
-// run also tells what the build read, even if it failed. That is nil if dir is not there.
-func (b *Builder) run(ctx context.Context, dir string) (result *Result, read *reads.Log, err error) {
-	files := b.builder.Files()
-	defer func() {
-		if value := recover(); value != nil {
-			result, err = nil, diag.Resolve(files, fmt.Errorf("kply has a bug, met while building %s: %w", dir, parallel.Caught(value)))
-		}
-	}()
-	built, err := b.builder.Build(ctx, dir)
-	result = &Result{files: files, objects: built.Objects, at: built.At}
-	if err == nil && b.options.SaveConfig {
-		err = result.saveConfig()
+	if b.err != nil {
+		return nil, b.err
 	}
-	if err == nil {
-		result.documents, err = built.Objects.Print(ctx)
-	}
+	texts := b.builder.Files()
+	built, err := b.builder.Print(ctx, dir)
+	result := &Result{files: texts, objects: built.Objects, documents: built.Documents}
 	if err == nil && b.options.Validate {
 		validator, unusable := b.validator()
 		if unusable != nil {
-			return nil, built.Reads, unusable
+			return nil, asError(unusable)
 		}
-		_, end := worklog.Begin(ctx, "validating this kustomization", files.Locate(built.At))
+		_, end := worklog.Begin(ctx, "validating this kustomization", texts.Locate(built.At))
 		defer end()
-		roots, _ := result.nodes()
-		err = validator.Objects(roots, result.objects.Report)
+		err = parallel.Guard("validating "+dir, func() error { return validator.Objects(manifest.Roots(result.Resources()), built.Report) })
 	}
 	if ctx.Err() != nil {
-		return nil, built.Reads, diag.Resolve(files, ctx.Err())
+		return nil, diag.Resolve(texts, ctx.Err())
 	}
+
 	policy := diag.Policy{Strict: b.options.Strict, Ignore: b.options.IgnoreWarnings}
-	if result.Warnings, err = built.Report.Conclude(files, policy, diag.At(built.At, err)); err != nil {
-		return nil, built.Reads, err
+	if result.Warnings, err = built.Report.Conclude(texts, policy, diag.At(built.At, err)); err != nil {
+		return nil, err
 	}
-	return result, built.Reads, nil
+	return result, nil
+}
+
+func (b *Builder) newValidator() (*validate.Validator, error) {
+	schemas, err := b.schemaFiles()
+	if err != nil {
+		return nil, err
+	}
+	o := b.options
+	return workspace.NewValidator(workspace.SchemaOptions{
+		Schemas: schemas, KubeVersion: o.KubeVersion, RequireSchemas: o.RequireSchemas, Corrected: o.Corrected,
+	})
+}
+
+func (b *Builder) schemaFiles() ([]InputFile, error) {
+	schemas := slices.Clone(b.options.Schemas)
+	reader := manifestfiles.Reader{Recursive: true}
+	for _, path := range b.options.SchemaPaths {
+		more, err := reader.Read(b.files, path)
+		if err != nil {
+			return nil, err
+		}
+		schemas = append(schemas, more...)
+	}
+	return schemas, nil
 }

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
 )
 
 // Dependencies is what a kustomization reads. Paths are as in diagnostics:
@@ -32,7 +29,9 @@ func (d *Dependencies) AllFiles() []string {
 	seen := map[*Dependencies]bool{}
 	for queue := []*Dependencies{d}; len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !seen[next] {
-			seen[next], files, queue = true, append(files, next.Files...), append(queue, next.Includes...)
+			seen[next] = true
+			files = append(files, next.Files...)
+			queue = append(queue, next.Includes...)
 		}
 	}
 	slices.Sort(files)
@@ -41,17 +40,14 @@ func (d *Dependencies) AllFiles() []string {
 
 // Deps returns all that the kustomization in dir names, without building it. If
 // some of that cannot be loaded, it returns the rest together with the error.
-func Deps(ctx context.Context, dir string, options Options) (deps *Dependencies, err error) {
+func Deps(ctx context.Context, dir string, options Options) (*Dependencies, error) {
 	b := NewBuilder(options)
-	defer func() {
-		if value := recover(); value != nil {
-			deps, err = nil, fmt.Errorf("kply has a bug, met while loading %s: %w", dir, parallel.Caught(value))
-		}
-		err = diag.Resolve(b.builder.Files(), err)
-	}()
+	if b.err != nil {
+		return nil, b.err
+	}
 	log, err := b.builder.Load(ctx, dir)
 	if log == nil || ctx.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+		return nil, diag.Resolve(b.builder.Files(), cmp.Or(ctx.Err(), err))
 	}
 	errs := []error{err}
 	byDir := map[string]*Dependencies{}
@@ -61,7 +57,8 @@ func Deps(ctx context.Context, dir string, options Options) (deps *Dependencies,
 	for each := range log.All() {
 		d := byDir[each.Dir]
 		files, err := b.inputs(each)
-		d.Files, errs = append(d.Files, files...), append(errs, err)
+		d.Files = append(d.Files, files...)
+		errs = append(errs, err)
 		slices.Sort(d.Files)
 		d.Files = slices.Compact(d.Files)
 		for _, included := range each.Includes {
@@ -70,7 +67,7 @@ func Deps(ctx context.Context, dir string, options Options) (deps *Dependencies,
 			}
 		}
 	}
-	return byDir[log.Dir], errors.Join(errs...)
+	return byDir[log.Dir], diag.Resolve(b.builder.Files(), errors.Join(errs...))
 }
 
 // inputs names the files that one kustomization read, the links that it
@@ -82,21 +79,34 @@ func (b *Builder) inputs(log *reads.Log) ([]string, error) {
 		names = append(names, b.builder.Name(path))
 	}
 	for _, path := range log.Paths {
-		name := b.builder.Name(path)
-		if b.options.FS != nil {
-			if _, err := fs.Lstat(b.options.FS, filepath.ToSlash(name)); err == nil {
-				names = append(names, name)
-			}
-			continue
+		paths, err := b.filesAt(path)
+		errs = append(errs, err)
+		for _, each := range paths {
+			names = append(names, b.builder.Name(each))
 		}
-		_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				names = append(names, b.builder.Name(path))
-			} else if err != nil && entry != nil { // With no entry it is a dead end, and no file.
-				errs = append(errs, discover.Unreadable{Dir: b.builder.Name(path), Err: errors.Unwrap(err)})
-			}
-			return nil
-		})
 	}
 	return names, errors.Join(errs...)
+}
+
+// filesAt returns a link or a file itself, the files under a folder, and nothing for a dead end.
+func (b *Builder) filesAt(path string) (paths []string, err error) {
+	files := b.files
+	if b.options.LoadAnywhere {
+		files = files.Unconfined()
+	}
+	if slices.Contains(files.Resolve(path).Links, path) {
+		return []string{path}, nil
+	}
+	var errs []error
+	_ = files.Walk(path, func(path string, entry fs.DirEntry, err error) error { // Errors are collected.
+		switch {
+		case entry == nil:
+		case err != nil:
+			errs = append(errs, discover.Unreadable{Dir: path, Name: files.Name(path), Err: err})
+		case !entry.IsDir():
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, errors.Join(errs...)
 }

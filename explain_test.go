@@ -12,12 +12,15 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/review/explain"
 	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/testing/randomtree"
 	"github.com/kply/kply/internal/yaml/yamlpath"
+	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resource"
 )
 
@@ -66,22 +69,23 @@ func explainAllUnder(t *testing.T, root string) {
 type leafChecker struct {
 	*testing.T
 	files   fs.FS
-	builder *Builder
+	builder *build.Builder
 	lines   map[string]int
 	done    map[resource.Revision]bool
 	leaves  int
 }
 
 func newLeafChecker(t *testing.T, files fs.FS) *leafChecker {
-	return &leafChecker{t, files, newTracingBuilder(Options{FS: files, LoadAnywhere: true}), map[string]int{}, map[resource.Revision]bool{}, 0}
+	tracing := build.New(build.Options{Trace: true, Loader: loader.Options{Files: snapshot.OfFS(files), Unrestricted: true}})
+	return &leafChecker{t, files, tracing, map[string]int{}, map[resource.Revision]bool{}, 0}
 }
 
 func (c *leafChecker) build(dir string) {
-	result, err := c.builder.Build(c.Context(), dir)
+	result, err := c.builder.Print(c.Context(), dir)
 	if err != nil {
 		return // Some trees are meant to fail.
 	}
-	objects := result.Resources()
+	objects := result.Objects.Resources()
 	for i, r := range objects {
 		revisions := r.Revisions()
 		// An object that comes unchanged from a shared base has been checked there.
@@ -89,12 +93,12 @@ func (c *leafChecker) build(dir string) {
 			continue
 		}
 		c.done[revisions[len(revisions)-1]] = true
-		printed, err := sigsyaml.YAMLToJSON(result.documents[i].AppendTo(nil))
+		printed, err := sigsyaml.YAMLToJSON(result.Documents[i].AppendTo(nil))
 		if err != nil {
 			c.Fatal(err)
 		}
 		data, _ := apiobject.ParseJSON(printed)
-		history := explain.NewHistory(r, result.files, false, func(data apiobject.Map) any { return data }).Among(objects)
+		history := explain.NewHistory(r, c.builder.Files(), false, func(data apiobject.Map) any { return data }).Among(objects)
 		c.walk(dir+" "+r.Id().String(), history, nil, data)
 	}
 }

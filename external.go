@@ -12,6 +12,8 @@ import (
 // remotes. The zero value allows nothing. Charts, plugins and repositories need
 // the folders to be on disk.
 type External struct {
+	// AllowPaths holds the files and folders outside the repository that its files may name.
+	AllowPaths []string
 	// Fetch gets from the network, through the user's cache, the remotes that no lock pins.
 	Fetch bool
 
@@ -37,7 +39,6 @@ type External struct {
 }
 
 func (e External) configure(options *build.Options) {
-	options.Loader.Fetch = e.Fetch
 	options.External.Functions = function.Options{Plugins: e.Plugins, Exec: e.Exec, Env: e.Env, Log: e.Log}
 	if e.Helm {
 		options.External.Helm = &helm.Program{

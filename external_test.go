@@ -35,7 +35,6 @@ func TestOnlyFetchOpensAConnection(t *testing.T) {
 func TestProgramsAndRepositoriesNeedTheDisk(t *testing.T) {
 	for _, kustomization := range []string{
 		"resources: ['file:///no/such/repository']",
-		"helmCharts: [{name: web}]",
 		"generators: ['{apiVersion: v1, kind: A, metadata: {name: a, configFn: {exec: {path: ./a}}}}']",
 	} {
 		_, err := kply.Build(t.Context(), ".", kply.Options{

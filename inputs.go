@@ -2,19 +2,16 @@ package kply
 
 import (
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/kply/kply/internal/input/reads"
 )
 
 // Inputs returns, sorted, the absolute paths of the files on disk that builds of
-// dirs use, whether or not they succeed: those read, those of charts, and the
-// programs of plugins. A program that saves output must not write over them.
+// dirs use, whether or not they succeed: those read, those of charts, the
+// programs of plugins, and the schemas. A program that saves output must not write over them.
 func (b *Builder) Inputs(ctx context.Context, dirs ...string) []string {
-	if b.options.FS != nil {
+	if b.err != nil || b.options.FS != nil {
 		return nil
 	}
 	var all reads.Log
@@ -25,11 +22,18 @@ func (b *Builder) Inputs(ctx context.Context, dirs ...string) []string {
 	}
 	var files, consulted []string
 	for log := range all.All() {
-		files, consulted = append(files, log.Files...), append(consulted, log.Paths...)
+		files = append(files, log.Files...)
+		consulted = append(consulted, log.Paths...)
+	}
+	schemas, _ := b.schemaFiles() // A fault is for a build to report.
+	for _, schema := range schemas {
+		if found := b.files.Resolve(schema.Name); found.IsFile() {
+			files = append(files, found.Path)
+		}
 	}
 	slices.Sort(consulted)
 	for _, path := range slices.Compact(consulted) {
-		files = append(files, filesUsedAt(path)...)
+		files = append(files, b.filesUsedAt(path)...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
@@ -37,19 +41,13 @@ func (b *Builder) Inputs(ctx context.Context, dirs ...string) []string {
 
 // filesUsedAt returns what a program is sure to use of one of reads.Log.Paths.
 // helm reads all of a chart, but nobody knows what a plugin reads of its folder.
-func filesUsedAt(path string) []string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+func (b *Builder) filesUsedAt(path string) []string {
+	files := b.files.Unconfined()
+	if found := files.Resolve(path); found.IsDir() && !files.Exists(found.Path, "Chart.yaml") {
+		return nil
+	} else if found.IsFile() {
 		return []string{path}
 	}
-	if _, err := os.Stat(filepath.Join(path, "Chart.yaml")); err != nil {
-		return nil
-	}
-	var files []string
-	_ = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error { // What cannot be listed was not used.
-		if err == nil && !entry.IsDir() {
-			files = append(files, filepath.Join(path, name))
-		}
-		return nil
-	})
-	return files
+	paths, _ := b.filesAt(path) // What cannot be listed was not used.
+	return paths
 }

@@ -3,11 +3,13 @@ package kply
 import (
 	"errors"
 
+	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/lastapplied"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
+	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
@@ -68,19 +70,19 @@ func (r *manifestReader) lastApplied(each func(apiobject.Object) (apiobject.Map,
 }
 
 // saveConfig gives every object the annotation that kubectl apply would.
-func (r *Result) saveConfig() error {
-	roots, _ := r.nodes()
+func saveConfig(objects *resmap.ResMap) error {
+	roots := manifest.Roots(objects.Resources())
 	for _, root := range roots {
-		if err := growth.Pay(root, 1, source.Of(root), r.objects.Report); err != nil {
+		if err := growth.Pay(root, 1, source.Of(root), objects.Report); err != nil {
 			return err
 		}
 	}
-	stamped, err := lastapplied.Stamp(roots, r.objects.Report)
+	stamped, err := lastapplied.Stamp(roots, objects.Report)
 	if err != nil {
 		return err
 	}
-	for slot, object := range r.objects.All() {
-		r.objects.Set(slot, resource.Step{Action: "--save-config"}, object.WithNode(stamped[0]))
+	for slot, object := range objects.All() {
+		objects.Set(slot, resource.Step{Action: "--save-config"}, object.WithNode(stamped[0]))
 		stamped = stamped[1:]
 	}
 	return nil

@@ -38,7 +38,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // layers lists the groups under internal and the public packages, lowest first.
 // The public ones that internal/input needs stand below it.
 func layers() []string {
-	return strings.Fields("support yaml kube kustomize resource input helm resmap loader transformers build gitops review check edit kply cli cmd testing")
+	return strings.Fields("support yaml kube kustomize resource input helm resmap loader transformers build gitops workspace review check edit kply cli cmd testing")
 }
 
 func layerOf(path string) string {
@@ -65,6 +65,26 @@ func TestGroupsImportOnlyLowerOnes(t *testing.T) {
 			// The two dialects of merging are never blended, so neither group imports the other.
 			blended := layerOf(paths[0]) == "kustomize" && layerOf(imported) == "kube"
 			if blended || slices.Index(layers(), layerOf(imported)) > own {
+				t.Errorf("%s imports %s", paths[0], imported)
+			}
+		}
+	}
+}
+
+// A Snapshot must be the only way to a file, or a revision and unsaved text would not be seen, and the repository's boundary not kept.
+func TestNothingAboveASnapshotTouchesTheDisk(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	banned := []string{"os", "os/exec", "io/ioutil", module + "/internal/support/diskpath", module + "/internal/support/git"}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if !slices.Contains([]string{"loader", "gitops", "workspace", "review", "check"}, layerOf(paths[0])) {
+			continue
+		}
+		for _, imported := range paths[1:] {
+			if slices.Contains(banned, imported) {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
 		}

@@ -8,10 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/lastapplied"
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/growth"
@@ -21,10 +21,7 @@ import (
 )
 
 // InputFile is YAML or JSON text, with the name that diagnostics give it.
-type InputFile struct {
-	Name string
-	Data []byte
-}
+type InputFile = manifestfiles.File
 
 // Manifests are the objects that Patch, Plan and the last-applied functions work
 // on: those of a build, followed by those in files. A List stands for its items.
@@ -115,7 +112,7 @@ func (r *manifestReader) objects(files []InputFile) ([]apiobject.Object, error) 
 }
 
 func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
-	f, err := r.decode(file)
+	f, err := manifestfiles.Decode(file, r.files, &r.rep)
 	if err != nil {
 		return nil, err
 	}
@@ -136,13 +133,6 @@ func (r *manifestReader) documents(file InputFile) ([]apiobject.Object, error) {
 		secret.WithholdNames(objects[i].Node, &r.rep)
 	}
 	return objects, err
-}
-
-func (r *manifestReader) decode(file InputFile) (*source.File, error) {
-	if size := int64(len(file.Data)); !r.rep.Budget().Spend(source.Pos{}, size*budget.PerByte) {
-		return nil, r.rep.Spend(r.files.AddUnquoted(file.Name, 0).Pos(1, 1), 0)
-	}
-	return yamlread.Decode(r.files, file.Name, slices.Clone(yamlread.MendedJSON(file.Data)))
 }
 
 func (r *manifestReader) payForCopies(roots []*yaml.Node) error {

@@ -76,7 +76,7 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 			if e, err := Explain(t.Context(), ".", spelling+"/a", ExplainOptions{Options: options}); err == nil {
 				explained = e.Object.Kind
 			}
-			if p, err := Patch(Manifests{Built: built}, InputFile{"p", []byte("{}")}, PatchOptions{Type: PatchMerge, Targets: []string{spelling + "/a"}}); err == nil {
+			if p, err := Patch(Manifests{Built: built}, InputFile{Name: "p", Data: []byte("{}")}, PatchOptions{Type: PatchMerge, Targets: []string{spelling + "/a"}}); err == nil {
 				patched = p.Objects[0].Ref.Kind
 			}
 			if explained != kind || patched != kind {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/patch"
 	"github.com/kply/kply/internal/support/budget"
@@ -84,7 +85,7 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 	if objects, err = patch.Select(objects, options.Targets, &r.catalog); err != nil {
 		return nil, err
 	}
-	file, err := r.decode(change)
+	file, err := manifestfiles.Decode(change, r.files, &r.rep)
 	if err != nil {
 		return nil, err
 	}

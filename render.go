@@ -1,38 +1,26 @@
 package kply
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
-	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/argocd"
-	"github.com/kply/kply/internal/gitops/flux"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/outtree"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/workspace"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/resource"
 )
 
-// GitOps supplies what Flux or Argo CD has and the repository does not.
-type GitOps struct {
-	// Sources maps the URLs of repositories to folders.
-	Sources map[string]string
-	// Given holds what is in the cluster but not in git: ConfigMaps, Secrets, sources and CRDs.
-	// Of two objects with one name, the first counts.
-	Given []InputFile
-	// Vars are variables for every Flux Kustomization that has postBuild. They win over its own.
-	Vars map[string]string
-	// FluxVersion is 2.8 or 2.9. Empty means 2.9.
-	FluxVersion string
-}
-
-// RenderOptions configures Render.
+// RenderOptions configures Render. What it leaves open is taken from kply.yaml.
 type RenderOptions struct {
 	GitOps
+	// Unit, if set, picks one unit: by KIND/NAMESPACE/NAME, or an end of that.
+	Unit string
 	// AllowPartial makes a warning of each unit in the state UnitLacking.
 	AllowPartial bool
 	// Strict fails the units that have warnings.
@@ -53,8 +41,17 @@ type Rendering struct {
 	Complete bool         `json:"complete"`
 	Warnings []Diagnostic `json:"-"`
 
+	// Found names the cluster, if it was neither named nor listed in kply.yaml.
+	Found []string `json:"-"`
+
 	// inputs are the files and folders that were read.
 	inputs []string
+	// source tells an output tree whose files these are, and skipped names the units that were not tried.
+	source  outtree.Source
+	skipped []string
+	files   *snapshot.Snapshot
+	// kinds are those of all units.
+	kinds []string
 }
 
 // Unit is a Kustomization, a HelmRelease, an Application or an ApplicationSet, with what it renders.
@@ -64,6 +61,8 @@ type Unit struct {
 	Name      string `json:"name"`
 	// Parent is the String of the unit that renders this one. It is empty for a unit of an entry.
 	Parent string `json:"parent,omitempty"`
+	// WaitsFor holds the Strings of the units that must be ready first, by dependsOn or by sync waves.
+	WaitsFor []string `json:"waitsFor,omitempty"`
 	// Location is where it is defined.
 	Location
 	State UnitState `json:"state"`
@@ -72,21 +71,19 @@ type Unit struct {
 	// Errors says why it was not rendered.
 	Errors []Diagnostic `json:"errors,omitempty"`
 
-	// shown is its name in messages.
-	shown     string
 	resources []*resource.Resource
 	documents emit.Stream
 }
 
 // UnitState tells whether a unit was rendered.
-type UnitState string
+type UnitState = workspace.State
 
 // A unit has failed if its controller would fail too. It is lacking if only
 // kply lacks something to render it, such as another repository.
 const (
-	UnitRendered UnitState = "rendered"
-	UnitFailed   UnitState = "failed"
-	UnitLacking  UnitState = "lacking"
+	UnitRendered = workspace.StateRendered
+	UnitFailed   = workspace.StateFailed
+	UnitLacking  = workspace.StateLacking
 )
 
 // String returns KIND/NAMESPACE/NAME.
@@ -114,104 +111,89 @@ func (r *Rendering) Inputs() []string { return slices.Clone(r.inputs) }
 
 // Render renders the units in the entries, which are files or folders of one
 // cluster, and then the units among their objects, until nothing changes.
+// An entry may also be a name in kply.yaml. With none, it renders the only
+// cluster that kply.yaml lists, or that it finds.
 //
 // If a unit is not rendered the others go on, and Render returns both the
 // Rendering and an error that names that unit and holds the warnings. The
 // Rendering is nil only if nothing could be rendered.
 func Render(ctx context.Context, entries []string, options RenderOptions) (*Rendering, error) {
-	policy := newPolicy(ctx, options.Strict, options.IgnoreWarnings, options.Ignore)
-	cluster, err := newRenderer(options.External, false).render(ctx, entries, options.GitOps, gitops.Options{})
+	o := Options{Strict: options.Strict, IgnoreWarnings: options.IgnoreWarnings, External: options.External}
+	request := Cluster{Entries: entries, GitOps: options.GitOps}.addTo(o.request())
+	request.Waivers = options.Ignore
+	config := workspace.Config{Build: o.forBuild(), Fetch: o.External.Fetch}
+	return inWorkspace(o, config, func(w *workspace.Workspace, files *snapshot.Snapshot) (*Rendering, error) {
+		e, err := w.Evaluate(ctx, files, request, nil)
+		if err != nil {
+			return nil, err
+		}
+		only, err := e.OnlyCluster(ctx)
+		if err != nil {
+			return nil, err
+		}
+		cluster := e.Render(ctx, only)
+		if whole := cluster.Whole(); whole.State != workspace.StateRendered {
+			return nil, diag.Failure(whole.Diagnostics(), cmp.Or(ctx.Err(), whole.Err()))
+		}
+		return options.conclude(ctx, e, cluster)
+	})
+}
+
+func (o RenderOptions) conclude(ctx context.Context, e *workspace.Evaluation, cluster *workspace.Rendered) (*Rendering, error) {
+	targets, err := cluster.PickOne(o.Unit)
 	if err != nil {
 		return nil, err
 	}
-	rendering := &Rendering{Units: make([]*Unit, len(cluster.Units)), Complete: true, inputs: cluster.Reads.Touched()}
-	warnings := make([][]Diagnostic, len(cluster.Units))
-	parallel.Each(len(cluster.Units), func(i int) {
-		rendering.Units[i], warnings[i] = concludeUnit(ctx, cluster.Units[i], cluster.Files, policy)
-	})
-	if err := ctx.Err(); err != nil {
-		return nil, asError(err)
+	policy := e.Policy()
+	rendering := &Rendering{
+		Complete: true, Found: foundIn(e.Scope), inputs: cluster.Inputs.Touched(),
+		source: cluster.OutputSource(ctx), skipped: cluster.Unsupported(), kinds: workspace.UnitKinds(), files: e.Files,
 	}
-	said, failure := cluster.Report.Conclude(cluster.Files, policy, nil)
-	said = diag.Distinct(slices.Concat(said, diag.Of(failure), slices.Concat(warnings...)))
-	for i, u := range rendering.Units {
-		rendering.Complete = rendering.Complete && u.State == UnitRendered
-		rendering.inputs = append(rendering.inputs, cluster.Units[i].Reads.Touched()...)
-		said = append(said, u.whyNotRendered(options.AllowPartial)...)
+	var warnings, failures []Diagnostic
+	if o.Unit == "" {
+		warnings = policy.Apply(cluster.Whole().Diagnostics())
+	} else {
+		// The others are not gone.
+		rendering.kinds = nil
 	}
-	rendering.Warnings = slices.DeleteFunc(slices.Clone(said), isError)
-	if slices.ContainsFunc(said, isError) {
-		return rendering, &Error{Diagnostics: said}
-	}
-	return rendering, nil
-}
 
-// renderer holds what several renderings share.
-type renderer struct {
-	external build.External
-	// review is for renderings that are compared or explained, and not applied.
-	fetch, review bool
-}
-
-func newRenderer(external External, review bool) *renderer {
-	return &renderer{external: Options{External: external}.forBuild().External, fetch: external.Fetch, review: review}
-}
-
-// render completes the options of a rendering, and runs it.
-func (r *renderer) render(ctx context.Context, entries []string, g GitOps, options gitops.Options) (cluster gitops.Result, err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = asError(fmt.Errorf("kply has a bug, met while rendering: %w", parallel.Caught(value)))
-		}
-	}()
-	fluxController, err := flux.New(flux.Options{Version: g.FluxVersion, Vars: g.Vars, Review: r.review, Helm: r.external.Helm != nil})
-	if err != nil {
-		return cluster, asError(err)
-	}
-	options.Controllers = []gitops.Controller{fluxController, new(argocd.Controller)}
-	options.Sources, options.Fetch, options.External = g.Sources, r.fetch, r.external
-	for _, file := range g.Given {
-		options.Given = append(options.Given, gitops.File(file))
-	}
-	if cluster, err = gitops.Render(ctx, entries, options); err != nil {
-		_, err = cluster.Report.Conclude(cluster.Files, diag.Policy{}, err)
-	}
-	return cluster, err
-}
-
-// concludeUnit prints the objects of a unit, and resolves what was said of it.
-func concludeUnit(ctx context.Context, rendered *gitops.Unit, files *source.Set, policy diag.Policy) (*Unit, []Diagnostic) {
-	u := &Unit{Kind: rendered.Kind, Namespace: rendered.Id.Namespace, Name: rendered.Name, Location: files.Locate(rendered.At())}
-	if u.shown = rendered.Shown(); rendered.Parent != nil {
-		u.Parent = rendered.Parent.String()
-	}
-	documents, warnings, failure := rendered.Print(ctx, files, policy)
-	if failure == nil {
-		u.State, u.resources, u.documents, u.Objects = UnitRendered, rendered.Resources(), documents, len(documents)
-		return u, warnings
-	}
-	all := diag.Of(failure)
-	u.State, u.Errors = UnitFailed, slices.DeleteFunc(slices.Clone(all), func(d Diagnostic) bool { return !isError(d) })
-	// An error with a code is a warning under Strict.
-	if rendered.OnlyLacks() && !slices.ContainsFunc(u.Errors, func(d Diagnostic) bool { return d.Code != "" }) {
-		u.State = UnitLacking
-	}
-	return u, slices.DeleteFunc(all, isError)
-}
-
-// whyNotRendered returns the errors of u, each with its name and line.
-func (u *Unit) whyNotRendered(allowPartial bool) []Diagnostic {
-	said := slices.Clone(u.Errors)
-	for i := range said {
-		d := &said[i]
-		if d.Message = u.shown + " is not rendered: " + d.Message; allowPartial && u.State == UnitLacking {
-			d.Severity = SeverityWarning
-		}
-		if d.Location != u.Location && i == 0 {
-			d.Related = append(slices.Clip(d.Related), Related{Location: u.Location, Message: "the unit is defined here"})
+	waits := cluster.Waits()
+	for _, target := range targets {
+		said := policy.Apply(target.Diagnostics())
+		unit := newUnit(target, diag.Errors(said), e.Texts())
+		unit.WaitsFor = waits[target]
+		rendering.Units = append(rendering.Units, unit)
+		rendering.Complete = rendering.Complete && unit.State == UnitRendered
+		rendering.inputs = append(rendering.inputs, target.Inputs.Touched()...)
+		warnings = append(warnings, diag.Warnings(said)...)
+		for _, d := range target.Blame(unit.Errors) {
+			if o.AllowPartial && unit.State == UnitLacking {
+				d.Severity = SeverityWarning
+			}
+			failures = append(failures, d)
 		}
 	}
-	return said
+	said := slices.Concat(diag.Distinct(warnings), failures)
+	rendering.Warnings = diag.Warnings(said)
+	return rendering, diag.Failure(said, nil)
 }
 
-func isError(d Diagnostic) bool { return d.Severity == SeverityError }
+// newUnit takes the errors of a Target, among which are its warnings under Strict.
+func newUnit(target *workspace.Target, errs []Diagnostic, texts *source.Set) *Unit {
+	id := target.Unit.Id
+	unit := &Unit{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name, Location: texts.Locate(target.At), State: target.State}
+	if parent := target.Unit.Parent; parent != nil {
+		unit.Parent = parent.String()
+	}
+	if len(errs) == 0 {
+		unit.resources = target.Resources()
+		unit.documents = target.Documents
+		unit.Objects = len(target.Documents)
+		return unit
+	}
+	unit.Errors = errs
+	if slices.ContainsFunc(errs, func(d Diagnostic) bool { return d.Code != "" }) {
+		unit.State = UnitFailed
+	}
+	return unit
+}

@@ -24,8 +24,6 @@ type Result struct {
 	files     *source.Set
 	objects   *resmap.ResMap
 	documents emit.Stream
-	// at is the root kustomization.
-	at source.Pos
 }
 
 // YAML returns the objects as a YAML stream: the bytes that kustomize prints.

@@ -200,7 +200,7 @@ func reportsOnCopies(t *testing.T, options Options, serverSide bool) map[string]
 	for _, object := range first.Objects {
 		// Under a new name it would be only live, and nothing would tell where the old one came from.
 		if object.Ref.Name != "(hidden)" {
-			live = append(live, InputFile{"live.json", []byte(asJSON(object.Object, nil))})
+			live = append(live, InputFile{Name: "live.json", Data: []byte(asJSON(object.Object, nil))})
 		}
 	}
 	after, _ := Build(t.Context(), "2", options)
@@ -250,7 +250,7 @@ func TestNoMessageShowsAMisplacedValue(t *testing.T) {
 			asJSON(Build(t.Context(), ".", Options{FS: files, Validate: true})) +
 			asJSON(Diff(t.Context(), "empty", ".", DiffOptions{Options: Options{FS: files}})) +
 			asJSON(Explain(t.Context(), ".", "Secret/s", ExplainOptions{Options: Options{FS: files}}))
-		if _, err := Plan(Manifests{Files: []InputFile{{"f", []byte(c[1])}}}, PlanOptions{}); err != nil {
+		if _, err := Plan(Manifests{Files: []InputFile{{Name: "f", Data: []byte(c[1])}}}, PlanOptions{}); err != nil {
 			reports += asJSON(nil, err)
 		}
 		if strings.Contains(reports, "hunter2") || strings.Contains(reports, "12342") {

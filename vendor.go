@@ -2,21 +2,21 @@ package kply
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
-	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/flux"
-	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/workspace"
 )
 
 // VendorOptions configures Vendor.
 type VendorOptions struct {
 	// Clusters are vendored beside the folders: the other repositories and the charts that their units need.
 	Clusters []Cluster
+	// GitOps holds for every cluster, beneath its own.
+	GitOps
+	// Recursive takes every kustomization under each folder.
+	Recursive bool
 	// AllowPartial makes a note of each unit that lacks an input other than a remote.
 	AllowPartial bool
 	// Update moves the pins that the named folders and Clusters use.
@@ -34,61 +34,42 @@ type VendorReport = remote.Report
 
 // Vendor stores the remotes that the kustomizations in dirs need in kply_vendor,
 // and pins them in kply.lock, where builds find them. With no dirs and no Clusters
-// it takes the working folder, and all that the nearest lock lists.
+// it takes all that kply.yaml lists, or else all that the nearest lock does, or else
+// the working folder and the clusters that it finds.
 //
 // A unit that is not rendered may hide others. Vendor then stores what the rest
 // need, and returns both its reports and an error that names that unit.
 func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]VendorReport, error) {
-	v := remote.Vendor{Walk: options.walk, WalkEntry: options.walkEntry(GitOps{}), IsTree: discover.HasKustomization, Update: options.Update, Check: options.Check}
-	for _, c := range options.Clusters {
-		supplied := len(c.Sources)+len(c.Given)+len(c.Vars) > 0 || c.FluxVersion != "" && c.FluxVersion != flux.DefaultVersion
-		v.Entries = append(v.Entries, remote.Entry{Paths: c.Entries, Supplied: supplied, Walk: options.walkEntry(c.GitOps)})
+	o := Options{External: options.External}
+	o.External.Helm = true
+	o.External.Fetch = false
+	config := workspace.Config{Build: o.forBuild()}
+	config.Build.External.IgnoreConfigHome = !options.External.Helm
+
+	request := workspace.Request{Dirs: dirs, Here: true, Clusters: clustersOf(options.Clusters), Supplies: options.supplies()}
+	if options.Recursive && len(dirs) > 0 {
+		request.Roots, request.Dirs = dirs, nil
+		request.NoClusters = true
 	}
-	reports, err := v.Run(ctx, dirs)
-	return reports, joinErrors(err)
+	return inWorkspace(o, config, func(w *workspace.Workspace, files *snapshot.Snapshot) ([]VendorReport, error) {
+		e, err := w.Evaluate(ctx, files, request, nil)
+		if err != nil {
+			return nil, err
+		}
+		reports, err := e.Vendor(ctx, workspace.VendorOptions{Update: options.Update, Check: options.Check, AllowPartial: options.AllowPartial})
+		return reports, joinErrors(err)
+	})
 }
 
-// walkEntry renders a cluster, and so asks for the remotes of all the units that it leads to.
-func (o VendorOptions) walkEntry(g GitOps) remote.EntryWalk {
-	external := o.External
-	external.Helm, external.Fetch = true, false
-	r := newRenderer(external, false)
-	r.external.IgnoreConfigHome = !o.External.Helm
-	return func(ctx context.Context, entries []string, remotes *remote.Resolver) (remote.Walked, error) {
-		cluster, err := r.render(ctx, entries, g, gitops.Options{Remotes: remotes})
-		walked := remote.Walked{Read: cluster.Reads.Looked()}
-		var said []Diagnostic
-		for _, u := range cluster.Units {
-			if walked.Read = append(walked.Read, u.Reads.Looked()...); u.Err == nil || u.IsLeaf {
-				continue
-			}
-			unit, _ := concludeUnit(ctx, u, cluster.Files, diag.Policy{})
-			broken := unit.State == UnitFailed || errors.Is(u.Err, remote.ErrNotVendored)
-			if walked.Broken = walked.Broken || broken; broken || !o.AllowPartial {
-				said = append(said, unit.whyNotRendered(false)...)
-			} else {
-				walked.Notes = append(walked.Notes, fmt.Sprintf("%s: %s may need more than is vendored: %s", unit.Location, unit, unit.Errors[0].Message))
-			}
-		}
-		if said != nil {
-			walked.Unfinished = &Error{Diagnostics: said}
-		}
-		return walked, err
+// joinErrors makes one *Error of the joined errors of several clusters.
+func joinErrors(err error) error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok || len(joined.Unwrap()) == 1 {
+		return err
 	}
-}
-
-func (o VendorOptions) walk(ctx context.Context, dir string, remotes *remote.Resolver) ([]string, error) {
-	external := o.External
-	external.Helm = true
-	// The restriction is each build's to choose, and never lifted inside a remote.
-	options := Options{LoadAnywhere: true, External: external}.forBuild()
-	options.Loader.Remotes, options.External.IgnoreConfigHome = remotes, !o.External.Helm
-	options.DeployedElsewhere = true
-	// A new Builder has no base cached, so it asks for every remote.
-	builder := build.New(options)
-	log, err := builder.Load(ctx, dir)
-	if ctx.Err() != nil {
-		err = ctx.Err()
+	var all []Diagnostic
+	for _, each := range joined.Unwrap() {
+		all = append(all, diag.Of(each)...)
 	}
-	return log.Touched(), diag.Resolve(builder.Files(), err)
+	return diag.Failure(diag.Distinct(all), nil)
 }

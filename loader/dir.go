@@ -3,39 +3,50 @@ package loader
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"sync"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 )
 
 // Dir is the folder of one kustomization, on one visit. It is safe for concurrent use.
 type Dir struct {
-	loader  *Loader
+	loader *Loader
+	// files is the Loader's Snapshot, or the view of a remote repository.
+	files   *snapshot.Snapshot
 	log     *reads.Log
 	remotes *remote.Resolver
-	// repository is the top of the remote repository that d lies in, if any, and
-	// url the entry that led there.
-	repository, url string
+	// url is the entry that led to the remote repository that d lies in, if any.
+	url string
 	// fileNames holds the kustomization files that it has, once it has been searched.
 	fileNames []string
 	searched  sync.Once
 }
 
-// Open returns the folder where a build starts.
+// Open returns the folder where a build starts, which the user has named.
 func (l *Loader) Open(ctx context.Context, dir string) (*Dir, error) {
-	home, err := l.home()
-	if err != nil {
-		return nil, err
+	files, tree := l.options.Files, dir
+	if isURL(dir) {
+		tree = ""
 	}
-	start := &Dir{loader: l, log: &reads.Log{Dir: home}, remotes: l.resolverFor(dir)}
-	return start.open(ctx, settings.Text{Value: dir})
+	start := &Dir{loader: l, files: files, log: &reads.Log{Dir: files.Home()}, remotes: l.options.Remotes(tree)}
+	return start.open(ctx, settings.Text{Value: dir}, files.Resolve)
 }
+
+// At returns the folder at an absolute path that has no links in it.
+func (l *Loader) At(dir string) *Dir {
+	return &Dir{loader: l, files: l.options.Files, log: &reads.Log{Dir: dir}, remotes: l.options.Remotes(dir)}
+}
+
+// Snapshot returns the files that d lies in.
+func (d *Dir) Snapshot() *snapshot.Snapshot { return d.files }
 
 // Path returns the absolute path of d, without symbolic links.
 func (d *Dir) Path() string { return d.log.Dir }
@@ -48,33 +59,31 @@ func (d *Dir) Enter(ctx context.Context, entry settings.Text) (*Dir, error) {
 	if filepath.IsAbs(entry.Value) {
 		return nil, diag.Errorf(entry.At, "expected a folder relative to the kustomization, found the absolute path %s", entry.Value)
 	}
-	return d.open(ctx, entry)
+	return d.open(ctx, entry, d.Resolve)
 }
 
-func (d *Dir) open(ctx context.Context, entry settings.Text) (*Dir, error) {
+func (d *Dir) open(ctx context.Context, entry settings.Text, resolve func(string) snapshot.Entry) (*Dir, error) {
 	if entry.Value == "" {
 		return nil, diag.Errorf(entry.At, "expected a path, found nothing")
 	}
 	if dir, ok, err := d.openRemote(ctx, entry); ok {
 		return dir, diag.At(entry.At, err)
 	}
-	t := d.follow(entry.Value)
+	found := resolve(entry.Value)
 	switch {
-	case t.err != nil:
-		return nil, d.loader.unreachable(entry, t)
-	case !t.mode.IsDir():
-		d.log.Consulted(t.path)
-		return nil, diag.Errorf(entry.At, "expected a folder with a kustomization, found the file %s", entry.Value).Hint("name the folder that it is in")
+	case found.Err != nil:
+		return nil, d.unreachable(entry, found)
+	case !found.IsDir():
+		d.log.Consulted(found.Path)
+		return nil, diag.Errorf(entry.At, "expected a folder with a kustomization, found the file %s", entry.Value).
+			Hint("name the folder that it is in")
 	}
-	if err := d.checkInRepository(t.path, entry.Value); err != nil {
-		return nil, diag.At(entry.At, err)
-	}
-	return d.at(t.path), nil
+	return d.at(found.Path), nil
 }
 
 // at returns a new visit to a folder, in the same build and repository as d.
 func (d *Dir) at(path string) *Dir {
-	return &Dir{loader: d.loader, log: &reads.Log{Dir: path}, remotes: d.remotes, repository: d.repository, url: d.url}
+	return &Dir{loader: d.loader, files: d.files, log: &reads.Log{Dir: path}, remotes: d.remotes, url: d.url}
 }
 
 // IsFolder reports whether an entry of resources names a folder, and not a file.
@@ -82,101 +91,76 @@ func (d *Dir) IsFolder(ctx context.Context, entry settings.Text) bool {
 	if isRepo, ok := d.isRemoteFolder(ctx, entry); ok {
 		return isRepo
 	}
-	t := d.follow(entry.Value)
-	return t.err == nil && t.mode.IsDir()
+	return d.Resolve(entry.Value).IsDir()
 }
 
-// follow resolves a path, and records the links on the way and a dead end, since
-// the build depends on those too.
-func (d *Dir) follow(path string) target {
-	t := d.followAnywhere(path)
-	if tree := d.loader.options.Tree; tree != nil && d.repository == "" && t.err == nil {
-		if t.err = tree.Check(t.path, t.mode, t.links != nil); t.err != nil {
-			d.log.Consulted(t.path)
-		}
-	}
-	return t
-}
-
-// followAnywhere is follow for a path that may lie outside Options.Tree.
-func (d *Dir) followAnywhere(path string) target {
-	t := d.loader.resolve(d.absolute(path), d.Path())
-	d.log.Consulted(t.links...)
-	if t.err != nil {
-		d.log.Consulted(t.path)
-	}
-	return t
-}
-
-func (d *Dir) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	// Most are plain names, which Join would spend its time on cleaning the folder for.
-	if dir := d.Path(); fs.ValidPath(path) && path != "." && filepath.Separator == '/' && dir != "/" {
-		return dir + "/" + path
-	}
-	return filepath.Join(d.Path(), path)
+// Resolve follows a path that is written in d. It records the links on the way
+// and a dead end, since the build depends on those too.
+func (d *Dir) Resolve(path string) snapshot.Entry {
+	found := d.files.ResolveFrom(d.Path(), path)
+	d.log.Resolved(found)
+	return found
 }
 
 // file is a file that a kustomization may read.
 type file struct {
-	// key identifies its content, and name is what messages call it.
-	key, name string
-	read      func(*budget.Budget) ([]byte, error)
+	version snapshot.Version
+	read    func(*budget.Budget) ([]byte, error)
 }
 
 func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	if err := ctx.Err(); err != nil {
 		return file{}, err
 	}
-	if f, ok, err := d.locateRemote(ctx, entry); ok {
-		return f, err
+	if remoteurl.IsFile(entry.Value) {
+		return d.locateRemote(ctx, entry)
 	}
-	l, t := d.loader, d.follow(entry.Value)
-	_, inside := within(d.Path(), t.path)
-	if t.err != nil {
+	files, found := d.files, d.Resolve(entry.Value)
+	inside := snapshot.Holds(d.Path(), found.Path)
+	if found.Err != nil {
 		// kustomize would have unpacked a chart there.
-		if path, ok := d.log.InPulled(d.absolute(entry.Value)); ok {
-			t = d.followAnywhere(path)
+		if chart, path := d.log.InPulled(snapshot.Join(d.Path(), entry.Value)); chart != nil {
+			files, found = chart, chart.Resolve(path)
 		}
 	}
 	switch {
-	case t.err != nil:
-		return file{}, l.unreachable(entry, t)
-	case t.mode.IsDir():
-		d.log.Consulted(t.path)
-		return file{}, diag.Errorf(entry.At, "expected a file, found the folder %s", l.Name(t.path))
+	case found.Err != nil:
+		return file{}, d.unreachable(entry, found)
+	case found.IsDir():
+		d.log.Consulted(found.Path)
+		return file{}, diag.Errorf(entry.At, "expected a file, found the folder %s", files.Name(found.Path))
 	}
-	d.log.Read(t.path)
+
+	d.log.Read(found.Path)
 	switch {
-	case !inside && d.repository != "":
+	case !inside && d.IsRemote():
 		return file{}, diag.Errorf(entry.At, "%s lies outside the folder of this remote kustomization", entry.Value)
-	case !inside && !l.options.Unrestricted:
-		return file{}, diag.Errorf(entry.At, "%s lies outside the folder of the kustomization", l.Name(t.path)).
+	case !inside && !d.loader.options.Unrestricted:
+		return file{}, diag.Errorf(entry.At, "%s lies outside the folder of the kustomization", files.Name(found.Path)).
 			Hint("move it there, make its folder a base, or build with --load-restrictor LoadRestrictionsNone")
-	case !t.mode.IsRegular():
+	case !found.IsFile():
 		return file{}, diag.Errorf(entry.At, "%s is not a regular file", entry.Value)
 	}
-	key, name := t.path, l.Name(t.path)
-	if onDisk, same := l.inWorkingTree(t.path); same {
-		key = onDisk
-	}
-	return file{key: key, name: name, read: func(b *budget.Budget) ([]byte, error) {
-		if !b.Spend(entry.At, t.size*budget.PerByteRead) {
-			return nil, fmt.Errorf("cannot read %s: %w", name, b.Err())
-		}
-		data, err := l.system.readFile(t.path, t.size)
+	version := files.Version(found)
+	return file{version, func(payer *budget.Budget) ([]byte, error) {
+		data, err := files.Read(found, payer, entry.At)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", name, reason(err))
+			return nil, fmt.Errorf("cannot read %s: %w", version.Name(), err)
 		}
 		return data, nil
 	}}, nil
 }
 
+// Text returns a file that messages may point into.
+func (d *Dir) Text(ctx context.Context, entry settings.Text) (*source.File, error) {
+	return loadText(ctx, d, &d.loader.cache.texts, entry, new(diag.Reporter), func(f *source.File, _ *diag.Reporter) (*source.File, error) {
+		return f, nil
+	})
+}
+
 // Bytes returns the content of a file, which must not be written.
 func (d *Dir) Bytes(ctx context.Context, entry settings.Text) ([]byte, error) {
-	return load(ctx, d, &d.loader.contents, entry, new(diag.Reporter), func(_ string, data []byte, rep *diag.Reporter) ([]byte, error) {
+	return load(ctx, d, &d.loader.cache.contents, entry, new(diag.Reporter), func(_ string, data []byte, rep *diag.Reporter) ([]byte, error) {
 		// Whoever asks makes a value of it, perhaps in base64.
 		if err := rep.Spend(entry.At, int64(len(data))*budget.PerByte); err != nil {
 			return nil, err

@@ -1,14 +1,13 @@
 package loader
 
 import (
-	"errors"
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/matchcost"
@@ -18,7 +17,7 @@ import (
 // Glob returns, sorted, the files and kustomization folders that an entry of
 // resources matches. An entry that is no pattern is returned as it is.
 func (d *Dir) Glob(entry settings.Text, rep *diag.Reporter) ([]settings.Text, error) {
-	if !isPattern(entry.Value) || filepath.IsAbs(entry.Value) || isURL(entry.Value) || d.follow(entry.Value).err == nil {
+	if !isPattern(entry.Value) || filepath.IsAbs(entry.Value) || isURL(entry.Value) || d.Resolve(entry.Value).Err == nil {
 		return []settings.Text{entry}, nil
 	}
 	if _, err := path.Match(entry.Value, ""); err != nil {
@@ -60,11 +59,11 @@ func (d *Dir) matchSegment(parents []string, segment string, search *matchcost.S
 			matches = append(matches, path.Join(parent, segment))
 			continue
 		}
-		t := d.follow(parent)
-		d.log.Matched(t.path, segment)
-		children, err := d.loader.system.readDir(t.path)
-		if err != nil && (t.mode.IsDir() || errors.Is(err, fs.ErrPermission)) { // What is not a folder has no matches.
-			return nil, diag.Errorf(source.Pos{}, "cannot search %s: %w", parent, reason(err))
+		dir := d.Resolve(parent)
+		d.log.Matched(dir.Path, segment)
+		children, err := d.files.ReadDir(dir)
+		if err != nil && !snapshot.IsMissing(err) {
+			return nil, diag.Errorf(source.Pos{}, "cannot search %s: %w", parent, err)
 		}
 		if err := search.List(parent, children); err != nil {
 			return nil, err
@@ -83,15 +82,15 @@ func (d *Dir) matchSegment(parents []string, segment string, search *matchcost.S
 // kustomization itself, and folders that have none. What cannot be read stays,
 // so that the build fails and does not go without it.
 func (d *Dir) mayBeResource(match string) bool {
-	t := d.follow(match)
-	if t.err != nil || t.path == d.Path() {
-		return errors.Is(t.err, fs.ErrPermission)
-	}
-	if !t.mode.IsDir() {
+	switch found := d.Resolve(match); {
+	case found.Err != nil:
+		return !snapshot.IsMissing(found.Err)
+	case found.Path == d.Path():
+		return false
+	case !found.IsDir():
 		return !slices.Contains(settings.FileNames(), path.Base(match))
 	}
 	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
-		err := d.follow(path.Join(match, name)).err
-		return err == nil || errors.Is(err, fs.ErrPermission)
+		return !snapshot.IsMissing(d.Resolve(path.Join(match, name)).Err)
 	})
 }

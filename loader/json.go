@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -12,7 +11,7 @@ import (
 
 // loadJSONOrYAML is loadText for a file that kustomize reads as JSON if its very
 // first byte is the given bracket.
-func loadJSONOrYAML[T any](ctx context.Context, d *Dir, cache *budget.Cache[string, parsed[T]], entry settings.Text, bracket byte, rep *diag.Reporter,
+func loadJSONOrYAML[T any](ctx context.Context, d *Dir, cache *parsedFiles[T], entry settings.Text, bracket byte, rep *diag.Reporter,
 	parse func(f *source.File, isJSON bool, rep *diag.Reporter) (T, error),
 ) (T, error) {
 	return load(ctx, d, cache, entry, rep, func(name string, data []byte, rep *diag.Reporter) (value T, err error) {
@@ -20,7 +19,7 @@ func loadJSONOrYAML[T any](ctx context.Context, d *Dir, cache *budget.Cache[stri
 		if isJSON {
 			data = yamlread.MendedJSON(data)
 		}
-		f, err := yamlread.Decode(d.loader.files, name, data)
+		f, err := yamlread.Decode(d.loader.Files(), name, data)
 		if err != nil {
 			return value, err
 		}

@@ -2,14 +2,13 @@ package loader
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/schema"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -21,7 +20,7 @@ import (
 func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *settings.Kustomization, name string, err error) {
 	d.searched.Do(func() {
 		for _, name := range settings.FileNames() {
-			if t := d.follow(name); t.err == nil && !t.mode.IsDir() {
+			if found := d.Resolve(name); found.Err == nil && !found.IsDir() {
 				d.fileNames = append(d.fileNames, name)
 			}
 		}
@@ -31,23 +30,25 @@ func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *setting
 	case 0:
 		return nil, "", d.noKustomization()
 	case 1:
-		k, err = loadText(ctx, d, &d.loader.kustomizations, settings.Text{Value: names[0]}, rep, parseKustomization)
+		k, err = loadText(ctx, d, &d.loader.cache.kustomizations, settings.Text{Value: names[0]}, rep, parseKustomization)
 		return k, names[0], err
 	}
 	return nil, "", diag.Errorf(source.Pos{}, "%s has more than one kustomization: %s", d.loader.Name(d.Path()), strings.Join(names, ", ")).Hint("keep one")
 }
 
 func (d *Dir) noKustomization() error {
-	if t := d.follow(settings.FileNames()[0]); errors.Is(t.err, fs.ErrPermission) {
-		return d.loader.unreachable(settings.Text{Value: d.loader.Name(d.Path())}, t)
+	for _, name := range settings.FileNames() {
+		if found := d.Resolve(name); found.Err != nil && !snapshot.IsMissing(found.Err) {
+			return d.unreachable(settings.Text{Value: d.loader.Name(d.Path())}, found)
+		}
 	}
 	problem := diag.Errorf(source.Pos{}, "%w", missingError{filepath.Join(d.loader.Name(d.Path()), settings.FileNames()[0])})
-	entries, _ := d.loader.system.readDir(d.Path()) // Without them there is just no hint.
+	entries, _ := d.files.ReadDir(d.files.ResolveFrom(d.Path(), ".")) // Without them there is just no hint.
 	var files, inner []string
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			files = append(files, entry.Name())
-		} else if d.loader.resolve(filepath.Join(d.Path(), entry.Name(), settings.FileNames()[0]), d.Path()).err == nil {
+		} else if d.files.ResolveFrom(d.Path(), filepath.Join(entry.Name(), settings.FileNames()[0])).Err == nil {
 			inner = append(inner, entry.Name())
 		}
 	}
@@ -75,17 +76,17 @@ func parseKustomization(f *source.File, rep *diag.Reporter) (*settings.Kustomiza
 
 // Tree reads a file of settings, which is one YAML 1.1 document. An empty one is nil.
 func (d *Dir) Tree(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*yaml.Node, error) {
-	return loadText(ctx, d, &d.loader.trees, entry, rep, yamlread.Settings)
+	return loadText(ctx, d, &d.loader.cache.trees, entry, rep, yamlread.Settings)
 }
 
 // Definitions reads a file under crds.
 func (d *Dir) Definitions(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*yaml.Node, error) {
-	return loadJSONOrYAML(ctx, d, &d.loader.definitions, entry, '{', rep, readTree)
+	return loadJSONOrYAML(ctx, d, &d.loader.cache.definitions, entry, '{', rep, readTree)
 }
 
 // Schema reads an OpenAPI document.
 func (d *Dir) Schema(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*schema.Schema, error) {
-	return loadJSONOrYAML(ctx, d, &d.loader.schemas, entry, '{', rep, func(f *source.File, isJSON bool, rep *diag.Reporter) (*schema.Schema, error) {
+	return loadJSONOrYAML(ctx, d, &d.loader.cache.schemas, entry, '{', rep, func(f *source.File, isJSON bool, rep *diag.Reporter) (*schema.Schema, error) {
 		root, err := readTree(f, isJSON, rep)
 		if err != nil {
 			return nil, err

@@ -14,9 +14,14 @@ import (
 
 // Resources reads the objects of a file. The slice must not be written.
 func (d *Dir) Resources(ctx context.Context, entry settings.Text, rep *diag.Reporter) ([]*resource.Resource, error) {
-	return loadText(ctx, d, &d.loader.manifests, entry, rep, func(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
+	return loadText(ctx, d, &d.loader.cache.manifests, entry, rep, func(f *source.File, rep *diag.Reporter) ([]*resource.Resource, error) {
 		return manifest.ReadOutlined(f, d.loader.options.Outlines, rep)
 	})
+}
+
+// Applied reads the objects of a file as kubectl apply does. The slice must not be written.
+func (d *Dir) Applied(ctx context.Context, entry settings.Text, rep *diag.Reporter) ([]*resource.Resource, error) {
+	return loadText(ctx, d, &d.loader.cache.applied, entry, rep, manifest.ReadApplied)
 }
 
 // Inline reads the objects of an entry that is either YAML or a path. For a path, ok is false.
@@ -26,8 +31,8 @@ func (d *Dir) Inline(entry settings.Text, rep *diag.Reporter) (objects []*resour
 	if !surely && !slices.Contains([]string{"", "null", "~", "---", "[]"}, text) && !strings.HasPrefix(text, "#") {
 		return nil, false, nil
 	}
-	objects, err = manifest.Inline(entry.Node(), d.loader.files.File(entry.At), rep)
-	if err != nil && d.follow(entry.Value).err == nil {
+	objects, err = manifest.Inline(entry.Node(), d.loader.Files().File(entry.At), rep)
+	if err != nil && d.Resolve(entry.Value).Err == nil {
 		return nil, false, nil
 	}
 	return objects, true, err

@@ -26,7 +26,7 @@ func (d *Dir) Pairs(ctx context.Context, g settings.Generator, rep *diag.Reporte
 	var pairs []settings.Pair
 	var errs []error
 	for _, entry := range g.Envs {
-		more, err := load(ctx, d, &d.loader.envs, entry, rep, d.loader.parseEnv)
+		more, err := load(ctx, d, &d.loader.cache.envs, entry, rep, d.loader.parseEnv)
 		if errors.Is(err, fs.ErrNotExist) && strings.Contains(entry.Value, "=") {
 			// The usual message would show the value.
 			err = diag.Errorf(entry.At, "expected the path of an env file, found KEY=VALUE").Hint("list it under literals")
@@ -73,7 +73,7 @@ func (d *Dir) filePair(ctx context.Context, entry settings.Text) (settings.Pair,
 // parseEnv reads KEY=VALUE lines. Quotes and trailing blanks are part of a value.
 func (l *Loader) parseEnv(name string, data []byte, rep *diag.Reporter) ([]settings.Pair, error) {
 	// The text stays out of the Set of files, so that no message can show a line of it.
-	f := l.files.AddUnquoted(name, len(data))
+	f := l.Files().AddUnquoted(name, len(data))
 	decoded, err := yamlread.Decode(new(source.Set), name, data)
 	if err != nil {
 		return nil, diag.Errorf(f.Pos(0, 0), "%s", err.Error())

@@ -18,9 +18,9 @@ func (d *Dir) Patch(ctx context.Context, entry settings.Patch, rep *diag.Reporte
 	case hasText == hasPath:
 		return Patch{}, diag.Errorf(entry.At, "a patch needs either a path or its text, and not both")
 	case hasPath:
-		patch, err := loadJSONOrYAML(ctx, d, &d.loader.patches, entry.Path, '[', rep, manifest.ReadPatch)
+		patch, err := loadJSONOrYAML(ctx, d, &d.loader.cache.patches, entry.Path, '[', rep, manifest.ReadPatch)
 		return Patch(patch), err
 	}
-	patch, err := manifest.InlinePatch(entry.Patch.Node(), d.loader.files.File(entry.Patch.At), rep)
+	patch, err := manifest.InlinePatch(entry.Patch.Node(), d.loader.Files().File(entry.Patch.At), rep)
 	return Patch(patch), err
 }

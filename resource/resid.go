@@ -19,6 +19,9 @@ func (id ResId) Ref() objectid.Ref {
 	return objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 }
 
+// KindAndName returns what tells the object from others in any version of its API.
+func (id ResId) KindAndName() (kind, namespace, name string) { return id.Kind, id.Namespace, id.Name }
+
 // Group returns the API group, which is empty for the core kinds.
 func (id ResId) Group() string { return objectid.Group(id.APIVersion) }
 

@@ -23,13 +23,14 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/kply/kply/internal/input/gittree"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/support/worklog"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -52,6 +53,8 @@ type Options struct {
 	DeployedElsewhere bool
 	// Transformers are a program's own, run after the root kustomization.
 	Transformers []transformers.Transformer
+	// Finish, if set, has the last word on the objects that Print prints.
+	Finish func(*resmap.ResMap) error
 	// Queue may be shared with other Builders. If it is nil, this one has its own.
 	Queue budget.Queue
 }
@@ -73,14 +76,6 @@ func New(options Options) *Builder {
 	return &Builder{options: options, loader: loader.New(options.Loader)}
 }
 
-// At returns a Builder for a git revision of the files that b reads from disk. It
-// runs no other program and fetches nothing, since both need real folders.
-func (b *Builder) At(revision *gittree.Tree) *Builder {
-	options := b.options
-	options.External = External{}
-	return &Builder{options: options, loader: b.loader.At(revision)}
-}
-
 // Files returns the files that all positions point into.
 func (b *Builder) Files() *source.Set { return b.loader.Files() }
 
@@ -91,6 +86,8 @@ func (b *Builder) Name(path string) string { return b.loader.Name(path) }
 type Result struct {
 	// Objects are ready to print. They are nil if the build failed.
 	Objects *resmap.ResMap
+	// Documents holds each object as it is printed. Only Print sets it.
+	Documents emit.Stream
 	// Report holds the warnings.
 	Report *diag.Reporter
 	// Reads holds all that the kustomization names, even if the build failed. It is nil if the folder is not there.
@@ -112,23 +109,41 @@ func (b *Builder) Build(ctx context.Context, path string) (Result, error) {
 	return b.apply(ctx, root)
 }
 
+// Print is Build, and prints the objects, since some faults show only then. A panic becomes its error.
+func (b *Builder) Print(ctx context.Context, path string) (built Result, err error) {
+	built.Report = b.newReport(ctx)
+	err = parallel.Guard("building "+path, func() error {
+		built, err = b.Build(ctx, path)
+		if err == nil && b.options.Finish != nil {
+			err = b.options.Finish(built.Objects)
+		}
+		if err == nil {
+			built.Documents, err = built.Objects.Print(ctx)
+		}
+		return err
+	})
+	return built, diag.At(built.At, err)
+}
+
 // Load reads all that a build of a folder would, even past a fault, and tells
 // what that is. The Log is nil if the folder is not there. It renders no chart
 // and runs no plugin, except in folders that hold the configurations of plugins.
-func (b *Builder) Load(ctx context.Context, path string) (*reads.Log, error) {
+func (b *Builder) Load(ctx context.Context, path string) (log *reads.Log, err error) {
 	ctx, end := b.options.Queue.Begin(ctx)
 	defer end()
-	root, err := b.loadRoot(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	return root.dir.Log(), cmp.Or(root.err, b.newReport(ctx).Overspent())
+	err = parallel.Guard("loading "+path, func() error {
+		root, err := b.loadRoot(ctx, path)
+		if err != nil {
+			return err
+		}
+		log = root.dir.Log()
+		return cmp.Or(root.err, b.newReport(ctx).Overspent())
+	})
+	return log, err
 }
 
-// Open returns a folder for BuildAs.
-func (b *Builder) Open(ctx context.Context, path string) (*loader.Dir, error) {
-	return b.loader.Open(ctx, path)
-}
+// At returns a folder for BuildAs. Its path is absolute, and has no links in it.
+func (b *Builder) At(path string) *loader.Dir { return b.loader.At(path) }
 
 // BuildAs builds a folder as if it held k in a file of the given name, in place
 // of the kustomization that it may have. The Dir serves one build.
@@ -147,10 +162,7 @@ func (b *Builder) BuildAs(ctx context.Context, dir *loader.Dir, fileName string,
 func (b *Builder) BuildOver(ctx context.Context, objects []*resource.Resource, k *settings.Kustomization) (Result, error) {
 	ctx, end := b.options.Queue.Begin(ctx)
 	defer end()
-	dir, err := b.Open(ctx, ".")
-	if err != nil {
-		return Result{Report: b.newReport(ctx)}, err
-	}
+	dir := b.At(b.options.Loader.Files.Home())
 	l := b.newLoading(ctx, dir, inherited{}, b.graph.vertexIn(dir.Path()))
 	l.k = k
 	l.err = l.run(ctx)

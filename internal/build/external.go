@@ -48,7 +48,8 @@ func (l *loading) loadProgram(ctx context.Context, config *resource.Resource) (*
 		return nil, err
 	}
 	program, unusable := function.Load(function.Config{
-		Object: config.Node(), Text: text, Dir: l.dir.Path(),
+		Object: config.Node(), Text: text,
+		Dir:      func(ctx context.Context) (string, error) { return l.dir.Snapshot().OnDisk(ctx, l.dir.Path()) },
 		ReadFile: func(path string) ([]byte, error) { return l.dir.Bytes(ctx, settings.Text{Value: path}) },
 	}, l.options.External.Functions, l.report)
 	if unusable != nil {
@@ -62,9 +63,10 @@ func (l *loading) loadProgram(ctx context.Context, config *resource.Resource) (*
 		l.dir.Log().Consulted(filepath.Join(l.dir.Path(), path))
 	}
 	// The best guess at what a program reads is its folder, or all of its repository if that is remote.
-	if refused := l.dir.Expose(cmp.Or(l.dir.Repository(), l.dir.Path())); program.Path != "" {
-		return program, refused
+	if l.dir.IsRemote() {
+		l.dir.Log().Consulted(l.dir.Snapshot().Root())
 	}
+	l.dir.Log().Consulted(l.dir.Path())
 	return program, err
 }
 

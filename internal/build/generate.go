@@ -115,7 +115,7 @@ func (l *loading) dataGenerator(ctx context.Context, action, kind string, g sett
 	made.run = func(context.Context, *diag.Reporter) ([]*resource.Resource, error) {
 		return []*resource.Resource{object}, err
 	}
-	if l.dir.Repository() != "" || namesURL(g) {
+	if l.dir.IsRemote() || namesURL(g) {
 		return made, err
 	}
 	return made, l.unlessElsewhere(err)

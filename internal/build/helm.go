@@ -84,16 +84,10 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 // consultChart records what a chart that could not be prepared would have read.
 func (l *loading) consultChart(chart helm.Chart) {
 	for _, path := range chart.LocalPaths() {
-		_ = l.dir.Expose(path) // The chart has failed already.
+		_, _ = l.dir.Expose(path) // The chart has failed already.
 	}
 	if chart.Repo.Value != "" || remoteurl.IsFile(chart.ValuesFile.Value) {
-		l.dependOnLock()
-	}
-}
-
-func (l *loading) dependOnLock() {
-	if lock := l.dir.Remotes().Lock(); lock != "" {
-		l.dir.Log().Read(lock)
+		l.dir.Remotes().Record(l.dir.Log())
 	}
 }
 
@@ -105,7 +99,9 @@ func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Rel
 	if l.options.External.IgnoreConfigHome {
 		chart.ConfigHome = settings.Text{}
 	}
-	chart.Expose, chart.Remotes = l.dir.Expose, l.dir.Remotes()
+	chart.Snapshot = l.dir.Snapshot()
+	chart.Expose = l.dir.Expose
+	chart.Remotes = l.dir.Remotes()
 	chart.Files, chart.Report, chart.Reads = l.Files(), l.report, l.dir.Log()
 	chart.ReadFile = func(path settings.Text) ([]byte, string, error) {
 		data, err := l.dir.Bytes(ctx, path)
@@ -117,7 +113,7 @@ func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Rel
 	release, err := l.options.External.Helm.Prepare(ctx, chart)
 	if err == nil && release.Pulled() {
 		l.dir.Log().Consulted(release.Dir)
-		l.dependOnLock()
+		l.dir.Remotes().Record(l.dir.Log())
 	}
 	return release, err
 }

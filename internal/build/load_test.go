@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/loader"
@@ -52,8 +53,9 @@ func TestReadsGoOnPastFailures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	loaded, loadErr := New(Options{}).Load(t.Context(), filepath.Join(top, "app"))
-	built, buildErr := New(Options{}).Build(t.Context(), filepath.Join(top, "app"))
+	options := Options{Loader: loader.Options{Files: disk(t)}}
+	loaded, loadErr := New(options).Load(t.Context(), filepath.Join(top, "app"))
+	built, buildErr := New(options).Build(t.Context(), filepath.Join(top, "app"))
 	if loadErr == nil || buildErr == nil {
 		t.Fatalf("got the errors %v and %v", loadErr, buildErr)
 	}
@@ -68,16 +70,13 @@ func TestReadsGoOnPastFailures(t *testing.T) {
 }
 
 func TestBuildAsLeavesTheFolderItsOwnKustomization(t *testing.T) {
-	b := New(Options{Loader: loader.Options{FS: fstest.MapFS{
+	b := New(Options{Loader: loader.Options{Files: snapshot.OfFS(fstest.MapFS{
 		"app/kustomization.yaml":   {Data: []byte("resources: [a.yaml]")},
 		"app/a.yaml":               {Data: []byte("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")},
 		"outer/kustomization.yaml": {Data: []byte("{namePrefix: outer-, resources: [../app]}")},
-	}}})
+	})}})
 	buildAs := func(path, resource string) (Result, error) {
-		dir, err := b.Open(t.Context(), path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		dir := b.At(b.options.Loader.Files.Abs(path))
 		at := b.Files().Add("unit", "").Pos(1, 1)
 		return b.BuildAs(t.Context(), dir, "kustomization.yaml", &settings.Kustomization{
 			NamePrefix: settings.Text{Value: "given-", At: at}, Resources: []settings.Text{{Value: resource, At: at}},
@@ -112,7 +111,7 @@ func TestTheHintToVendorASharedBaseNamesEachRoot(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	builder := New(Options{})
+	builder := New(Options{Loader: loader.Options{Files: disk(t)}})
 	for _, root := range []string{filepath.Join(dir, "one"), "two", "base", "one"} {
 		_, err := builder.Build(t.Context(), root)
 		failure, ok := errors.AsType[*diag.Error](diag.Resolve(builder.Files(), err))
@@ -123,4 +122,13 @@ func TestTheHintToVendorASharedBaseNamesEachRoot(t *testing.T) {
 			t.Errorf("%s: the hint %q lacks %s", root, got, want)
 		}
 	}
+}
+
+func disk(t *testing.T) *snapshot.Snapshot {
+	t.Helper()
+	files, err := snapshot.Disk(snapshot.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
 }

@@ -1,172 +1,126 @@
-// Package check finds the mistakes in a repository: it builds every kustomization
-// that no other includes, renders the clusters, validates all their objects, and
-// gives advice on what was written.
+// Package check finds the mistakes in a repository. It runs a table of analyzers over an
+// Evaluation: on each folder that no other includes, on each unit and cluster, and on the whole.
 package check
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"maps"
+	"slices"
 
-	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/check/advice"
-	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/manifest"
-	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/kube/validate"
-	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/support/worklog"
-	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/internal/workspace"
 )
 
-// Checker checks one state of a repository, once.
-type Checker struct {
-	// Builder traces its builds.
-	Builder *build.Builder
-	// Roots are searched for kustomizations, less those that are Excluded.
-	Roots    []string
-	Excluded func(path string) bool
-	Clusters []review.Cluster
-	// Earlier, if set, is as in gitops.Options. It has been applied to Roots.
-	Earlier   func(path string) string
-	Validator *validate.Validator
+// Options configures a check.
+type Options struct {
 	// AllowPartial makes a note of each unit that only lacks an input.
 	AllowPartial bool
-
-	adviser *advice.Adviser
 }
 
-// Result is what a Checker has found.
+// Result is what a check has found.
 type Result struct {
 	// Findings holds each once, with the builds and units that it reaches, by file and line.
 	Findings []diag.Diagnostic
-	// Builds and Units name what was checked.
-	Builds, Units []string
-	// Unbuilt holds what was read for each of the others, which have no objects to check.
-	Unbuilt map[string]*reads.Log
-	// Reads holds all that was read.
-	Reads []*reads.Log
-
-	skipped map[string]validate.Skipped
+	// Builds and Units name what was checked, and NotChecked what could not be built or rendered.
+	Builds, Units, NotChecked []string
+	// Ignored counts the findings that were silenced, and Old those that the revision has too.
+	Ignored, Old int
 }
 
-// outcome is what came of one build or unit, or with no name of something else.
-type outcome struct {
-	name     string
-	findings []diag.Diagnostic
-	// reads is nil if there is no telling.
-	reads   *reads.Log
-	built   bool
-	usage   []advice.Usage
-	skipped validate.Skipped
-}
-
-// add takes note of some outcomes, and returns the names of those that were built.
-func (r *Result) add(outcomes []outcome) (built []string) {
-	for _, o := range outcomes {
-		if o.reads != nil {
-			r.Reads = append(r.Reads, o.reads)
-		}
-		if o.built {
-			built = append(built, o.name)
-		} else {
-			r.Unbuilt[o.name] = o.reads
-		}
-	}
-	return built
-}
-
-// Run checks everything. A mistake is a finding: it fails only if it cannot start, or is cancelled.
-func (c Checker) Run(ctx context.Context) (Result, error) {
-	c.adviser = new(advice.Adviser)
-	result := Result{Unbuilt: map[string]*reads.Log{}, skipped: map[string]validate.Skipped{}}
-	var outcomes []outcome
-	for _, cluster := range c.Clusters {
-		outcomes = append(outcomes, c.checkCluster(ctx, cluster, &result)...)
-	}
-	dirs, unreadable, err := c.topKustomizations(ctx, result.Reads)
+// Check checks one state of a repository. A mistake is a finding: it fails only if it cannot check.
+func Check(ctx context.Context, e *workspace.Evaluation, options Options) (*Result, error) {
+	now, err := newRun(e, options)
 	if err != nil {
-		return result, err
-	}
-	builds := make([]outcome, len(dirs))
-	parallel.Each(len(dirs), func(i int) { builds[i] = c.checkBuild(ctx, dirs[i]) })
-	result.Builds = result.add(builds)
-	outcomes = append(append(outcomes, builds...), outcome{findings: diag.Of(diag.Resolve(c.Builder.Files(), unreadable))})
-	outcomes = append(outcomes, c.unused(ctx, outcomes, &result))
-
-	result.Findings = gather(outcomes)
-	for _, o := range outcomes {
-		if len(o.skipped) > 0 {
-			o.skipped.Add(result.skipped[o.name]) // A cluster may be named as a folder is.
-			result.skipped[o.name] = o.skipped
-		}
-	}
-	return result, ctx.Err()
-}
-
-func (c Checker) checkBuild(ctx context.Context, dir string) (o outcome) {
-	o.name = c.Builder.Name(dir)
-	defer func() {
-		if value := recover(); value != nil {
-			o.findings = diag.Of(fmt.Errorf("kply has a bug, met while checking %s: %w", o.name, parallel.Caught(value)))
-		}
-	}()
-	built, err := c.Builder.Build(ctx, dir)
-	if o.reads, o.built = built.Reads, err == nil; o.built {
-		ctx, end := worklog.Begin(ctx, "checking this kustomization", c.Builder.Files().Locate(built.At))
-		defer end()
-		o.usage = c.advise([]build.Result{built}, c.Builder.Files(), built.Report)
-		o.skipped, err = examine(ctx, built.Objects, c.Validator)
-	}
-	o.findings = built.Report.Diagnostics(c.Builder.Files(), diag.At(built.At, err))
-	return o
-}
-
-// examine does all that there is to do with finished objects.
-func examine(ctx context.Context, objects *resmap.ResMap, validator *validate.Validator) (validate.Skipped, error) {
-	// Some faults show only when an object is printed.
-	if _, err := objects.Print(ctx); err != nil {
 		return nil, err
 	}
-	return validator.Examine(manifest.Roots(objects.Resources()), objects.Report)
+	for _, cluster := range e.Scope.Clusters {
+		now.checkCluster(ctx, e.Render(ctx, cluster), newShared())
+		e.Release(cluster)
+	}
+	dirs, err := now.findFolders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	now.checkFolders(ctx, dirs, newShared())
+	now.checkRepository(ctx)
+
+	var sorted []namedFindings
+	for _, o := range now.outcomes {
+		sorted = append(sorted, namedFindings{o.name, e.Sort(o.findings)})
+	}
+	return now.conclude(ctx, sorted)
 }
 
-func (c Checker) checkCluster(ctx context.Context, cluster review.Cluster, result *Result) []outcome {
-	rendered, err := cluster.Render(ctx, gitops.Options{Trace: true, Earlier: c.Earlier})
+// Change is Check, without the findings that the revision has too.
+func Change(ctx context.Context, change *workspace.Change, options Options) (*Result, error) {
+	now, err := newRun(change.After, options)
 	if err != nil {
-		failed := []outcome{{name: cluster.Name, findings: diag.Of(err), reads: rendered.Reads}}
-		result.add(failed)
-		return failed
+		return nil, err
 	}
-	result.Reads = append(result.Reads, rendered.Reads)
-	validator := c.Validator.WithCRDs(manifest.Roots(rendered.Objects()))
-	outcomes := make([]outcome, len(rendered.Units))
-	parallel.Each(len(outcomes), func(i int) {
-		u := rendered.Units[i]
-		ctx, end := worklog.Begin(ctx, "checking this unit", rendered.Files.Locate(u.At()))
-		defer end()
-		o := outcome{name: cluster.Prefix + u.Shown(), reads: u.Reads, built: u.Err == nil}
-		err := u.Err
-		if err == nil {
-			o.usage = c.advise(u.Builds, rendered.Files, u.Report)
-			o.skipped, err = examine(ctx, u.Objects, validator)
+	then, err := newRun(change.Before, options)
+	if err != nil {
+		// Schemas that were unusable then refused nothing that can be compared.
+		then = &run{Options: options, evaluation: change.Before, validator: now.validator}
+	}
+
+	for _, cluster := range change.Clusters {
+		before, after := change.Render(ctx, cluster)
+		common := newShared()
+		// A cluster that has lost its last unit is deleted, and not faulty.
+		isDeleted := after == nil || after.IsEmpty() && before != nil && !before.IsEmpty()
+		if !isDeleted {
+			now.checkCluster(ctx, after, common)
+			now.addGuesses(ctx, after)
 		}
-		o.findings = u.Report.Diagnostics(rendered.Files, diag.At(u.At(), err))
-		for n := range o.findings {
-			if d := &o.findings[n]; d.Severity == diag.SeverityError && u.OnlyLacks() {
-				if d.Message = "not checked: " + d.Message; c.AllowPartial {
-					d.Severity = diag.SeverityNote
-				}
-			}
+		if before != nil {
+			then.checkCluster(ctx, before, common)
 		}
-		outcomes[i] = o
-	})
-	result.Units = append(result.Units, result.add(outcomes)...)
-	ctx, end := worklog.Begin(ctx, "checking this entry", source.Location{File: cluster.Name})
-	defer end()
-	usage := c.advise(rendered.Builds, rendered.Files, rendered.Report)
-	skipped, err := examine(ctx, rendered.Unowned(rendered.Report), validator)
-	return append(outcomes, outcome{name: cluster.Name, findings: rendered.Report.Diagnostics(rendered.Files, err), usage: usage, skipped: skipped})
+		change.Release(cluster)
+	}
+
+	dirs, err := now.findFolders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	common := newShared()
+	now.checkFolders(ctx, dirs, common)
+	now.checkRepository(ctx)
+	if now.hasFindings() {
+		oldDirs, _ := then.findFolders(ctx) // What could not be searched then excuses nothing.
+		then.checkFolders(ctx, oldDirs, common)
+		then.checkRepository(ctx)
+	}
+	return now.conclude(ctx, newSince(change, now, then))
+}
+
+func (r *run) conclude(ctx context.Context, sorted []namedFindings) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	notChecked := map[string]bool{}
+	for _, o := range r.outcomes {
+		switch {
+		case o.state == "":
+		case o.state != workspace.StateRendered:
+			notChecked[o.name] = true
+		case o.kind == workspace.Folder:
+			result.Builds = append(result.Builds, o.name)
+		case o.kind == workspace.Unit:
+			result.Units = append(result.Units, o.name)
+		}
+	}
+	if len(result.Builds)+len(result.Units) == 0 && !r.hasFindings() {
+		return nil, errors.New("there is no kustomization and no entry to check")
+	}
+	result.NotChecked = slices.Sorted(maps.Keys(notChecked))
+
+	shown := gather(sorted, func(f workspace.Findings) []diag.Diagnostic { return f.New })
+	old := gather(sorted, func(f workspace.Findings) []diag.Diagnostic { return f.Old })
+	ignored := gather(sorted, func(f workspace.Findings) []diag.Diagnostic { return f.Ignored })
+	result.Old = len(diag.Others(old, shown))
+	result.Ignored = len(r.sumSkipped(ignored))
+	result.Findings = diag.Policy{Strict: r.evaluation.Policy().Strict}.Apply(r.sumSkipped(shown))
+	return result, nil
 }

@@ -2,33 +2,34 @@ package check
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/workspace"
 )
 
-// gather says each finding once, by file and line. Overlays give one object other
-// names, so findings at one place are the same if they differ only in what they quote.
-func gather(outcomes []outcome) []diag.Diagnostic {
-	type mistake struct {
-		at   source.Location
-		what string
-	}
-	names := regexp.MustCompile(`"[^"]*"( in namespace "[^"]*")?`)
-	wording := map[mistake]string{}
+// namedFindings is those of one Target, or with no name of none.
+type namedFindings struct {
+	name     string
+	findings workspace.Findings
+}
+
+// gather says each finding of one sort once, by file and line. Overlays give one
+// object other names, so the words of the first stand for all.
+func gather(all []namedFindings, sort func(workspace.Findings) []diag.Diagnostic) []diag.Diagnostic {
+	wording := map[diag.Mistake]string{}
 	var gathered diag.Gathering
-	for _, o := range outcomes {
-		// Within one build, other names are other objects.
-		own := map[mistake]bool{}
-		for _, d := range o.findings {
-			if m := (mistake{d.Location, names.ReplaceAllString(d.Message, "")}); d.Line > 0 && !own[m] {
-				own[m], wording[m] = true, cmp.Or(wording[m], d.Message)
-				d.Message = wording[m]
+	for _, each := range all {
+		// Within one build, other words are about other things.
+		own := map[diag.Mistake]bool{}
+		for _, d := range sort(each.findings) {
+			if mistake := diag.MistakeOf(d); d.Line > 0 && !own[mistake] {
+				own[mistake] = true
+				wording[mistake] = cmp.Or(wording[mistake], d.Message)
+				d.Message = wording[mistake]
 			}
-			gathered.Add(o.name, d)
+			gathered.Add(each.name, d)
 		}
 	}
 	findings := gathered.All()
@@ -38,17 +39,31 @@ func gather(outcomes []outcome) []diag.Diagnostic {
 	return findings
 }
 
-// SumSkipped takes some of r's findings, and gives the notes on what was not validated once for all their builds.
-func (r *Result) SumSkipped(findings []diag.Diagnostic) []diag.Diagnostic {
+// sumSkipped gives the notes on what was not validated once, for all the builds that have one among some findings.
+func (r *run) sumSkipped(findings []diag.Diagnostic) []diag.Diagnostic {
+	skipped := map[string]validate.Skipped{}
+	for _, o := range r.outcomes {
+		if len(o.skipped) > 0 {
+			sum := validate.Skipped{}
+			sum.Add(o.skipped)
+			// A cluster may be named as a folder is.
+			sum.Add(skipped[o.name])
+			skipped[o.name] = sum
+		}
+	}
+
 	var builds []string
 	var others []diag.Diagnostic
+	codes := map[diag.Code]bool{}
 	for _, d := range findings {
 		if validate.IsSkipNote(d) {
 			builds = append(builds, d.Builds...)
+			codes[d.Code] = true
 		} else {
 			others = append(others, d)
 		}
 	}
 	slices.Sort(builds)
-	return append(validate.SumSkipped(slices.Compact(builds), r.skipped), others...)
+	sums := slices.DeleteFunc(validate.SumSkipped(slices.Compact(builds), skipped), func(d diag.Diagnostic) bool { return !codes[d.Code] })
+	return append(sums, others...)
 }

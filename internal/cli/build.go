@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -24,7 +25,7 @@ nothing on standard output, and leaves any earlier output files whole.`,
   kply build --strict -o manifests.yaml overlays/production
   kply build --recursive --output-tree rendered overlays`,
 	}
-	flags := addBuildFlags(cmd)
+	flags := a.addBuildFlags(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, or if it is a folder, one file for each object in it")
 	tree.addTo(cmd.Flags(), "build any number of DIRs, each to `OUT`/DIR/manifests.yaml")
 	cmd.Flags().BoolVar(&recursive, "recursive", false, "with --output-tree, build every kustomization under each DIR")
@@ -32,8 +33,12 @@ nothing on standard output, and leaves any earlier output files whole.`,
 	validation.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		options, err := flags.options()
-		if options.SaveConfig = saveConfig; err == nil {
+		options.SaveConfig = saveConfig
+		if err == nil {
 			err = validation.apply(a, &options)
+		}
+		if out := cmp.Or(output, tree.out); err == nil && out != "" {
+			err = a.checkReach("write to", out)
 		}
 		if len(dirs) == 0 {
 			dirs = []string{"."}
@@ -66,5 +71,5 @@ func (a *app) build(ctx context.Context, options kply.Options, dir, output strin
 		_, err := result.WriteTo(a.stdout)
 		return err
 	}
-	return writeOutput(ctx, result, output, inputsOf(ctx, builder, options, dir))
+	return writeOutput(ctx, result, output, inputsOf(ctx, builder, dir))
 }

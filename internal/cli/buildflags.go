@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -26,8 +27,8 @@ type buildFlags struct {
 }
 
 // addBuildFlags makes cmd a command that builds.
-func addBuildFlags(cmd *cobra.Command) *buildFlags {
-	f := &buildFlags{external: externalFlags{cmd: cmd}}
+func (a *app) addBuildFlags(cmd *cobra.Command) *buildFlags {
+	f := &buildFlags{external: externalFlags{app: a, cmd: cmd}}
 	f.addTo(cmd.Flags())
 	return f
 }
@@ -44,7 +45,10 @@ func (f *buildFlags) addTo(flags *pflag.FlagSet) {
 // options returns what the flags ask for.
 func (f *buildFlags) options() (kply.Options, error) {
 	options := kply.Options{
-		LoadAnywhere:   f.restrictor == restrictNone,
+		LoadAnywhere: f.restrictor == restrictNone,
+		LoadRootOnly: f.restrictor != restrictNone && f.external.cmd.Flags().Changed("load-restrictor"),
+		// GitHub and GitLab say so, and the revision to compare with is then most often a commit.
+		TargetBranch:   cmp.Or(os.Getenv("GITHUB_BASE_REF"), os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")),
 		KeepOrder:      f.reorder == "none",
 		ManagedByLabel: f.managedBy || os.Getenv("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL") == "on",
 		Corrected:      f.corrected,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,8 +18,9 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Find the mistakes in a repository before a cluster does",
 		Long: `Build every kustomization under the DIRs that no other includes, and render the Flux
 or Argo CD cluster of each --entry. Validate all objects, and warn of likely mistakes.
-With no DIR and no --entry, take those of kply.yaml, or else the working folder.
-Nothing is written.
+With no --entry, take the clusters that kply.yaml lists, or else those that are found.
+With no DIR either, take the roots of kply.yaml, or else the working folder. Nothing
+is written.
 
 The findings go to standard output. The exit status is 1 if one of them is an error,
 and under --strict also if one is a warning.`,
@@ -29,7 +31,7 @@ and under --strict also if one is a warning.`,
 	var options kply.CheckOptions
 	var entries entryFlags
 	var validation validationFlags
-	flags := addBuildFlags(cmd)
+	flags := a.addBuildFlags(cmd)
 	entries.addTo(cmd.Flags())
 	validation.addSchemaFlags(cmd.Flags())
 	cmd.Flags().StringVar(&options.Against, "against", "", "report only what is new since the git revision `REV`, or with REV... since the merge base")
@@ -45,13 +47,12 @@ and under --strict also if one is a warning.`,
 		if cmd.Flags().Changed("against") && options.Against == "" {
 			return errors.New("--against takes a revision")
 		}
-		scope, err := a.scopeOf(cmd, flags, &entries, slices.Concat(dirs, *roots), "")
-		if err != nil {
-			return err
-		}
-		validation.addSettings(scope.Project, cmd.Flags())
-		options.Options, options.Roots, options.Exclude, options.Clusters, options.Ignore = scope.options, scope.roots, scope.Exclude, scope.clusters, scope.ignore
-		if err := validation.applySchemas(a, &options.Options); err != nil {
+		options.Roots = slices.Concat(dirs, *roots)
+		var errs [3]error
+		options.Options, errs[0] = flags.options()
+		options.Clusters, options.GitOps, errs[1] = entries.clusters(a, cmd.Flags(), false, len(options.Roots) > 0)
+		errs[2] = validation.applySchemas(a, &options.Options)
+		if err := cmp.Or(errs[:]...); err != nil {
 			return err
 		}
 		result, err := kply.Check(cmd.Context(), options)
@@ -60,6 +61,7 @@ and under --strict also if one is a warning.`,
 		}
 		a.diagnosticsAreResult = true
 		a.report(result.Findings)
+		a.sayFound(result.Found)
 		a.summarize("%s", checkSummary(result))
 		if result.Failed() {
 			return statusFailed

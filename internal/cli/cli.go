@@ -34,6 +34,8 @@ type app struct {
 	unwritten error
 	// gathered holds the diagnostics for a format that is one document.
 	gathered []kply.Diagnostic
+	// allowPaths holds the values of --allow-path.
+	allowPaths []string
 	// stackTrace is the value of --stack-trace.
 	stackTrace bool
 }
@@ -98,12 +100,13 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.SetErr(a.stderr)
 	root.PersistentFlags().Var(oneOf(&a.format, formatText, formatJSON, formatGitHub, formatSARIF), "diagnostics", "`format` of errors and warnings: text, json, github or sarif")
 	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
+	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil, "let the repository name this `path` outside itself, and all in it")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(a.buildCommand())
 	// Setting up the others would cost a small build a twentieth of its time.
 	if len(args) == 0 || args[0] != "build" {
 		root.AddCommand(
-			a.renderCommand(), a.checkCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
+			a.renderCommand(), a.checkCommand(), a.setupCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
 			a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
 			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
 			a.versionCommand(), a.completionCommand(),

@@ -9,8 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/input/project"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/workspace/project"
 	"github.com/kply/kply/resource"
 )
 
@@ -49,14 +50,22 @@ func addCompletions(cmd *cobra.Command) {
 
 func completeCodes(*cobra.Command, []string, string) (codes []cobra.Completion, _ cobra.ShellCompDirective) {
 	for _, rule := range diag.Rules() {
-		codes = append(codes, cobra.CompletionWithDesc(string(rule.Code), rule.Message))
+		if !rule.Error {
+			codes = append(codes, cobra.CompletionWithDesc(string(rule.Code), rule.Message))
+		}
 	}
 	return codes, cobra.ShellCompDirectiveNoFileComp
 }
 
-func completeEntries(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	p, _ := project.Find(cmd.Context()) // With a faulty file, the shell offers paths.
-	return offered(p.EntryNames()), cobra.ShellCompDirectiveDefault
+func completeEntries(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	if files, err := snapshot.Disk(snapshot.Options{}); err == nil {
+		settings, _ := project.Find(files) // With a faulty file, the shell offers paths.
+		for _, entry := range settings.Entries {
+			names = append(names, entry.Name)
+		}
+	}
+	return offered(names), cobra.ShellCompDirectiveDefault
 }
 
 // completeObjects offers the objects of a folder or an entry. A key press must
@@ -71,10 +80,7 @@ func completeObjects(cmd *cobra.Command, args []string, _ string) ([]cobra.Compl
 			objects = result.Resources()
 		}
 	case len(args) == 0:
-		p, _ := project.Find(cmd.Context()) // What cannot be read offers nothing.
-		cluster := kply.Cluster{Entries: entries[:1]}
-		_ = new(app).addSettings(cmd.Context(), &cluster, p, cmd.Flags())
-		if rendering, _ := kply.Render(cmd.Context(), cluster.Entries, kply.RenderOptions{GitOps: cluster.GitOps}); rendering != nil {
+		if rendering, _ := kply.Render(cmd.Context(), entries[:1], kply.RenderOptions{}); rendering != nil {
 			for _, u := range rendering.Units {
 				objects = append(objects, u.Resources()...)
 			}

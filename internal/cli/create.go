@@ -16,7 +16,11 @@ func (a *app) createCommand() *cobra.Command {
   kply create --resources ../base --namespace staging --labels team:shop,tier:web`,
 		Args: a.ignoresArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			notes, err := edit.Create(cmd.Context(), t)
+			disk, err := a.disk()
+			if err != nil {
+				return err
+			}
+			notes, err := edit.Create(cmd.Context(), disk, t)
 			a.report(notes)
 			return err
 		},

@@ -21,7 +21,7 @@ loaded, the rest is listed, and the exit status is 1.`,
   kply deps -o tree overlays/production
   kply deps -o dot overlays/production | dot -Tsvg > bases.svg`,
 	}
-	flags := addBuildFlags(cmd)
+	flags := a.addBuildFlags(cmd)
 	cmd.Flags().VarP(oneOf(&output, "tree", "dot", "mermaid"), "output", "o", "draw the bases in this `format`: tree, dot or mermaid")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		if len(dirs) > 1 {

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,25 +19,27 @@ type diffFlags struct {
 
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "diff (DIR_A DIR_B | --against REV [DIR... | --entry PATH...])",
+		Use:   "diff [DIR_A DIR_B | [--against REV] [DIR... | --entry PATH...]]",
 		Short: "Show how the objects of two folders, or of two revisions, differ",
 		Long: `Build both sides and show, field by field, how their objects differ and which line
-wrote each change. What would be destroyed in a cluster comes first. With --against,
-compare the working tree with a git revision: the DIRs, or else every kustomization
-that the change affects. REV... means the merge base of REV and HEAD. With --entry,
-compare what Flux or Argo CD gives a cluster.
+wrote each change. What would be destroyed in a cluster comes first.
+
+Given two folders and no --against, compare those. Otherwise compare the working tree
+with a git revision: the DIRs, each --entry, or else every cluster and kustomization
+that the change affects. REV... means the merge base of REV and HEAD. The default is
+the merge base with the remote's default branch, or else HEAD.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
 and 2 for an error. --strict makes errors of new warnings and of what is not compared.
 With --against, --validate fails only on the faults that the change brings.`,
-		Example: `  kply diff overlays/staging overlays/production
-  kply diff --against main...
+		Example: `  kply diff
+  kply diff overlays/staging overlays/production
   kply diff --against main... --entry clusters/production
   kply diff --against origin/main... --keep-going -o markdown`,
 	}
-	f := &diffFlags{build: addBuildFlags(cmd), output: "text"}
+	f := &diffFlags{build: a.addBuildFlags(cmd), output: "text"}
 	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`, or with REV... the merge base")
-	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with --against and no DIR, look for kustomizations under `DIR` (default the repository)")
+	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with no DIR, look for kustomizations and clusters under `DIR` (default the repository)")
 	cmd.Flags().VarP(oneOf(&f.output, "text", "markdown", "json"), "output", "o", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
@@ -53,6 +55,10 @@ With --against, --validate fails only on the faults that the change brings.`,
 			if err := a.printDiff(result, f.output); err != nil {
 				return err
 			}
+			a.sayFound(result.Found)
+			if result.Against != "" && !cmd.Flags().Changed("against") {
+				a.sayAgainst(result.Against)
+			}
 		}
 		if err == nil && len(result.Builds)+len(result.NotCompared) > 0 {
 			return statusDifferent
@@ -62,45 +68,33 @@ With --against, --validate fails only on the faults that the change brings.`,
 	return cmd
 }
 
-// configure completes the options from the flags and from kply.yaml.
-func (f *diffFlags) configure(a *app, cmd *cobra.Command, dirs []string) error {
-	scope, err := a.scopeOf(cmd, f.build, &f.entries, slices.Concat(dirs, f.options.Roots), f.against)
-	if err != nil {
-		return err
-	}
-	f.options.Options, f.options.Exclude, f.options.Ignore, f.options.Clusters = scope.options, scope.Exclude, scope.ignore, scope.clusters
-	var deleted []string
-	if f.against != "" && len(dirs)+len(f.options.Roots)+len(f.entries.entries) == 0 {
-		if deleted, err = scope.DeletedRoots(cmd.Context(), f.against); err != nil {
-			return err
-		}
-	}
-	if len(dirs) == 0 {
-		f.options.Roots = slices.Concat(scope.roots, deleted)
-	}
-	f.validation.implyValidate(cmd.Flags())
-	if f.validation.validate {
-		f.validation.addSettings(scope.Project, cmd.Flags())
-	}
-	return f.validation.apply(a, &f.options.Options)
-}
-
-func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (result *kply.DiffResult, err error) {
-	givenRoots := f.options.Roots
-	err = f.configure(a, cmd, dirs)
-	switch against := cmd.Flags().Changed("against"); {
-	case err != nil:
-		return nil, err
-	case len(givenRoots) > 0 && (!against || len(dirs) > 0):
-		return nil, errors.New("--root goes only with --against and no DIR")
-	case f.entries.entries != nil && !against:
-		return nil, errors.New("--entry goes only with --against")
-	case against:
-		return kply.DiffAgainst(cmd.Context(), f.against, dirs, f.options)
-	case len(dirs) != 2:
+func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (*kply.DiffResult, error) {
+	hasAgainst := cmd.Flags().Changed("against")
+	isTwoFolders := len(dirs) == 2 && !hasAgainst
+	switch {
+	case hasAgainst && f.against == "":
+		return nil, errors.New("--against takes a revision")
+	case len(dirs) > 0 && !isTwoFolders && !hasAgainst:
 		return nil, errors.New("expected two folders, or --against\nusage: " + cmd.UseLine())
+	case len(dirs) > 0 && f.options.Roots != nil:
+		return nil, errors.New("--root goes only with no DIR")
+	case isTwoFolders && f.entries.entries != nil:
+		return nil, errors.New("--entry does not go with two folders")
 	}
-	return kply.Diff(cmd.Context(), dirs[0], dirs[1], f.options)
+
+	options := f.options
+	var errs [3]error
+	options.Options, errs[0] = f.build.options()
+	options.Clusters, options.GitOps, errs[1] = f.entries.clusters(a, cmd.Flags(), len(dirs) > 0, options.Roots != nil)
+	f.validation.implyValidate(cmd.Flags())
+	errs[2] = f.validation.apply(a, &options.Options)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	if isTwoFolders {
+		return kply.Diff(cmd.Context(), dirs[0], dirs[1], options)
+	}
+	return kply.DiffAgainst(cmd.Context(), f.against, dirs, options)
 }
 
 // diffJSON is what -o json prints.
@@ -108,13 +102,14 @@ type diffJSON struct {
 	Builds      []kply.BuildDiff   `json:"builds"`
 	NotCompared []kply.NotCompared `json:"notCompared,omitempty"`
 	Warnings    []kply.Diagnostic  `json:"warnings,omitempty"`
+	Found       []string           `json:"foundClusters,omitempty"`
 }
 
 func (a *app) printDiff(result *kply.DiffResult, format string) error {
 	var text string
 	switch format {
 	case "json":
-		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings})
+		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings, result.Found})
 	case "markdown":
 		text = newDiffReport(result).markdown()
 	default:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/kply/kply"
@@ -43,6 +44,13 @@ func (r diffReport) markdown() string {
 	}
 	if r.count(func(o kply.ObjectDiff) bool { return o.DataAtStake != "" }) > 0 {
 		summary += "\n> [!CAUTION]\n> This change can destroy data. See what is marked DATA AT STAKE.\n"
+	}
+	if len(r.Found) > 0 {
+		var names []string
+		for _, name := range r.Found {
+			names = append(names, codeSpan(name))
+		}
+		summary += fmt.Sprintf("\nFound %s: %s.\n", counted(len(names), "cluster"), firstOf(names, 10))
 	}
 	return summary + fitMarkdown(commentLimit-len(summary), losses, notCompared, warnings, changes)
 }

@@ -45,7 +45,11 @@ An edit that is refused changes nothing.`,
 // editing makes cmd apply a change to the kustomization.
 func (a *app) editing(cmd *cobra.Command, change func(f *edit.File, args []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		notes, err := edit.Apply(cmd.Context(), func(f *edit.File) error { return change(f, args) })
+		disk, err := a.disk()
+		if err != nil {
+			return err
+		}
+		notes, err := edit.Apply(cmd.Context(), disk, func(f *edit.File) error { return change(f, args) })
 		a.report(notes)
 		return err
 	}

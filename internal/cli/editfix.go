@@ -36,9 +36,13 @@ folder is built before and after, and a difference is warned of.`,
 }
 
 func (a *app) fix(ctx context.Context) error {
-	before, unbuildable := kply.Build(ctx, ".", kply.Options{})
+	before, unbuildable := kply.Build(ctx, ".", kply.Options{External: kply.External{AllowPaths: a.allowPaths}})
+	disk, err := a.disk()
+	if err != nil {
+		return err
+	}
 	var done []string
-	notes, err := edit.Apply(ctx, func(f *edit.File) (err error) {
+	notes, err := edit.Apply(ctx, disk, func(f *edit.File) (err error) {
 		done, err = f.Fix()
 		return err
 	})
@@ -52,7 +56,7 @@ func (a *app) fix(ctx context.Context) error {
 	}
 	if unbuildable != nil {
 		a.say(kply.SeverityNote, `the builds before and after were not compared: a plain "kply build" fails in this folder`)
-	} else if after, err := kply.Build(ctx, ".", kply.Options{}); err != nil {
+	} else if after, err := kply.Build(ctx, ".", kply.Options{External: kply.External{AllowPaths: a.allowPaths}}); err != nil {
 		a.say(kply.SeverityWarning, "the folder no longer builds:\n"+err.Error())
 	} else if !bytes.Equal(before.YAML(), after.YAML()) {
 		a.say(kply.SeverityWarning, "the folder now builds other output: look at it before you commit")

@@ -13,6 +13,7 @@ import (
 
 // externalFlags are the flags that let a build use Helm, functions and the network.
 type externalFlags struct {
+	app     *app
 	cmd     *cobra.Command
 	allowed kply.External
 }
@@ -47,7 +48,9 @@ func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 // options returns what the flags allow.
 func (f *externalFlags) options() (kply.External, error) {
 	e := f.allowed
-	e.Helm, e.Log = e.Helm || e.Plugins, programLog{f.cmd.ErrOrStderr()}
+	e.Helm = e.Helm || e.Plugins
+	e.Log = programLog{f.cmd.ErrOrStderr()}
+	e.AllowPaths = f.app.allowPaths
 	if value := os.Getenv("KPLY_FETCH"); value != "" && !f.cmd.Flags().Changed("fetch") {
 		var err error
 		if e.Fetch, err = strconv.ParseBool(value); err != nil {

@@ -3,97 +3,118 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/input/manifestfiles"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // fileReader reads the files that flags name, as kubectl reads those of -f.
 type fileReader struct {
 	app *app
-	// recursive reads subfolders too.
-	recursive bool
-	// payer bounds all files together. It is nil until one is read.
-	payer *budget.Budget
+	manifestfiles.Reader
 }
 
 func (a *app) readFiles(paths []string, recursive bool) ([]kply.InputFile, error) {
-	return (&fileReader{app: a, recursive: recursive}).read(paths)
+	return (&fileReader{app: a, Reader: manifestfiles.Reader{Recursive: recursive}}).read(paths)
+}
+
+// disk returns the files on disk, as far as the flags let the links of a repository lead.
+func (a *app) disk() (*snapshot.Snapshot, error) {
+	return snapshot.Disk(snapshot.Options{AllowPaths: a.allowPaths})
+}
+
+// checkReach refuses a path that a link of the repository leads out of it.
+func (a *app) checkReach(verb, path string) error {
+	files, err := a.disk()
+	if err == nil && errors.Is(files.Resolve(path).Err, snapshot.ErrOutside) {
+		return fmt.Errorf("cannot %s %s: %w", verb, path, snapshot.ErrOutside)
+	}
+	return err
 }
 
 // read returns the files that paths name, and the YAML and JSON files of the folders.
 func (f *fileReader) read(paths []string) ([]kply.InputFile, error) {
+	disk, err := f.app.disk()
+	if err != nil {
+		return nil, err
+	}
 	var files []kply.InputFile
 	for _, path := range paths {
-		names, err := f.expand(path)
+		var more []kply.InputFile
+		if isStream(path) {
+			more, err = f.readStream(path)
+		} else {
+			more, err = f.Read(disk, path)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range names {
-			file, err := f.readFile(name)
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, file)
-		}
+		files = append(files, more...)
 	}
 	return files, nil
 }
 
-func (f *fileReader) expand(root string) ([]string, error) {
-	if info, err := os.Stat(root); root == "-" || err != nil || !info.IsDir() {
-		return []string{root}, nil //nolint:nilerr // Reading it will say what is wrong.
+// readFile takes no folder.
+func (f *fileReader) readFile(path string) (kply.InputFile, error) {
+	if diskpath.IsDir(path) {
+		return kply.InputFile{}, fmt.Errorf("error reading %s: it is a folder", path)
 	}
-	extensions := []string{".json", ".yaml", ".yml"}
-	var names []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fmt.Errorf("error reading %s: %w", root, err)
-		case entry.IsDir() && path != "." && !f.recursive:
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains(extensions, filepath.Ext(path)):
-			names = append(names, filepath.Join(root, path))
-		}
-		return nil
-	})
-	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("error reading %s: recognized file extensions are %v", root, extensions)
+	files, err := f.read([]string{path})
+	if err != nil {
+		return kply.InputFile{}, err
 	}
-	return names, err
+	return files[0], nil
 }
 
-func (f *fileReader) readFile(path string) (kply.InputFile, error) {
+// splitStreams reads what can be read only once. The other paths are for the library, which reads them at each revision.
+func (a *app) splitStreams(all []string) (texts []kply.InputFile, paths []string, err error) {
+	var streams []string
+	for _, path := range all {
+		if isStream(path) {
+			streams = append(streams, path)
+		} else {
+			paths = append(paths, path)
+		}
+	}
+	if streams != nil {
+		texts, err = a.readFiles(streams, false)
+	}
+	return texts, paths, err
+}
+
+// isStream reports whether a path is standard input, a pipe such as a shell's <(command), or a device.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return path == "-" || strings.HasPrefix(path, "/dev/") || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
+
+func (f *fileReader) readStream(path string) ([]kply.InputFile, error) {
 	name, reader := filepath.ToSlash(path), f.app.stdin
 	switch {
 	case path == "-" && f.app.stdinRead:
-		return kply.InputFile{}, errors.New("standard input can be read only once")
+		return nil, errors.New("standard input can be read only once")
 	case path == "-":
-		name, f.app.stdinRead = "<stdin>", true
-	case strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://"):
-		return kply.InputFile{}, errors.New("kply works offline, and reads no URL: download the file first")
+		name = "<stdin>"
+		f.app.stdinRead = true
 	default:
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("the path %q does not exist", path)
+		if err := f.app.checkReach("read", path); err != nil {
+			return nil, err
 		}
+		file, err := os.Open(path)
 		if err != nil {
-			return kply.InputFile{}, err
+			return nil, err
 		}
 		defer file.Close()
 		reader = file
 	}
-	if f.payer == nil {
-		f.payer = budget.New(budget.Limit)
-	}
-	data, err := f.payer.ReadAll(reader)
+	data, err := f.Budget().ReadAll(reader)
 	if err != nil {
-		err = fmt.Errorf("error reading %s: %w", name, err)
+		return nil, fmt.Errorf("error reading %s: %w", name, err)
 	}
-	return kply.InputFile{Name: name, Data: data}, err
+	return []kply.InputFile{{Name: name, Data: data}}, nil
 }

@@ -2,10 +2,9 @@ package cli
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diskpath"
 )
 
@@ -13,18 +12,13 @@ import (
 // annotation: relative to the top of the repository, wherever kply runs. Any
 // other name, such as a URL, stays as it is.
 func fromRepositoryTop(name string) string {
-	here, err := diskpath.Real(".")
+	files, err := snapshot.Disk(snapshot.Options{})
 	if err != nil || name == "" || strings.Contains(name, "://") || strings.HasPrefix(name, "<") {
 		return name
 	}
-	path := name
-	if !filepath.IsAbs(name) {
-		path = filepath.Join(here, name)
-	}
+	path := files.Abs(name)
 	// A job may run above its checkout, and without git the checkout is no repository.
-	ours, _ := gittree.Top(here)
-	its, _ := gittree.Top(path)
-	for _, top := range []string{ours, its, os.Getenv("GITHUB_WORKSPACE")} {
+	for _, top := range []string{files.Top(files.Home()), files.Top(path), os.Getenv("GITHUB_WORKSPACE")} {
 		if below, inside := diskpath.NameIn(top, path); inside {
 			return below
 		}

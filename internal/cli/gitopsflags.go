@@ -1,20 +1,14 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/project"
 )
 
 // gitopsFlags are the flags that supply what Flux or Argo CD has and the repository does not.
@@ -27,11 +21,11 @@ func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.sources, "source", nil, "read a repository from a local folder, as `URL=DIR`")
 	flags.StringArrayVar(&f.given, "given", nil, "a `file` or folder of what is in the cluster but not in git: ConfigMaps, Secrets, CRDs")
 	flags.StringArrayVar(&f.vars, "var", nil, "a variable for Flux's postBuild, as `NAME=VALUE`")
-	flags.StringVar(&f.fluxVersion, "flux-version", "2.9", "the `version` of Flux: 2.8 or 2.9")
+	flags.StringVar(&f.fluxVersion, "flux-version", "", "the `version` of Flux: 2.8 or 2.9 (default 2.9)")
 }
 
 // options returns what the flags supply. Its errors show no argument, which could hold a password.
-func (f *gitopsFlags) options(ctx context.Context, a *app) (options kply.GitOps, err error) {
+func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
 	options = kply.GitOps{FluxVersion: f.fluxVersion, Sources: map[string]string{}, Vars: map[string]string{}}
 	for _, pair := range f.sources {
 		// A URL may have a "=" in its query.
@@ -54,21 +48,8 @@ func (f *gitopsFlags) options(ctx context.Context, a *app) (options kply.GitOps,
 		}
 		options.Vars[name] = value
 	}
-	options.Given, err = a.readGiven(ctx, f.given)
+	options.Given, options.GivenPaths, err = a.splitStreams(f.given)
 	return options, err
-}
-
-// readGiven reads the files of the flags, or those of one entry in kply.yaml. Only the former may override the latter.
-func (a *app) readGiven(ctx context.Context, paths []string) ([]kply.InputFile, error) {
-	given, err := a.readFiles(paths, false)
-	if err != nil {
-		return nil, err
-	}
-	files := make([]gitops.File, len(given))
-	for i, file := range given {
-		files[i] = gitops.File(file)
-	}
-	return given, gitops.CheckGiven(ctx, files)
 }
 
 // entryFlags let a command work on the units of clusters, in place of folders.
@@ -82,75 +63,50 @@ func (f *entryFlags) addTo(flags *pflag.FlagSet) {
 	f.supplied.addTo(flags)
 }
 
-// clusters returns one for each name, which may be a path. It refuses the flags that would have no effect.
-func (f *entryFlags) clusters(ctx context.Context, a *app, flags *pflag.FlagSet, p project.Project, names []string, alsoFolders bool) ([]kply.Cluster, error) {
+// clusters returns one for each --entry, and what is supplied to all. It refuses the flags that would
+// have no effect. onlyFolders tells that folders are named, and alsoFolders that they may be looked for.
+func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, onlyFolders, alsoFolders bool) ([]kply.Cluster, kply.GitOps, error) {
 	var useless []string
-	why := "goes with --entry"
-	if names == nil {
+	var why string
+	switch {
+	case f.entries == nil && onlyFolders:
 		useless = []string{"source", "given", "var", "flux-version"}
-	} else if !alsoFolders {
+		why = "goes with --entry"
+	case f.entries != nil && !onlyFolders && !alsoFolders:
 		useless = []string{"load-restrictor", "reorder", "enable-managedby-label", "corrected"}
 		why = "does not go with --entry: the controller decides how a unit is built"
 	}
 	if i := slices.IndexFunc(useless, flags.Changed); i >= 0 {
-		return nil, fmt.Errorf("--%s %s", useless[i], why)
+		return nil, kply.GitOps{}, fmt.Errorf("--%s %s", useless[i], why)
 	}
-	supplied, err := f.supplied.options(ctx, a)
+
 	var clusters []kply.Cluster
-	for _, name := range names {
-		cluster := kply.Cluster{Name: filepath.Clean(name), Entries: []string{name}, GitOps: supplied}
-		if err == nil {
-			err = a.addSettings(ctx, &cluster, p, flags)
-		}
-		clusters = append(clusters, cluster)
+	for _, entry := range f.entries {
+		clusters = append(clusters, kply.Cluster{Entries: []string{entry}})
 	}
-	return clusters, err
+	supplied, err := f.supplied.options(a)
+	return clusters, supplied, err
 }
 
-// addSettings puts what kply.yaml says of a cluster's entries beneath what the flags have said.
-func (a *app) addSettings(ctx context.Context, cluster *kply.Cluster, p project.Project, flags *pflag.FlagSet) error {
-	for n, name := range cluster.Entries {
-		i := slices.IndexFunc(p.Entries, func(e project.Entry) bool { return e.Name == name })
-		if i < 0 {
-			i = slices.IndexFunc(p.Entries, func(e project.Entry) bool { return isSameFile(e.Path, name) })
-		}
-		if i < 0 {
-			continue
-		}
-		entry := p.Entries[i]
-		given, err := a.readGiven(ctx, entry.Given)
-		if err != nil {
-			return err
-		}
-		cluster.Entries[n], cluster.Given = entry.Path, slices.Concat(cluster.Given, given)
-		if entry.FormerPath != "" {
-			cluster.Entries = append(cluster.Entries, entry.FormerPath)
-		}
-		cluster.Vars, cluster.Sources = over(cluster.Vars, entry.Vars, strings.Clone), over(cluster.Sources, entry.Sources, gitops.ComparableURL)
-		for _, url := range slices.Sorted(maps.Keys(entry.Missing)) {
-			if cluster.Sources[url] == entry.Sources[url] {
-				return entry.Missing[url]
-			}
-		}
-		if !flags.Changed("flux-version") && entry.FluxVersion != "" {
-			cluster.FluxVersion = entry.FluxVersion
-		}
+// sayFound tells what kply has taken for the clusters, since nobody has named them.
+func (a *app) sayFound(clusters []string) {
+	if len(clusters) > 0 {
+		a.summarize("%s", foundClusters(clusters))
 	}
-	return nil
 }
 
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+func foundClusters(clusters []string) string {
+	return fmt.Sprintf("Found %s: %s.", counted(len(clusters), "cluster"), onOneLine(firstOf(clusters, 10)))
 }
 
-// over returns some pairs, and those of the defaults whose keys they lack once keys are canonical.
-func over(pairs, defaults map[string]string, canonical func(string) string) map[string]string {
-	all := maps.Clone(defaults)
-	for key := range pairs {
-		maps.DeleteFunc(all, func(other, _ string) bool { return canonical(other) == canonical(key) })
+// sayAgainst tells what a change is compared with, where no flag has said it.
+func (a *app) sayAgainst(revision string) {
+	a.summarize("Compared with %s.", onOneLine(revisionInWords(revision)))
+}
+
+func revisionInWords(revision string) string {
+	if ref, isMergeBase := strings.CutSuffix(revision, "..."); isMergeBase {
+		return "the merge base of " + ref
 	}
-	maps.Copy(all, pairs)
-	return all
+	return revision
 }

@@ -19,14 +19,14 @@ type manifestFlags struct {
 }
 
 func (a *app) addManifestFlags(cmd *cobra.Command) *manifestFlags {
-	f := &manifestFlags{fileReader: fileReader{app: a}, build: addBuildFlags(cmd)}
+	f := &manifestFlags{fileReader: fileReader{app: a}, build: a.addBuildFlags(cmd)}
 	f.addTo(cmd.Flags())
 	return f
 }
 
 func (f *manifestFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringSliceVarP(&f.paths, "filename", "f", nil, "file or folder of objects, or - for standard input")
-	flags.BoolVarP(&f.recursive, "recursive", "R", false, "read the subfolders of -f too")
+	flags.BoolVarP(&f.Recursive, "recursive", "R", false, "read the subfolders of -f too")
 	flags.StringVarP(&f.dir, "kustomize", "k", "", "kustomization to build")
 }
 
@@ -35,7 +35,7 @@ func (f *manifestFlags) manifests(cmd *cobra.Command) (kply.Manifests, error) {
 	switch {
 	case f.dir != "" && len(f.paths) > 0:
 		return kply.Manifests{}, errors.New("only one of -f or -k can be specified")
-	case f.dir != "" && f.recursive:
+	case f.dir != "" && f.Recursive:
 		return kply.Manifests{}, errors.New("the -k flag can't be used with -f or -R")
 	case f.dir == "" && len(f.paths) == 0:
 		return kply.Manifests{}, errors.New("must specify one of -f and -k")

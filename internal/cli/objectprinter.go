@@ -84,7 +84,7 @@ func (f *printFlags) addTo(flags *pflag.FlagSet) {
 }
 
 // printer returns nil if no format was asked for.
-func (f *printFlags) printer() (objectPrinter, error) {
+func (f *printFlags) printer(a *app) (objectPrinter, error) {
 	format, argument, _ := strings.Cut(f.output, "=")
 	if format == "" && f.template != "" {
 		format = "go-template"
@@ -101,7 +101,7 @@ func (f *printFlags) printer() (objectPrinter, error) {
 	case "":
 		return nil, nil
 	case "go-template", "go-template-file", "template", "templatefile", "jsonpath", "jsonpath-file", "jsonpath-as-json":
-		return f.templatePrinter(format, cmp.Or(f.template, argument))
+		return f.templatePrinter(a, format, cmp.Or(f.template, argument))
 	}
 	return nil, fmt.Errorf("unable to match a printer suitable for the output format %q, allowed formats are: "+
 		"go-template,go-template-file,json,jsonpath,jsonpath-as-json,jsonpath-file,name,template,templatefile,yaml", f.output)
@@ -116,12 +116,12 @@ func (f *printFlags) hidingManagedFields(printer objectPrinter) objectPrinter {
 	}
 }
 
-func (f *printFlags) templatePrinter(format, text string) (objectPrinter, error) {
+func (f *printFlags) templatePrinter(a *app, format, text string) (objectPrinter, error) {
 	if text == "" {
 		return nil, errors.New("template format specified but no template given")
 	}
 	if strings.HasSuffix(format, "file") {
-		data, err := readTemplate(text)
+		data, err := a.readTemplate(text)
 		if err != nil {
 			return nil, fmt.Errorf("error reading the template: %w", err)
 		}
@@ -177,7 +177,10 @@ func existsInTemplate(value any, steps ...any) bool {
 }
 
 // readTemplate takes a pipe too, as kubectl does.
-func readTemplate(path string) ([]byte, error) {
+func (a *app) readTemplate(path string) ([]byte, error) {
+	if err := a.checkReach("read", path); err != nil {
+		return nil, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -12,14 +12,9 @@ import (
 )
 
 // inputsOf returns the files that the output of finished builds may not replace.
-func inputsOf(ctx context.Context, builder *kply.Builder, options kply.Options, dirs ...string) *atomicfile.Inputs {
-	return atomicfile.NewInputs(func() []string {
-		paths := builder.Inputs(context.WithoutCancel(ctx), dirs...) // Half of the list would protect nothing.
-		for _, schema := range options.Schemas {
-			paths = append(paths, schema.Name)
-		}
-		return paths
-	})
+func inputsOf(ctx context.Context, builder *kply.Builder, dirs ...string) *atomicfile.Inputs {
+	// Half of the list would protect nothing.
+	return atomicfile.NewInputs(func() []string { return builder.Inputs(context.WithoutCancel(ctx), dirs...) })
 }
 
 // writeOutput writes a result where --output says: to a file, or into a folder.

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/support/outtree"
 )
 
 // treeFlags are the flags of a command that can write its results into a tree of files.
@@ -29,11 +27,9 @@ func (f *treeFlags) check() error {
 	return nil
 }
 
-// commitTree commits a tree and names its stale files. It returns an error for
-// each file that was not written, by name, and one for what else went wrong.
-func (a *app) commitTree(ctx context.Context, tree *outtree.Tree, options outtree.Options) (map[string]error, error) {
-	outcome, err := tree.Commit(ctx, options)
-	for _, file := range outcome.Stale {
+// sayStale names the files of an output tree whose sources are gone.
+func (a *app) sayStale(files []kply.StaleFile) {
+	for _, file := range files {
 		switch path := onOneLine(file.Path); {
 		case file.Removed:
 			a.say(kply.SeverityNote, "removed "+path+": its source is gone")
@@ -43,5 +39,4 @@ func (a *app) commitTree(ctx context.Context, tree *outtree.Tree, options outtre
 			a.say(kply.SeverityNote, path+" has no source, but kply did not write it as it is, so --prune leaves it")
 		}
 	}
-	return outcome.Failed, err
 }

@@ -71,7 +71,7 @@ func (a *app) runPatch(cmd *cobra.Command, f *patchFlags, targets []string) erro
 	if err := f.check(); err != nil {
 		return err
 	}
-	printer, err := f.print.printer()
+	printer, err := f.print.printer(a)
 	if err != nil {
 		return err
 	}

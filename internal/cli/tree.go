@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -8,9 +9,11 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/outtree"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/workspace"
 )
 
 // treeFileName is the name of each output of --output-tree.
@@ -18,7 +21,11 @@ const treeFileName = "manifests.yaml"
 
 // buildTree builds many folders with one Builder. One failure does not stop the others.
 func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string, flags treeFlags, recursive bool) error {
-	found, err := treeFolders(dirs, flags.out, recursive)
+	files, err := a.disk()
+	if err != nil {
+		return err
+	}
+	found, err := treeFolders(files, dirs, flags.out, recursive)
 	if err != nil {
 		return err
 	}
@@ -51,8 +58,15 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 	}
 
 	// Only now are all inputs known: one folder's output could replace what another reads.
-	inputs := inputsOf(ctx, builder, options, dirs...)
-	unwritten, err := a.commitTree(ctx, tree, outtree.Options{Inputs: inputs, Stale: sourceIsGone, Prune: flags.prune})
+	home := files.Home()
+	outcome, err := tree.Commit(ctx, outtree.Options{
+		Source: workspace.OutputSource(ctx, files, cmp.Or(files.Top(home), home), []string{home}),
+		Inputs: inputsOf(ctx, builder, dirs...),
+		IsGone: func(name string) bool { return sourceIsGone(files, name) },
+		Prune:  flags.prune,
+	})
+	a.sayStale(outcome.Stale)
+	unwritten := outcome.Failed
 	if err != nil {
 		return err
 	}
@@ -75,16 +89,17 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 }
 
 // treeFolders returns the folders to build, each once.
-func treeFolders(given []string, out string, recursive bool) (discover.Found, error) {
+func treeFolders(files *snapshot.Snapshot, given []string, out string, recursive bool) (discover.Found, error) {
 	var all discover.Found
 	seen := map[string]bool{}
 	for _, dir := range given {
 		found := discover.Found{Dirs: []string{filepath.Clean(dir)}}
 		if recursive {
 			var err error
-			if found, err = discover.Search(dir, out); err != nil {
+			if found, err = discover.Search(files, dir, files.Abs(out)); err != nil {
 				return all, err
 			}
+			found.Dirs = found.DirsFrom(files, dir)
 		}
 		if len(found.Dirs)+len(found.Unreadable) == 0 {
 			return all, fmt.Errorf("there is no kustomization under %s", dir)
@@ -117,16 +132,16 @@ func buildInto(ctx context.Context, builder *kply.Builder, dir string, tree *out
 		return treeBuild{err: err}
 	}
 	name := path.Join(".", filepath.ToSlash(place), treeFileName)
-	return treeBuild{name, result.Warnings, tree.Stage(name, result.YAML())}
+	return treeBuild{name, result.Warnings, tree.Stage(name, result.YAML(), "")}
 }
 
 // sourceIsGone reports whether a name in the tree is that of the output of a
 // folder that has nothing to build. A run may build only some folders, so the
 // outputs of the others are not stale for that.
-func sourceIsGone(name string) bool {
+func sourceIsGone(files *snapshot.Snapshot, name string) bool {
 	// The name does not tell whether the folder was given by an absolute path.
 	dir := filepath.FromSlash(path.Dir(name))
-	return path.Base(name) == treeFileName && discover.IsGone(dir) && discover.IsGone(string(filepath.Separator)+dir)
+	return path.Base(name) == treeFileName && !discover.IsBuildable(files, dir) && !discover.IsBuildable(files, string(filepath.Separator)+dir)
 }
 
 // placeInTree returns where under the output a folder's result goes. It never leads out of it.

@@ -11,8 +11,14 @@ import (
 // unitTree draws each unit below the one that renders it.
 func unitTree(units []*kply.Unit) string {
 	children := map[string][]*kply.Unit{}
+	isShown := map[string]bool{}
 	for _, u := range units {
-		children[u.Parent] = append(children[u.Parent], u)
+		parent := u.Parent
+		if !isShown[parent] {
+			parent = ""
+		}
+		children[parent] = append(children[parent], u)
+		isShown[u.String()] = true
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

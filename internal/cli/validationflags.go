@@ -16,6 +16,7 @@ type validationFlags struct {
 	schemas        []string
 	kubeVersion    string
 	requireSchemas bool
+	flags          *pflag.FlagSet
 }
 
 func (f *validationFlags) addTo(flags *pflag.FlagSet) {
@@ -25,6 +26,7 @@ func (f *validationFlags) addTo(flags *pflag.FlagSet) {
 
 // addSchemaFlags adds all but --validate, for a command that always does.
 func (f *validationFlags) addSchemaFlags(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.StringArrayVar(&f.schemas, "schema", nil, "validate with the CRDs or OpenAPI documents in this `file` or folder too")
 	flags.StringVar(&f.kubeVersion, "kube-version", "", "validate with the API versions of this `release` of Kubernetes (default "+apischema.Embedded.String()+")")
 	flags.BoolVar(&f.requireSchemas, "require-schemas", false, "in validating, refuse an object whose kind has no schema")
@@ -39,7 +41,8 @@ func (f *validationFlags) implyValidate(flags *pflag.FlagSet) {
 
 // apply sets the options, and refuses flags that would do nothing.
 func (f *validationFlags) apply(a *app, options *kply.Options) error {
-	switch options.Validate = f.validate; {
+	options.Validate = f.validate
+	switch {
 	case f.validate:
 		return f.applySchemas(a, options)
 	case len(f.schemas) > 0:
@@ -52,12 +55,14 @@ func (f *validationFlags) apply(a *app, options *kply.Options) error {
 	return nil
 }
 
-// applySchemas sets the options of addSchemaFlags. It reads folders to any depth.
+// applySchemas sets the options of addSchemaFlags.
 func (f *validationFlags) applySchemas(a *app, options *kply.Options) (err error) {
 	if _, err := apischema.ParseRelease(f.kubeVersion); err != nil {
 		return fmt.Errorf("--kube-version: %w", err)
 	}
-	options.KubeVersion, options.RequireSchemas = f.kubeVersion, f.requireSchemas
-	options.Schemas, err = a.readFiles(f.schemas, true)
+	options.KubeVersion = f.kubeVersion
+	options.RequireSchemas = f.requireSchemas
+	options.AllowMissingSchemas = !f.requireSchemas && f.flags.Changed("require-schemas")
+	options.Schemas, options.SchemaPaths, err = a.splitStreams(f.schemas)
 	return err
 }

@@ -1,15 +1,9 @@
 package cli
 
 import (
-	"errors"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/input/discover"
-	"github.com/kply/kply/internal/input/project"
-	"github.com/kply/kply/internal/support/glob"
 )
 
 func (a *app) vendorCommand() *cobra.Command {
@@ -24,8 +18,8 @@ they are, and pins stay where they are until --update.
 With --entry, do the same for a cluster of Flux or Argo CD: render it, and store
 the other repositories and the charts that its units need.
 
-With neither, take the roots and entries of kply.yaml, or else the working folder
-and all that the nearest lock lists.
+With neither, take the roots and entries of kply.yaml, or else all that the
+nearest lock lists, or else the working folder and the clusters that are found.
 The flags for Helm and plugins are accepted, but seldom needed.`,
 		Example: `  kply vendor overlays/production overlays/staging
   kply vendor --update overlays/staging
@@ -36,17 +30,19 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 	cmd.Flags().BoolVar(&options.Check, "check", false, "fetch and write nothing, and fail if anything is missing, altered or unused")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
 	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "succeed although some units lack an input, such as a Secret; they are still named")
-	var recursive bool
-	cmd.Flags().BoolVar(&recursive, "recursive", false, "take every kustomization under each DIR")
+	cmd.Flags().BoolVar(&options.Recursive, "recursive", false, "take every kustomization under each DIR")
 	var entries entryFlags
 	entries.addTo(cmd.Flags())
-	flags := externalFlags{cmd: cmd}
+	flags := externalFlags{app: a, cmd: cmd}
 	flags.addProgramsTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) (err error) {
 		if options.External, err = flags.options(); err != nil {
 			return err
 		}
-		if dirs, options.Clusters, err = a.vendorScope(cmd, &entries, dirs, recursive); err != nil {
+		if len(dirs)+len(entries.entries) == 0 && options.Recursive {
+			dirs = []string{"."}
+		}
+		if options.Clusters, options.GitOps, err = entries.clusters(a, cmd.Flags(), len(dirs) > 0, true); err != nil {
 			return err
 		}
 		reports, err := kply.Vendor(cmd.Context(), dirs, options)
@@ -56,37 +52,6 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 		return err
 	}
 	return cmd
-}
-
-// vendorScope returns the folders and the clusters to vendor.
-func (a *app) vendorScope(cmd *cobra.Command, entries *entryFlags, dirs []string, recursive bool) ([]string, []kply.Cluster, error) {
-	p, err := project.Find(cmd.Context())
-	if err != nil {
-		return nil, nil, err
-	}
-	names := entries.entries
-	switch {
-	case len(dirs)+len(names) == 0 && p.Dir != "":
-		dirs, names, recursive = p.Roots, p.EntryNames(), true
-	case len(dirs) == 0 && recursive:
-		dirs = []string{"."}
-	}
-	if recursive {
-		var found []string
-		for _, root := range dirs {
-			more, err := discover.Kustomizations(root)
-			if err != nil {
-				return nil, nil, err
-			}
-			found = append(found, slices.DeleteFunc(more, glob.NewSet(p.Exclude...).Covers)...)
-		}
-		if len(found)+len(names) == 0 {
-			return nil, nil, errors.New("there is no kustomization and no entry to vendor")
-		}
-		dirs = found
-	}
-	clusters, err := entries.clusters(cmd.Context(), a, cmd.Flags(), p, names, true)
-	return dirs, clusters, err
 }
 
 func (a *app) summarizeVendoring(report kply.VendorReport) {

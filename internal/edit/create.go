@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
@@ -27,16 +27,16 @@ type Template struct {
 }
 
 // Create writes a kustomization in a folder that has none. Its results are those of Apply.
-func Create(ctx context.Context, t Template) ([]diag.Diagnostic, error) {
-	unlock, err := atomicfile.Lock(ctx, settings.FileNames()[0])
+func Create(ctx context.Context, disk *snapshot.Snapshot, t Template) ([]diag.Diagnostic, error) {
+	unlock, err := lock(ctx, disk, settings.FileNames()[0])
 	if err != nil {
-		return nil, refusal(err)
+		return nil, err
 	}
 	defer unlock()
 	if names := existing("."); len(names) > 0 {
 		return nil, refusal(diag.Errorf(source.Pos{}, "%s already exists", names[0]).Hint(`change it with "kply edit"`))
 	}
-	return apply(ctx, settings.FileNames()[0], nil, t.fill)
+	return apply(ctx, disk, settings.FileNames()[0], nil, t.fill)
 }
 
 func (t Template) fill(f *File) error {

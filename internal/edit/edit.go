@@ -18,6 +18,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/budget"
@@ -41,25 +42,34 @@ type File struct {
 
 // Apply edits the kustomization and saves it. It returns notes on what the edit
 // passed over, or a *diag.Error.
-func Apply(ctx context.Context, edit func(*File) error) ([]diag.Diagnostic, error) {
+func Apply(ctx context.Context, disk *snapshot.Snapshot, edit func(*File) error) ([]diag.Diagnostic, error) {
 	switch names := existing("."); len(names) {
 	case 0:
 		return nil, refusal(diag.Errorf(source.Pos{}, "found no %s in this folder", settings.FileNames()[0]).
 			Hint(`run this in the kustomization's folder, or start one with "kply create"`))
 	case 1:
-		unlock, err := atomicfile.Lock(ctx, names[0])
+		unlock, err := lock(ctx, disk, names[0])
 		if err != nil {
-			return nil, refusal(err)
+			return nil, err
 		}
 		defer unlock()
 		data, err := budget.New(budget.Aside).ReadFile(names[0])
 		if err != nil {
 			return nil, refusal(err)
 		}
-		return apply(ctx, names[0], data, edit)
+		return apply(ctx, disk, names[0], data, edit)
 	default:
 		return nil, refusal(fmt.Errorf("expected one kustomization file, found %s", strings.Join(names, " and ")))
 	}
+}
+
+// lock refuses a file that is a link out of the repository.
+func lock(ctx context.Context, disk *snapshot.Snapshot, name string) (unlock func(), err error) {
+	if found := disk.Resolve(name); errors.Is(found.Err, snapshot.ErrOutside) {
+		return nil, refusal(fmt.Errorf("cannot write %s: %w", name, found.Err))
+	}
+	unlock, err = atomicfile.Lock(ctx, name)
+	return unlock, refusal(err)
 }
 
 // refusal resolves an error that points at no file.
@@ -75,8 +85,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func apply(ctx context.Context, name string, data []byte, edit func(*File) error) ([]diag.Diagnostic, error) {
-	l := loader.New(loader.Options{})
+func apply(ctx context.Context, disk *snapshot.Snapshot, name string, data []byte, edit func(*File) error) ([]diag.Diagnostic, error) {
+	l := loader.New(loader.Options{Files: disk})
 	dir, err := l.Open(ctx, ".")
 	if err != nil {
 		return nil, refusal(err)

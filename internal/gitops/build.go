@@ -6,7 +6,8 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/helm"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resmap"
@@ -25,16 +26,19 @@ type BuildOptions struct {
 }
 
 type builderKey struct {
-	tree *sourcetree.Tree
+	tree *snapshot.Snapshot
 	BuildOptions
 }
 
-// builder returns the one Builder for a tree, so that its units share files and bases. A nil tree is the whole disk.
-func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder {
+// builder returns the one Builder for a tree, so that its units share files and bases.
+func (r *renderer) builder(tree *snapshot.Snapshot, o BuildOptions) *build.Builder {
 	return r.builders.Get(builderKey{tree, o}, func() (*build.Builder, bool) {
 		options := build.Options{
-			Loader:    loader.Options{Unrestricted: o.Unrestricted, Remotes: r.sources.remotes, Files: r.Files, Tree: tree},
-			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.queue,
+			Loader: loader.Options{
+				Files: tree, Unrestricted: o.Unrestricted, Cache: r.Cache, Outlines: r.Outlines,
+				Remotes: func(string) *remote.Resolver { return r.Remotes },
+			},
+			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.Queue,
 		}
 		if o.Helm {
 			options.External.Helm, options.External.IgnoreConfigHome = r.External.Helm, r.External.IgnoreConfigHome
@@ -52,26 +56,28 @@ func (r *renderer) builder(tree *sourcetree.Tree, o BuildOptions) *build.Builder
 }
 
 func (r *renderer) entryBuilder() *build.Builder {
-	return r.builder(nil, BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true})
+	return r.builder(r.sources.files, BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true})
 }
 
 // Build builds f as if it held k in a file of the given name. A Folder is built once.
 func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomization) (*resmap.ResMap, error) {
 	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
-	f.unit.cost += built.Report.Budget().Spent()
-	if f.report.Join(built.Report); err != nil {
+	f.run.made.cost += built.Report.Budget().Spent()
+	f.run.Report.Join(built.Report)
+	if err != nil {
 		return nil, err
 	}
 	if built.Objects.Trace {
-		f.unit.Builds = append(f.unit.Builds, built)
+		f.run.made.Builds = append(f.run.made.Builds, built)
 	}
-	return built.Objects.Fork(f.report), nil
+	return built.Objects.Fork(f.run.Report), nil
 }
 
 // Kustomize builds k as if objects were its resources. k names no file.
 func (r *Run) Kustomize(ctx context.Context, objects []*resource.Resource, k *settings.Kustomization) (*resmap.ResMap, error) {
 	built, err := r.renderer.entryBuilder().BuildOver(ctx, objects, k)
-	if r.Report.Join(built.Report); err != nil {
+	r.Report.Join(built.Report)
+	if err != nil {
 		return nil, err
 	}
 	return built.Objects.Fork(r.Report), nil

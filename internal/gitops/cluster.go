@@ -55,7 +55,7 @@ func (r *renderer) newCluster() *cluster {
 	c.add(r.given, "")
 	for _, u := range r.Units {
 		if u.Destination == "" {
-			c.add(u.Resources(), u.Output.Namespace)
+			c.add(u.Resources(), u.DefaultNamespace)
 		}
 	}
 	c.add(r.entries, "")
@@ -64,7 +64,7 @@ func (r *renderer) newCluster() *cluster {
 	c.crds = sync.OnceValue(func() *crd.Index {
 		index := new(crd.Index)
 		for _, object := range everywhere {
-			index.Add(object.Node())
+			index.Add(object.Outline())
 		}
 		return index
 	})
@@ -120,18 +120,19 @@ func (c *cluster) named(kind groupKind, name string) []*resource.Resource {
 // lookup is something that a unit asked of the cluster.
 type lookup struct {
 	answer []*resource.Resource
-	// isStale tells whether another cluster would answer otherwise.
-	isStale func(*cluster) bool
+	// differsIn tells whether another cluster would answer otherwise.
+	differsIn func(*cluster, sameness) bool
 }
+
+// sameness is equal, or identical.
+type sameness func(a, b *resource.Resource) bool
 
 // alike reports whether two trees hold the same values.
 func alike(a, b *yaml.Node) bool {
 	return a == b || a != nil && b != nil && lineage.Fingerprint(a) == lineage.Fingerprint(b)
 }
 
-func allAlike(a, b []*resource.Resource) bool {
-	return slices.EqualFunc(a, b, func(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) })
-}
+func equal(a, b *resource.Resource) bool { return alike(a.Node(), b.Node()) }
 
 func sameSpec(a, b *resource.Resource) bool {
 	return alike(node.Get(a.Node(), "spec"), node.Get(b.Node(), "spec"))

@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/input/gittree"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/loader"
 )
 
@@ -23,107 +19,109 @@ import (
 // unit. Names are relative to it, and have slashes.
 type Folder struct {
 	*loader.Dir
-	tree    *sourcetree.Tree
 	builder *build.Builder
-	report  *diag.Reporter
-	unit    *Unit
+	run     *Run
 }
 
-// Open returns the folder at a path of a tree, from which all of the tree may be read. The path starts at the tree's root, and cannot climb out.
-func (r *Run) Open(ctx context.Context, tree *sourcetree.Tree, path settings.Text) (*Folder, error) {
+// Open returns the folder at a path of a tree, from which all of the tree may be read.
+// The path starts at the tree's root, and cannot climb out.
+func (r *Run) Open(ctx context.Context, tree *snapshot.Snapshot, path settings.Text) (*Folder, error) {
 	return r.OpenToBuild(ctx, tree, path, BuildOptions{Unrestricted: true})
 }
 
 // OpenToBuild is Open for a folder that kustomize is run in.
-func (r *Run) OpenToBuild(ctx context.Context, tree *sourcetree.Tree, path settings.Text, options BuildOptions) (*Folder, error) {
-	builder, absolute := r.renderer.builder(tree, options), tree.Path(path.Value)
-	top, err := builder.Open(ctx, tree.Root)
-	if err != nil {
-		return nil, diag.At(path.At, err)
-	}
-	name, _ := tree.Name(absolute)
+func (r *Run) OpenToBuild(ctx context.Context, tree *snapshot.Snapshot, path settings.Text, options BuildOptions) (*Folder, error) {
+	builder := r.renderer.builder(tree, options)
+	top := builder.At(tree.Root())
+	name, _ := tree.FromRoot(tree.Path(path.Value))
 	dir, err := top.Enter(ctx, settings.Text{Value: "./" + name, At: path.At})
-	r.unit.Reads.Consulted(top.Log().Paths...)
+	log := r.logFor(tree)
+	log.Consulted(top.Log().Paths...)
 	if err != nil {
 		return nil, err
 	}
-	r.unit.Reads.Include(dir.Log())
-	return &Folder{dir, tree, builder, r.Report, r.unit}, nil
+	log.Include(dir.Log())
+	folder := &Folder{dir, builder, r}
+	r.folders = append(r.folders, folder)
+	return folder, nil
 }
 
 // Name returns what messages call a file of f.
-func (f *Folder) Name(name string) string { return f.builder.Name(f.absolute(name)) }
-
-func (f *Folder) absolute(name string) string {
-	return filepath.Join(f.Path(), filepath.FromSlash(name))
+func (f *Folder) Name(name string) string {
+	return f.Snapshot().Name(filepath.Join(f.Path(), filepath.FromSlash(name)))
 }
 
 // Stat follows a name, and fails if the source has nothing there.
 func (f *Folder) Stat(name string) (fs.FileMode, error) {
-	path := f.absolute(name)
-	resolved := path
-	info, err := os.Lstat(path)
-	// f's own path has no links, so for most names there is nothing to follow.
-	if err == nil && (info.Mode().Type() == fs.ModeSymlink || filepath.Dir(path) != f.Path()) {
-		if resolved, err = filepath.EvalSymlinks(path); err == nil {
-			info, err = os.Stat(resolved)
-		}
-	}
-	if err == nil {
-		err = f.tree.Check(resolved, info.Mode(), resolved != path)
-	}
-	// To consult a folder would be to depend on all that is in it.
-	if err != nil || !info.IsDir() || resolved != path {
-		f.Log().Consulted(path)
-	}
-	if errors.Is(err, fs.ErrPermission) {
-		return 0, f.cannotRead(name, err)
-	}
-	if err != nil {
-		return 0, err
-	}
-	return info.Mode(), nil
+	found := f.Snapshot().ResolveFrom(f.Path(), "./"+name)
+	f.record(found, false)
+	return found.Mode(), found.Err
 }
 
 // Entries lists a folder by name, without the files that the source ignores. Links are not followed.
 func (f *Folder) Entries(name string) ([]fs.DirEntry, error) {
-	path := f.absolute(name)
-	f.Log().Matched(path, "*")
-	entries, err := os.ReadDir(path)
+	found := f.Snapshot().ResolveFrom(f.Path(), "./"+name)
+	f.record(found, true)
+	entries, err := f.Snapshot().ReadDir(found)
 	if err != nil {
-		return nil, f.cannotRead(name, err)
+		return nil, cannotRead(f.Name(name), err)
 	}
-	if inTree, _ := f.tree.Name(path); len(entries) == 0 && f.unit.needsSubmodules && gittree.HasSubmodule(f.tree.Root, inTree) {
-		f.unit.unreadable = Lackf(source.Pos{}, "the submodule %s is not checked out", f.Name(name)).Hint("run git submodule update --init")
-	}
-	kept := entries[:0]
-	for _, e := range entries {
-		switch err := f.tree.Check(filepath.Join(path, e.Name()), e.Type(), e.Type() == fs.ModeSymlink); {
-		case errors.Is(err, fs.ErrPermission):
-			return nil, f.cannotRead(name, err)
-		case err == nil && e.Name() != ".git":
-			kept = append(kept, e)
-		}
-	}
-	return kept, nil
+	return entries, nil
 }
 
-// cannotRead words the failure to look at a name. If kply may not, the unit fails even where
-// a missing file would be passed over: the controller could have read it.
-func (f *Folder) cannotRead(name string, err error) error {
-	err = cannotRead(f.Name(name), err)
+// FS returns f for walking and matching. Listings and tests for a name are
+// recorded, as by Entries and Stat. Read files with Text or Bytes.
+func (f *Folder) FS() fs.FS {
+	files := f.Snapshot().FS(f.Path())
+	files.OnResolve = f.record
+	return files
+}
+
+// record takes note of a look at a path.
+func (f *Folder) record(found snapshot.Entry, listed bool) {
+	switch {
+	case found.Links != nil:
+		f.Log().Consulted(found.Links...)
+		f.Log().Consulted(found.Path)
+	// To consult a folder would be to depend on all that is in it.
+	case !found.IsDir():
+		f.Log().Consulted(found.Asked)
+	}
+	err := found.Err
+	if listed && found.IsDir() {
+		f.Log().Matched(found.Path, "*")
+		err = f.checkListing(found)
+	}
+	// The controller could have read it, so the unit fails even where a missing file would be passed over.
 	if errors.Is(err, fs.ErrPermission) {
-		f.unit.unreadable = err
+		f.run.unreadable = cannotRead(f.Snapshot().Name(found.Path), err)
+	}
+}
+
+// checkListing fails if a folder cannot be listed, and fails the unit if it is empty only for want of a submodule.
+func (f *Folder) checkListing(dir snapshot.Entry) error {
+	tree := f.Snapshot()
+	entries, err := tree.ReadDir(dir)
+	if err == nil && len(entries) == 0 && f.run.needsSubmodules && isSubmodule(tree, dir.Path) {
+		f.run.unreadable = Lackf(source.Pos{}, "the submodule %s is not checked out", tree.Name(dir.Path)).
+			Hint("run git submodule update --init")
 	}
 	return err
 }
 
-func cannotRead(name string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+func isSubmodule(tree *snapshot.Snapshot, dir string) bool {
+	name, _ := tree.FromRoot(dir)
+	text, _ := tree.Ignoring(nil).ReadFile(tree.Path(".gitmodules")) // Most have none.
+	for line := range strings.Lines(string(text)) {
+		key, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "path" && strings.Trim(value, " \t\r\n\"") == name {
+			return tree.Top(dir) != dir
+		}
 	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
+	return false
 }
+
+func cannotRead(name string, err error) error { return fmt.Errorf("cannot read %s: %w", name, err) }
 
 // KustomizationIn returns the name of the kustomization file of a folder, or "".
 func (f *Folder) KustomizationIn(dir string) string {
@@ -135,60 +133,44 @@ func (f *Folder) KustomizationIn(dir string) string {
 	return ""
 }
 
-// Name returns what messages call a path in a tree.
-func (r *Run) Name(tree *sourcetree.Tree, path string) string {
-	if shown, ok := tree.Shown(path); ok {
-		return shown
-	}
-	return r.renderer.entryBuilder().Name(path)
+// DependOn records that the unit depends on all that is at or under a name of a tree.
+func (r *Run) DependOn(tree *snapshot.Snapshot, name string) {
+	r.logFor(tree).Consulted(tree.Path(name))
 }
 
-// DependOn records that the unit depends on all that is at or under a name of a tree.
-func (r *Run) DependOn(tree *sourcetree.Tree, name string) { r.unit.Reads.Consulted(tree.Path(name)) }
+// Watch records that the unit depends on the files of a name, in whatever folder of a tree they are or may come to be.
+func (r *Run) Watch(tree *snapshot.Snapshot, name string) { r.logFor(tree).Watched(name) }
 
 // Subfolders lists the folders in a folder of a tree, by name.
-func (r *Run) Subfolders(tree *sourcetree.Tree, name string) (names []string, err error) {
-	r.unit.Reads.Matched(tree.Path(name), "*")
-	entries, err := os.ReadDir(tree.Path(name))
+func (r *Run) Subfolders(tree *snapshot.Snapshot, name string) (names []string, err error) {
+	r.logFor(tree).Matched(tree.Path(name), "*")
+	entries, err := tree.ReadDir(tree.Resolve(tree.Path(name)))
 	if err != nil {
-		return nil, cannotRead(r.Name(tree, tree.Path(name)), err)
+		return nil, cannotRead(tree.Name(tree.Path(name)), err)
 	}
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name() != ".git" {
+		if entry.IsDir() {
 			names = append(names, entry.Name())
 		}
 	}
 	return names, nil
 }
 
-// Text reads a file that messages may point into.
-func (f *Folder) Text(ctx context.Context, name settings.Text) (*source.File, error) {
-	data, err := f.Bytes(ctx, name)
-	if err != nil {
-		return nil, err
+// recordIndirectReads adds to the unit's Reads what the logs of its folders do not show by themselves.
+func (r *Run) recordIndirectReads() {
+	own := r.made.Reads
+	for _, folder := range r.folders {
+		tree := folder.Snapshot()
+		for log := range folder.Log().All() {
+			// A pinned revision takes its remotes from the lock of the working tree too.
+			if tree.Commit() != "" {
+				own.Inherits(log.Inherited...)
+			}
+			for _, path := range log.Files {
+				if original := tree.Original(path); original != "" {
+					own.Read(original)
+				}
+			}
+		}
 	}
-	return yamlread.Decode(f.builder.Files(), f.Name(name.Value), slices.Clone(data))
-}
-
-// FS returns f for walking and matching. Listings and tests for a name are
-// recorded, as by Entries and Stat. Read files with Text or Bytes.
-func (f *Folder) FS() fs.FS { return folderFS{os.DirFS(f.Path()), f} }
-
-type folderFS struct {
-	fs.FS
-	folder *Folder
-}
-
-func (f folderFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	if _, err := f.folder.Stat(name); err != nil {
-		return nil, err
-	}
-	return f.folder.Entries(name)
-}
-
-func (f folderFS) Stat(name string) (fs.FileInfo, error) {
-	if _, err := f.folder.Stat(name); err != nil {
-		return nil, err
-	}
-	return fs.Stat(f.FS, name)
 }

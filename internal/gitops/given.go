@@ -1,13 +1,10 @@
 package gitops
 
 import (
-	"context"
 	"errors"
 	"slices"
 
-	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resource"
 )
 
@@ -16,24 +13,21 @@ func standsIn(namespace string, given *resource.Resource) bool {
 	return given.Id().Namespace == "" || given.Id().Namespace == namespace
 }
 
-// CheckGiven refuses files of equal rank that give one object in two ways, of which Render would take the first.
-func CheckGiven(ctx context.Context, files []File) error {
-	r := renderer{Result: Result{Files: new(source.Set), Report: new(diag.Reporter).Spending(budget.From(ctx))}}
+// CheckGiven refuses objects of equal rank that give one object in two ways, of which Render would take the first.
+func CheckGiven(objects []*resource.Resource) error {
 	earlier := map[identity][]*resource.Resource{}
 	var errs []error
-	for _, file := range files {
-		objects, _ := r.objectsIn(file) // Render says what is wrong with it.
-		for _, object := range objects {
-			key := identityIn("", object)
-			if i := slices.IndexFunc(earlier[key], func(other *resource.Resource) bool { return contradict(other, object) }); i >= 0 {
-				errs = append(errs, diag.Errorf(placeOf(object), "%s is given twice, and the two differ", object.Id()).
-					Also(placeOf(earlier[key][i]), "it is first given here").Hint("keep one: given objects are not merged"))
-			} else if object.Named() {
-				earlier[key] = append(earlier[key], object)
-			}
+	for _, object := range objects {
+		key := identityIn("", object)
+		i := slices.IndexFunc(earlier[key], func(other *resource.Resource) bool { return contradict(other, object) })
+		if i >= 0 {
+			errs = append(errs, diag.Errorf(PlaceOf(object), "%s is given twice, and the two differ", object.Id()).
+				Also(PlaceOf(earlier[key][i]), "it is first given here").Hint("keep one: given objects are not merged"))
+		} else if object.Named() {
+			earlier[key] = append(earlier[key], object)
 		}
 	}
-	return diag.Resolve(r.Files, errors.Join(errs...))
+	return errors.Join(errs...)
 }
 
 func contradict(a, b *resource.Resource) bool {

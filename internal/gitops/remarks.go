@@ -3,6 +3,7 @@ package gitops
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/yaml/objectid"
@@ -24,7 +25,7 @@ func (r *renderer) warnSharedObjects() {
 	for _, u := range r.Units {
 		for _, object := range u.Resources() {
 			id := object.Id()
-			key := target{u.Destination, identityIn(cmp.Or(id.Namespace, u.Output.Namespace), object)}
+			key := target{u.Destination, identityIn(cmp.Or(id.Namespace, u.DefaultNamespace), object)}
 			if u.ClusterScoped[objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind}] {
 				key.namespace = ""
 			}
@@ -32,26 +33,26 @@ func (r *renderer) warnSharedObjects() {
 				owners[key] = owner{u, object}
 			} else if first.unit != u && object.Named() {
 				secret.WithholdId(object.Node(), r.Report)
-				r.Report.Warn(diag.SharedObject, placeOf(object), "%s belongs to %s and to %s", id, first.unit.Shown(), u.Shown()).
+				r.Report.Warn(diag.SharedObject, PlaceOf(object), "%s belongs to %s and to %s", id, first.unit.Shown(), u.Shown()).
 					Also(first.unit.At(), "the first unit is defined here").Also(u.At(), "the second unit is defined here")
 			}
 		}
 	}
 }
 
-// noteUnrendered says once for each remark of the controllers how many objects it is true of.
-func (r *renderer) noteUnrendered() {
-	var remarks []string
+// noteUnsupported says once for each reason how many objects it is true of.
+func (r *renderer) noteUnsupported() {
+	var reasons []string
 	first, seen, counts := map[string]*resource.Resource{}, map[resource.ResId]bool{}, map[string]int{}
 	collect := func(objects []*resource.Resource) {
 		for _, object := range objects {
-			remark := r.remark(object)
-			if remark == "" || seen[object.Id()] {
+			reason := r.Controllers.Unsupported(object)
+			if reason == "" || seen[object.Id()] {
 				continue
 			}
 			seen[object.Id()] = true
-			if counts[remark]++; counts[remark] == 1 {
-				first[remark], remarks = object, append(remarks, remark)
+			if counts[reason]++; counts[reason] == 1 {
+				first[reason], reasons = object, append(reasons, reason)
 			}
 		}
 	}
@@ -59,41 +60,77 @@ func (r *renderer) noteUnrendered() {
 		collect(u.Resources())
 	}
 	collect(r.entries)
-	for _, remark := range remarks {
-		object := first[remark]
+	for _, reason := range reasons {
+		object := first[reason]
 		secret.WithholdId(object.Node(), r.Report)
-		if others := counts[remark] - 1; others > 0 {
-			r.Report.Warn(diag.NotRendered, placeOf(object), "%s and %d more", object.Id(), others).Hint(remark)
+		if others := counts[reason] - 1; others > 0 {
+			r.Report.Warn(diag.NotRendered, PlaceOf(object), "%s and %d more", object.Id(), others).Hint(reason)
 		} else {
-			r.Report.Warn(diag.NotRendered, placeOf(object), "%s", object.Id()).Hint(remark)
+			r.Report.Warn(diag.NotRendered, PlaceOf(object), "%s", object.Id()).Hint(reason)
 		}
 	}
 }
 
-func (r *renderer) remark(object *resource.Resource) (remark string) {
-	for _, c := range r.Controllers {
-		remark = cmp.Or(remark, c.Remark(object))
-	}
-	return remark
-}
-
-// findSkipped finds out what the claimed objects with a remark would read, so that a change to that does not pass for none.
+// findSkipped finds out what the unsupported units would read, so that a change to that does not pass for none.
 func (r *renderer) findSkipped(ctx context.Context) {
 	seen := map[Id]bool{}
-	for _, object := range r.Objects() {
-		for _, c := range r.Controllers {
-			if id, ok := c.Claim(object); ok && c.Remark(object) != "" && !seen[id] {
-				seen[id], r.Skipped = true, append(r.Skipped, &Unit{Id: id, Definition: object, controller: c})
+	add := func(objects []*resource.Resource, parent *Unit) {
+		for _, object := range objects {
+			d, isUnit := r.claim(object, parent)
+			if isUnit && !seen[d.Id] && r.Controllers.Unsupported(object) != "" {
+				seen[d.Id] = true
+				u := newUnit(d)
+				u.Parent = parent
+				u.definer = parent
+				r.Unsupported = append(r.Unsupported, d.Id)
+				r.Skipped = append(r.Skipped, u)
 			}
 		}
 	}
-	if r.Skipped == nil {
+	for _, u := range r.Units {
+		add(u.Resources(), u)
+	}
+	add(r.entries, nil)
+	if r.Skipped == nil || !r.FindSkipped {
+		r.Skipped = nil
 		return
 	}
-	cluster := r.newCluster()
+
+	r.renderAll(ctx, r.Skipped, r.newCluster())
 	for _, u := range r.Skipped {
-		u.reset(nil)
-		r.render(ctx, u, cluster)
-		u.Output, u.Err = Output{}, Lackf(u.At(), "the change reaches files that it reads").Hint(r.remark(u.Definition))
+		u.fail(Lackf(u.At(), "the change reaches files that it reads").Hint(r.Controllers.Unsupported(u.Definition)))
 	}
+}
+
+// warnMisspeltKinds warns of the objects that would be units, but for a slip. The API server refuses them.
+func (r *renderer) warnMisspeltKinds() {
+	for _, object := range r.Objects() {
+		if hint := r.misspeltKind(object); hint != "" {
+			secret.WithholdId(object.Node(), r.Report)
+			r.Report.Warn(diag.MisspeltUnit, PlaceOf(object), "%s", object.Id()).Hint(hint)
+		}
+	}
+}
+
+// misspeltKind returns a hint if an object has a unit's group and nearly its kind, or the other way round.
+func (r *renderer) misspeltKind(object *resource.Resource) string {
+	if _, isUnit := r.Controllers.Claim(object); isUnit {
+		return ""
+	}
+	id := object.Id()
+	group := id.Group()
+	for _, kind := range r.kinds {
+		switch {
+		case group == kind.Group && id.Kind != kind.Name:
+			if diag.Nearest(id.Kind, []string{kind.Name}) != "" {
+				return fmt.Sprintf("did you mean the kind %s?", kind.Name)
+			}
+		case id.Kind == kind.Name && group != kind.Group:
+			// Without a version, the group has been taken for one.
+			if written := cmp.Or(group, id.APIVersion); diag.Nearest(written, []string{kind.Group}) != "" || written == kind.Group {
+				return fmt.Sprintf("did you mean the API group %s, with its version?", kind.Group)
+			}
+		}
+	}
+	return ""
 }

@@ -3,13 +3,40 @@ package gitops
 import (
 	"slices"
 
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
+// Result is a cluster that has settled.
+type Result struct {
+	// Units holds each unit after the one that defines it, and siblings by their ids.
+	Units []*Unit
+	// Unsupported names the objects that would be units, did their controllers not give a reason against it.
+	Unsupported []Id
+	// Skipped holds those as Units, under FindSkipped. Only their Reads and their Err mean anything.
+	Skipped []*Unit
+	// Checkout is the folder that stands for the cluster's own repository.
+	Checkout string
+	// Report holds the warnings about the entries, and about the units as a whole.
+	Report *diag.Reporter
+	// Reads tells what was read for the entries.
+	Reads *reads.Log
+	// Builds holds, under Trace, the builds of the entries.
+	Builds []build.Result
+
+	// HasRivals tells that two units define one unit in different ways, as the roots of two clusters may.
+	HasRivals bool
+
+	given, entries []*resource.Resource
+	// renderings holds those of all rounds.
+	renderings map[Id][]*Rendering
+}
+
 // Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
-func (r Result) Objects() []*resource.Resource {
+func (r *Result) Objects() []*resource.Resource {
 	all := slices.Clone(r.given)
 	for _, u := range r.Units {
 		all = append(all, u.Resources()...)
@@ -17,24 +44,25 @@ func (r Result) Objects() []*resource.Resource {
 	return append(all, r.entries...)
 }
 
-// Unowned returns, traced, the objects of the entries that no unit renders, here or in other
-// renderings. The cluster gets them all the same, from whoever applies the entries.
-func (r Result) Unowned(rep *diag.Reporter, others ...Result) *resmap.ResMap {
+// Unowned returns, traced, the objects of the entries that no unit renders, here or in other Results.
+// The cluster gets them all the same, from whoever applies the entries.
+func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {
 	owned := map[identity]bool{}
-	for _, each := range append([]Result{r}, others...) {
-		for _, u := range each.Units {
-			for _, object := range u.Resources() {
-				// A unit may supply the namespace that the entry leaves out.
-				for _, namespace := range []string{object.Id().Namespace, ""} {
-					owned[identityIn(namespace, object)] = true
-				}
-			}
+	units := r.Units
+	for _, other := range others {
+		units = slices.Concat(units, other.Units)
+	}
+	for _, u := range units {
+		for _, object := range u.Resources() {
+			// A unit may supply the namespace that the entry leaves out.
+			owned[identityIn(object.Id().Namespace, object)] = true
+			owned[identityIn("", object)] = true
 		}
 	}
 	unowned := resmap.New(resmap.Context{Report: rep, Trace: true})
 	for _, object := range r.entries {
 		if !owned[identityIn(object.Id().Namespace, object)] {
-			_ = unowned.Append(resource.Step{Action: "resources", At: placeOf(object)}, object) // Of two with one id, the first counts.
+			_ = unowned.Append(resource.Step{Action: "resources", At: PlaceOf(object)}, object) // Of two with one id, the first counts.
 		}
 	}
 	return unowned

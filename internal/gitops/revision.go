@@ -3,87 +3,95 @@ package gitops
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/input/gittree"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/source"
 )
-
-// revision is a ref of the git repository whose top is dir.
-type revision struct{ dir, ref string }
 
 // Pin is a revision of a repository on this machine, other than its working tree.
 type Pin struct {
 	// At is where the revision is named.
 	At source.Pos
-	// Top is the top of the working tree, and Root is where the files of the revision were read.
-	Top, Root string
+	// Reads tells what was read of it, by the paths that the files have in the working tree.
+	Reads *reads.Log
+
+	commit string
 }
 
 // local returns a revision of a repository on this machine. A folder that is not the top of one stands for any revision.
 func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
 	s, ref := r.renderer.sources, repo.Revision.Value
-	r.unit.needsSubmodules = r.unit.needsSubmodules || !repo.NoSubmodules
-	if isDefault(ref) || dir != s.checkout && !gittree.IsTop(dir) {
-		return Source{s.tree(s.earlier(dir), ""), func(ctx context.Context) string { return s.commit(ctx, dir, "HEAD") }}, nil
+	r.needsSubmodules = r.needsSubmodules || !repo.NoSubmodules
+	git := s.files.Repository(dir)
+	if r.renderer.isWorkingTree(dir, ref) {
+		head := func(ctx context.Context) string {
+			id, _ := git.Commit(ctx, "HEAD") // Without an answer there is no telling.
+			return id
+		}
+		return Source{s.workingTree(dir), head}, nil
 	}
+
 	if repo.IsRange {
-		var err error
-		if ref, err = highestTag(ctx, dir, ref); err != nil {
+		tag, err := remote.HighestTag(git.Tags(ctx), ref)
+		if err != nil {
 			return Source{}, diag.At(repo.Revision.At, err)
 		}
+		ref = cmp.Or(tag, ref)
 	}
-	commit := s.commit(ctx, dir, ref)
+	commit, _ := git.Commit(ctx, ref) // Without an answer git has none.
 	if commit == "" {
-		return Source{}, Lackf(repo.Revision.At, "git has no revision %q here", ref).Hint("fetch it, or give a plain folder for the URL with --source")
+		return Source{}, Lackf(repo.Revision.At, "git has no revision %q here", ref).
+			Hint("fetch it, or give a plain folder for the URL with --source")
 	}
-	root, err := s.export(ctx, dir, ref, commit)
-	if err != nil {
-		return Source{}, diag.At(repo.Revision.At, err)
-	}
-	r.unit.Pins = append(r.unit.Pins, Pin{repo.Revision.At, dir, root})
-	return Source{s.tree(root, ref+":"), func(context.Context) string { return commit }}, nil
-}
-
-func isDefault(ref string) bool {
-	return slices.Contains([]string{"", "HEAD", "main", "master"}, strings.TrimPrefix(ref, "refs/heads/"))
-}
-
-// HandOn adds a repository to the unit's HandedOn, if it stands for a working tree.
-func (r *Run) HandOn(ctx context.Context, url, ref string) {
-	if dir, isLocal := r.renderer.sources.folderOf(ctx, url); isLocal && url != "" && dir != "" && isDefault(ref) {
-		r.unit.HandedOn = append(r.unit.HandedOn, dir)
-	}
-}
-
-// highestTag returns the range itself if no tag is in it.
-func highestTag(ctx context.Context, dir, versions string) (string, error) {
-	tags, _ := git.Command{Dir: dir}.Output(ctx, "tag", "--list") // Without an answer there is no tag.
-	tag, err := remote.HighestTag(strings.Fields(tags), versions)
-	return cmp.Or(tag, versions), err
-}
-
-// commit returns "" if git knows none for a ref, or gives no answer.
-func (s *sources) commit(ctx context.Context, top, ref string) string {
-	id, _ := s.commits.Get(ctx, revision{top, ref}, func() (string, error) { return gittree.Commit(ctx, top, ref) })
-	return id
-}
-
-// export writes the files of a ref's commit to a scratch folder, and returns their top.
-func (s *sources) export(ctx context.Context, top, ref, commit string) (string, error) {
-	return s.exports.Get(ctx, revision{top, ref}, func() (string, error) {
-		tree, err := gittree.Open(ctx, top, commit)
-		if err != nil {
-			return "", err
-		}
-		dir, err := s.scratch(ctx)
-		if err != nil {
-			return "", err
-		}
-		return tree.Export(dir, nil)
+	r.made.Pins = append(r.made.Pins, Pin{At: repo.Revision.At, Reads: new(reads.Log), commit: commit})
+	label := ref + ":"
+	view := s.view(viewKey{dir, label, commit}, func() *snapshot.Snapshot {
+		return s.files.CommitView(context.WithoutCancel(ctx), dir, commit, label)
 	})
+	return Source{view, func(context.Context) string { return commit }}, nil
+}
+
+// isWorkingTree reports whether a folder on this machine is read as it is for a revision.
+func (r *renderer) isWorkingTree(dir, ref string) bool {
+	branch := strings.TrimPrefix(ref, "refs/heads/")
+	switch {
+	case dir == r.sources.checkout && r.IsWorkingTree != nil:
+		return r.IsWorkingTree(branch)
+	case dir != r.sources.checkout && r.Files.Top(dir) != dir:
+		return true
+	}
+	return MeansDefaultBranch(branch) || branch == "main" || branch == "master"
+}
+
+// MeansDefaultBranch reports whether a revision names no branch, and so stands for the default one.
+func MeansDefaultBranch(revision string) bool { return revision == "" || revision == "HEAD" }
+
+// logFor returns where the reads of a view belong: a commit is no input that a change can reach.
+func (r *Run) logFor(tree *snapshot.Snapshot) *reads.Log {
+	for _, pin := range r.made.Pins {
+		if pin.commit == tree.Commit() {
+			return pin.Reads
+		}
+	}
+	return r.made.Reads
+}
+
+// MayRead records that the controller reads a folder of a source in ways that kply cannot follow.
+func (r *Run) MayRead(tree *snapshot.Snapshot, name string) {
+	if tree.Commit() == "" {
+		r.made.MayRead = append(r.made.MayRead, tree.Path(name))
+	}
+}
+
+// MayReadIn is MayRead for the source of a unit that could not be made, if that would be a working tree.
+// The path may hold templates.
+func (r *Run) MayReadIn(ctx context.Context, url, revision, path string) {
+	dir, isLocal := r.renderer.sources.folderOf(ctx, url)
+	if url != "" && isLocal && r.renderer.isWorkingTree(dir, revision) {
+		r.MayRead(r.renderer.sources.workingTree(dir), FixedPart(path))
+	}
 }

@@ -1,13 +1,23 @@
 package gitops
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resmap"
@@ -23,26 +33,65 @@ type Run struct {
 	// Report takes the warnings.
 	Report *diag.Reporter
 
-	unit     *Unit
+	made     *Rendering
 	renderer *renderer
 	cluster  *cluster
+	folders  []*Folder
 	// served holds the other repositories that the unit has asked for.
 	served []servedSource
+	// unreadable tells of a file or a folder that the controller has, and kply cannot see into.
+	unreadable error
+	// needsSubmodules tells that the controller checks out those of one of its sources.
+	needsSubmodules bool
+}
+
+// render renders a unit against a cluster. It changes neither.
+func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) *Rendering {
+	ctx, end := worklog.Begin(ctx, "rendering this unit", r.Cache.Files.Locate(u.At()))
+	defer end()
+	own := budget.From(ctx)
+	ctx = budget.NewContext(ctx, own)
+	made := &Rendering{definition: u.Definition, Report: new(diag.Reporter).Spending(own), Reads: new(reads.Log)}
+	if u.above != nil {
+		made.Report.WithholdLike(u.above)
+	}
+
+	run := &Run{Id: u.Id, Definition: u.Definition, Report: made.Report, made: made, renderer: r, cluster: cluster}
+	made.Err = diag.At(u.At(), parallel.Guard("rendering "+u.Shown(), func() error { return run.render(ctx, u.controller) }))
+	run.recordIndirectReads()
+	made.cost += own.Spent()
+	return made
+}
+
+func (r *Run) render(ctx context.Context, controller Controller) error {
+	id := r.Id
+	if strings.ContainsAny(id.Namespace+id.Name, `/\%`) || strings.HasPrefix(id.Name, ".") || strings.HasPrefix(id.Namespace, ".") {
+		return errors.New("the API server refuses this name or namespace")
+	}
+	output, err := controller.Render(ctx, r)
+	if err := cmp.Or(r.checkVendored(), err, r.unreadable); err != nil {
+		return err
+	}
+	// Some faults show only when an object is printed.
+	documents, err := output.Objects.Print(ctx)
+	if err := cmp.Or(err, r.Report.Overspent()); err != nil {
+		return err
+	}
+	r.made.Output = output
+	r.made.Documents = documents
+	return nil
 }
 
 // Files returns the files that all positions point into.
-func (r *Run) Files() *source.Set { return r.renderer.Files }
+func (r *Run) Files() *source.Set { return &r.renderer.Cache.Files }
 
 // External tells which programs the user allows.
 func (r *Run) External() build.External { return r.renderer.External }
 
 // Remotes serves what is vendored or may be fetched. The unit then depends on the lock.
 func (r *Run) Remotes() *remote.Resolver {
-	remotes := r.renderer.sources.remotes
-	if lock := remotes.Lock(); lock != "" {
-		r.unit.Reads.Read(lock)
-	}
-	return remotes
+	r.renderer.Remotes.Record(r.made.Reads)
+	return r.renderer.Remotes
 }
 
 // NewObjects returns an empty ResMap for the unit's Output.
@@ -56,7 +105,7 @@ func (r *Run) Get(group, kind, namespace, name string) *resource.Resource {
 		return c.get(groupKind{group, kind}, objectName{namespace, name})
 	})
 	if found == nil {
-		r.unit.missesData = r.unit.missesData || group == ""
+		r.made.missesData = r.made.missesData || group == ""
 		return nil
 	}
 	return found[0]
@@ -76,7 +125,9 @@ func (r *Run) Named(group, kind, name string) []*resource.Resource {
 
 func (r *Run) ask(question func(*cluster) []*resource.Resource) []*resource.Resource {
 	answer := question(r.cluster)
-	r.unit.lookups = append(r.unit.lookups, lookup{answer, func(c *cluster) bool { return !allAlike(answer, question(c)) }})
+	r.made.lookups = append(r.made.lookups, lookup{answer, func(c *cluster, same sameness) bool {
+		return !slices.EqualFunc(answer, question(c), same)
+	}})
 	return answer
 }
 
@@ -87,7 +138,8 @@ func (r *Run) DeclaredClusterScoped(apiVersion, kind string) bool {
 		return definition.ClusterScoped()
 	}
 	answer := question(r.cluster)
-	r.unit.lookups = append(r.unit.lookups, lookup{isStale: func(c *cluster) bool { return question(c) != answer }})
+	r.made.scopesAsked = append(r.made.scopesAsked, groupKind{objectid.Group(apiVersion), kind})
+	r.made.lookups = append(r.made.lookups, lookup{differsIn: func(c *cluster, _ sameness) bool { return question(c) != answer }})
 	return answer
 }
 

@@ -1,104 +1,43 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/kply/kply/internal/input/gittree"
-	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/diskpath"
-	"github.com/kply/kply/internal/support/git"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/redact"
-	"github.com/kply/kply/internal/support/scratch"
 )
 
 // sources finds the folders that URLs stand for. It is safe for concurrent use.
 type sources struct {
+	files *snapshot.Snapshot
 	// checkout is the top of the repository that holds the first entry, or else the working folder.
 	checkout string
 	// mapped holds absolute folders, by comparable URL.
-	mapped  map[string]string
-	remotes *remote.Resolver
-	// earlier leads from a folder of the working tree to the one that is to be read.
-	earlier func(string) string
-
-	ownURLs          memo.Map[struct{}, []string]
-	trees            memo.Map[string, *sourcetree.Tree]
-	commits, exports memo.Results[revision, string]
-
-	mu       sync.Mutex
-	removals []func()
+	mapped map[string]string
+	views  memo.Map[viewKey, *snapshot.Snapshot]
 }
 
-func newSources(entry string, options *Options) (*sources, error) {
-	home, err := diskpath.Real(".")
-	if err != nil {
-		return nil, err
-	}
-	s := &sources{checkout: home, mapped: map[string]string{}, remotes: options.Remotes, earlier: options.Earlier}
-	if s.earlier == nil {
-		s.earlier = func(path string) string { return path }
-	}
-	start, err := diskpath.Real(entry)
-	if err != nil {
-		start = home // The fault is reported when the entry is read.
-	} else if !diskpath.IsDir(start) {
-		start = filepath.Dir(start)
-	}
-	if top, ok := gittree.Top(start); ok {
-		s.checkout = top
-	} else if top, ok := gittree.Top(home); ok {
-		s.checkout = top
-	}
-	if s.remotes == nil {
-		s.remotes = (&remote.Session{Fetch: options.Fetch}).EntryResolver(entry, nearestFolder(s.earlier(start)))
-	}
-	for _, url := range slices.Sorted(maps.Keys(options.Sources)) {
-		dir, err := diskpath.Real(options.Sources[url])
-		if err != nil || !diskpath.IsDir(dir) {
-			return nil, fmt.Errorf("%s is given for %s, but is not a folder", options.Sources[url], redact.URL(url))
-		}
-		if other := s.mapped[ComparableURL(url)]; other != "" && other != dir {
-			return nil, fmt.Errorf("two folders are given for %s", redact.URL(url))
-		}
+type viewKey struct{ root, label, commit string }
+
+func newSources(entry string, options Options) *sources {
+	files := options.Files
+	s := &sources{checkout: CheckoutOf(files, entry), mapped: map[string]string{}}
+	s.files = files.AssumeRepository(s.checkout)
+	for url, dir := range options.Sources {
 		s.mapped[ComparableURL(url)] = dir
 	}
-	return s, nil
+	return s
 }
 
-// nearestFolder returns a path, or if that is not there the nearest folder above it.
-func nearestFolder(path string) string {
-	for _, err := os.Stat(path); err != nil && path != filepath.Dir(path); _, err = os.Stat(path) {
-		path = filepath.Dir(path)
-	}
-	return path
-}
-
-func (s *sources) close() {
-	for _, remove := range s.removals {
-		remove()
-	}
-}
-
-func (s *sources) scratch(ctx context.Context) (string, error) {
-	dir, remove, err := scratch.Dir(ctx, "", "kply-source-")
-	if err != nil {
-		return "", err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.removals = append(s.removals, remove)
-	return diskpath.Real(dir)
+// CheckoutOf returns the folder that stands for a cluster's own repository.
+func CheckoutOf(files *snapshot.Snapshot, entry string) string {
+	return cmp.Or(files.Top(files.Real(entry)), files.Top(files.Home()), files.Home())
 }
 
 // ComparableURL reduces the spellings of one repository's URL, by https or ssh, to its host and path.
@@ -118,25 +57,20 @@ func (s *sources) folderOf(ctx context.Context, url string) (dir string, isLocal
 	if dir := s.mapped[ComparableURL(url)]; dir != "" {
 		return dir, true
 	}
-	return s.checkout, url == "" || s.isOwn(ctx, url)
+	if url == "" {
+		return s.checkout, true
+	}
+	isSame := func(own string) bool { return ComparableURL(own) == ComparableURL(url) }
+	return s.checkout, slices.ContainsFunc(s.files.Repository(s.checkout).RemoteURLs(ctx), isSame)
 }
 
-// isOwn reports whether a URL is one of the checkout's remotes.
-func (s *sources) isOwn(ctx context.Context, url string) bool {
-	return slices.Contains(s.ownURLs.Get(struct{}{}, func() (urls []string, keep bool) {
-		// git fails if there is no such key, or no repository.
-		listed, _ := git.Command{Dir: s.checkout}.List(ctx, "config", "-z", "--get-regexp", `^remote\..*\.(push)?url$`)
-		for _, setting := range listed {
-			_, value, _ := strings.Cut(setting, "\n")
-			urls = append(urls, ComparableURL(value))
-		}
-		return urls, ctx.Err() == nil
-	}), ComparableURL(url))
+// view returns the one view for a key, so that its units share a Builder.
+func (s *sources) view(key viewKey, open func() *snapshot.Snapshot) *snapshot.Snapshot {
+	return s.views.Get(key, func() (*snapshot.Snapshot, bool) { return open(), true })
 }
 
-// tree returns the one Tree for a folder, so that its units share a Builder.
-func (s *sources) tree(root, label string) *sourcetree.Tree {
-	return s.trees.Get(root, func() (*sourcetree.Tree, bool) { return &sourcetree.Tree{Root: root, Label: label}, true })
+func (s *sources) workingTree(dir string) *snapshot.Snapshot {
+	return s.view(viewKey{root: dir}, func() *snapshot.Snapshot { return s.files.ViewOrPresent(dir) })
 }
 
 // Repository is a git repository at a revision, as a unit names it.
@@ -153,31 +87,34 @@ type Repository struct {
 
 // Source is the content of a Repository.
 type Source struct {
-	*sourcetree.Tree
+	Tree *snapshot.Snapshot
 	// Commit returns the id of the commit, for a working tree that of HEAD, or "" if there is no telling.
 	Commit func(context.Context) string
 }
 
-// Mapped returns the folder that the user gave for a URL, or nil.
-func (r *Run) Mapped(url string) *sourcetree.Tree {
+// Mapped returns a view of the folder that the user gave for a URL, or nil.
+func (r *Run) Mapped(url string) *snapshot.Snapshot {
 	s := r.renderer.sources
 	if dir := s.mapped[ComparableURL(url)]; dir != "" {
-		return s.tree(s.earlier(dir), "")
+		return s.workingTree(dir)
 	}
 	return nil
 }
 
-// Tree returns the Tree of a folder that Remotes has served. Messages show the label in its place.
-func (r *Run) Tree(dir, label string) (*sourcetree.Tree, error) {
-	dir, err := diskpath.Real(dir)
-	if err != nil {
-		return nil, err
+// Served returns a view of a folder of what Remotes has served. Messages show the label in its place.
+func (r *Run) Served(files *snapshot.Snapshot, name, label string) (*snapshot.Snapshot, error) {
+	dir := files.Resolve(files.Path(name))
+	if dir.Err != nil {
+		return nil, cannotRead(label, dir.Err)
 	}
-	return r.renderer.sources.tree(dir, label), nil
+	key := viewKey{root: dir.Path, label: label}
+	return r.renderer.sources.view(key, func() *snapshot.Snapshot { return files.View(dir.Path, label) }), nil
 }
 
-// Scratch returns a new folder that lasts as long as the rendering.
-func (r *Run) Scratch(ctx context.Context) (string, error) { return r.renderer.sources.scratch(ctx) }
+// Assemble starts a source that is made of the files of others.
+func (r *Run) Assemble(root, label string) *snapshot.Assembly {
+	return r.renderer.Files.Assemble(root, label)
+}
 
 // Source finds a repository: in a folder that the user gave for it, in this checkout, or vendored.
 func (r *Run) Source(ctx context.Context, repo Repository) (Source, error) {

@@ -35,13 +35,17 @@ func (r *renderer) forgiveSharedTargets() {
 		})
 	}
 	for _, u := range r.Units {
-		u.Report.Forget(codes, func(at source.Pos) bool { return matched[at] })
+		isMatched := func(at source.Pos) bool { return matched[at] }
+		if slices.ContainsFunc(u.Report.Places(codes), isMatched) {
+			u.amend()
+			u.Report = u.Report.Without(codes, isMatched)
+		}
 	}
 }
 
 // canApplyPatches is false of an ApplicationSet, which only hands its patches on.
 func (u *Unit) canApplyPatches() bool {
-	return u.Err == nil && u.IsWhole() && u.Kind != "ApplicationSet"
+	return u.Err == nil && u.Kind != "ApplicationSet"
 }
 
 // eachInTargets visits the places in the targets of patches, and in lists of images.

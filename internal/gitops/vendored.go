@@ -32,7 +32,8 @@ func (r *Run) vendored(ctx context.Context, repo Repository) (Source, error) {
 		return Source{}, diag.At(url.At, err)
 	}
 	r.served = append(r.served, servedSource{served, url})
-	return Source{r.renderer.sources.tree(served.Dir(), url.Value+"//"), func(context.Context) string { return served.Commit() }}, nil
+	tree, err := r.Served(served.Files(), ".", url.Value+"//")
+	return Source{tree, func(context.Context) string { return served.Commit() }}, err
 }
 
 // HowToSupply is the hint for a URL that is not vendored.
@@ -45,10 +46,10 @@ func (r *Run) checkVendored() error {
 	if r.served == nil {
 		return nil
 	}
-	looked := r.unit.Reads.Looked()
+	looked := r.made.Reads.Looked()
 	for _, source := range r.served {
 		if name := source.Lacks(looked); name != "" {
-			r.unit.IsLeaf = false
+			r.made.IsLeaf = false
 			return diag.Errorf(source.url.At, "%s of %s %w", name, source.url.Value, remote.ErrNotVendored).
 				Hint("other parts of it are: run `" + r.Remotes().VendorCommand() + "`")
 		}
@@ -56,5 +57,5 @@ func (r *Run) checkVendored() error {
 	return nil
 }
 
-// MarkLeaf sets the unit's IsLeaf.
-func (r *Run) MarkLeaf() { r.unit.IsLeaf = true }
+// MarkLeaf sets Rendering.IsLeaf.
+func (r *Run) MarkLeaf() { r.made.IsLeaf = true }

@@ -2,154 +2,198 @@ package review
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"slices"
 
 	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/workspace"
+	"github.com/kply/kply/internal/yaml/growth"
 )
 
-// Options says how to compare, and what counts as a failure.
-type Options struct {
-	Differ *diff.Differ
-	// Policy holds for the warnings that only the new side has, and for what is not compared.
-	Policy diag.Policy
-	// KeepGoing gives a Result even if some builds have broken.
-	KeepGoing bool
-	// AllowPartial makes a note, not a warning, of a Pair that OnlyLacks.
-	AllowPartial bool
-}
-
-// Pair is the old and the new state of one build. Its names need not be folders.
-type Pair struct {
-	Name string
-	// OldName is set if the old state has another name, and Moved if that is a difference in itself.
-	OldName string
-	Moved   bool
-	// Was and Is tell which of the two states there are.
-	Was, Is       bool
-	Before, After Side
-	// IsUnit tells that it is a unit of a cluster, or its entry.
-	IsUnit bool
-	// Required makes it a failure that the new state does not build, even if the old did not either.
-	Required bool
-	// Obstacle, if not nil, is why it cannot be compared here, through no fault of the change.
-	Obstacle error
-	// OnlyLacks tells that it is not compared only for want of an input.
-	OnlyLacks bool
-}
-
-// Result is what differs, and what could not be told.
-type Result struct {
-	Builds      []diff.Build
-	NotCompared []NotCompared
-	Unchanged   []string
-	Warnings    []diag.Diagnostic
-}
-
-// NotCompared is a build that may have changed in ways that a diff does not show,
-// or a folder that may hold such builds.
-type NotCompared struct {
-	Dir string `json:"dir"`
-	// Reason says in a few words why, and Errors in full.
-	Reason string            `json:"reason"`
-	Errors []diag.Diagnostic `json:"errors"`
-}
-
-// comparison gathers the Result for some Pairs.
+// comparison is the work on one diff.
 type comparison struct {
 	Options
-	// then says when the old state was, as in "at main".
-	then     string
-	result   Result
-	warnings diag.Gathering
-	// failure is that of the first build that has broken, and failures what all of them said.
-	failure  *diag.Error
-	failures diag.Gathering
+	before, after *workspace.Evaluation
+	// change is nil if two folders of one time are compared.
+	change *workspace.Change
+	differ *diff.Differ
 }
 
-// run returns an error and no Result if a build has broken. Under KeepGoing, and
-// for what only a strict Policy refuses, it returns both.
-func (c *comparison) run(pairs []Pair) (*Result, error) {
-	for _, p := range pairs {
-		c.add(p)
-	}
-	if c.failure != nil && !c.KeepGoing {
-		return nil, c.errorWith(nil)
-	}
-	slices.Sort(c.result.Unchanged)
-	c.result.Warnings = c.warnings.All()
-	warnings := c.Policy.Apply(slices.Clone(c.result.Warnings))
-	if c.failure != nil || slices.ContainsFunc(warnings, func(d diag.Diagnostic) bool { return d.Severity == diag.SeverityError }) {
-		return &c.result, c.errorWith(warnings)
-	}
-	return &c.result, nil
+func newComparison(before, after *workspace.Evaluation, options Options) *comparison {
+	differ := &diff.Differ{Corrected: after.Corrected(), ShowSecrets: options.ShowSecrets}
+	return &comparison{Options: options, before: before, after: after, differ: differ}
 }
 
-func (c *comparison) errorWith(warnings []diag.Diagnostic) error {
-	joined := *cmp.Or(c.failure, new(diag.Error)) // The copy keeps the cause.
-	joined.Diagnostics = slices.Concat(warnings, c.failures.All())
-	return &joined
+func (c *comparison) checkSchemas() error {
+	if !c.Validate {
+		return nil
+	}
+	_, err := c.after.Validator()
+	return err
 }
 
-func (c *comparison) add(p Pair) {
+// pair is the old and the new state of a folder, a unit or an entry.
+type pair struct {
+	name string
+	// oldName is set if the old state has another name, and moved if that is a difference in itself.
+	oldName string
+	moved   bool
+	// before or after is nil at a time that lacks it.
+	before, after *workspace.Target
+	// required makes it a failure that the new state does not build, even if the old did not either.
+	required bool
+	// obstacle, if not nil, is why it cannot be compared here, through no fault of the change.
+	obstacle error
+	// validators is nil if it is not to be validated.
+	validators func() (before, after *validate.Validator)
+}
+
+func (c *comparison) folderValidators() (before, after *validate.Validator) {
+	after, _ = c.after.Validator() // checkSchemas has seen to that.
+	if c.change == nil {
+		return nil, after
+	}
+	before, _ = c.before.Validator() // Schemas that were unusable then refused nothing that can be compared.
+	return cmp.Or(before, after), after
+}
+
+func isUnrendered(t *workspace.Target) bool { return t != nil && t.State != workspace.StateRendered }
+
+func isLacking(t *workspace.Target) bool { return t != nil && t.State == workspace.StateLacking }
+
+// compare keeps nothing of the pair's Targets, so that they can be released.
+func (c *comparison) compare(ctx context.Context, p pair) outcome {
+	if !p.after.SameAs(p.before) {
+		p.before = c.affordable(p.before)
+		p.after = c.affordable(p.after)
+	}
 	switch {
-	case p.Obstacle != nil && p.Required:
-		c.fail(p.Name, "cannot be built here", p.Obstacle)
-	case p.Obstacle != nil:
-		c.leaveOut(p, "cannot be built here", p.Obstacle)
-	case p.After.Err == nil:
-		c.compare(p)
-	case p.Before.Err == nil || p.Required:
-		c.fail(p.Name, "does not build", p.After.Err)
-	default:
-		c.leaveOut(p, "builds neither now nor "+c.then, p.After.Err)
+	case p.obstacle != nil && p.required:
+		return failed(p.name, "cannot be built here", diag.Of(p.obstacle), p.obstacle)
+	case p.obstacle != nil:
+		return leftOut(p.name, "cannot be built here", p.obstacle, false)
+	case isLacking(p.after):
+		return leftOut(p.name, "cannot be built here", p.after.Err(), true)
+	case isUnrendered(p.after) && (!isUnrendered(p.before) || p.required):
+		said := slices.Concat(c.brought(p, diag.Warnings(p.after.Diagnostics()), diagnosticsOf(p.before)), diag.Of(p.after.Err()))
+		return failed(p.name, "does not build", said, p.after.Err())
+	case isUnrendered(p.after):
+		return leftOut(p.name, "builds neither now nor at "+c.change.Against, p.after.Err(), false)
 	}
+
+	o := outcome{name: p.name}
+	if isUnrendered(p.before) {
+		o = leftOut(p.name, "did not build at "+c.change.Against, p.before.Err(), isLacking(p.before))
+	}
+	warnings, err := c.newFindings(ctx, p)
+	if err != nil {
+		return failed(p.name, "does not build", diag.Of(err), err)
+	}
+	o.warnings = warnings
+	o.build = c.buildOf(p)
+	o.isUnchanged = o.build == nil
+	return o
 }
 
-func (c *comparison) compare(p Pair) {
-	build := diff.Build{Op: fielddiff.Changed, Dir: p.Name, IsUnit: p.IsUnit, OldDir: p.OldName, WasBroken: p.Before.Err != nil}
-	if !p.Was {
+// buildOf returns nil if nothing differs.
+func (c *comparison) buildOf(p pair) *diff.Build {
+	isUnit := cmp.Or(p.after, p.before).Kind != workspace.Folder
+	build := diff.Build{Op: fielddiff.Changed, Dir: p.name, IsUnit: isUnit, OldDir: p.oldName, WasBroken: isUnrendered(p.before)}
+	switch {
+	case p.before == nil:
 		build.Op = fielddiff.Added
-	} else if !p.Is {
+	case p.after == nil:
 		build.Op = fielddiff.Removed
 	}
-	if build.WasBroken {
-		c.leaveOut(p, "did not build "+c.then, p.Before.Err)
+	if !p.after.SameAs(p.before) {
+		build.Objects, build.Reordered = c.differ.Compare(c.sideOf(p.before), c.sideOf(p.after))
 	}
-	c.warn(p.Name, newWarnings(p.Before.Warnings, p.After.Warnings)...)
-	build.Objects, build.Reordered = c.Differ.Compare(p.Before.Side, p.After.Side)
-	if build.Objects != nil || build.Reordered || build.WasBroken || p.Was != p.Is || p.Moved {
-		c.result.Builds = append(c.result.Builds, build)
-	} else {
-		c.result.Unchanged = append(c.result.Unchanged, p.Name)
+	if build.Objects == nil && !build.Reordered && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
+		return nil
 	}
+	return &build
 }
 
-// fail records a build that the change has broken, or that was asked for.
-func (c *comparison) fail(name, reason string, err error) {
-	c.failure = cmp.Or(c.failure, diag.AsError(err))
-	c.failures.Add(name, diag.Of(err)...)
-	c.result.NotCompared = append(c.result.NotCompared, NotCompared{name, reason, errorsOf(err)})
-}
-
-// leaveOut records what cannot be compared, though the change may be sound.
-func (c *comparison) leaveOut(p Pair, reason string, err error) {
-	gap := NotCompared{p.Name, reason, errorsOf(err)}
-	c.result.NotCompared = append(c.result.NotCompared, gap)
-	first := gap.Errors[0]
-	warning := coded(diag.NotCompared, first.Location, fmt.Sprintf("%s %s: %s", p.Name, reason, first.Message))
-	if c.AllowPartial && p.OnlyLacks {
-		warning.Severity = diag.SeverityNote
+func (c *comparison) sideOf(t *workspace.Target) diff.Side {
+	if t == nil || t.Objects == nil {
+		return diff.Side{}
 	}
-	c.warn("", warning)
+	return diff.Side{Objects: t.Resources(), Documents: t.Documents, Removed: t.Objects.Removed(), Files: c.after.Texts()}
 }
 
-func (c *comparison) warn(build string, warnings ...diag.Diagnostic) {
-	for _, d := range warnings {
-		if !c.Policy.Drops(d) {
-			c.warnings.Add(build, d)
+func diagnosticsOf(t *workspace.Target) []diag.Diagnostic {
+	if t == nil {
+		return nil
+	}
+	return t.Diagnostics()
+}
+
+// newFindings returns the warnings, and the verdicts of validation, that the change brings to a pair.
+// It fails only if validation runs out of memory, which is no verdict that an old side could excuse.
+func (c *comparison) newFindings(ctx context.Context, p pair) ([]diag.Diagnostic, error) {
+	if p.after == nil {
+		return nil, nil
+	}
+	now, then := p.after.Diagnostics(), diag.Warnings(diagnosticsOf(p.before))
+	if c.Validate && p.validators != nil {
+		oldValidator, validator := p.validators()
+		verdicts, err := p.after.Validate(ctx, validator)
+		if err != nil {
+			return nil, err
+		}
+		now = append(now, verdicts.Findings...)
+		if oldValidator != nil && p.before != nil && !isUnrendered(p.before) {
+			verdicts, _ := p.before.Validate(ctx, oldValidator) // It then excuses nothing.
+			// That an object was not validated is never old, or it would pass for valid.
+			then = append(then, slices.DeleteFunc(verdicts.Findings, validate.IsSkipNote)...)
 		}
 	}
+
+	brought := c.brought(p, now, then)
+	differs := p.before == nil || !p.before.Documents.Equal(p.after.Documents)
+	for _, d := range c.after.Sort(now).New {
+		// These hide what a change does, however long they have been so.
+		if d.Code == diag.NotRendered || d.Code == diag.UnknownVariable && differs {
+			brought = append(brought, d)
+		}
+	}
+	return brought, nil
+}
+
+func (c *comparison) brought(p pair, now, then []diag.Diagnostic) []diag.Diagnostic {
+	isKept := workspace.KeptBetween(p.before, p.after)
+	if c.change == nil {
+		return diag.Subtract(c.after.Sort(now).New, then, isKept)
+	}
+	return c.change.Sort(now, then, isKept).New
+}
+
+// affordable fails a Target, which may be nil, that has an object too large to compare and to show.
+func (c *comparison) affordable(t *workspace.Target) *workspace.Target {
+	const copies, noticeable = 6, 256 << 10
+	// A node takes at least two bytes to print.
+	const mostPerByte = budget.PerNode/2 + 2*budget.PerByte
+	if t == nil {
+		return nil
+	}
+	for i, document := range t.Documents {
+		size := int64(document.Len())
+		if size <= noticeable {
+			continue
+		}
+		rep := t.NewReport()
+		if size*mostPerByte*copies <= rep.Budget().Left() {
+			continue
+		}
+		root := t.Resources()[i].Node()
+		if err := growth.PayBriefly(root, copies, source.Of(root), rep); err != nil {
+			return c.after.Failed(t.Kind, t.Name, err)
+		}
+	}
+	return t
 }

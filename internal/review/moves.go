@@ -13,22 +13,24 @@ import (
 const renameLikeness = 0.5
 
 // pairsOf returns what to compare: a folder that has moved, with the one that it was.
-func pairsOf(folders []*folder) []Pair {
-	var pairs []Pair
-	origins := pairMoves(folders)
+func (c *comparison) pairsOf(folders []*folder) []pair {
+	var pairs []pair
+	origins := c.pairMoves(folders)
 	for _, f := range folders {
 		if origin := origins[f]; origin != nil {
-			f.OldName, f.Moved, f.Was, f.Before = origin.Name, true, true, origin.Before
+			f.oldName = origin.name
+			f.moved = true
+			f.before = origin.before
 		}
 		if !f.spare {
-			pairs = append(pairs, f.Pair)
+			pairs = append(pairs, f.pair)
 		}
 	}
 	return pairs
 }
 
 // pairMoves finds the deleted folder that each new one was, if any, and marks that as spare.
-func pairMoves(folders []*folder) map[*folder]*folder {
+func (c *comparison) pairMoves(folders []*folder) map[*folder]*folder {
 	type move struct {
 		from, to *folder
 		likeness float64
@@ -36,16 +38,19 @@ func pairMoves(folders []*folder) map[*folder]*folder {
 	inventories := map[*folder]diff.Inventory{}
 	var added, deleted []*folder
 	for _, f := range folders {
-		if !f.Was {
-			inventories[f], added = diff.InventoryOf(f.After.Side), append(added, f)
-		} else if !f.Is {
-			inventories[f], deleted = diff.InventoryOf(f.Before.Side), append(deleted, f)
+		if !f.was {
+			inventories[f] = diff.InventoryOf(c.sideOf(f.after))
+			added = append(added, f)
+		} else if !f.is {
+			inventories[f] = diff.InventoryOf(c.sideOf(f.before))
+			deleted = append(deleted, f)
 		}
 	}
 	var olds []diff.Inventory
 	broken := map[string][]int{}
 	for i, from := range deleted {
-		if olds = append(olds, inventories[from]); from.Before.Err != nil {
+		olds = append(olds, inventories[from])
+		if isUnrendered(from.before) {
 			broken[filepath.Base(from.path)] = append(broken[filepath.Base(from.path)], i)
 		}
 	}
@@ -57,7 +62,7 @@ func pairMoves(folders []*folder) map[*folder]*folder {
 		for _, i := range slices.Compact(candidates) {
 			from := deleted[i]
 			// Of two that do not build, only the names are known.
-			alikeBroken := from.Before.Err != nil && to.After.Err != nil && filepath.Base(from.path) == filepath.Base(to.path)
+			alikeBroken := isUnrendered(from.before) && isUnrendered(to.after) && filepath.Base(from.path) == filepath.Base(to.path)
 			if likeness := inventories[from].Likeness(inventories[to]); likeness > renameLikeness || alikeBroken {
 				moves = append(moves, move{from, to, likeness})
 			}
@@ -70,7 +75,9 @@ func pairMoves(folders []*folder) map[*folder]*folder {
 	origins, taken := map[*folder]*folder{}, map[*folder]bool{}
 	for _, m := range moves {
 		if origins[m.to] == nil && !taken[m.from] {
-			origins[m.to], taken[m.from], m.from.spare = m.from, true, true
+			origins[m.to] = m.from
+			taken[m.from] = true
+			m.from.spare = true
 		}
 	}
 	return origins

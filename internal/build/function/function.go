@@ -35,8 +35,8 @@ type Config struct {
 	Object *yaml.Node
 	// Text is Object as kustomize prints it.
 	Text []byte
-	// Dir is the absolute folder of the kustomization that uses it.
-	Dir string
+	// Dir returns the folder of the kustomization that uses it, on disk.
+	Dir func(context.Context) (string, error)
 	// ReadFile reads a file as that kustomization may.
 	ReadFile func(path string) ([]byte, error)
 }

@@ -61,8 +61,12 @@ func loadKRM(config Config, s *spec, at source.Pos, options Options, rep *diag.R
 		if err != nil {
 			return nil, err
 		}
+		dir, err := config.Dir(ctx)
+		if err != nil {
+			return nil, err
+		}
 		output, err := child.Command{
-			Label: label, Path: s.Exec.Path, Args: s.Exec.Args, Dir: config.Dir,
+			Label: label, Path: s.Exec.Path, Args: s.Exec.Args, Dir: dir,
 			Env: append(os.Environ(), env...), Stdin: input, Log: options.Log, Budget: payer,
 		}.Output(ctx)
 		if err != nil {

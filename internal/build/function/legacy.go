@@ -36,6 +36,10 @@ func loadLegacy(config Config) (*Program, error) {
 	}
 	label := "plugin " + kind
 	return &Program{Label: label, Path: program, Run: func(ctx context.Context, objects []byte) ([]byte, error) {
+		root, err := config.Dir(ctx)
+		if err != nil {
+			return nil, err
+		}
 		dir, remove, err := scratch.Dir(ctx, "", "kply-plugin-")
 		if err != nil {
 			return nil, err
@@ -45,13 +49,13 @@ func loadLegacy(config Config) (*Program, error) {
 		if err := os.WriteFile(file, config.Text, 0o600); err != nil {
 			return nil, err
 		}
-		env := append(os.Environ(), "KUSTOMIZE_PLUGIN_CONFIG_ROOT="+config.Dir)
+		env := append(os.Environ(), "KUSTOMIZE_PLUGIN_CONFIG_ROOT="+root)
 		if variable := "KUSTOMIZE_PLUGIN_CONFIG_STRING=" + string(config.Text); len(variable) <= maxVariable {
 			env = append(env, variable)
 		}
 		return child.Command{
 			Label: label, Path: program, Args: append([]string{file}, args...),
-			Dir: config.Dir, Env: env, Stdin: objects, Budget: budget.From(ctx),
+			Dir: root, Env: env, Stdin: objects, Budget: budget.From(ctx),
 		}.Output(ctx)
 	}}, nil
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,9 +14,9 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -35,7 +35,9 @@ type Chart struct {
 	// ReadFile reads a file as the kustomization may, and tells its name for messages.
 	ReadFile func(path settings.Text) (data []byte, name string, err error)
 	// Expose is told where the chart is looked for, and may refuse.
-	Expose func(dir string) error
+	Expose func(dir string) (snapshot.Entry, error)
+	// Snapshot holds the files of the kustomization.
+	Snapshot *snapshot.Snapshot
 	// Reads is the log of the kustomization, which knows of the charts that were pulled before.
 	Reads   *reads.Log
 	Remotes *remote.Resolver
@@ -63,24 +65,32 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 		return nil, err
 	}
 	r := &Release{program: p, chart: c, home: c.Absolute(c.folder())}
-	if err := c.Expose(r.home); err != nil {
+	local, err := c.Expose(r.home)
+	if err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
-	var err error
-	if r.Dir, err = p.find(ctx, c, r.home); err != nil {
+	// helm reads logins there, and writes its cache. As in kustomize, the path starts at the working folder.
+	if home := c.ConfigHome; home.Value != "" {
+		if found := c.Snapshot.ResolveFrom(c.Root, c.Snapshot.Abs(home.Value)); found.Err != nil && !errors.Is(found.Err, fs.ErrNotExist) {
+			return nil, diag.Errorf(home.At, "cannot use %s: %w", home.Value, found.Err)
+		}
+	}
+	from, dir, err := p.find(ctx, c, r.home, local)
+	if err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
+	r.Dir = dir
 	if r.Pulled() {
-		c.Reads.Pulled(r.home, r.Dir)
+		c.Reads.Pulled(r.home, from, r.Dir)
 	}
-	if err := r.readFiles(); err != nil {
+	if err := r.readFiles(from); err != nil {
 		return r, diag.At(c.Name.At, err)
 	}
 	return r, diag.At(c.At, r.readValues())
 }
 
-func (r *Release) readFiles() error {
-	files, err := new(chartfiles.Reader).Folder(os.DirFS(r.Dir))
+func (r *Release) readFiles(from *snapshot.Snapshot) error {
+	files, err := new(chartfiles.Reader).Folder(from.FS(from.Real(r.Dir)))
 	if err != nil {
 		return err
 	}
@@ -88,19 +98,22 @@ func (r *Release) readFiles() error {
 	return r.chart.Report.Spend(r.chart.Name.At, files.Size())
 }
 
-// find returns the folder of a chart that the kustomization expects at home.
-func (p *Program) find(ctx context.Context, c Chart, home string) (string, error) {
-	if dir, ok := c.Reads.InPulled(home); ok {
-		return dir, nil
+// find returns the folder of a chart that the kustomization expects at home, and the files that have it. local is what is at home.
+func (p *Program) find(ctx context.Context, c Chart, home string, local snapshot.Entry) (*snapshot.Snapshot, string, error) {
+	if files, dir := c.Reads.InPulled(home); files != nil {
+		return files, dir, nil
 	}
-	switch onDisk := diskpath.IsDir(home); {
-	case c.Repo.Value == "" && !onDisk:
-		return "", fmt.Errorf("no chart at %s, and no repo to pull it from", c.folder())
-	case c.Repo.Value == "" || onDisk && !c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), home):
-		return home, nil
+	switch {
+	case c.Repo.Value == "" && !local.IsDir():
+		return nil, "", fmt.Errorf("no chart at %s, and no repo to pull it from", c.folder())
+	case c.Repo.Value == "" || local.IsDir() && !c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), home):
+		return c.Snapshot, home, nil
 	}
 	pulled, err := p.pull(ctx, c)
-	return filepath.Join(pulled, c.Name.Value), err
+	if err != nil {
+		return nil, "", err
+	}
+	return pulled, pulled.Path(c.Name.Value), nil
 }
 
 // folder returns where the kustomization expects the chart.

@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// pull returns the folder that holds the folder of a chart in a repo.
-func (p *Program) pull(ctx context.Context, c Chart) (string, error) {
+// pull returns a view of the folder that holds the folder of a chart in a repo.
+func (p *Program) pull(ctx context.Context, c Chart) (*snapshot.Snapshot, error) {
 	if name := c.Name.Value; !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
-		return "", diag.Errorf(c.Name.At, "the name of a chart in a repo cannot be a path").Hint("move all but its last part to repo")
+		return nil, diag.Errorf(c.Name.At, "the name of a chart in a repo cannot be a path").Hint("move all but its last part to repo")
 	}
 	return c.Remotes.Chart(ctx, p.asRemote(c))
 }

@@ -60,6 +60,9 @@ func (p *Program) Template(ctx context.Context, t Template) ([]byte, error) {
 }
 
 func (p *Program) template(ctx context.Context, t Template) (output []byte, err error) {
+	if strings.HasPrefix(t.Name, "-") {
+		return nil, errors.New("a release name that starts with a dash would be a flag to helm")
+	}
 	// Of an archive helm takes every file, whatever a .helmignore says, and it can follow no link.
 	packed, err := t.Chart.Pack()
 	if err != nil {
@@ -74,9 +77,9 @@ func (p *Program) template(ctx context.Context, t Template) (output []byte, err 
 		if err := errors.Join(err, os.WriteFile(archive, packed, 0o600)); err != nil {
 			return err
 		}
-		args := withSwitch(append([]string{"template"}, options...), "--debug", t.Debug)
-		args = withSwitch(append(args, "--"), t.Name, t.Name != "")
-		output, err = run(append(args, archive)...)
+		// Wrappers of helm expect the name and the chart first, as kustomize puts them.
+		args := append(withSwitch([]string{"template"}, t.Name, t.Name != ""), archive)
+		output, err = run(withSwitch(append(args, options...), "--debug", t.Debug)...)
 		if err != nil && strings.Contains(err.Error(), dir) {
 			return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
 		}

@@ -40,7 +40,7 @@ func (r *Release) readValues() error {
 // warnIfNotYetPulled points out a file that kustomize finds only on its second
 // run: it checks these files before it pulls any chart.
 func (c Chart) warnIfNotYetPulled(path settings.Text) {
-	if _, pulled := c.Reads.InPulled(c.Absolute(path.Value)); pulled {
+	if pulled, _ := c.Reads.InPulled(c.Absolute(path.Value)); pulled != nil {
 		c.Report.Warn(diag.NotPortable, path.At, "it looks for additionalValuesFiles before it pulls the chart").
 			Hint("name the file under valuesFile, or copy it out of the chart")
 	}

@@ -30,9 +30,10 @@ type Adviser struct {
 	changes  memo.Map[[2]*yaml.Node, *differ]
 }
 
-// examination is the work on one build.
-type examination struct {
+// Build is the objects of one folder or unit, made ready for the rules. Those add their advice to its Reporter.
+type Build struct {
 	*diag.Reporter
+	adviser *Adviser
 	files   *source.Set
 	m       *resmap.ResMap
 	written []*build.Written
@@ -42,24 +43,53 @@ type examination struct {
 	replacements map[source.Pos]*settings.Replacement
 	// selectable makes its index when that is first needed.
 	selectable func() selectable
+	names      func() *names
 	usage      Usage
 	finder     yamlpath.Finder
 }
 
-// Examine adds the advice on a traced build that has succeeded to rep. files is what its positions point into.
-func (a *Adviser) Examine(built build.Result, files *source.Set, rep *diag.Reporter) Usage {
-	x := &examination{Reporter: rep, files: files, m: built.Objects, written: built.Written()}
-	x.objects, x.removed = a.objectsOf(x.m.Resources()), a.objectsOf(x.m.Removed())
-	x.replacements, x.selectable = replacementsByPath(x.written), sync.OnceValue(x.indexLabels)
-	for _, w := range x.written {
-		if !w.Remote {
-			rep.Join(a.settings.Get(w, func() (*diag.Reporter, bool) { return adviseOnSettings(w), true }))
-		}
+// Examine takes traced objects, and the builds that went into them. files is what their positions point into.
+func (a *Adviser) Examine(objects *resmap.ResMap, from []build.Result, files *source.Set, rep *diag.Reporter) *Build {
+	x := &Build{Reporter: rep, adviser: a, files: files, m: objects, usage: Usage{files: files, report: rep}}
+	for _, built := range from {
+		x.written = append(x.written, built.Written()...)
 	}
-	names := x.indexNames()
+	// All rules are about what a kustomization does.
+	if x.written != nil {
+		x.objects = a.objectsOf(objects.Resources())
+		x.removed = a.objectsOf(objects.Removed())
+	}
+	x.replacements = replacementsByPath(x.written)
+	x.selectable = sync.OnceValue(x.indexLabels)
+	x.names = sync.OnceValue(x.indexNames)
 	for _, o := range x.objects {
 		secret.WithholdNames(o.Node(), rep)
-		x.staleReferences(o, names)
+	}
+	return x
+}
+
+// Usage returns what Usefulness has found.
+func (x *Build) Usage() Usage { return x.usage }
+
+// Settings judges what is written in the kustomizations, and needs no objects.
+func Settings(x *Build) {
+	for _, w := range x.written {
+		if !w.Remote {
+			x.Join(x.adviser.settings.Get(w, func() (*diag.Reporter, bool) { return adviseOnSettings(w), true }))
+		}
+	}
+}
+
+// StaleReferences finds the names that a rename or a move has left behind.
+func StaleReferences(x *Build) {
+	for _, o := range x.objects {
+		x.staleReferences(o, x.names())
+	}
+}
+
+// Edits judges what each patch, image and replacement has written.
+func Edits(x *Build) {
+	for _, o := range x.objects {
 		for _, e := range o.edits {
 			switch {
 			case e.Patch != nil:
@@ -69,22 +99,29 @@ func (a *Adviser) Examine(built build.Result, files *source.Set, rep *diag.Repor
 			case e.Action == actionImages:
 				x.invalidImages(o, e)
 			case e.Action == actionReplacements:
-				x.staleCopy(o, e, names)
+				x.staleCopy(o, e, x.names())
 				x.encodedCopy(o, e)
 				x.shadowedData(o, e)
 			}
 		}
 	}
-	x.outdatedCopies()
-	x.encodedVars()
-	x.selectors()
-	x.patches()
-	x.componentTargets()
-	x.usage.files, x.usage.report = files, rep
-	return x.usage
 }
 
-// adviseOnSettings gives the advice that needs no objects.
+// Copies finds the copies of values that are outdated, or still encoded.
+func Copies(x *Build) {
+	x.outdatedCopies()
+	x.encodedVars()
+}
+
+// Selectors finds the labels that change what a selector picks.
+func Selectors(x *Build) { x.selectors() }
+
+// Usefulness tells a Tally which patches and targets the build has a use for.
+func Usefulness(x *Build) {
+	x.patches()
+	x.componentTargets()
+}
+
 func adviseOnSettings(w *build.Written) *diag.Reporter {
 	rep := new(diag.Reporter)
 	for _, envs := range w.Envs {

@@ -34,7 +34,7 @@ func TestCases(t *testing.T) {
 			switch {
 			case diag.RuleOf(d.Code).Advice && d.Hint == "":
 				t.Errorf("no fix for %s", d)
-			case d.Code != "" && !diag.RuleOf(d.Code).Note:
+			case !diag.RuleOf(d.Code).Error && !diag.RuleOf(d.Code).Note:
 				got = append(got, fmt.Sprintf("%s:%d %s", d.File, d.Line, d.Code))
 				t.Log(d)
 			}

@@ -11,7 +11,7 @@ import (
 
 // componentTargets gives its verdict on each entry of images and each replacement's
 // target in a Component. The build is silent on them, since a Component is made to fit many parents.
-func (x *examination) componentTargets() {
+func (x *Build) componentTargets() {
 	var applied map[source.Pos]bool
 	for _, w := range x.written {
 		if !w.IsComponent() || w.Remote {
@@ -40,7 +40,7 @@ func (x *examination) componentTargets() {
 	}
 }
 
-func (x *examination) appliedSteps() map[source.Pos]bool {
+func (x *Build) appliedSteps() map[source.Pos]bool {
 	applied := map[source.Pos]bool{}
 	for _, o := range slices.Concat(x.objects, x.removed) {
 		for _, e := range o.edits {

@@ -17,7 +17,7 @@ import (
 )
 
 // staleCopy warns of a replacement that copied a name or a namespace which was changed afterwards.
-func (x *examination) staleCopy(o *object, e edit, n *names) {
+func (x *Build) staleCopy(o *object, e edit, n *names) {
 	r := x.replacements[e.At]
 	if r == nil || r.Source == nil || r.Source.Options.Delimiter.Value != "" {
 		return
@@ -52,7 +52,7 @@ func isLabel(path yamlpath.Path) bool {
 }
 
 // sourceOf returns the renamed or moved object that a replacement read at a place, and what it read.
-func (x *examination) sourceOf(s *settings.ReplacementSource, key string, at source.Pos, near string, n *names) (*object, *yaml.Node) {
+func (x *Build) sourceOf(s *settings.ReplacementSource, key string, at source.Pos, near string, n *names) (*object, *yaml.Node) {
 	candidates := n.changedOfKind[s.Kind.Value]
 	if s.Name.Value != "" {
 		candidates = n.formerly(s.Name.Value, near)

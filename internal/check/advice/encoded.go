@@ -16,7 +16,7 @@ import (
 
 // encodedCopy warns of a replacement between a Secret's data, which is base64, and
 // a field that holds plain text. A field of which kply knows nothing may want either.
-func (x *examination) encodedCopy(o *object, e edit) {
+func (x *Build) encodedCopy(o *object, e edit) {
 	r := x.replacements[e.At]
 	if r == nil || r.Source == nil {
 		return
@@ -37,7 +37,7 @@ func (x *examination) encodedCopy(o *object, e edit) {
 }
 
 // encodedVars does the same for the vars that read a Secret's data.
-func (x *examination) encodedVars() {
+func (x *Build) encodedVars() {
 	encoded := map[string]settings.Var{}
 	for _, w := range x.written {
 		for _, v := range w.Vars {

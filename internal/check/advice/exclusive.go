@@ -14,7 +14,7 @@ import (
 
 // exclusiveFields warns of a patch that sets a field and leaves one that excludes it.
 // Neither the patch nor the object is wrong alone.
-func (x *examination) exclusiveFields(o *object, e edit) {
+func (x *Build) exclusiveFields(o *object, e edit) {
 	for _, c := range e.changes() {
 		if c.new == nil || !node.IsMap(c.newHolder) {
 			continue

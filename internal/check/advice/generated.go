@@ -10,7 +10,7 @@ import (
 )
 
 // staleHash warns of a hash that was written by hand, which the build does not see.
-func (x *examination) staleHash(o *object, f field, n *names) {
+func (x *Build) staleHash(o *object, f field, n *names) {
 	name := f.value.Value
 	stem, ok := cutHash(name)
 	if !ok || f.parent == "metadata" {

@@ -11,7 +11,7 @@ import (
 )
 
 // staleHosts warns of a Service's old host name.
-func (x *examination) staleHosts(o *object, f field, n *names) {
+func (x *Build) staleHosts(o *object, f field, n *names) {
 	if strings.Contains(f.value.Value, ".svc") {
 		x.staleFullHosts(o, f, n)
 	}
@@ -39,7 +39,7 @@ var (
 )
 
 // staleFullHosts looks in a text for NAME.NAMESPACE.svc.
-func (x *examination) staleFullHosts(o *object, f field, n *names) {
+func (x *Build) staleFullHosts(o *object, f field, n *names) {
 	// A text that has a name in several namespaces tries each, and gets "" here.
 	var hosts []string
 	namespaceOf := map[string]string{}
@@ -67,7 +67,7 @@ func (x *examination) staleFullHosts(o *object, f field, n *names) {
 
 // staleAddresses looks in a text for the shorter forms of a host. Since those could
 // be anything, it takes one only with a port of the Service, written or implied.
-func (x *examination) staleAddresses(o *object, f field, n *names) {
+func (x *Build) staleAddresses(o *object, f field, n *names) {
 	if strings.HasSuffix(strings.ToLower(f.key), "image") {
 		return
 	}
@@ -112,7 +112,7 @@ func (o *object) hasPort(port string) bool {
 	return false
 }
 
-func (x *examination) warnHost(o *object, f field, host string, meant *object, now string) {
+func (x *Build) warnHost(o *object, f field, host string, meant *object, now string) {
 	if meant.isService() && host != now {
 		x.warnStale(f.value, meant, "%s names the host %s, which is now %s", o, host, now).Hint(rewriteHint)
 	}

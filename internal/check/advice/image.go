@@ -24,7 +24,7 @@ var (
 )
 
 // invalidImages warns of an entry of images that makes a valid reference one that no node can pull.
-func (x *examination) invalidImages(o *object, e edit) {
+func (x *Build) invalidImages(o *object, e edit) {
 	for _, c := range e.changes() {
 		image := node.Text(c.new)
 		if imageReference().MatchString(image) || placeholder().MatchString(image) || !imageReference().MatchString(node.Text(c.old)) {

@@ -23,7 +23,7 @@ type labelSet struct {
 	setBy map[string]*yaml.Node
 }
 
-func (x *examination) labelsAt(o *object, path yamlpath.Path) *labelSet {
+func (x *Build) labelsAt(o *object, path yamlpath.Path) *labelSet {
 	s := &labelSet{of: o, namespace: x.m.Namespace(o.Id()), node: path.Get(o.Node())}
 	if !node.IsMap(s.node) || secret.Within(s.node) {
 		return s
@@ -48,7 +48,7 @@ func (x *examination) labelsAt(o *object, path yamlpath.Path) *labelSet {
 }
 
 // expressionsAsLabels reads a selector that only asks for one value of each key. Any other is empty.
-func (x *examination) expressionsAsLabels(o *object, selector *yaml.Node) *labelSet {
+func (x *Build) expressionsAsLabels(o *object, selector *yaml.Node) *labelSet {
 	s := &labelSet{of: o, namespace: x.m.Namespace(o.Id()), node: selector, now: map[string]string{}}
 	for _, expression := range node.Items(node.Get(selector, "matchExpressions")) {
 		key, values := node.Text(expression, "key"), texts(node.Get(expression, "values"))

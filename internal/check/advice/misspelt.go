@@ -16,7 +16,7 @@ const maxKeysBeside = 500
 
 // misspeltKeys warns of a replace that adds a key beside one that is nearly the
 // same. Many trees rely on replace adding a key, so without a near miss it is silent.
-func (x *examination) misspeltKeys(o *object, e edit) {
+func (x *Build) misspeltKeys(o *object, e edit) {
 	for _, operation := range node.Items(e.Patch) {
 		written := node.Get(operation, "path")
 		if node.Text(operation, "op") != "replace" || !strings.HasPrefix(node.Text(written), "/") {

@@ -21,7 +21,7 @@ type names struct {
 	changedOfKind map[string][]*object
 }
 
-func (x *examination) indexNames() *names {
+func (x *Build) indexNames() *names {
 	n := &names{x.m, map[resource.ResId]bool{}, map[string]bool{}, map[string][]*object{}, map[[2]string][]*object{}, map[string][]*object{}}
 	for _, o := range x.objects {
 		id := o.Id()

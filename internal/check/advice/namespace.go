@@ -16,7 +16,7 @@ import (
 const namespaceLabel = "kubernetes.io/metadata.name"
 
 // staleNamespace warns of the old name of a Namespace of the build, in the fields that pick namespaces.
-func (x *examination) staleNamespace(o *object, f field, n *names) {
+func (x *Build) staleNamespace(o *object, f field, n *names) {
 	name, isGroup := strings.CutPrefix(f.value.Value, "system:serviceaccounts:")
 	if n.changed[name] == nil || n.namespaces[name] {
 		return
@@ -31,7 +31,7 @@ func (x *examination) staleNamespace(o *object, f field, n *names) {
 }
 
 // staleNamespaceSelector warns if the pods or Services that a selector picks have left the namespaces that are named beside it.
-func (x *examination) staleNamespaceSelector(o *object, f field, n *names) {
+func (x *Build) staleNamespaceSelector(o *object, f field, n *names) {
 	stated := node.Items(node.Get(f.value, "matchNames"))
 	if name := node.Get(f.value, "matchLabels", namespaceLabel); name != nil {
 		stated = []*yaml.Node{name}
@@ -54,6 +54,6 @@ func (x *examination) staleNamespaceSelector(o *object, f field, n *names) {
 	}
 }
 
-func (x *examination) warnNamespace(o *object, at *yaml.Node, name string, meant *object, now string) {
+func (x *Build) warnNamespace(o *object, at *yaml.Node, name string, meant *object, now string) {
 	x.warnStale(at, meant, "%s names the namespace %q, and what was there is now in %q", o, name, now).Hint(rewriteHint)
 }

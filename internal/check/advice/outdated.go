@@ -18,7 +18,7 @@ type copied struct {
 
 // outdatedCopies warns of a replacement whose source a patch, a generator, images or replicas
 // then gave another value. staleCopy does the same for names, which change in other ways.
-func (x *examination) outdatedCopies() {
+func (x *Build) outdatedCopies() {
 	copies, namesakes := map[source.Pos][]copied{}, map[source.Pos]int{}
 	for _, o := range x.objects {
 		for _, e := range o.edits {
@@ -44,7 +44,7 @@ func (x *examination) outdatedCopies() {
 }
 
 // outdatedBy looks among the edits of an object for those that replace a value which was copied.
-func (x *examination) outdatedBy(from *object, copies map[source.Pos][]copied) {
+func (x *Build) outdatedBy(from *object, copies map[source.Pos][]copied) {
 	for _, e := range from.edits {
 		if e.after == nil || e.Patch == nil && !slices.Contains([]string{actionImages, "replicas", "configMapGenerator", "secretGenerator"}, e.Action) {
 			continue

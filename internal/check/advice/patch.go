@@ -46,7 +46,7 @@ type leafKey struct {
 func keyOf(leaf *yaml.Node) leafKey { return leafKey{source.Of(leaf).Public(), leaf.Value} }
 
 // patches follows what each patch has written through the later edits, and gives its verdict on the patch.
-func (x *examination) patches() {
+func (x *Build) patches() {
 	var all []*patchUse
 	uses, sources := map[patchKey]*patchUse{}, map[string]bool{}
 	for _, w := range x.written {
@@ -81,7 +81,7 @@ func (x *examination) patches() {
 }
 
 // followPatches goes through the edits of one object. If anyChangeMatters, it is enough that a patch made one.
-func (x *examination) followPatches(o *object, uses map[patchKey]*patchUse, anyChangeMatters bool) {
+func (x *Build) followPatches(o *object, uses map[patchKey]*patchUse, anyChangeMatters bool) {
 	standing, wasPatched := map[leafKey][]patchValue{}, false
 	for _, e := range o.edits {
 		use := uses[patchKey{e.At, source.Of(e.Patch)}]
@@ -101,7 +101,7 @@ func (x *examination) followPatches(o *object, uses map[patchKey]*patchUse, anyC
 	}
 }
 
-func (x *examination) takeChange(use *patchUse, c change, standing map[leafKey][]patchValue, matters bool) {
+func (x *Build) takeChange(use *patchUse, c change, standing map[leafKey][]patchValue, matters bool) {
 	if c.old == c.new {
 		use.moves = true
 		return
@@ -125,7 +125,7 @@ type patchValue struct {
 }
 
 // overwrite takes from standing the values that an edit replaces. by is set if the edit is a patch.
-func (x *examination) overwrite(o *object, e edit, by *patchUse, standing map[leafKey][]patchValue) {
+func (x *Build) overwrite(o *object, e edit, by *patchUse, standing map[leafKey][]patchValue) {
 	from := e.At
 	if by != nil {
 		from = by.in.At
@@ -178,7 +178,7 @@ func isGuard(patch *yaml.Node) bool {
 }
 
 // warnOwnKey tells of a value that a key of the patch's own kustomization overwrites, whatever the order in the file.
-func (x *examination) warnOwnKey(o *object, e edit, c change, value *yaml.Node) {
+func (x *Build) warnOwnKey(o *object, e edit, c change, value *yaml.Node) {
 	what := c.path.String()
 	if e.Action == actionNamespace {
 		what += " " + secret.Shown(value)
@@ -187,7 +187,7 @@ func (x *examination) warnOwnKey(o *object, e edit, c change, value *yaml.Node) 
 		Also(source.Of(c.new).Or(e.At), "this wins").Hint("remove one of the two, or move the patch to an overlay of this kustomization")
 }
 
-func (x *examination) judge(use *patchUse) {
+func (x *Build) judge(use *patchUse) {
 	v := verdict{at: use.At, part: source.Of(use.Patch), dir: use.in.Dir, isSettled: !use.in.IsComponent() && !use.outside}
 	at := source.Of(use.Patch)
 	switch {

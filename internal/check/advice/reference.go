@@ -18,7 +18,7 @@ import (
 
 // staleReferences searches an object of any kind for what plainly names another
 // of the build, as that was before it was renamed or moved.
-func (x *examination) staleReferences(o *object, n *names) {
+func (x *Build) staleReferences(o *object, n *names) {
 	if len(n.changed) == 0 {
 		return
 	}
@@ -38,7 +38,7 @@ func (x *examination) staleReferences(o *object, n *names) {
 	}
 }
 
-func (x *examination) staleName(o *object, f field, n *names) {
+func (x *Build) staleName(o *object, f field, n *names) {
 	name := f.value.Value
 	if n.changed[name] == nil || f.parent == "metadata" || strings.HasSuffix(f.parent, "abels") || f.parent == "selector" {
 		return
@@ -82,7 +82,7 @@ func isStranded(meant *object, namespace string, n *names) bool {
 		(id.Kind == "ServiceAccount" || id.Kind == "Service" && node.Text(meant.first, "metadata", "namespace") == "")
 }
 
-func (x *examination) warnStale(at *yaml.Node, meant *object, format string, args ...any) *diag.Problem {
+func (x *Build) warnStale(at *yaml.Node, meant *object, format string, args ...any) *diag.Problem {
 	return x.Warn(diag.StaleReference, source.Of(at), format, args...).Also(source.Of(meant.first), "it is defined here")
 }
 
@@ -136,7 +136,7 @@ func (f field) names(of, o *object) bool {
 }
 
 // staleAccount warns of a ServiceAccount's old identity, as the API server or a mesh spells it.
-func (x *examination) staleAccount(o *object, f field, n *names) {
+func (x *Build) staleAccount(o *object, f field, n *names) {
 	var namespace, name string
 	if rest, ok := strings.CutPrefix(f.value.Value, "system:serviceaccount:"); ok {
 		namespace, name, _ = strings.Cut(rest, ":")

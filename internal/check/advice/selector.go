@@ -13,7 +13,7 @@ import (
 )
 
 // selectors warns of labels that change what a selector picks.
-func (x *examination) selectors() {
+func (x *Build) selectors() {
 	if !slices.ContainsFunc(x.objects, (*object).wasLabelled) {
 		return
 	}
@@ -40,7 +40,7 @@ func (x *examination) selectors() {
 // selectable holds the labels of a build's pods and Services.
 type selectable struct{ pods, services labelIndex }
 
-func (x *examination) indexLabels() selectable {
+func (x *Build) indexLabels() selectable {
 	s := selectable{labelIndex{}, labelIndex{}}
 	for _, o := range x.objects {
 		for _, path := range podLabelPaths(o) {
@@ -67,7 +67,7 @@ func looksElsewhere(holder *yaml.Node) bool {
 }
 
 // selector warns if s picked something of the build without the labels, and with them picks nothing, or more.
-func (x *examination) selector(s *labelSet, index labelIndex) {
+func (x *Build) selector(s *labelSet, index labelIndex) {
 	meant := index.first(s.before, s.namespace, func(l *labelSet) bool { return l.hadAll(s.before) })
 	if meant == nil {
 		return
@@ -106,7 +106,7 @@ func (x *examination) selector(s *labelSet, index labelIndex) {
 }
 
 // peers looks at the selectors for other pods, in network policies and affinities, that labels have changed.
-func (x *examination) peers(o *object, pods labelIndex) {
+func (x *Build) peers(o *object, pods labelIndex) {
 	for _, e := range o.edits {
 		if e.Action != actionLabels {
 			continue

@@ -26,7 +26,7 @@ func (f field) setting() (label, text string) {
 }
 
 // staleSetting warns of an old NAME or NAMESPACE/NAME in a setting whose own name tells the kind.
-func (x *examination) staleSetting(o *object, f field, n *names) {
+func (x *Build) staleSetting(o *object, f field, n *names) {
 	label, text := f.setting()
 	if label == "" {
 		return

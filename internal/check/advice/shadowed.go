@@ -11,7 +11,7 @@ import (
 
 // shadowedData warns of an edit of a Secret's data that the server drops for the
 // stringData that was there before. The other way round, the edit wins as it should.
-func (x *examination) shadowedData(o *object, e edit) {
+func (x *Build) shadowedData(o *object, e edit) {
 	if o.Id().Kind != secret.Kind || o.Id().APIVersion != "v1" || node.Get(e.before, "stringData") == nil {
 		return
 	}

@@ -37,7 +37,7 @@ type Usage struct {
 // Tally finds what no build has a use for. The zero Tally is empty.
 type Tally struct {
 	entries []*tallied
-	// byPlace goes by file and line, since each cluster reads the files anew.
+	// byPlace goes by file and line, since a file may be parsed in several ways.
 	byPlace map[[2]source.Location]*tallied
 	patched map[source.Location]bool
 	// unsure holds the folders that a failed build includes, and isBlind tells that it may include any.

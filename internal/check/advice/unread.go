@@ -2,15 +2,15 @@ package advice
 
 import (
 	"context"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -21,10 +21,12 @@ import (
 )
 
 // UnreadManifests warns of the files of objects that lie beside a kustomization of
-// the logs, and that none of them reads. isChecked tells which paths to look at.
-// It also returns what it has read itself.
-func UnreadManifests(ctx context.Context, builder *build.Builder, logs []*reads.Log, isChecked func(path string) bool) ([]diag.Diagnostic, *reads.Log) {
-	s := unreadSearch{builder: builder, used: map[string]bool{}, loaded: map[string]bool{}, own: new(reads.Log), rep: new(diag.Reporter)}
+// the logs, and that none of them reads. isChecked tells which paths to look at,
+// and load what the kustomization of a folder reads.
+func UnreadManifests(ctx context.Context, files *snapshot.Snapshot, load func(dir string) *reads.Log, logs []*reads.Log,
+	isChecked func(path string) bool,
+) []diag.Diagnostic {
+	s := unreadSearch{files: files, load: load, used: map[string]bool{}, loaded: map[string]bool{}, rep: new(diag.Reporter)}
 	var dirs []string
 	for _, log := range logs {
 		dirs = append(dirs, s.add(log)...)
@@ -35,16 +37,17 @@ func UnreadManifests(ctx context.Context, builder *build.Builder, logs []*reads.
 			s.search(ctx, dir, isChecked)
 		}
 	}
-	return s.rep.Diagnostics(builder.Files(), nil), s.own
+	return s.rep.Diagnostics(&s.texts, nil)
 }
 
 type unreadSearch struct {
-	builder *build.Builder
+	files *snapshot.Snapshot
+	load  func(dir string) *reads.Log
+	texts source.Set
 	// used holds the files that were read, and the folders on all of which something depends.
 	used map[string]bool
 	// loaded holds the folders whose kustomization is accounted for.
 	loaded map[string]bool
-	own    *reads.Log
 	rep    *diag.Reporter
 }
 
@@ -65,18 +68,18 @@ func (s *unreadSearch) add(log *reads.Log) (dirs []string) {
 }
 
 func (s *unreadSearch) search(ctx context.Context, dir string, isChecked func(path string) bool) {
-	if !discover.HasKustomization(dir) {
+	if !discover.HasKustomization(s.files, dir) {
 		return
 	}
-	entries, _ := os.ReadDir(dir) // The search for kustomizations names what cannot be listed.
+	entries, _ := s.files.ReadDir(s.files.Resolve(dir)) // The search for kustomizations names what cannot be listed.
 	var mentioned map[string]bool
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !entry.Type().IsRegular() || !mayBeManifest(entry.Name()) || s.used[path] || !isChecked(path) || s.isUsedFromAbove(ctx, path) {
+		if !entry.Type().IsRegular() || !mayBeManifest(entry.Name()) || s.used[path] || !isChecked(path) || s.isUsedFromAbove(path) {
 			continue
 		}
 		if mentioned == nil {
-			mentioned = s.mentionsIn(ctx, dir, entries)
+			mentioned = s.mentionsIn(dir, entries)
 		}
 		if mentioned[entry.Name()] {
 			continue
@@ -97,13 +100,13 @@ func mayBeManifest(name string) bool {
 
 // isUsedFromAbove asks the kustomizations in the folders above a file, which may
 // name it though they are outside the roots, or are Components that no build has.
-func (s *unreadSearch) isUsedFromAbove(ctx context.Context, path string) bool {
+func (s *unreadSearch) isUsedFromAbove(path string) bool {
 	for dir := filepath.Dir(path); ; dir = filepath.Dir(dir) {
-		if !s.loaded[dir] && discover.HasKustomization(dir) {
-			log, _ := s.builder.Load(ctx, dir) // The log is whole even past a fault.
-			s.add(log)
+		if !s.loaded[dir] && discover.HasKustomization(s.files, dir) {
+			s.add(s.load(dir))
 		}
-		if s.loaded[dir] = true; s.used[path] || s.used[dir] || dir == filepath.Dir(dir) {
+		s.loaded[dir] = true
+		if s.used[path] || s.used[dir] || dir == s.files.Boundary(dir) || dir == filepath.Dir(dir) {
 			return s.used[path] || s.used[dir]
 		}
 	}
@@ -111,14 +114,14 @@ func (s *unreadSearch) isUsedFromAbove(ctx context.Context, path string) bool {
 
 // mentionsIn returns the file names in the texts of a folder. A file that a comment,
 // a README, a script or a plugin's configuration names is left out on purpose.
-func (s *unreadSearch) mentionsIn(ctx context.Context, dir string, entries []os.DirEntry) map[string]bool {
+func (s *unreadSearch) mentionsIn(dir string, entries []fs.DirEntry) map[string]bool {
 	const maxSize = 64 << 10
 	mentioned := map[string]bool{}
 	for _, entry := range entries {
-		if info, err := entry.Info(); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+		if !entry.Type().IsRegular() || s.files.Resolve(filepath.Join(dir, entry.Name())).Size() > maxSize {
 			continue
 		}
-		text := string(s.read(ctx, filepath.Join(dir, entry.Name())))
+		text := string(s.read(filepath.Join(dir, entry.Name())))
 		for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return c != '.' && c != '_' && !isLabelRune(c) }) {
 			if word = strings.TrimRight(word, "."); word != entry.Name() && strings.Contains(word, ".") {
 				mentioned[word] = true
@@ -128,15 +131,14 @@ func (s *unreadSearch) mentionsIn(ctx context.Context, dir string, entries []os.
 	return mentioned
 }
 
-func (s *unreadSearch) read(ctx context.Context, path string) []byte {
-	s.own.Read(path)
-	data, _ := budget.From(ctx).ReadFile(path) // What cannot be read gets no advice.
+func (s *unreadSearch) read(path string) []byte {
+	data, _ := s.files.ReadFile(path) // What cannot be read gets no advice.
 	return data
 }
 
 // firstObject returns nil unless a file holds an object that is meant for a cluster.
 func (s *unreadSearch) firstObject(ctx context.Context, path string) *resource.Resource {
-	f, err := yamlread.Decode(s.builder.Files(), s.builder.Name(path), s.read(ctx, path))
+	f, err := yamlread.Decode(&s.texts, s.files.Name(path), s.read(path))
 	if err != nil {
 		return nil
 	}

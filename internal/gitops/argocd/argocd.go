@@ -2,10 +2,12 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/kply/kply/internal/gitops"
@@ -22,15 +24,36 @@ type Controller struct {
 	builtIn builtInScopes
 }
 
-// Claim implements gitops.Controller.
-func (c *Controller) Claim(object *resource.Resource) (gitops.Id, bool) {
-	id := object.Id()
-	isUnit := (id.Kind == "Application" || id.Kind == "ApplicationSet") && id.Group() == instance.Group
-	return gitops.Id{Kind: id.Kind, Namespace: cmp.Or(id.Namespace, instance.DefaultNamespace), Name: id.Name}, isUnit
+// Kinds implements gitops.Controller.
+func (c *Controller) Kinds() []gitops.Kind {
+	return []gitops.Kind{
+		{Group: instance.Group, Name: "Application", DefaultNamespace: instance.DefaultNamespace},
+		{Group: instance.Group, Name: "ApplicationSet", DefaultNamespace: instance.DefaultNamespace},
+	}
 }
 
-// Remark implements gitops.Controller.
-func (c *Controller) Remark(*resource.Resource) string { return "" }
+// Describe implements gitops.Controller.
+func (c *Controller) Describe(object *resource.Resource) (d gitops.Description) {
+	if object.Id().Group() != instance.Group {
+		return d
+	}
+	spec := node.Get(object.Node(), "spec")
+	if object.Id().Kind == "ApplicationSet" {
+		spec = node.Get(spec, "template", "spec")
+	}
+	for _, each := range slices.Concat(node.Items(node.Get(spec, "sources")), []*yaml.Node{node.Get(spec, "source")}) {
+		d.Revisions = append(d.Revisions, node.Text(each, "targetRevision"))
+		if path := node.Get(each, "path"); path != nil {
+			d.Paths = append(d.Paths, path.Value)
+		}
+	}
+	// Argo CD too takes a wave that is no number for 0.
+	d.Wave, _ = strconv.Atoi(node.Text(object.Node(), "metadata", "annotations", "argocd.argoproj.io/sync-wave"))
+	return d
+}
+
+// Unsupported implements gitops.Controller.
+func (c *Controller) Unsupported(*resource.Resource) string { return "" }
 
 // Render implements gitops.Controller.
 func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output, error) {

@@ -113,6 +113,7 @@ func (s *openSource) readManifests(ctx context.Context, name string) ([]*yaml.No
 		if !s.argo.Enables("jsonnet") {
 			return nil, nil
 		}
+		s.run.MayRead(s.repository.Tree, s.Path.Value)
 		return nil, gitops.Lackf(s.Path.At, "%s is Jsonnet, which kply does not evaluate", file.Name).Hint(commitTheOutput)
 	case ".json":
 		if !json.Valid([]byte(file.Text)) || !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {

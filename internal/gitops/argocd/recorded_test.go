@@ -14,10 +14,14 @@ import (
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/yaml/emit"
+	"github.com/kply/kply/loader"
 )
 
 // TestRecorded holds kply to what Argo CD 3.4.3 gave for each archive, whose
@@ -29,9 +33,10 @@ import (
 // from another repository needs no file.
 func TestRecorded(t *testing.T) {
 	archives.Run(t, func(t *testing.T, _ string, archive *txtar.Archive) {
-		cluster, want := renderArchive(t, archive)
+		cache := new(loader.Cache)
+		cluster, want := renderArchive(t, archive, cache)
 		for _, u := range cluster.Units {
-			checkUnit(t, cluster, u, want)
+			checkUnit(t, &cache.Files, u, want)
 		}
 		for name := range want {
 			t.Errorf("no unit gives %s", name)
@@ -39,10 +44,10 @@ func TestRecorded(t *testing.T) {
 	})
 }
 
-func renderArchive(t *testing.T, archive *txtar.Archive) (cluster gitops.Result, want map[string]string) {
+func renderArchive(t *testing.T, archive *txtar.Archive, cache *loader.Cache) (cluster *gitops.Result, want map[string]string) {
 	options := gitops.Options{
 		Controllers: []gitops.Controller{new(argocd.Controller)},
-		Sources:     map[string]string{"https://git.example/fleet.git": "."},
+		Cache:       cache,
 	}
 	want = map[string]string{}
 	for _, file := range archive.Files {
@@ -59,6 +64,11 @@ func renderArchive(t *testing.T, archive *txtar.Archive) (cluster gitops.Result,
 		err = txtar.Write(archive, dir)
 	}
 	if err == nil {
+		options.Files, err = snapshot.Disk(snapshot.Options{})
+	}
+	if err == nil {
+		options.Sources = map[string]string{"https://git.example/fleet.git": options.Files.Home()}
+		options.Remotes = (&remote.Session{Files: options.Files}).EntryResolver("entry.yaml")
 		cluster, err = gitops.Render(t.Context(), []string{"entry.yaml"}, options)
 	}
 	if err != nil {
@@ -68,17 +78,17 @@ func renderArchive(t *testing.T, archive *txtar.Archive) (cluster gitops.Result,
 }
 
 // checkUnit takes the unit's file out of want.
-func checkUnit(t *testing.T, cluster gitops.Result, u *gitops.Unit, want map[string]string) {
+func checkUnit(t *testing.T, texts *source.Set, u *gitops.Unit, want map[string]string) {
 	name := u.String()
-	if u.OnlyLacks() {
+	if gitops.OnlyLacks(u.Err) {
 		name += ".lacking"
 	} else if u.Err != nil {
 		name += ".failed"
 	}
 	wanted, ok := want[name]
 	delete(want, name)
-	switch failure := diag.Resolve(cluster.Files, u.Err); {
-	case !ok && u.OnlyLacks() && strings.Contains(failure.Error(), "other.example"):
+	switch failure := diag.Resolve(texts, u.Err); {
+	case !ok && gitops.OnlyLacks(u.Err) && strings.Contains(u.Err.Error(), "other.example"):
 	case !ok:
 		t.Errorf("unexpected %s: %v", name, failure)
 	case failure != nil:

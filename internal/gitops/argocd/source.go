@@ -80,6 +80,7 @@ func (a *application) renderSource(ctx context.Context, spec sourceSpec) ([]*res
 	case err != nil:
 		return nil, err
 	case tool == "plugin":
+		s.run.MayRead(s.repository.Tree, s.Path.Value)
 		return nil, gitops.Lackf(source.Of(s.Plugin), "this source is rendered by a plugin, which kply cannot run").Hint(commitTheOutput)
 	case tool == "kustomize":
 		objects, err := s.kustomize(ctx)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/shellvars"
 )
 
 // substitute expands Argo CD's build variables in an option of the source.
@@ -24,7 +24,7 @@ func (s *openSource) substitute(ctx context.Context, text settings.Text) (_ sett
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision.Value,
 	}
 	revisionLengths := map[string]int{"ARGOCD_APP_REVISION": 64, "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8}
-	text.Value = os.Expand(text.Value, func(name string) string {
+	text.Value = shellvars.Expand(text.Value, func(name string) string {
 		if length := revisionLengths[name]; length > 0 {
 			revision := s.revision(ctx)
 			if revision == "" {

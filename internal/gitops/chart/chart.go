@@ -18,7 +18,7 @@ import (
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
@@ -77,7 +77,7 @@ func (f Finder) checkAllowed(at source.Pos) error {
 
 // InTree reads the chart at a path of a tree: a folder, or a packed chart. Without
 // helm it fails, but only after that, so that the unit's Reads are known.
-func (f Finder) InTree(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (Chart, error) {
+func (f Finder) InTree(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (Chart, error) {
 	chart, err := (&reading{Finder: f}).inTree(ctx, tree, dir)
 	return chart, cmp.Or(f.checkAllowed(dir.At), err)
 }
@@ -113,14 +113,14 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 			Hint("give the chart's folder with --source " + redact.URL(c.url()) + "=DIR")
 	}
 	wanted := helm.Published{Repo: c.Repo.Value, Name: name, Version: c.Version, PlainHTTP: c.PlainHTTP}
-	dir, err := r.Run.Remotes().Chart(ctx, r.Run.External().Helm.Remote(wanted))
+	served, err := r.Run.Remotes().Chart(ctx, r.Run.External().Helm.Remote(wanted))
 	shown := redact.URL(c.url())
 	if errors.Is(err, remote.ErrNotVendored) {
 		return nil, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(r.Run.HowToSupply(shown))
 	}
-	var tree *sourcetree.Tree
+	var tree *snapshot.Snapshot
 	if err == nil {
-		tree, err = r.Run.Tree(filepath.Join(dir, name), shown+"/")
+		tree, err = r.Run.Served(served, name, shown+"/")
 	}
 	if err != nil {
 		return nil, diag.At(c.Name.At, err)

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/helm/chartfiles"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -26,7 +26,7 @@ type dependency struct {
 }
 
 // addDependencies adds those that the chart's own charts folder lacks, as helm dependency build would.
-func (r *reading) addDependencies(ctx context.Context, chart Chart, f folder, tree *sourcetree.Tree) error {
+func (r *reading) addDependencies(ctx context.Context, chart Chart, f folder, tree *snapshot.Snapshot) error {
 	wanted, err := dependenciesOf(ctx, chart, f)
 	if err != nil || len(wanted) == 0 {
 		return diag.Via(f.at, err)
@@ -56,10 +56,10 @@ func (r *reading) addDependencies(ctx context.Context, chart Chart, f folder, tr
 	return diag.Via(f.at, errors.Join(errs...))
 }
 
-func (r *reading) dependency(ctx context.Context, d dependency, f folder, tree *sourcetree.Tree) (Chart, error) {
+func (r *reading) dependency(ctx context.Context, d dependency, f folder, tree *snapshot.Snapshot) (Chart, error) {
 	switch dir, isLocal := strings.CutPrefix(d.repository.Value, "file://"); {
 	case isLocal:
-		home, _ := tree.Name(f.Path())
+		home, _ := tree.FromRoot(f.Path())
 		name := path.Join(home, dir)
 		if path.IsAbs(dir) || name == ".." || strings.HasPrefix(name, "../") {
 			return nil, diag.Errorf(d.repository.At, "the dependency %s lies outside the source", d.name.Value)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/helm/chartfiles"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -34,7 +34,7 @@ type folder struct {
 	at source.Pos
 }
 
-func (r *reading) open(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (folder, error) {
+func (r *reading) open(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (folder, error) {
 	opened, err := r.Run.Open(ctx, tree, dir)
 	return folder{Folder: opened, at: dir.At}, err
 }
@@ -60,7 +60,7 @@ func (r recordingFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.Rea
 func (r recordingFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(r.FS, name) }
 
 // inTree reads a chart as helm package would.
-func (r *reading) inTree(ctx context.Context, tree *sourcetree.Tree, dir settings.Text) (Chart, error) {
+func (r *reading) inTree(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (Chart, error) {
 	if strings.HasSuffix(dir.Value, ".tgz") {
 		return r.archiveInTree(ctx, tree, dir)
 	}
@@ -80,7 +80,7 @@ func (r *reading) inTree(ctx context.Context, tree *sourcetree.Tree, dir setting
 }
 
 // wasPacked reads a chart that was unpacked into a tree of its own. It has all of its dependencies, and nothing to ignore.
-func (r *reading) wasPacked(ctx context.Context, tree *sourcetree.Tree, at source.Pos) (Chart, error) {
+func (r *reading) wasPacked(ctx context.Context, tree *snapshot.Snapshot, at source.Pos) (Chart, error) {
 	f, err := r.open(ctx, tree, settings.Text{Value: ".", At: at})
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (r *reading) wasPacked(ctx context.Context, tree *sourcetree.Tree, at sourc
 	return Chart(files), diag.At(at, err)
 }
 
-func (r *reading) archiveInTree(ctx context.Context, tree *sourcetree.Tree, file settings.Text) (Chart, error) {
+func (r *reading) archiveInTree(ctx context.Context, tree *snapshot.Snapshot, file settings.Text) (Chart, error) {
 	f, err := r.open(ctx, tree, settings.Text{Value: path.Dir(file.Value), At: file.At})
 	if err != nil {
 		return nil, err

@@ -42,9 +42,6 @@ func (r Release) template(run *gitops.Run) helm.Template {
 	return t
 }
 
-// Key is the same for two Releases only if helm gets the same input. It runs nothing.
-func (r Release) Key(run *gitops.Run) string { return r.template(run).Key() }
-
 // MayRenderUnits reports whether the chart or its values mention an API group of Flux or Argo CD.
 func (r Release) MayRenderUnits() bool {
 	sets := strings.Join(slices.Concat(r.Set, r.SetString), "\n")
@@ -61,8 +58,8 @@ func mentionsUnits(text []byte) bool {
 	return bytes.Contains(text, []byte("toolkit.fluxcd.io")) || bytes.Contains(text, []byte("argoproj.io"))
 }
 
-// Render returns the objects that helm prints, in its order, or none if run
-// postpones the work. Renderings that share a helm.Program run helm once for each Key.
+// Render returns the objects that helm prints, in its order.
+// Renderings that share a helm.Program run helm once for each Key.
 func (r Release) Render(ctx context.Context, run *gitops.Run) ([]*resource.Resource, error) {
 	crds, objects, err := r.RenderApart(ctx, run)
 	return append(crds, objects...), err
@@ -70,9 +67,6 @@ func (r Release) Render(ctx context.Context, run *gitops.Run) ([]*resource.Resou
 
 // RenderApart is Render, with the files of the chart's crds folders apart from what its templates make.
 func (r Release) RenderApart(ctx context.Context, run *gitops.Run) (crds, objects []*resource.Resource, err error) {
-	if !r.MayRenderUnits() && run.Postpone(r.Key(run)) {
-		return nil, nil, nil
-	}
 	output, err := r.output(ctx, run)
 	if err != nil {
 		return nil, nil, diag.At(r.At, err)

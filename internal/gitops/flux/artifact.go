@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/matchcost"
@@ -36,9 +36,9 @@ type include struct {
 }
 
 // externalArtifact finds the ArtifactGenerator that makes an artifact, and makes it.
-func (c *Controller) externalArtifact(ctx context.Context, run *gitops.Run, ref reference, depth int) (*sourcetree.Tree, error) {
+func (c *Controller) externalArtifact(ctx context.Context, run *gitops.Run, ref reference, depth int) (*snapshot.Snapshot, error) {
 	if tree := run.Mapped(ref.key()); tree != nil {
-		return c.artifact(tree, keepAll), nil
+		return c.artifact(run, tree, keepAll), nil
 	}
 	inNamespace := func(object *resource.Resource) bool { return object.Id().Namespace == ref.Namespace.Value }
 	for _, object := range run.List("source.extensions.fluxcd.io", "ArtifactGenerator", inNamespace) {
@@ -46,7 +46,7 @@ func (c *Controller) externalArtifact(ctx context.Context, run *gitops.Run, ref 
 		if err != nil {
 			return nil, err
 		}
-		g := generator{spec, func(alias string, at source.Pos) (*sourcetree.Tree, error) {
+		g := generator{spec, func(alias string, at source.Pos) (*snapshot.Snapshot, error) {
 			for _, s := range spec.Sources {
 				if s.Alias.Value == alias {
 					return c.source(ctx, run, s.from(ref.Namespace.Value, at), depth+1)
@@ -69,7 +69,7 @@ const keepAll = "!*"
 
 type generator struct {
 	generatorSpec
-	source func(alias string, at source.Pos) (*sourcetree.Tree, error)
+	source func(alias string, at source.Pos) (*snapshot.Snapshot, error)
 }
 
 // copiesFor returns what makes the artifact of a name, if this generator does.
@@ -110,7 +110,7 @@ func (g generator) resolve(rule copyRule) (copying, error) {
 }
 
 // locate splits @alias/path.
-func (g generator) locate(text settings.Text, at source.Pos) (tree *sourcetree.Tree, name string, err error) {
+func (g generator) locate(text settings.Text, at source.Pos) (tree *snapshot.Snapshot, name string, err error) {
 	alias, name, ok := strings.Cut(text.Value, "/")
 	if !ok || !strings.HasPrefix(alias, "@") {
 		return nil, "", diag.Errorf(text.At.Or(at), "expected a path of the form @ALIAS/PATH")
@@ -161,7 +161,7 @@ func (g generator) captures(run *gitops.Run) ([][]string, error) {
 }
 
 // withIncluded returns a repository with the content of others copied into it.
-func (c *Controller) withIncluded(ctx context.Context, run *gitops.Run, own *sourcetree.Tree, ref reference, includes []include, depth int) (*sourcetree.Tree, error) {
+func (c *Controller) withIncluded(ctx context.Context, run *gitops.Run, own *snapshot.Snapshot, ref reference, includes []include, depth int) (*snapshot.Snapshot, error) {
 	copies := []copying{{at: ref.At, tree: own, from: "**"}}
 	for _, each := range includes {
 		other := reference{Kind: ref.Kind, Name: each.Repository.Name}.from(ref.Namespace.Value, each.At)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,10 +14,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -36,7 +35,7 @@ type copyRule struct {
 // copying is one cp from a source into a new tree. from may be a glob.
 type copying struct {
 	at       source.Pos
-	tree     *sourcetree.Tree
+	tree     *snapshot.Snapshot
 	from, to string
 	exclude  []string
 	strategy string
@@ -45,7 +44,7 @@ type copying struct {
 }
 
 // generate makes a tree of copies, once for all the units that use it.
-func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref reference, copies []copying) (*sourcetree.Tree, error) {
+func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref reference, copies []copying) (*snapshot.Snapshot, error) {
 	key := []byte(ref.String())
 	for _, each := range copies {
 		base, _ := doublestar.SplitPattern(each.from)
@@ -55,19 +54,16 @@ func (c *Controller) generate(ctx context.Context, run *gitops.Run, ref referenc
 		run.DependOn(each.tree, base)
 		key = fmt.Appendf(key, "\n%p %q %q %q %q", each.tree, each.from, each.to, each.exclude, each.strategy)
 	}
-	return c.generated.Get(ctx, string(key), func() (_ *sourcetree.Tree, err error) {
-		w := treeWriter{run: run, tree: &sourcetree.Tree{
-			Label: ref.key() + "//", Originals: map[string]string{}, Ignores: func(string) (bool, error) { return false, nil },
-		}}
-		if w.tree.Root, err = run.Scratch(ctx); err != nil {
-			return nil, err
-		}
+	return c.generated.Get(ctx, string(key), func() (*snapshot.Snapshot, error) {
+		// No folder on disk has such a path, so nothing that is read from it passes for a file of the repository.
+		root := filepath.Join(string(filepath.Separator)+"(artifacts)", url.PathEscape(ref.Namespace.Value), url.PathEscape(ref.key()))
+		w := treeWriter{key: ref.key(), files: run.Assemble(root, ref.key()+"//")}
 		for _, each := range copies {
 			if err := w.copy(ctx, each); err != nil {
 				return nil, diag.At(each.at, err)
 			}
 		}
-		return w.tree, nil
+		return w.files.View().Ignoring(func(string) (bool, error) { return false, nil }), nil
 	})
 }
 
@@ -75,39 +71,39 @@ func (c copying) isGlob() bool { return !c.asNamed && strings.ContainsAny(c.from
 
 // treeWriter fills a tree that is not in use yet.
 type treeWriter struct {
-	run  *gitops.Run
-	tree *sourcetree.Tree
-	size int64
+	// key is what --source takes for the tree.
+	key   string
+	files *snapshot.Assembly
+	size  int64
 }
 
 func (w *treeWriter) copy(ctx context.Context, c copying) error {
 	if !slices.Contains([]string{"", "Overwrite", "Merge"}, c.strategy) {
 		return gitops.Lackf(c.at, "kply does not copy with the strategy %s", c.strategy).
-			Hint("give the artifact's folder with --source " + strings.TrimSuffix(w.tree.Label, "//") + "=DIR")
+			Hint("give the artifact's folder with --source " + w.key + "=DIR")
 	}
 	base, pattern := path.Clean("./"+c.from), "**"
 	if c.isGlob() {
 		base, pattern = doublestar.SplitPattern(base)
 	}
 	matched := false
-	err := filepath.WalkDir(c.tree.Path(base), func(file string, entry fs.DirEntry, err error) error {
-		name, _ := c.tree.Name(file)
+	err := c.tree.Walk(c.tree.Path(base), func(file string, entry fs.DirEntry, err error) error {
+		name, _ := c.tree.FromRoot(file)
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case snapshot.IsMissing(err):
 			return nil
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
-		case entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
 		}
-		below, _ := diskpath.NameIn(c.tree.Path(base), file)
+		below, _ := snapshot.Within(c.tree.Path(base), file)
+		below = filepath.ToSlash(below)
 		if !glob.Covers(pattern, below) {
 			return nil
 		}
-		if has, err := c.tree.Has(file, entry); !has {
-			return err
-		}
-		if matched = true; c.excludes(name, below) {
+		matched = true
+		if c.excludes(name, below) {
 			return nil
 		}
 		return w.write(c, file, w.destination(c, base, below))
@@ -133,36 +129,36 @@ func (w *treeWriter) destination(c copying, base, below string) string {
 	if c.isGlob() || c.asNamed {
 		return path.Join(c.to, below)
 	}
-	if below == "." && !strings.HasSuffix(c.to, "/") && !diskpath.IsDir(w.tree.Path(c.to)) {
+	if below == "." && !strings.HasSuffix(c.to, "/") && !w.files.IsDir(c.to) {
 		return c.to
 	}
 	return path.Join(c.to, path.Base(base), below)
 }
 
 func (w *treeWriter) write(c copying, file, name string) error {
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	if w.size += info.Size(); w.size > maxCopied {
+	found := c.tree.Resolve(file)
+	w.size += found.Size()
+	if w.size > maxCopied {
 		return fmt.Errorf("the copies come to more than %d MiB", maxCopied>>20)
 	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	target := w.tree.Path(name)
-	name, _ = w.tree.Name(target)
-	original := w.run.Name(c.tree, file)
-	if earlier, err := os.ReadFile(target); err == nil && c.strategy == "Merge" {
-		if data, err = mergedYAML(earlier, data); err != nil {
-			return fmt.Errorf("cannot merge %s into %s: %w", original, name, err)
+	if c.strategy == "Merge" {
+		if earlier, err := w.files.ReadFile(name); err == nil {
+			return w.merge(c, file, name, earlier)
 		}
-		original = w.tree.Label + name // Its lines are now those of neither file.
 	}
-	w.tree.Originals[name] = original
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return fmt.Errorf("cannot copy %s to %s, which lies below a file", original, name)
+	if err := w.files.Copy(name, c.tree, found); err != nil {
+		return fmt.Errorf("cannot copy %s: %w", c.tree.Name(file), err)
 	}
-	return os.WriteFile(target, data, 0o600)
+	return nil
+}
+
+func (w *treeWriter) merge(c copying, file, name string, earlier []byte) error {
+	data, err := c.tree.ReadFile(file)
+	if err == nil {
+		data, err = mergedYAML(earlier, data)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot merge %s into %s: %w", c.tree.Name(file), name, err)
+	}
+	return w.files.Write(name, string(data))
 }

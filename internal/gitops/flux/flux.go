@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
 
@@ -43,9 +44,11 @@ type Controller struct {
 	options Options
 	// since29 is set unless the version is 2.8.
 	since29   bool
-	artifacts memo.Map[artifactKey, *sourcetree.Tree]
+	artifacts memo.Map[artifactKey, *snapshot.Snapshot]
 	// generated holds the trees of copies, by a fingerprint of their rules and sources.
-	generated memo.Results[string, *sourcetree.Tree]
+	generated memo.Results[string, *snapshot.Snapshot]
+	// varPlaces holds the place of each of Options.Vars, which is the same in all units.
+	varPlaces memo.Map[string, source.Pos]
 }
 
 // New returns a Controller for one rendering.
@@ -61,19 +64,40 @@ func New(options Options) (*Controller, error) {
 	return &Controller{options: options, since29: options.Version != "2.8"}, nil
 }
 
-// Claim implements gitops.Controller.
-func (c *Controller) Claim(object *resource.Resource) (gitops.Id, bool) {
+// Kinds implements gitops.Controller.
+func (c *Controller) Kinds() []gitops.Kind {
+	return []gitops.Kind{
+		{Group: kustomizeGroup, Name: "Kustomization"},
+		{Group: helmGroup, Name: "HelmRelease", InstallsChart: true},
+	}
+}
+
+// Describe implements gitops.Controller.
+func (c *Controller) Describe(object *resource.Resource) (d gitops.Description) {
 	id := object.Id()
-	isUnit := id.Kind == "Kustomization" && id.Group() == kustomizeGroup || isHelmRelease(id)
-	return gitops.Id{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}, isUnit
+	spec := node.Get(object.Outline(), "spec")
+	switch id.Group() {
+	case sourceGroup:
+		d.Revisions = []string{node.Text(spec, "ref", "branch"), node.Text(spec, "ref", "name")}
+		return d
+	case kustomizeGroup:
+		d.Paths = []string{node.Text(spec, "path")}
+	case helmGroup:
+	default:
+		return d
+	}
+	for _, other := range node.Items(node.Get(spec, "dependsOn")) {
+		d.WaitsFor = append(d.WaitsFor, gitops.Id{Kind: id.Kind, Namespace: node.Text(other, "namespace"), Name: node.Text(other, "name")})
+	}
+	return d
 }
 
 func isHelmRelease(id resource.ResId) bool {
 	return id.Kind == "HelmRelease" && id.Group() == helmGroup
 }
 
-// Remark implements gitops.Controller.
-func (c *Controller) Remark(object *resource.Resource) string {
+// Unsupported implements gitops.Controller.
+func (c *Controller) Unsupported(object *resource.Resource) string {
 	switch id := object.Id(); {
 	case isHelmRelease(id) && !c.options.Helm:
 		return "to see what a HelmRelease installs, give --enable-helm"

@@ -54,10 +54,10 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 		return gitops.Output{}, err
 	}
 	output := gitops.Output{
-		Objects: run.NewObjects(), Namespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
+		Objects: run.NewObjects(), DefaultNamespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
 	}
 	release := chart.Release{At: spec.chartAt(), Options: helm.Options{
-		Name: spec.name(run.Id.Name), Namespace: output.Namespace,
+		Name: spec.name(run.Id.Name), Namespace: output.DefaultNamespace,
 		IncludeCRDs: spec.installsCRDs(), SkipSchemaValidation: spec.Install.DisableSchemaValidation,
 	}}
 	// The chart is looked for even without its values, so that it can be vendored.
@@ -70,7 +70,7 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 		return output, err
 	}
 	crds, objects, err := release.RenderApart(ctx, run)
-	if err != nil || !run.IsWhole() {
+	if err != nil {
 		return output, err
 	}
 	if secrets != nil && release.MayRenderUnits() {

@@ -3,10 +3,8 @@ package flux
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,8 +12,9 @@ import (
 
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/memo"
 )
 
@@ -43,30 +42,30 @@ func isUsuallyIgnored(segments []string, isDir bool) bool {
 }
 
 type artifactKey struct {
-	tree           *sourcetree.Tree
+	tree           *snapshot.Snapshot
 	ignore, sparse string
 }
 
 // artifact returns a tree as source-controller packs it. ignore and sparse are the source's spec.ignore and spec.sparseCheckout.
-func (c *Controller) artifact(tree *sourcetree.Tree, ignore string, sparse ...string) *sourcetree.Tree {
-	return c.artifacts.Get(artifactKey{tree, ignore, strings.Join(sparse, "\n")}, func() (*sourcetree.Tree, bool) {
+func (c *Controller) artifact(run *gitops.Run, tree *snapshot.Snapshot, ignore string, sparse ...string) *snapshot.Snapshot {
+	// Rules in any folder turn the usual ones off.
+	run.Watch(tree, IgnoreFile)
+	return c.artifacts.Get(artifactKey{tree, ignore, strings.Join(sparse, "\n")}, func() (*snapshot.Snapshot, bool) {
 		rules := &ignoreRules{
 			tree: tree, sparse: sparse, last: patterns(strings.Split(ignore, "\n"), nil),
 			always: patterns(strings.Fields(alwaysIgnored), nil),
 		}
 		rules.hasOwn = sync.OnceValues(rules.searchOwn)
-		packed := *tree
 		var answers memo.Results[string, bool]
-		packed.Ignores = func(name string) (bool, error) {
+		return tree.Ignoring(func(name string) (bool, error) {
 			return answers.Get(context.Background(), name, func() (bool, error) { return rules.ignores(name) })
-		}
-		return &packed, true
+		}), true
 	})
 }
 
 // ignoreRules reads the files of rules only as they are needed, since a cluster may use little of a large repository.
 type ignoreRules struct {
-	tree         *sourcetree.Tree
+	tree         *snapshot.Snapshot
 	always, last []gitignore.Pattern
 	sparse       []string
 	hasOwn       func() (bool, error)
@@ -118,17 +117,16 @@ func (r *ignoreRules) inFolder(dir string) ([]gitignore.Pattern, error) {
 func (r *ignoreRules) read(dir string, domain []string) ([]gitignore.Pattern, error) {
 	const largest = 1 << 20
 	name := path.Join(dir, IgnoreFile)
-	file := r.tree.Path(name)
-	info, _ := os.Stat(file) // Without it there is no file, or its whole folder is closed to kply.
+	file := r.tree.Resolve(r.tree.Path(name))
 	switch {
-	case info == nil || !info.Mode().IsRegular() || !r.isCheckedOut(name):
+	case !file.IsFile() || !r.isCheckedOut(name): // There is none, or its whole folder is closed to kply.
 		return nil, nil
-	case info.Size() > largest:
-		return nil, sourcetree.Undecided("the source's " + name + " is larger than 1 MiB")
+	case file.Size() > largest:
+		return nil, snapshot.Undecided("the source's " + name + " is larger than 1 MiB")
 	}
-	data, err := os.ReadFile(file)
+	data, err := r.tree.ReadFile(file.Path)
 	if err != nil {
-		return nil, sourcetree.Undecided(fmt.Sprintf("the source's %s cannot be read: %v", name, errors.Unwrap(err)))
+		return nil, snapshot.Undecided(fmt.Sprintf("the source's %s cannot be read: %v", name, err))
 	}
 	return patterns(strings.Split(string(data), "\n"), domain), nil
 }
@@ -136,12 +134,10 @@ func (r *ignoreRules) read(dir string, domain []string) ([]gitignore.Pattern, er
 // searchOwn reports whether the source has any rule. A file that cannot be read matters only if no other has one.
 func (r *ignoreRules) searchOwn() (found bool, undecided error) {
 	found = len(r.last) > 0
-	_ = fs.WalkDir(os.DirFS(r.tree.Root), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that cannot be listed has no rules.
+	_ = fs.WalkDir(r.tree.FS(r.tree.Root()), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that cannot be listed has no rules.
 		switch {
 		case found:
 			return fs.SkipAll
-		case err == nil && entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
 		case err == nil && entry.IsDir():
 			own, err := r.read(name, nil)
 			found, undecided = len(own) > 0, cmp.Or(undecided, err)

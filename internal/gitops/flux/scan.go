@@ -2,18 +2,17 @@ package flux
 
 import (
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
 
 // inventKustomization lists what Flux finds in a folder that has no kustomization.
-func inventKustomization(folder *gitops.Folder, tree *sourcetree.Tree, at source.Pos) (*settings.Kustomization, error) {
+func inventKustomization(folder *gitops.Folder, tree *snapshot.Snapshot, at source.Pos) (*settings.Kustomization, error) {
 	k := &settings.Kustomization{At: at}
 	if err := scan(folder, ".", func(name string) { k.Resources = append(k.Resources, settings.Text{Value: name, At: at}) }); err != nil {
 		return nil, diag.At(at, err)
@@ -38,7 +37,7 @@ func scan(folder *gitops.Folder, dir string, found func(name string)) error {
 	for _, entry := range entries {
 		switch name := dir + "/" + entry.Name(); {
 		case err != nil:
-		case !entry.IsDir() && gitops.IsYAML(name), entry.IsDir() && folder.KustomizationIn(name) != "":
+		case !entry.IsDir() && discover.IsYAML(name), entry.IsDir() && folder.KustomizationIn(name) != "":
 			found(name)
 		case entry.IsDir():
 			err = scan(folder, name, found)
@@ -49,20 +48,16 @@ func scan(folder *gitops.Folder, dir string, found func(name string)) error {
 
 // isIgnoredWhole tells a folder that the source lacks from one that is empty,
 // which matters: Flux fails on the one, and for the other prunes all it has applied.
-func isIgnoredWhole(tree *sourcetree.Tree, dir string) (ignored bool, err error) {
-	name, _ := tree.Name(dir)
+func isIgnoredWhole(tree *snapshot.Snapshot, dir string) (ignored bool, err error) {
+	name, _ := tree.FromRoot(dir)
 	if name == "." {
 		return false, nil
 	}
 	if ignored, err = tree.Ignores(name + "/"); !ignored {
 		return false, err
 	}
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		has, err := tree.Has(filepath.Join(dir, name), entry)
-		ignored = ignored && !has
+	err = tree.Walk(dir, func(_ string, entry fs.DirEntry, err error) error {
+		ignored = ignored && err == nil && entry.IsDir()
 		return err
 	})
 	return ignored, err

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/sourcetree"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
@@ -58,7 +58,7 @@ type sourceSpec struct {
 }
 
 // source returns the files of a source.
-func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference, depth int) (*sourcetree.Tree, error) {
+func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference, depth int) (*snapshot.Snapshot, error) {
 	kind := ref.Kind.Value
 	switch {
 	case kind == "" || ref.Name.Value == "":
@@ -84,7 +84,7 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 	}
 	switch tree := run.Mapped(ref.key()); {
 	case tree != nil:
-		return c.artifact(tree, spec.Ignore.Value), nil
+		return c.artifact(run, tree, spec.Ignore.Value), nil
 	case kind == "GitRepository" && object != nil && url == "":
 		return nil, diag.Errorf(source.Of(object.Node()), "%s has no url", ref)
 	case kind == "GitRepository":
@@ -93,13 +93,13 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 		return nil, gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("give its folder with --source " + ref.key() + "=DIR")
 	}
 	if tree := run.Mapped(url); tree != nil {
-		return c.artifact(tree, spec.Ignore.Value), nil
+		return c.artifact(run, tree, spec.Ignore.Value), nil
 	}
 	return nil, gitops.Lackf(ref.At, "%s is not in this repository", ref).Hint("give its folder with --source " + redact.URL(url) + "=DIR")
 }
 
 // gitRepository takes one that nothing declares, and so has no URL, for this checkout.
-func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int) (*sourcetree.Tree, error) {
+func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int) (*snapshot.Snapshot, error) {
 	repo := gitops.Repository{URL: spec.URL, Revision: cmp.Or(spec.Ref.Commit, spec.Ref.Name, spec.Ref.Semver, spec.Ref.Tag, spec.Ref.Branch)}
 	repo.NoSubmodules = !spec.RecurseSubmodules
 	repo.IsRange = spec.Ref.Semver.Value != "" && repo.Revision == spec.Ref.Semver
@@ -107,7 +107,7 @@ func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref ref
 	if err != nil {
 		return nil, err
 	}
-	tree := c.artifact(found.Tree, spec.Ignore.Value, settings.Values(spec.SparseCheckout)...)
+	tree := c.artifact(run, found.Tree, spec.Ignore.Value, settings.Values(spec.SparseCheckout)...)
 	if spec.Include == nil {
 		return tree, nil
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -55,8 +56,10 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 				return diag.At(source.Of(n), err)
 			}
 		}
+		v.traceSecrets(object.Node())
+		uses = append(uses, v.usesIn(object.Node())...)
 		root, err := v.substituted(object.Node())
-		if uses = append(uses, v.usesIn(object.Node())...); err != nil {
+		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
@@ -72,6 +75,17 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 		return err
 	}
 	return diag.Also(objects.CheckUnique(), v.at, "after these variables are substituted")
+}
+
+// traceSecrets tells the cluster of the variables that go into the values of a Secret.
+func (v *variables) traceSecrets(root *yaml.Node) {
+	for _, value := range secret.Marked(root) {
+		for _, name := range namesIn(value.Value) {
+			if known, ok := v.values[name]; ok {
+				v.run.WritesSecret(known.at)
+			}
+		}
+	}
 }
 
 func hasDollar(n *yaml.Node) bool {

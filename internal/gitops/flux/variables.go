@@ -11,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
 
@@ -37,6 +38,7 @@ type variable struct {
 // variables is what one Kustomization substitutes. A nil one substitutes nothing.
 type variables struct {
 	*Controller
+	run    *gitops.Run
 	report *diag.Reporter
 	at     source.Pos
 	values map[string]variable
@@ -51,8 +53,9 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 	if spec == nil {
 		return nil, nil
 	}
-	v := &variables{Controller: c, report: run.Report, at: spec.At, values: map[string]variable{}}
+	v := &variables{Controller: c, run: run, report: run.Report, at: spec.At, values: map[string]variable{}}
 	var errs []error
+	lacksSecret := false
 	for _, from := range spec.SubstituteFrom {
 		from.Namespace = settings.Text{}
 		ref := from.from(run.Id.Namespace, spec.At)
@@ -61,15 +64,24 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 			errs = append(errs, err)
 		case object != nil:
 			errs = append(errs, diag.Also(v.addData(object), ref.At, "it is named as a source of variables here"))
-		case !from.Optional:
-			v.absent = append(v.absent, ref)
+		default:
+			lacksSecret = lacksSecret || ref.Kind.Value == secret.Kind
+			if !from.Optional {
+				v.absent = append(v.absent, ref)
+			}
 		}
 	}
 	for _, pair := range spec.Substitute {
 		errs = append(errs, v.set(pair.Key.Value, variable{value: pair.Value.Value, at: pair.Value.At}))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.options.Vars)) {
-		errs = append(errs, v.set(name, variable{value: c.options.Vars[name], at: run.Files().AddUnquoted("--var "+name, 0).Pos(0, 0)}))
+		at := c.varPlaces.Get(name, func() (source.Pos, bool) { return run.Files().AddUnquoted("--var "+name, 0).Pos(0, 0), true })
+		// It may stand in for the value of a Secret that git lacks, or holds encrypted.
+		if replaced, known := v.values[name]; replaced.at.IsSecret() || lacksSecret && !known {
+			run.WritesSecret(at)
+			at = at.Secret()
+		}
+		errs = append(errs, v.set(name, variable{value: c.options.Vars[name], at: at}))
 	}
 	if len(v.values) == 0 && v.absent == nil && (!c.since29 || spec.SubstituteStrategy.Value != "Always") {
 		return nil, errors.Join(errs...)

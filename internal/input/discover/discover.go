@@ -1,87 +1,77 @@
-// Package discover finds the kustomizations of a repository.
+// Package discover finds the kustomizations and the YAML files of a repository.
 package discover
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/budget"
-	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
-// Found is what a search for kustomizations has seen, and where it could not look.
+// Found is what a search has seen, and where it could not look. Its paths are absolute, and start as the root does.
 type Found struct {
-	// Dirs holds, sorted, the folders that can be built.
+	// Dirs holds, sorted, the folders with a kustomization that is not a Component.
 	Dirs []string
-	// Unreadable holds the folders that may hide more. An answer that rests on Dirs must name them.
+	// Manifests holds the YAML files that may hold objects for a cluster.
+	Manifests []string
+	// Unreadable holds the folders that may hide more. An answer that rests on the search must name them.
 	Unreadable []Unreadable
 }
 
-// Unreadable is a folder that could not be listed, and the system's reason.
+// Unreadable is a folder that could not be listed, and why.
 type Unreadable struct {
-	Dir string
-	Err error
+	// Dir is absolute, and Name is what messages call it.
+	Dir, Name string
+	Err       error
 }
 
-func (u Unreadable) Error() string { return fmt.Sprintf("cannot search %s: %v", u.Dir, u.Err) }
+func (u Unreadable) Error() string { return fmt.Sprintf("cannot search %s: %v", u.Name, u.Err) }
 
-// Kustomizations is Search for those who can use only a whole answer.
-func Kustomizations(root string) ([]string, error) {
-	found, err := Search(root)
-	if len(found.Unreadable) > 0 {
-		return nil, found.Unreadable[0]
-	}
-	return found.Dirs, err
+// Search looks at and under root, apart from hidden folders, vendored content,
+// and the absolute folders in skip. It fails only if it cannot read root itself.
+func Search(files *snapshot.Snapshot, root string, skip ...string) (Found, error) {
+	return search(files, root, func(dir string) bool { return isHidden(dir) || slices.Contains(skip, dir) })
 }
 
-// SearchAll is Search for several roots, which may overlap.
-func SearchAll(roots []string) (Found, error) {
-	var all Found
-	for _, root := range roots {
-		found, err := Search(root)
-		if err != nil {
-			return all, err
-		}
-		all.Dirs, all.Unreadable = append(all.Dirs, found.Dirs...), append(all.Unreadable, found.Unreadable...)
-	}
-	slices.Sort(all.Dirs)
-	all.Dirs, all.Unreadable = slices.Compact(all.Dirs), slices.Compact(all.Unreadable)
-	return all, nil
+// SearchTracked is Search that also enters the hidden folders in which git tracks files.
+// That tells a team's .deploy from a tool's .cache.
+func SearchTracked(ctx context.Context, files *snapshot.Snapshot, root string) (Found, error) {
+	top := files.Top(root)
+	return search(files, root, func(dir string) bool {
+		return isHidden(dir) && (top == "" || !files.Repository(top).TracksHidden(ctx, dir))
+	})
 }
 
-// Search finds the folders at or under root with a kustomization that is
-// not a Component. It leaves out hidden folders, vendored content, and the
-// folders named in skip. It fails only if it cannot read root itself.
-func Search(root string, skip ...string) (Found, error) {
-	skipped := map[string]bool{}
-	for _, dir := range skip {
-		skipped[filepath.Clean(dir)] = true
-	}
+func isHidden(dir string) bool { return strings.HasPrefix(filepath.Base(dir), ".") }
+
+func search(files *snapshot.Snapshot, root string, isSkipped func(dir string) bool) (Found, error) {
+	root = files.Abs(root)
 	var found Found
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
+	err := files.Walk(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil && name == ".":
-			return Unreadable{root, err}
+		case err != nil && path == root:
+			return Unreadable{root, files.Name(root), err}
 		case err != nil:
-			found.Unreadable = append(found.Unreadable, Unreadable{path, err})
-		case name != "." && entry.IsDir() && (isHiddenFolder(entry) || entry.Name() == remote.VendorName || skipped[path]):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains(settings.FileNames(), entry.Name()) && !isComponent(path):
-			found.Dirs = append(found.Dirs, filepath.Dir(path))
+			found.Unreadable = append(found.Unreadable, Unreadable{path, files.Name(path), err})
+		case path == root && !entry.IsDir():
+			return Unreadable{root, files.Name(root), errors.New("not a directory")}
+		case entry.IsDir():
+			if path != root && (entry.Name() == remote.VendorName || isSkipped(path)) {
+				return fs.SkipDir
+			}
+		case slices.Contains(settings.FileNames(), entry.Name()):
+			if !isComponent(files, path) {
+				found.Dirs = append(found.Dirs, filepath.Dir(path))
+			}
+		case IsYAML(path):
+			found.Manifests = append(found.Manifests, path)
 		}
 		return nil
 	})
@@ -90,22 +80,47 @@ func Search(root string, skip ...string) (Found, error) {
 	return found, err
 }
 
-// isComponent is false for a file that cannot be read, so that its build reports why.
-func isComponent(path string) bool {
-	payer := budget.New(budget.Aside)
-	data, err := payer.ReadFile(path)
+// IsYAML reports whether the controllers take a file for YAML by its name.
+func IsYAML(name string) bool {
+	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
+}
+
+// Kustomizations is Search on disk, for those who can use only a whole answer. The folders start as root does.
+func Kustomizations(root string) ([]string, error) {
+	files, err := snapshot.Disk(snapshot.Options{})
 	if err != nil {
-		return false
+		return nil, err
 	}
-	f, err := yamlread.Decode(new(source.Set), path, data)
-	if err != nil || !strings.Contains(f.Text, settings.KindComponent) {
-		return false
+	found, err := Search(files, root)
+	if len(found.Unreadable) > 0 {
+		return nil, found.Unreadable[0]
 	}
-	root, _ := yamlread.Settings(f, new(diag.Reporter).Spending(payer))
-	for key, value := range node.Entries(root) {
-		if strings.EqualFold(key.Value, "kind") {
-			return value.Value == settings.KindComponent
+	return found.DirsFrom(files, root), err
+}
+
+// DirsFrom returns Dirs as they are written from root, as that was given to Search.
+func (f Found) DirsFrom(files *snapshot.Snapshot, root string) (dirs []string) {
+	for _, dir := range f.Dirs {
+		below, _ := snapshot.Within(files.Abs(root), dir)
+		dirs = append(dirs, filepath.Join(root, below))
+	}
+	return dirs
+}
+
+// Among returns, sorted, the folders of those files that are named as kustomizations,
+// lie under one of the roots, and are not vendored.
+func Among(paths, roots []string) []string {
+	var dirs []string
+	for _, path := range paths {
+		dir := filepath.Dir(path)
+		isSearched := func(root string) bool {
+			below, inside := snapshot.Within(root, dir)
+			return inside && !slices.Contains(strings.Split(filepath.ToSlash(below), "/"), remote.VendorName)
+		}
+		if slices.Contains(settings.FileNames(), filepath.Base(path)) && slices.ContainsFunc(roots, isSearched) {
+			dirs = append(dirs, dir)
 		}
 	}
-	return false
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }

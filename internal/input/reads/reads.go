@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/kply/kply/internal/input/snapshot"
 )
 
 // Log is what one kustomization read, with the Logs of those that it includes.
@@ -20,12 +22,21 @@ type Log struct {
 	Paths []string
 	// Globs were matched against the entries of folders.
 	Globs []Glob
+	// Names are those of files that count in whatever folder they appear.
+	Names []string
+	// Inherited are the names of files and folders that count at or above the folder where the build starts.
+	Inherited []string
 	// Includes holds its bases and components, in order. They may be shared.
 	Includes []*Log
 
 	mu sync.Mutex
 	// pulled maps the folder where kustomize would have unpacked a chart to where it is.
-	pulled map[string]string
+	pulled map[string]pulledChart
+}
+
+type pulledChart struct {
+	files *snapshot.Snapshot
+	dir   string
 }
 
 // Glob is a pattern for path.Match, and the folder whose entries it was tried on.
@@ -36,6 +47,20 @@ func (l *Log) Read(path string) { l.add(&l.Files, path) }
 
 // Consulted adds to Paths.
 func (l *Log) Consulted(paths ...string) { l.add(&l.Paths, paths...) }
+
+// Watched adds to Names.
+func (l *Log) Watched(name string) { l.add(&l.Names, name) }
+
+// Inherits adds to Inherited.
+func (l *Log) Inherits(names ...string) { l.add(&l.Inherited, names...) }
+
+// Resolved records what a path's meaning depends on: the links on its way, and a dead end.
+func (l *Log) Resolved(found snapshot.Entry) {
+	l.Consulted(found.Links...)
+	if found.Err != nil {
+		l.Consulted(found.Path)
+	}
+}
 
 // Matched adds to Globs.
 func (l *Log) Matched(dir, pattern string) {
@@ -52,27 +77,27 @@ func (l *Log) add(list *[]string, paths ...string) {
 	}
 }
 
-// Pulled records that the chart which a kustomization expects at home is in dir.
-func (l *Log) Pulled(home, dir string) {
+// Pulled records that the chart which a kustomization expects at home is in a folder of files.
+func (l *Log) Pulled(home string, files *snapshot.Snapshot, dir string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.pulled == nil {
-		l.pulled = map[string]string{}
+		l.pulled = map[string]pulledChart{}
 	}
-	l.pulled[home] = dir
+	l.pulled[home] = pulledChart{files, dir}
 }
 
 // InPulled returns where a path really is, if it lies in a chart that l or one
-// of its Includes has pulled so far.
-func (l *Log) InPulled(path string) (string, bool) {
+// of its Includes has pulled so far. Otherwise the Snapshot is nil.
+func (l *Log) InPulled(path string) (*snapshot.Snapshot, string) {
 	for each := range l.All() {
 		for home := path; len(each.pulled) > 0 && home != filepath.Dir(home); home = filepath.Dir(home) {
-			if dir, ok := each.pulled[home]; ok {
-				return dir + path[len(home):], true
+			if chart, ok := each.pulled[home]; ok {
+				return chart.files, chart.dir + path[len(home):]
 			}
 		}
 	}
-	return "", false
+	return nil, ""
 }
 
 // Include adds to Includes.

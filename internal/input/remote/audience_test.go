@@ -71,7 +71,7 @@ func TestCachedPrivateCommitNeedsCredentials(t *testing.T) {
 			wantError(t, err, "git ls-remote failed")
 
 			// Nor does one build of a run lend its password to the next.
-			resolver := (&Session{Fetch: true}).Resolver(".")
+			resolver := newResolver(true)
 			for _, each := range []string{withPassword(entry), entry} {
 				repo, _ := remoteurl.ParseRepo(each)
 				if _, err := resolver.Repo(t.Context(), repo); (err == nil) != (each != entry) {
@@ -113,11 +113,11 @@ func TestChartThatTookCredentialsIsPulledAgain(t *testing.T) {
 		put(t, filepath.Join(dir, "web", "Chart.yaml"), "version: 1.2.3")
 		return nil
 	}}
-	_, err := (&Session{Fetch: true}).Resolver(".").Chart(t.Context(), chart)
+	_, err := newResolver(true).Chart(t.Context(), chart)
 	must(t, err)
 	chart.Pull = func(context.Context, string, string) error { return os.ErrPermission }
 	for _, chart.Anonymous = range []bool{false, true} {
-		_, err = (&Session{Fetch: true}).Resolver(".").Chart(t.Context(), chart)
+		_, err = newResolver(true).Chart(t.Context(), chart)
 		wantError(t, err, "permission denied")
 	}
 }

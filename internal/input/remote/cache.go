@@ -3,8 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 
@@ -40,40 +38,41 @@ func openCache() (string, error) {
 }
 
 // fetchCached returns a folder with what a request names now. Of its pin, only the commit is set.
-func fetchCached(ctx context.Context, r request) (origin, error) {
+func fetchCached(ctx context.Context, r request) (dir string, found pin, err error) {
 	cache, err := openCache()
 	if err != nil {
-		return origin{}, err
+		return "", found, err
 	}
 	nameFor := func(version string, open audience) string {
 		return digest([]byte(r.id.key() + version))[:32] + "-" + string(open)
 	}
 	version, err := r.current(ctx, cache)
 	if err != nil {
-		return origin{}, r.cannotFetch(err)
+		return "", found, r.cannotFetch(err)
 	}
-	var found origin
 	if r.id.Git != "" {
-		found.pin.Commit = version
+		found.Commit = version
 	}
-	if found.dir = filepath.Join(cache, nameFor(version, anyone)); diskpath.IsDir(found.dir) {
-		return found, nil
+	dir = filepath.Join(cache, nameFor(version, anyone))
+	if diskpath.IsDir(dir) {
+		return dir, found, nil
 	}
-	if found.dir = filepath.Join(cache, nameFor(version, readers)); diskpath.IsDir(found.dir) {
+	dir = filepath.Join(cache, nameFor(version, readers))
+	if diskpath.IsDir(dir) {
 		// For any other ref, the server has just answered.
 		if isCommit(r.id.Ref) {
 			if err := (clone{r.repo, cache}).reach(ctx); err != nil {
-				return origin{}, r.cannotFetch(err)
+				return "", found, r.cannotFetch(err)
 			}
 		}
-		return found, nil
+		return dir, found, nil
 	}
-	found.dir, err = publish(ctx, cache, func(dir string) (string, error) {
+	dir, err = publish(ctx, cache, func(dir string) (string, error) {
 		fetched, err := r.fetchInto(ctx, dir, nil)
 		if err != nil {
 			return "", err
 		}
-		found.pin.Commit = fetched.Commit
+		found.Commit = fetched.Commit
 		open := r.audience(ctx, dir)
 		if err := confine(dir); err != nil {
 			return "", err
@@ -83,29 +82,8 @@ func fetchCached(ctx context.Context, r request) (origin, error) {
 			return nameFor(version, open), nil
 		}
 		c := newContent()
-		err = c.collect(dir, []string{"."})
+		err = c.collectFolder(dir)
 		return nameFor(fingerprint(c.sums(), c.links), fetchers), err
 	})
-	return found, err
-}
-
-// unpack lays out verified content that the vendor folder holds in another shape.
-func unpack(ctx context.Context, p *pin, c content) (string, error) {
-	cache, err := openCache()
-	if err != nil {
-		return "", err
-	}
-	name := fingerprint(p.Files, p.Links)[:32]
-	dir := filepath.Join(cache, name)
-	if !diskpath.IsDir(dir) {
-		return publish(ctx, cache, func(dir string) (string, error) { return name, c.write(dir) })
-	}
-	found := newContent()
-	if err := found.collect(dir, []string{"."}); err != nil {
-		return "", err
-	}
-	if !maps.Equal(found.sums(), p.Files) || !maps.Equal(found.links, p.Links) {
-		return "", fmt.Errorf("the cache was altered: delete %s", dir)
-	}
-	return dir, nil
+	return dir, found, err
 }

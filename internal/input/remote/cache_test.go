@@ -63,7 +63,7 @@ func TestChartsAreCachedOnlyByExactVersion(t *testing.T) {
 			return nil
 		}}
 		for range 2 {
-			_, err := (&Session{Fetch: true}).Resolver(".").Chart(t.Context(), chart)
+			_, err := newResolver(true).Chart(t.Context(), chart)
 			must(t, err)
 		}
 		if pulls != want {

@@ -88,7 +88,7 @@ func (s *store) clearForeignControls() error {
 
 // holdsOnly reports whether all that is in the folder of p is as p lists it. Files may be missing.
 func (s *store) holdsOnly(p *pin) bool {
-	_, err := s.read(p)
+	err := s.verify(p)
 	altered, _ := errors.AsType[alteredError](err)
 	return err == nil || altered.how == howMissing
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/git"
 )
 
@@ -50,11 +49,11 @@ func (s *store) missingFromClones(ctx context.Context) (notes []string) {
 			notes = append(notes, fmt.Sprintf("git ignores %s, and a clone will not build without it: add !%s to .gitignore", display(path), filepath.Base(path)))
 		}
 	}
-	if diskpath.NearestWith(s.dir, ".git") != "" {
+	if s.files.Top(s.dir) != "" {
 		return notes
 	}
 	for _, tree := range s.lock.Trees {
-		if top := diskpath.NearestWith(filepath.Join(s.dir, tree), ".git"); top != "" {
+		if top := s.files.Top(filepath.Join(s.dir, tree)); top != "" {
 			notes = append(notes, fmt.Sprintf("%s lies outside the repository at %s, and a clone will not build without it", display(s.lockFile()), display(top)))
 		}
 	}

@@ -8,13 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/scratch"
@@ -57,21 +57,38 @@ func fingerprint(sums, links map[string]string) string {
 	return digest(fmt.Appendf(nil, "%q %q", sums, links)) // fmt sorts keys.
 }
 
-// collect adds to c the files and links of dir that are, or lie under, one of
+// collectFolder adds to c all files and links of a folder that has just been fetched.
+func (c content) collectFolder(dir string) error {
+	view, err := viewOf(dir)
+	if err != nil {
+		return err
+	}
+	return c.collect(view, []string{"."})
+}
+
+func viewOf(dir string) (*snapshot.Snapshot, error) {
+	files, err := snapshot.Disk(snapshot.Options{Home: dir})
+	if err != nil {
+		return nil, err
+	}
+	return files.View(files.Home(), ""), nil
+}
+
+// collect adds to c the files and links of a view that are, or lie under, one of
 // the wanted paths.
-func (c content) collect(dir string, wanted []string) error {
+func (c content) collect(view *snapshot.Snapshot, wanted []string) error {
 	isWanted := func(name string) bool {
 		return slices.ContainsFunc(wanted, func(w string) bool { return holds(w, name) })
 	}
 	// A link inside a wanted folder makes its target wanted, and other links on the way.
 	var reached []string
 	targets := map[string]string{}
-	fsys := os.DirFS(dir)
+	fsys := view.FS(view.Root())
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.Type() == fs.ModeSymlink:
-			targets[name] = targetOf(dir, name)
+			targets[name], _ = view.FromRoot(view.Resolve(view.Path(name)).Path)
 			if isWanted(path.Dir(name)) {
 				reached = append(reached, targets[name])
 			}
@@ -82,21 +99,14 @@ func (c content) collect(dir string, wanted []string) error {
 	})
 	for name, target := range targets {
 		if err == nil && (isWanted(name) || slices.ContainsFunc(reached, func(r string) bool { return holds(target, r) })) {
-			target, err = fs.ReadLink(fsys, name)
+			target, err = view.ReadLink(view.Path(name))
 			c.links[name] = filepath.ToSlash(target)
 		}
 	}
 	if reached = slices.DeleteFunc(reached, isWanted); err != nil || len(reached) == 0 {
 		return err
 	}
-	return c.collect(dir, slices.Concat(wanted, reached))
-}
-
-// targetOf returns the path from dir at which a link in it ends.
-func targetOf(dir, link string) string {
-	resolved, _ := filepath.EvalSymlinks(filepath.Join(dir, filepath.FromSlash(link)))
-	target, _ := diskpath.NameIn(dir, resolved)
-	return target
+	return c.collect(view, slices.Concat(wanted, reached))
 }
 
 // holds reports whether name is the path dir or lies under it.
@@ -117,7 +127,7 @@ func (c content) readFile(fsys fs.FS, name string) (file, error) {
 	return file{data, info.Mode()&0o100 != 0}, err
 }
 
-// write creates the files and links of c in an empty folder.
+// write creates the files of c in an empty folder.
 func (c content) write(dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -136,19 +146,6 @@ func (c content) write(dir string) error {
 			return err
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.links)) {
-		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
-			return err
-		}
-		if err := root.Symlink(filepath.FromSlash(c.links[name]), name); err != nil {
-			return err
-		}
-	}
-	for name := range c.links {
-		if _, err := root.Stat(name); err != nil {
-			return fmt.Errorf("link %q leads to nothing inside its folder", name)
-		}
-	}
 	return nil
 }
 
@@ -160,6 +157,10 @@ func confine(dir string) error {
 		return err
 	}
 	defer root.Close()
+	view, err := viewOf(dir)
+	if err != nil {
+		return err
+	}
 	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -170,7 +171,7 @@ func confine(dir string) error {
 			}
 			return fs.SkipDir
 		case entry.Type() == fs.ModeSymlink:
-			if _, err := root.Stat(name); err != nil || slices.Contains(strings.Split(targetOf(dir, name), "/"), ".git") {
+			if _, err := root.Stat(name); err != nil || view.Resolve(view.Path(name)).Err != nil {
 				return root.Remove(name)
 			}
 		}

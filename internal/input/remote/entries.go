@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
@@ -43,20 +44,24 @@ type Walked struct {
 }
 
 // moveUnderLock makes the paths of e relative to the folder of its lock, which it returns.
-func (e *Entry) moveUnderLock(here string) (home string, err error) {
+func (v Vendor) moveUnderLock(e *Entry) (home string, err error) {
 	if len(e.Paths) == 0 {
 		return "", errors.New("a cluster has no entry")
 	}
 	e.Paths = slices.Clone(e.Paths)
 	for i, given := range e.Paths {
-		path, err := diskpath.Real(given)
-		if err != nil {
+		found := v.Files.Resolve(given)
+		if errors.Is(found.Err, snapshot.ErrOutside) {
+			return "", fmt.Errorf("cannot vendor %s: %w", given, found.Err)
+		}
+		if found.Err != nil {
 			return "", fmt.Errorf("%s is not a file or a folder", redact.Text(given))
 		}
-		if i == 0 && diskpath.IsDir(path) {
-			home = homeOfLock(path, here)
+		path := found.Path
+		if i == 0 && found.IsDir() {
+			home = v.homeOfLock(path)
 		} else if i == 0 {
-			home = homeOfLock(filepath.Dir(path), here)
+			home = v.homeOfLock(filepath.Dir(path))
 		}
 		var inside bool
 		if e.Paths[i], inside = diskpath.NameIn(home, path); !inside || holds(VendorName, e.Paths[i]) {
@@ -163,7 +168,7 @@ func (p *plan) hold(work *vendoring, entry Entry, r *Resolver) {
 		if !slices.Contains(old.KeptFor, name) || work.uses[old.identity] != nil {
 			continue
 		}
-		if _, err := work.store.read(old); err != nil {
+		if err := work.store.verify(old); err != nil {
 			p.unfinished = append(p.unfinished, diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or "+again))
 		}
 	}

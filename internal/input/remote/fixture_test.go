@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/testing/peer"
 )
 
@@ -94,11 +95,11 @@ func walkNeeds(ctx context.Context, tree string, r *Resolver) (read []string, er
 			_, err = r.File(ctx, entry)
 		} else {
 			repo, _ := remoteurl.ParseRepo(entry)
-			var top string
-			if top, err = r.Repo(ctx, repo); err == nil {
-				var resolved string
-				resolved, err = filepath.EvalSymlinks(filepath.Join(top, repo.Path))
-				read = append(read, resolved, filepath.Join(top, repo.Path))
+			var files *snapshot.Snapshot
+			if files, err = r.Repo(ctx, repo); err == nil {
+				found := files.Resolve(files.Path(repo.Path))
+				err = found.Err
+				read = append(read, found.Path, files.Path(repo.Path))
 			}
 		}
 		if err != nil {
@@ -110,6 +111,7 @@ func walkNeeds(ctx context.Context, tree string, r *Resolver) (read []string, er
 
 func vendor(ctx context.Context, v Vendor, trees ...string) ([]Report, error) {
 	v.IsTree = func(dir string) bool { _, err := os.Stat(filepath.Join(dir, "needs")); return err == nil }
+	v.Files = newResolver(false).session.Files
 	if v.Walk == nil {
 		v.Walk = walkNeeds
 	}
@@ -123,14 +125,27 @@ func mustVendor(t *testing.T, v Vendor, trees ...string) Report {
 	return reports[0]
 }
 
+// newResolver returns one for the working folder, which knows nothing yet.
+func newResolver(fetch bool) *Resolver {
+	files, err := snapshot.Disk(snapshot.Options{})
+	if err != nil {
+		panic(err)
+	}
+	session := &Session{Files: files}
+	if fetch {
+		session.Fetcher = new(Fetcher)
+	}
+	return session.Resolver(".")
+}
+
 // readRemote returns a file of the folder that a git URL names, as a new build sees it.
 func readRemote(ctx context.Context, fetch bool, entry, name string) (string, error) {
 	repo, _ := remoteurl.ParseRepo(entry)
-	top, err := (&Session{Fetch: fetch}).Resolver(".").Repo(ctx, repo)
+	files, err := newResolver(fetch).Repo(ctx, repo)
 	if err != nil {
 		return "", err
 	}
-	data, err := os.ReadFile(filepath.Join(top, repo.Path, name))
+	data, err := files.ReadFile(files.Path(repo.Path + "/" + name))
 	return string(data), err
 }
 
@@ -141,8 +156,8 @@ func wantRemote(t *testing.T, fetch bool, entry, name, want string) {
 	}
 }
 
-// snapshot returns every file under the working folder.
-func snapshot(t *testing.T) map[string]string {
+// allFiles returns every file under the working folder.
+func allFiles(t *testing.T) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	must(t, fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,13 +18,13 @@ func TestVersion1StaysReadable(t *testing.T) {
 
 	wantRemote(t, false, "github.com/acme/shop//base?ref=v1.2.0", "kustomization.yaml", "resources: []\n")
 	wantRemote(t, false, "git@git.example:acme/tools//current?submodules=false", ".gitignore", "*\n")
-	r := new(Session).Resolver(".")
+	r := newResolver(false)
 	if data, err := r.File(t.Context(), "https://me:pw@files.example/crds.yaml?token=abc"); string(data) != "kind: List\n" {
 		t.Errorf("file: got %q and %v", data, err)
 	}
-	dir, err := r.Chart(t.Context(), Chart{Repo: "https://charts.example/", Name: "web", Version: "^2", Devel: true})
+	chart, err := r.Chart(t.Context(), Chart{Repo: "https://charts.example/", Name: "web", Version: "^2", Devel: true})
 	must(t, err)
-	_, err = os.Stat(filepath.Join(dir, "web", "Chart.yaml"))
+	_, err = chart.ReadFile(chart.Path("web/Chart.yaml"))
 	must(t, err)
 
 	wantWrittenAs(t, archive.Files[0].Data)
@@ -38,13 +37,13 @@ func TestVersion2StaysReadable(t *testing.T) {
 	inSandbox(t)
 	must(t, txtar.Write(archive, "."))
 
-	shop, err := new(Session).Resolver(".").Source(t.Context(), Repository{URL: "https://me:pw@github.com/acme/shop", Semver: "1.x"})
+	shop, err := newResolver(false).Source(t.Context(), Repository{URL: "https://me:pw@github.com/acme/shop", Semver: "1.x"})
 	must(t, err)
-	if rules, _ := os.ReadFile(filepath.Join(shop.Dir(), SourceIgnore)); string(rules) != "*.md\n" || !strings.HasPrefix(shop.Commit(), "e83c516") {
+	if rules, _ := shop.Files().ReadFile(shop.Files().Path(SourceIgnore)); string(rules) != "*.md\n" || !strings.HasPrefix(shop.Commit(), "e83c516") {
 		t.Errorf("got the rules %q at the commit %q", rules, shop.Commit())
 	}
 	for name, known := range map[string]bool{"deploy": true, "deploy/no/such": true, "absent.yaml": true, SourceIgnore: true, ".": false, "deploy2": false} {
-		if lacks := shop.Lacks([]string{filepath.Join(shop.Dir(), name)}); (lacks == "") != known {
+		if lacks := shop.Lacks([]string{shop.Files().Path(name)}); (lacks == "") != known {
 			t.Errorf("%s: it lacks %q", name, lacks)
 		}
 	}

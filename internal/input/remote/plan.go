@@ -125,7 +125,7 @@ func (s *store) changesTo(next *lock, packed map[*pin]content) []string {
 		case !maps.Equal(old.Files, p.Files) || !maps.Equal(old.Links, p.Links) || !slices.Equal(old.Paths, p.Paths):
 			changes = append(changes, "changed the files of "+p.String())
 		case packed[p].files != nil:
-			if _, err := s.read(old); err != nil {
+			if err := s.verify(old); err != nil {
 				changes = append(changes, "restored "+p.String())
 			}
 		}

@@ -8,7 +8,7 @@ package remote
 import (
 	"context"
 	"errors"
-	"os"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,10 +16,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remoteurl"
-	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -43,41 +43,43 @@ type Resolver struct {
 	named atomic.Bool
 }
 
-// Session is what builds share: each lock is read once, and each remote verified
-// or fetched once. The zero Session opens no connection.
+// Session is what the builds of one Snapshot share: each lock is read once, and each remote verified once.
 type Session struct {
-	// Fetch allows fetching, into the user's cache, what no lock pins.
-	Fetch bool
+	// Files holds the locks and their vendor folders.
+	Files *snapshot.Snapshot
+	// Fetcher gets what no lock pins. If it is nil, no connection is opened.
+	Fetcher *Fetcher
 
 	used     atomic.Bool
 	stores   memo.Results[string, *store]
-	vendored memo.Results[*pin, string]
-	fetched  memo.Results[caller, origin]
-	files    memo.Results[string, []byte]
+	vendored memo.Results[*pin, *snapshot.Snapshot]
+}
+
+// Fetcher fetches each remote once, into the user's cache, for any number of Sessions. The zero Fetcher is ready for use.
+type Fetcher struct {
+	folders memo.Results[caller, origin]
+	files   memo.Results[string, []byte]
 }
 
 // Resolver returns the Resolver for builds of the folder tree.
 func (s *Session) Resolver(tree string) *Resolver {
 	return &Resolver{session: s, tree: tree, store: sync.OnceValues(func() (*store, error) {
 		s.used.Store(true)
-		if tree == "" {
+		if tree == "" || !s.Files.IsDisk() {
 			return nil, nil
 		}
-		dir, err := diskpath.Real(tree)
-		if err != nil {
-			return nil, err
-		}
-		if dir = findLock(dir); dir == "" {
+		dir := s.Files.Nearest(s.Files.Real(tree), LockName)
+		if dir == "" {
 			return nil, nil
 		}
-		return s.stores.Get(context.Background(), dir, func() (*store, error) { return openStore(dir) })
+		return s.stores.Get(context.Background(), dir, func() (*store, error) { return openStore(s.Files, dir) })
 	})}
 }
 
-// EntryResolver returns the Resolver for a cluster, which looks for its lock from dir upward.
-func (s *Session) EntryResolver(entry, dir string) *Resolver {
-	r := s.Resolver(dir)
-	r.tree, r.isEntry = entry, true
+// EntryResolver returns the Resolver for the cluster that starts at a file or a folder.
+func (s *Session) EntryResolver(entry string) *Resolver {
+	r := s.Resolver(entry)
+	r.isEntry = true
 	return r
 }
 
@@ -87,6 +89,16 @@ func (r *Resolver) Lock() string {
 		return s.lockFile()
 	}
 	return ""
+}
+
+// Record notes that a build depends on the lock, which stands for the content that it pins, or on there being none.
+func (r *Resolver) Record(log *reads.Log) {
+	log.Inherits(LockName)
+	if lock := r.Lock(); lock != "" {
+		log.Read(lock)
+	}
+	// Damage fails a build before it has read any of the content.
+	log.Inherits(VendorName)
 }
 
 // Interchangeable reports whether what was built with other holds for r too.
@@ -100,36 +112,32 @@ func (r *Resolver) Tree() string {
 	if !filepath.IsAbs(r.tree) {
 		return r.tree
 	}
-	if dir, err := diskpath.Real(r.tree); err == nil {
-		return display(dir)
-	}
-	return display(r.tree)
+	return r.session.Files.Name(r.session.Files.Real(r.tree))
 }
 
 // NamedTree reports whether some error of r's holds only for its own tree.
 func (r *Resolver) NamedTree() bool { return r.named.Load() }
 
-// Repo returns the folder that holds the top of a repository. No symbolic link
-// in it leads outside. It may hold no more than a build of repo.Path reads.
-func (r *Resolver) Repo(ctx context.Context, repo remoteurl.Repo) (string, error) {
+// Repo returns a view of a repository. It may hold no more than a build of repo.Path reads.
+func (r *Resolver) Repo(ctx context.Context, repo remoteurl.Repo) (*snapshot.Snapshot, error) {
 	served, err := r.resolve(ctx, repoRequest(repo))
-	return served.dir, err
+	return served.files, err
 }
 
-// Chart returns the folder that holds the chart's folder.
-func (r *Resolver) Chart(ctx context.Context, chart Chart) (string, error) {
+// Chart returns a view of the folder that holds the chart's folder.
+func (r *Resolver) Chart(ctx context.Context, chart Chart) (*snapshot.Snapshot, error) {
 	served, err := r.resolve(ctx, chartRequest(chart))
-	return served.dir, err
+	return served.files, err
 }
 
 // File returns the bytes of an http or https URL.
 func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 	request := fileRequest(address)
-	if r.session.Fetch && r.pinOf(request) == nil {
+	if r.session.Fetcher != nil && r.pinOf(request) == nil {
 		if _, err := r.store(); err != nil {
 			return nil, err
 		}
-		data, err := r.session.files.Get(ctx, address, func() ([]byte, error) { return download(ctx, address) })
+		data, err := r.session.Fetcher.files.Get(ctx, address, func() ([]byte, error) { return download(ctx, address) })
 		if err != nil {
 			return nil, request.cannotFetch(err)
 		}
@@ -139,14 +147,14 @@ func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := served.dir
+	files := served.files
 	// It is the only file there, and the lock does not promise its name.
-	entries, err := os.ReadDir(dir)
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name() == ".DS_Store" })
+	entries, err := files.ReadDir(files.Resolve(files.Root()))
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" })
 	if err != nil || len(entries) != 1 {
 		return nil, diag.Errorf(source.Pos{}, "%s does not list one file for %s", LockName, request)
 	}
-	return budget.New(budget.Limit).ReadFile(filepath.Join(dir, entries[0].Name()))
+	return files.FS(files.Root()).ReadFile(entries[0].Name())
 }
 
 // IsRepo tells what an http or https URL is that could be a file or a repository.
@@ -163,7 +171,7 @@ func (r *Resolver) IsRepo(ctx context.Context, address string, repo remoteurl.Re
 	if data, err := r.File(ctx, address); err == nil && hasObjects(data) {
 		return false
 	}
-	if top, err := r.Repo(ctx, repo); err != nil || !diskpath.IsDir(filepath.Join(top, repo.Path)) {
+	if files, err := r.Repo(ctx, repo); err != nil || !files.Resolve(files.Path(repo.Path)).IsDir() {
 		return repo.Ref != "" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file.id.File))
 	}
 	if r.vendoring != nil {
@@ -192,8 +200,11 @@ func (r *Resolver) resolve(ctx context.Context, request request) (origin, error)
 	if r.vendoring != nil {
 		return r.vendoring.resolve(ctx, r, request)
 	}
-	if r.session.Fetch && r.pinOf(request) == nil {
-		return r.session.fetched.Get(ctx, request.caller(), func() (origin, error) { return fetchCached(ctx, request) })
+	if r.session.Fetcher != nil && r.pinOf(request) == nil {
+		return r.session.Fetcher.folders.Get(ctx, request.caller(), func() (origin, error) {
+			dir, fetched, err := fetchCached(ctx, request)
+			return origin{r.session.Files.DiskView(dir), fetched}, err
+		})
 	}
 	return r.fromVendor(ctx, request)
 }
@@ -208,20 +219,11 @@ func (r *Resolver) fromVendor(ctx context.Context, request request) (origin, err
 		return origin{}, problem.Hint("run `" + r.VendorCommand() + "`, or build with --fetch")
 	}
 	s, _ := r.store()
-	dir, err := r.session.vendored.Get(ctx, p, func() (string, error) {
-		c, err := s.read(p)
-		switch {
-		case err != nil:
-			return "", err
-		case p.usableInPlace():
-			return s.folder(p), nil
-		}
-		return unpack(ctx, p, c)
-	})
+	files, err := r.session.vendored.Get(ctx, p, func() (*snapshot.Snapshot, error) { return s.open(p) })
 	if _, isAltered := errors.AsType[alteredError](err); isAltered {
 		return origin{}, diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.VendorCommand() + "`")
 	}
-	return origin{dir, *p}, err
+	return origin{files, *p}, err
 }
 
 // VendorCommand spells the command that vendors the tree, for a POSIX shell.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/kply/kply/internal/input/remoteurl"
-	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/redact"
 )
 
@@ -39,7 +38,7 @@ type Source struct {
 	vendoring *vendoring
 }
 
-// Source serves a Repository. No symbolic link in it leads outside.
+// Source serves a Repository.
 func (r *Resolver) Source(ctx context.Context, from Repository) (Source, error) {
 	request := repoRequest(remoteurl.Repo{
 		CloneURL: from.URL, PublicURL: redact.URL(from.URL), Ref: from.Ref, Submodules: from.Submodules, Timeout: sourceTimeout,
@@ -49,8 +48,8 @@ func (r *Resolver) Source(ctx context.Context, from Repository) (Source, error) 
 	return Source{served, r.vendoring}, err
 }
 
-// Dir returns the folder that holds the top of the repository.
-func (s Source) Dir() string { return s.dir }
+// Files returns a view of the repository.
+func (s Source) Files() *snapshot.Snapshot { return s.files }
 
 // Commit returns the id of the commit.
 func (s Source) Commit() string { return s.pin.Commit }
@@ -59,7 +58,7 @@ func (s Source) Commit() string { return s.pin.Commit }
 // under which the repository may have more than s. It returns "" if there is none.
 func (s Source) Lacks(paths []string) string {
 	for _, each := range paths {
-		if name, inside := diskpath.NameIn(s.dir, each); inside && !s.knows(name) {
+		if name, inside := s.files.FromRoot(each); inside && !s.knows(name) {
 			if s.vendoring != nil {
 				s.vendoring.fallShort(s.pin.identity)
 			}
@@ -88,7 +87,7 @@ func (p *pin) lists(name string) bool { return p.Files[name] != "" || p.Links[na
 // keepable returns those of the wanted paths of a source that o knows, and its files of ignore rules.
 func (o origin) keepable(wanted []string) []string {
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return !o.knows(name) })
-	_ = fs.WalkDir(os.DirFS(o.dir), ".", func(name string, _ fs.DirEntry, _ error) error { // Collecting the files meets any fault again.
+	_ = fs.WalkDir(o.files.FS(o.files.Root()), ".", func(name string, _ fs.DirEntry, _ error) error { // Collecting the files meets any fault again.
 		if path.Base(name) == SourceIgnore {
 			wanted = append(wanted, name)
 		}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diskpath"
@@ -27,6 +27,7 @@ import (
 // is named after its content. A change therefore adds folders, then replaces the
 // lock, then removes folders: wherever it stops, the lock's folders are whole.
 type store struct {
+	files *snapshot.Snapshot
 	// dir is the absolute folder of the lock, without symbolic links.
 	dir  string
 	lock *lock
@@ -41,17 +42,14 @@ var gitControls = [...]struct{ name, text string }{
 	{".gitignore", "!*\n/.new-*\n.DS_Store\n"},
 }
 
-// findLock returns the nearest folder at or above dir that has a lock, or "".
-func findLock(dir string) string { return diskpath.NearestWith(dir, LockName) }
-
 // openStore reads the lock in dir. Without one, the store is empty.
-func openStore(dir string) (*store, error) {
-	s := &store{dir: dir, lock: new(lock)}
-	if info, err := os.Lstat(s.vendorDir()); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s must be a folder, not a file or a link", display(s.vendorDir()))
+func openStore(files *snapshot.Snapshot, dir string) (*store, error) {
+	s := &store{files: files, dir: dir, lock: new(lock)}
+	if vendor := files.ResolveFrom(dir, VendorName); vendor.Links != nil || vendor.Err == nil && !vendor.IsDir() {
+		return nil, fmt.Errorf("%s must be a folder, not a file or a link", files.Name(s.vendorDir()))
 	}
 	payer := budget.New(budget.Aside)
-	data, err := payer.ReadFile(s.lockFile())
+	data, err := files.Read(files.ResolveFrom(dir, LockName), payer, source.Pos{})
 	if isMissing(err) {
 		return s, nil
 	}
@@ -62,7 +60,7 @@ func openStore(dir string) (*store, error) {
 		s.lock, err = parseLock(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w", display(s.lockFile()), err)
+		return nil, fmt.Errorf("cannot use %s: %w", files.Name(s.lockFile()), err)
 	}
 	return s, nil
 }
@@ -110,25 +108,52 @@ func (e alteredError) Error() string {
 	return fmt.Sprintf("vendored content does not match %s: %s %s", LockName, display(e.file), e.how)
 }
 
-// read returns the content of p, if its folder holds exactly what the lock lists.
-func (s *store) read(p *pin) (content, error) {
+// open verifies the folder of p, and returns a view of it that is laid out as the remote was.
+func (s *store) open(p *pin) (*snapshot.Snapshot, error) {
+	if err := s.verify(p); err != nil {
+		return nil, err
+	}
+	stored := s.files.View(s.folder(p), "")
+	if p.usableInPlace() {
+		return stored, nil
+	}
+
+	var errs []error
+	original := s.files.Assemble(s.folder(p), "")
+	for name := range p.Files {
+		errs = append(errs, original.Alias(name, stored, stored.Resolve(stored.Path(p.storedName(name)))))
+	}
+	for name, target := range p.Links {
+		errs = append(errs, original.Link(name, target))
+	}
+	view := original.View()
+	for name := range p.Links {
+		if view.Resolve(view.Path(name)).Err != nil {
+			errs = append(errs, fmt.Errorf("link %q leads to nothing inside its folder", name))
+		}
+	}
+	return view, errors.Join(errs...)
+}
+
+// verify fails unless the folder of p holds exactly what the lock lists.
+func (s *store) verify(p *pin) error {
 	dir := s.folder(p)
 	altered := func(name, how string) error {
 		return alteredError{filepath.Join(dir, name), how}
 	}
-	if info, err := os.Lstat(dir); err != nil && len(p.Files) == 0 {
-		return content{links: p.Links}, nil // git keeps no empty folder.
-	} else if err != nil {
-		return content{}, altered(".", howMissing)
-	} else if !info.IsDir() {
-		return content{}, altered(".", "is not a folder")
+	switch folder := s.files.ResolveFrom(s.vendorDir(), p.Folder); {
+	case folder.Links != nil || folder.Err == nil && !folder.IsDir():
+		return altered(".", "is not a folder")
+	case folder.Err != nil && len(p.Files) == 0:
+		return nil // git keeps no empty folder.
+	case folder.Err != nil:
+		return altered(".", howMissing)
 	}
 	expected := make(map[string]string, len(p.Files))
 	for name := range p.Files {
 		expected[p.storedName(name)] = name
 	}
-	c := content{map[string]file{}, p.Links, budget.New(budget.Limit)}
-	fsys := os.DirFS(dir)
+	fsys := s.files.FS(dir)
 	err := fs.WalkDir(fsys, ".", func(stored string, entry fs.DirEntry, err error) error {
 		name, listed := expected[stored]
 		switch {
@@ -142,7 +167,8 @@ func (s *store) read(p *pin) (content, error) {
 			return altered(stored, "is not a plain file")
 		}
 		delete(expected, stored)
-		if c.files[name], err = c.readFile(fsys, stored); err == nil && digest(c.files[name].data) != p.Files[name] {
+		data, err := fsys.ReadFile(stored)
+		if err == nil && digest(data) != p.Files[name] {
 			return altered(stored, "was changed")
 		}
 		return err
@@ -150,12 +176,12 @@ func (s *store) read(p *pin) (content, error) {
 	if err == nil && len(expected) > 0 {
 		err = altered(slices.Min(slices.Collect(maps.Keys(expected))), howMissing)
 	}
-	return c, err
+	return err
 }
 
 // add puts the content of p into the vendor folder, unless it is there intact.
 func (s *store) add(ctx context.Context, p *pin, c content) error {
-	if _, err := s.read(p); err == nil {
+	if err := s.verify(p); err == nil {
 		return nil
 	}
 	stored := newContent()

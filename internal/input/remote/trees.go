@@ -92,7 +92,7 @@ func (v *vendoring) walked(dir string) bool {
 // readByPath returns the entries of the vendor folder that trees name by their
 // path. With an empty lock, no URL leads there.
 func (v Vendor) readByPath(ctx context.Context, s *store, trees []string) map[string]bool {
-	trial := newVendoring(&store{dir: s.dir, lock: &lock{}})
+	trial := newVendoring(&store{files: s.files, dir: s.dir, lock: &lock{}})
 	for _, tree := range trees {
 		_ = v.walk(ctx, trial, tree) // It goes on past the remotes that it lacks.
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/atomicfile"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/redact"
@@ -17,6 +18,8 @@ import (
 
 // Vendor writes or checks locks and their vendor folders.
 type Vendor struct {
+	// Files is the working tree.
+	Files *snapshot.Snapshot
 	// Walk visits all that a build of tree would, asking r for each remote. It
 	// returns the absolute paths of the files read, the links followed and the
 	// folders needed whole.
@@ -77,31 +80,31 @@ func (v Vendor) Run(ctx context.Context, trees []string) ([]Report, error) {
 
 // groupByLock maps the folder of each lock to the named trees and entries under it.
 func (v Vendor) groupByLock(trees []string) (map[string]roots, error) {
-	here, err := diskpath.Real(".")
-	if err != nil {
-		return nil, err
-	}
+	here := v.Files.Home()
 	if len(trees)+len(v.Entries) == 0 {
-		if dir := findLock(here); dir != "" && !v.IsTree(here) {
+		if dir := v.Files.Nearest(here, LockName); dir != "" && !v.IsTree(here) {
 			return map[string]roots{dir: {}}, nil
 		}
 		trees = []string{"."}
 	}
 	groups := map[string]roots{}
 	for _, tree := range trees {
-		dir, err := diskpath.Real(tree)
-		if err != nil || !diskpath.IsDir(dir) {
+		dir := v.Files.Resolve(tree)
+		if errors.Is(dir.Err, snapshot.ErrOutside) {
+			return nil, fmt.Errorf("cannot vendor %s: %w", tree, dir.Err)
+		}
+		if !dir.IsDir() {
 			return nil, fmt.Errorf("%s is not a folder", redact.Text(tree))
 		}
-		home := homeOfLock(dir, here)
-		inside, _ := diskpath.NameIn(home, dir)
+		home := v.homeOfLock(dir.Path)
+		inside, _ := diskpath.NameIn(home, dir.Path)
 		if holds(VendorName, inside) {
 			return nil, fmt.Errorf("%s is itself vendored", tree)
 		}
 		groups[home] = roots{trees: append(groups[home].trees, inside)}
 	}
 	for _, entry := range v.Entries {
-		home, err := entry.moveUnderLock(here)
+		home, err := v.moveUnderLock(&entry)
 		if err != nil {
 			return nil, err
 		}
@@ -112,14 +115,15 @@ func (v Vendor) groupByLock(trees []string) (map[string]roots, error) {
 
 // homeOfLock returns the folder of the lock for a tree. A new lock goes into the
 // working folder, if the tree is under it, but not above the tree's repository.
-func homeOfLock(tree, here string) string {
-	if dir := findLock(tree); dir != "" {
+func (v Vendor) homeOfLock(tree string) string {
+	here := v.Files.Home()
+	if dir := v.Files.Nearest(tree, LockName); dir != "" {
 		return dir
 	}
 	if _, under := diskpath.NameIn(here, tree); !under || filepath.Dir(here) == here {
 		return tree
 	}
-	if top := diskpath.NearestWith(tree, ".git"); len(top) > len(here) {
+	if top := v.Files.Top(tree); len(top) > len(here) {
 		return top
 	}
 	return here
@@ -133,7 +137,8 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named roots, all bool)
 		}
 		defer release()
 	}
-	s, err := openStore(dir)
+	// Another run may have written the lock while this one waited.
+	s, err := openStore(v.Files.Edited(nil), dir)
 	if err != nil {
 		return Report{}, nil, err
 	}
@@ -157,7 +162,7 @@ func (v Vendor) runUnder(ctx context.Context, dir string, named roots, all bool)
 		return Report{}, nil, err
 	}
 	report := Report{Unwalked: todo.unwalked}
-	if len(todo.next.Remotes) > 0 || findLock(dir) == dir {
+	if len(todo.next.Remotes) > 0 || exists(s.lockFile()) {
 		report.Lock, report.Remotes, report.Changes = display(s.lockFile()), len(todo.next.Remotes), s.changesTo(todo.next, todo.contents)
 		if v.Check {
 			err = s.checkTidy(report.Changes, todo.unused)

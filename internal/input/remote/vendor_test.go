@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diskpath"
 )
 
@@ -93,7 +94,7 @@ func TestAlteredContentIsRefusedAndRestored(t *testing.T) {
 	shop := newUpstream(t, "a/f", "text", "a/g", "more")
 	put(t, "needs", shop.url+"//a")
 	mustVendor(t, Vendor{})
-	dir, good := onlyMatch(t, "kply_vendor/shop-*"), snapshot(t)
+	dir, good := onlyMatch(t, "kply_vendor/shop-*"), allFiles(t)
 	outside := filepath.Join(t.TempDir(), "f")
 	put(t, outside, "text")
 	for want, alter := range map[string]func(){
@@ -113,7 +114,7 @@ func TestAlteredContentIsRefusedAndRestored(t *testing.T) {
 		}
 		mustVendor(t, Vendor{Check: true})
 		must(t, os.RemoveAll(aside))
-		if diff := cmp.Diff(good, snapshot(t)); diff != "" {
+		if diff := cmp.Diff(good, allFiles(t)); diff != "" {
 			t.Fatalf("after %q:\n%s", want, diff)
 		}
 	}
@@ -210,13 +211,13 @@ func TestLinksDoNotLeadOutside(t *testing.T) {
 		}
 		wantRemote(t, fetch, shop.url, "f", "text")
 		for _, name := range []string{"absolute", "up", "config", ".git"} {
-			if _, err := readRemote(t.Context(), fetch, shop.url, name); !isMissing(err) {
+			if _, err := readRemote(t.Context(), fetch, shop.url, name); !snapshot.IsMissing(err) {
 				t.Errorf("%s with fetch=%v: got %v", name, fetch, err)
 			}
 		}
 	}
 
-	put(t, LockName, snapshot(t)[LockName]+"    links:\n      out: "+private+"\n")
+	put(t, LockName, allFiles(t)[LockName]+"    links:\n      out: "+private+"\n")
 	_, err := readRemote(t.Context(), false, shop.url, "out")
 	wantError(t, err, `link "out" leads to nothing inside`)
 
@@ -242,14 +243,14 @@ func TestFilesArePinnedWithoutTheirCredentials(t *testing.T) {
 	a, b := site+"/all.yaml?token=hunter2&v=a", site+"/all.yaml?token=hunter2&v=b"
 	put(t, "needs", a+" "+b)
 	mustVendor(t, Vendor{})
-	for name, text := range snapshot(t) {
+	for name, text := range allFiles(t) {
 		if name != "needs" && strings.Contains(name+text, "hunter2") {
 			t.Errorf("%s holds the password", name)
 		}
 	}
 	body.Store("two")
 	for address, want := range map[string]string{a: "onea", b: "oneb"} {
-		if got, err := new(Session).Resolver(".").File(t.Context(), address); string(got) != want {
+		if got, err := newResolver(false).File(t.Context(), address); string(got) != want {
 			t.Errorf("got %q and %v, want %q", got, err, want)
 		}
 	}
@@ -259,7 +260,7 @@ func TestFilesArePinnedWithoutTheirCredentials(t *testing.T) {
 	wantError(t, err, server.URL+"/all.yaml is no longer what kply.lock pins")
 	mustVendor(t, Vendor{Update: true})
 
-	_, err = (&Session{Fetch: true}).Resolver(".").File(t.Context(), site+"/gone.yaml?token=hunter2")
+	_, err = newResolver(true).File(t.Context(), site+"/gone.yaml?token=hunter2")
 	wantError(t, err, "cannot fetch "+server.URL+"/gone.yaml: the server answered 404 Not Found")
 }
 
@@ -278,13 +279,15 @@ func TestWhereANewLockGoes(t *testing.T) {
 		{"repo/app", ".", "repo"},
 		{"locked/app", "locked/app", "locked"},
 	} {
-		if got := homeOfLock(filepath.Join(here, c.tree), filepath.Join(here, c.from)); got != filepath.Join(here, c.want) {
+		files, err := snapshot.Disk(snapshot.Options{Home: c.from})
+		must(t, err)
+		if got := (Vendor{Files: files}).homeOfLock(filepath.Join(here, c.tree)); got != filepath.Join(here, c.want) {
 			t.Errorf("%s from %s: got %s, want %s", c.tree, c.from, got, c.want)
 		}
 	}
-	before := snapshot(t)
+	before := allFiles(t)
 	mustVendor(t, Vendor{}, "plain/app")
-	if diff := cmp.Diff(before, snapshot(t)); diff != "" {
+	if diff := cmp.Diff(before, allFiles(t)); diff != "" {
 		t.Errorf("a tree with no remotes left files:\n%s", diff)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
 	"github.com/kply/kply/internal/support/memo"
@@ -43,7 +44,7 @@ type vendoring struct {
 }
 
 func newVendoring(s *store) *vendoring {
-	v := &vendoring{store: s, short: map[identity]bool{}}
+	v := &vendoring{store: s, session: Session{Files: s.files}, short: map[identity]bool{}}
 	v.restart()
 	return v
 }
@@ -56,8 +57,8 @@ func (v *vendoring) restart() {
 
 // An origin is a folder that was served, and the version of the remote in it.
 type origin struct {
-	dir string
-	pin pin
+	files *snapshot.Snapshot
+	pin   pin
 }
 
 // A use is what the walks needed of one remote.
@@ -107,18 +108,18 @@ func (v *vendoring) fetch(ctx context.Context, request request) (*origin, error)
 		err = confine(dir)
 	}
 	if err != nil || pinned == nil || pinned.Git != "" {
-		return &origin{dir, fetched}, err
+		return &origin{v.store.files.DiskView(dir), fetched}, err
 	}
 	// Unlike a commit, a file or a chart version can change on the server.
 	c := newContent()
-	if err := c.collect(dir, []string{"."}); err != nil {
+	if err := c.collectFolder(dir); err != nil {
 		return nil, err
 	}
 	if !maps.Equal(c.sums(), pinned.Files) {
 		return nil, diag.Errorf(source.Pos{}, "%s is no longer what %s pins", request, LockName).
 			Hint("to accept the new content, run `kply vendor --update`")
 	}
-	return &origin{dir, fetched}, nil
+	return &origin{v.store.files.DiskView(dir), fetched}, nil
 }
 
 func (v *vendoring) record(request request, note func(*use)) {
@@ -167,7 +168,7 @@ func (v *vendoring) isRemote(path string) bool {
 	defer v.mu.Unlock()
 	for _, u := range v.uses {
 		for _, o := range u.origins() {
-			if _, inside := diskpath.NameIn(o.dir, path); inside {
+			if snapshot.Holds(o.files.Root(), path) {
 				return true
 			}
 		}
@@ -194,7 +195,7 @@ func (v *vendoring) keep(read []string) {
 		}
 		for _, o := range u.origins() {
 			for _, name := range read {
-				if inside, ok := diskpath.NameIn(o.dir, name); ok {
+				if inside, ok := o.files.FromRoot(name); ok {
 					u.wanted = append(u.wanted, inside)
 				}
 			}
@@ -247,7 +248,7 @@ func (u *use) pack() (*pin, content, error) {
 	if p.Source {
 		wanted = from.keepable(wanted)
 	}
-	if err := c.collect(from.dir, wanted); err != nil {
+	if err := c.collect(from.files, wanted); err != nil {
 		return nil, c, err
 	}
 	p.Paths, p.KeptFor = sortedSet(u.paths), sortedSet(u.keptFor)

@@ -3,6 +3,7 @@ package validate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -76,9 +77,19 @@ func asValidated(data apiobject.Map, kind *apischema.Kind) apiobject.Map {
 	return decoded
 }
 
+// ruleOf tells a rule from the others of a field: by what its message says, apart from the paths.
+func ruleOf(format string, args []any) string {
+	isField := func(arg any) bool {
+		_, is := arg.(*field)
+		return is
+	}
+	return format + fmt.Sprint(slices.DeleteFunc(slices.Clone(args), isField)...)
+}
+
 // reportAt records an error about f, unless f is closed or pending. The Problem may still be given a hint.
 func (f *field) reportAt(at source.Pos, format string, args ...any) *diag.Problem {
 	problem := diag.Errorf(at, "%s: %s", apiobject.Describe(f.object.Data), fmt.Sprintf(format, args...))
+	problem = problem.Keyed(ruleOf(format, args), f.path().WithoutIndexes().String())
 	switch {
 	case f.isClosed():
 		return problem

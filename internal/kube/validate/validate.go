@@ -120,10 +120,10 @@ func (v *Validator) Examine(roots []*yaml.Node, rep *diag.Reporter) (Skipped, er
 	for _, root := range roots {
 		ref, object := objectid.Of(root), apiobject.Object{Node: root}
 		kind, definitions := v.kindOf(ref, &own)
-		err := v.served(object, ref, kind, &own, definitions)
+		err := diag.About(diag.SubjectOf(ref), v.served(object, ref, kind, &own, definitions))
 		if err == nil {
 			found := v.verdictOn(root, kind, rep)
-			err = errors.Join(v.described(object, ref, kind, skipped), found.err)
+			err = errors.Join(diag.About(diag.SubjectOf(ref), v.described(object, ref, kind, skipped)), found.err)
 			for _, reason := range found.gaps {
 				skipped.add(reason, ref.Kind, 1)
 			}
@@ -182,7 +182,9 @@ func (s *shared) verdictOn(root *yaml.Node, kind *apischema.Kind, rep *diag.Repo
 		if err != nil {
 			return verdict{err: err}, false
 		}
-		return judge(object, kind, Rules, &s.rules), true
+		found := judge(object, kind, Rules, &s.rules)
+		found.err = diag.About(diag.SubjectOf(objectid.Of(root)), found.err)
+		return found, true
 	})
 }
 

@@ -38,7 +38,7 @@ func spelling(object apiobject.Object, ref objectid.Ref, catalog *apischema.Cata
 }
 
 func noAPIVersion(object apiobject.Object, ref objectid.Ref) error {
-	return diag.Errorf(object.At(nil), "%s: missing required field apiVersion", describe(ref))
+	return diag.Errorf(object.At(nil), "%s: missing required field apiVersion", describe(ref)).Keyed("missing", "apiVersion")
 }
 
 func noSuchKind(object apiobject.Object, ref objectid.Ref) *diag.Problem {
@@ -55,7 +55,7 @@ func wrongVersion(object apiobject.Object, ref objectid.Ref, instead []string, f
 	if len(instead) > 0 {
 		message += ": use " + strings.Join(instead, " or ")
 	}
-	return diag.Errorf(object.At(yamlpath.Of("apiVersion")), "%s: %s", describe(ref), message)
+	return diag.Errorf(object.At(yamlpath.Of("apiVersion")), "%s: %s", describe(ref), message).Keyed(message, "apiVersion")
 }
 
 // served reports an object for which the cluster has no address. The definitions

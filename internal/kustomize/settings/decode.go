@@ -91,6 +91,12 @@ func (d *decoder) value(v reflect.Value, n *yaml.Node, key string) {
 		if d.expect(node.IsMap(n), n, key, "a map") {
 			*target = addedTo(*target, n)
 		}
+	case *OneOrMore:
+		if node.IsList(n) {
+			d.composite(v, n, key)
+		} else {
+			*target = OneOrMore{d.text(n, key)}
+		}
 	case **Text:
 		*target = new(d.text(n, key))
 	default:

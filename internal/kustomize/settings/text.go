@@ -66,3 +66,6 @@ type Int struct {
 	Value int64
 	At    source.Pos
 }
+
+// OneOrMore is a list of texts, of which one alone may be written without the list.
+type OneOrMore []Text

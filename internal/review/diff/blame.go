@@ -29,7 +29,7 @@ func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Sche
 		o.history = c.historyOf(o.side, o.Resource)
 	}
 	if step := o.history.Deletion(path, schema); step != nil {
-		return o.side.renamed(step.Location)
+		return step.Location
 	}
 	return source.Location{}
 }
@@ -48,7 +48,7 @@ func (c *comparison) deletion(side *Side, o *object) source.Location {
 	}
 	for _, r := range c.removed[side][original(o.Resource)] {
 		if step := c.historyOf(side, r).Deletion(nil, nil); step != nil {
-			return side.renamed(step.Location)
+			return step.Location
 		}
 	}
 	return source.Location{}

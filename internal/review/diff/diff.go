@@ -32,18 +32,9 @@ type Side struct {
 	// Removed holds the objects that took part in the build, but are not in its output.
 	Removed []*resource.Resource
 	Files   *source.Set
-	// Rename, if not nil, gives the files the names that the result is to use.
-	Rename func(source.Location) source.Location
 }
 
-func (s *Side) renamed(at source.Location) source.Location {
-	if s.Rename == nil {
-		return at
-	}
-	return s.Rename(at)
-}
-
-func (s *Side) locate(at source.Pos) source.Location { return s.renamed(s.Files.Locate(at)) }
+func (s *Side) locate(at source.Pos) source.Location { return s.Files.Locate(at) }
 
 // Build is how the output of one kustomization differs.
 type Build struct {

@@ -224,3 +224,13 @@ func (f *Folder) discard() {
 	clear(f.files)
 	clear(f.created)
 }
+
+// Drop takes back a file that was staged.
+func (f *Folder) Drop(name string) {
+	f.busy.Lock()
+	defer f.busy.Unlock()
+	if s, staged := f.files[name]; staged {
+		s.discard()
+		delete(f.files, name)
+	}
+}

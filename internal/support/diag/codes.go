@@ -63,6 +63,13 @@ const (
 	NotRendered     Code = "not-rendered"
 	NoEntry         Code = "no-entry"
 	OtherRevision   Code = "other-revision"
+	MisspeltUnit    Code = "misspelt-unit"
+	NoCluster       Code = "no-cluster"
+	NarrowedScope   Code = "narrowed-scope"
+
+	BuildFailed   Code = "build-failed"
+	MissingInput  Code = "missing-input"
+	InvalidObject Code = "invalid-object"
 
 	StaleReference       Code = "stale-reference"
 	StaleGeneratedName   Code = "stale-generated-name"
@@ -99,6 +106,8 @@ type Rule struct {
 	Note bool
 	// Advice tells that only check gives it.
 	Advice bool
+	// Error tells that it is the code of errors, which no flag or setting drops.
+	Error bool
 }
 
 var rules = [...]Rule{
@@ -163,8 +172,16 @@ var rules = [...]Rule{
 	{Code: DroppedObject, Message: "the controller passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
-	{Code: NoEntry, Message: "units of Flux or Argo CD are not compared", Hint: "give --entry, or list the clusters in kply.yaml", Note: true},
+	{Code: NoEntry, Message: "no entry leads to these units of Flux or Argo CD", Hint: "give their cluster with --entry, or list it in kply.yaml", Note: true},
 	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},
+	{Code: MisspeltUnit, Message: "this is no unit, so its objects are left out"},
+	{Code: NoCluster, Message: "not taken for a cluster", Hint: "if a cluster starts there, give it with --entry, or list it in kply.yaml", Note: true},
+	{Code: NarrowedScope, Message: "this change makes kply see less", Hint: "that takes effect once the change is merged", Note: true},
+
+	// The errors of check.
+	{Code: BuildFailed, Message: "a folder does not build, or a unit does not render", Error: true},
+	{Code: MissingInput, Message: "kply lacks an input to render a unit", Error: true},
+	{Code: InvalidObject, Message: "the API server would refuse an object", Error: true},
 
 	// Advice, which only check gives.
 	{Code: StaleReference, Message: "reference is left behind by a rename or a move", Advice: true},

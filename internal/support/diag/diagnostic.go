@@ -22,10 +22,12 @@ const (
 // Diagnostic is an error, warning or note with its place in the user's files.
 type Diagnostic struct {
 	Severity Severity `json:"severity"`
-	// Code is set on warnings and notes, and on a warning that was made an error.
+	// Code is set on warnings and notes, on a warning that was made an error, and on all that check finds.
 	Code Code `json:"code,omitempty"`
 	source.Location
-	Message string `json:"message"`
+	// EndColumn is just past the key or the value at Location. It is 0 if that is not known.
+	EndColumn int    `json:"endColumn,omitempty"`
+	Message   string `json:"message"`
 	// Source is the line at Location, unless it could hold a Secret's value.
 	Source string `json:"source,omitempty"`
 	// Hint says how to fix it.
@@ -36,12 +38,22 @@ type Diagnostic struct {
 	Via []source.Location `json:"via,omitempty"`
 	// Builds names the builds that it is about, where a command has made several.
 	Builds []string `json:"builds,omitempty"`
+
+	key key
+	// file is the text that Location points into, or nil.
+	file *source.File
 }
 
 // Related is a second place that a Diagnostic speaks of.
 type Related struct {
 	source.Location
 	Message string `json:"message"`
+}
+
+// Equal reports whether two Diagnostics say the same, at the same places.
+func (d Diagnostic) Equal(other Diagnostic) bool {
+	return d.sameness() == other.sameness() && d.EndColumn == other.EndColumn && d.Source == other.Source && d.Hint == other.Hint &&
+		slices.Equal(d.Related, other.Related) && slices.Equal(d.Via, other.Via) && slices.Equal(d.Builds, other.Builds)
 }
 
 // String returns the first line of the message as the command prints it.
@@ -90,12 +102,32 @@ func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diag
 		}
 	}
 	all := policy.Apply(r.withheldFrom(resolve(files, kept)))
-	failed := err != nil || slices.ContainsFunc(all, func(d Diagnostic) bool { return d.Severity == SeverityError })
+	failed := err != nil || slices.ContainsFunc(all, IsError)
 	if !failed {
 		return all, nil
 	}
 	return nil, &Error{Diagnostics: append(all, r.withheldFrom(resolve(files, problemsIn(err)))...), cause: err}
 }
+
+// Coded returns a warning or a note about a place that is resolved already.
+func Coded(code Code, at source.Location, format string, args ...any) Diagnostic {
+	var rep Reporter
+	rep.Warn(code, source.Pos{}, format, args...)
+	d := rep.Diagnostics(new(source.Set), nil)[0]
+	d.Location = at
+	return d
+}
+
+// IsError reports whether d is an error, and no warning or note.
+func IsError(d Diagnostic) bool { return d.Severity == SeverityError }
+
+// Errors returns the errors among some diagnostics.
+func Errors(all []Diagnostic) []Diagnostic {
+	return slices.DeleteFunc(slices.Clone(all), func(d Diagnostic) bool { return !IsError(d) })
+}
+
+// Warnings returns the warnings and the notes among some diagnostics.
+func Warnings(all []Diagnostic) []Diagnostic { return slices.DeleteFunc(slices.Clone(all), IsError) }
 
 // Resolve turns err into an *Error. It returns nil for nil.
 func Resolve(files *source.Set, err error) error {
@@ -123,11 +155,14 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		}
 		seen[key] = true
 		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(inOutput(files, p.at, p.Error())), Hint: p.hint}
+		d.key = p.key()
+		d.file = files.File(p.at)
 		if p.suggest != nil && searches < MaxSuggestions {
 			d.Hint, searches = cmp.Or(p.suggest(), p.hint), searches+1
 		}
-		if !p.at.IsSecret() {
-			d.Source = redact.Text(quoted(files.File(p.at), at.Line))
+		if !p.at.IsSecret() && !files.IsConcealed(p.at) {
+			d.Source = redact.Text(quoted(d.file, at.Line))
+			d.EndColumn = endOfToken(d.Source, at.Column)
 		}
 		for _, m := range p.related {
 			d.Related = append(d.Related, Related{files.Locate(m.at), inOutput(files, m.at, m.message)})
@@ -153,7 +188,7 @@ func inOutput(files *source.Set, at source.Pos, message string) string {
 
 func (p *Problem) severity() Severity {
 	switch {
-	case p.code == "":
+	case p.code == "" || RuleOf(p.code).Error:
 		return SeverityError
 	case RuleOf(p.code).Note:
 		return SeverityNote

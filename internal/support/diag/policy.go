@@ -19,7 +19,7 @@ type Policy struct {
 
 // Drops reports whether a warning or a note is not to be shown.
 func (p Policy) Drops(d Diagnostic) bool {
-	return d.Severity != SeverityError && (slices.Contains(p.Ignore, d.Code) || p.Silences != nil && p.Silences(d))
+	return d.Severity != SeverityError && !RuleOf(d.Code).Error && (slices.Contains(p.Ignore, d.Code) || p.Silences != nil && p.Silences(d))
 }
 
 // Apply returns what becomes of some diagnostics. It reuses the slice.
@@ -42,6 +42,14 @@ func AsError(err error) *Error {
 	return failure
 }
 
+// Failure returns an *Error with some diagnostics, or nil if none of them is an error. cause may be nil.
+func Failure(all []Diagnostic, cause error) error {
+	if !slices.ContainsFunc(all, IsError) {
+		return nil
+	}
+	return &Error{Diagnostics: all, cause: cause}
+}
+
 // Of returns the diagnostics of an error, which may be nil.
 func Of(err error) []Diagnostic {
 	if err == nil {
@@ -57,13 +65,17 @@ func (r *Reporter) Diagnostics(files *source.Set, err error) []Diagnostic {
 	return append(warnings, Of(err)...)
 }
 
-// CheckCode refuses what is no code.
+// CheckCode refuses what is not the code of a warning or a note.
 func CheckCode(code Code) error {
 	var codes []string
 	for _, rule := range rules {
-		if codes = append(codes, string(rule.Code)); rule.Code == code {
+		switch {
+		case rule.Code == code && rule.Error:
+			return Errorf(source.Pos{}, "%s is the code of errors, which cannot be ignored", code)
+		case rule.Code == code:
 			return nil
 		}
+		codes = append(codes, string(rule.Code))
 	}
 	return Errorf(source.Pos{}, "there is no code %q", code).Hint(DidYouMean(string(code), codes))
 }

@@ -23,6 +23,10 @@ type Problem struct {
 	suggest func() string
 	related []mention
 	via     []source.Pos
+	// format, args and subject make its key.
+	format  string
+	args    []any
+	subject Subject
 }
 
 type mention struct {
@@ -32,7 +36,7 @@ type mention struct {
 
 // Errorf returns an error at a position. It understands %w.
 func Errorf(at source.Pos, format string, args ...any) *Problem {
-	return &Problem{at: at, cause: fmt.Errorf(format, args...)}
+	return &Problem{at: at, cause: fmt.Errorf(format, args...), format: format, args: args}
 }
 
 func (p *Problem) Error() string { return p.cause.Error() }

@@ -29,6 +29,8 @@ func (r *Reporter) Warn(code Code, at source.Pos, format string, args ...any) *P
 	rule := RuleOf(code)
 	p := Errorf(at, "%s: %s", rule.Message, fmt.Sprintf(format, args...)).Hint(rule.Hint)
 	p.code = code
+	p.format = format
+	p.args = args
 	if !slices.Contains(r.Muted, code) && r.Budget().Spend(at, warningCost+int64(len(p.Error()))) {
 		r.problems = append(r.problems, p)
 	}
@@ -90,7 +92,17 @@ func (r *Reporter) Places(codes []Code) (places []source.Pos) {
 	return places
 }
 
-// Forget drops the warnings of some codes at some places.
-func (r *Reporter) Forget(codes []Code, where func(source.Pos) bool) {
-	r.problems = slices.DeleteFunc(r.problems, func(p *Problem) bool { return slices.Contains(codes, p.code) && where(p.at) })
+// Without returns a copy of r that lacks the warnings of some codes at some places.
+func (r *Reporter) Without(codes []Code, where func(source.Pos) bool) *Reporter {
+	rest := r.Aside()
+	rest.problems = slices.DeleteFunc(slices.Clone(r.problems), func(p *Problem) bool { return slices.Contains(codes, p.code) && where(p.at) })
+	return rest
+}
+
+// Aside returns an empty Reporter for further work on what r has finished. It withholds
+// what r does, and may spend what r has left. r stays as it is.
+func (r *Reporter) Aside() *Reporter {
+	aside := r.Spending(r.Budget().Rest())
+	aside.WithholdLike(r)
+	return aside
 }

@@ -95,6 +95,9 @@ func hide(message string, texts []string) string {
 	return message
 }
 
+// HasWord reports whether a text holds another, and not only as a part of a word.
+func HasWord(text, word string) bool { return hide(text, []string{word}) != text }
+
 func joinsWord(before, after string) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
 	first, _ := utf8.DecodeRuneInString(after)

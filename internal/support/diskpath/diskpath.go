@@ -21,20 +21,6 @@ func NameIn(dir, path string) (name string, inside bool) {
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
 }
 
-// NearestWith returns the nearest folder at or above an absolute path that has an entry of some name, or "".
-func NearestWith(path, name string) string {
-	for {
-		if _, err := os.Lstat(filepath.Join(path, name)); err == nil {
-			return path
-		}
-		above := filepath.Dir(path)
-		if above == path {
-			return ""
-		}
-		path = above
-	}
-}
-
 // IsDir reports whether a path leads to a folder.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)

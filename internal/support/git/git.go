@@ -20,18 +20,17 @@ type Command struct {
 	Stdin  string
 	// Anonymous keeps git from the user's configuration and from all credentials for http.
 	Anonymous bool
+	// Offline keeps git from fetching on its own, as it does in a partial clone and for Git LFS.
+	// A repository can name its own LFS server.
+	Offline bool
 }
 
 // Output runs a subcommand and returns what it printed.
 func (c Command) Output(ctx context.Context, subcommand string, args ...string) (string, error) {
-	var config []string
-	for _, setting := range c.Config {
-		config = append(config, "-c", setting)
-	}
 	out, err := child.Command{
 		Label: "git " + subcommand,
 		Path:  "git",
-		Args:  slices.Concat(config, []string{subcommand}, args),
+		Args:  c.arguments(subcommand, args...),
 		Dir:   c.Dir,
 		Env:   c.environment(),
 		Stdin: []byte(c.Stdin),
@@ -46,6 +45,17 @@ func (c Command) List(ctx context.Context, subcommand string, args ...string) ([
 	return parts[:len(parts)-1], err
 }
 
+func (c Command) arguments(subcommand string, args ...string) []string {
+	var config []string
+	for _, setting := range c.Config {
+		config = append(config, "-c", setting)
+	}
+	if c.Offline {
+		config = append(config, "-c", "lfs.url=file://"+os.DevNull)
+	}
+	return slices.Concat(config, []string{subcommand}, args)
+}
+
 func (c Command) environment() []string {
 	if c.Anonymous {
 		// curl looks for .netrc in the home folder.
@@ -53,7 +63,11 @@ func (c Command) environment() []string {
 			"HOME="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
 	}
 	// Without optional locks, a command that only reads leaves the index alone.
-	return append(slices.DeleteFunc(os.Environ(), namesRepository), "GIT_OPTIONAL_LOCKS=0")
+	environment := append(slices.DeleteFunc(os.Environ(), namesRepository), "GIT_OPTIONAL_LOCKS=0")
+	if c.Offline {
+		environment = append(environment, "GIT_ALLOW_PROTOCOL=file")
+	}
+	return environment
 }
 
 // mayHoldCredentials is true of all variables but those that it takes to reach a server.

@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/kply/kply/internal/support/diskpath"
 )
 
 // Covers reports whether a pattern matches a name, or a folder above it. Both have slashes.
@@ -31,17 +29,15 @@ func Join(dir, pattern string) string {
 	return path.Join(escape.Replace(filepath.ToSlash(dir)), filepath.ToSlash(pattern))
 }
 
-// Set is some patterns. Those that are relative start at the working folder, as do the paths that are tried on them.
+// Set is some patterns. Those that are relative start at a folder, as do the paths that are tried on them.
 type Set struct {
 	dir      string
 	patterns []string
 }
 
-// NewSet returns a Set.
-func NewSet(patterns ...string) (s Set) {
-	if len(patterns) > 0 {
-		s.dir, _ = diskpath.Real(".") // Without one, only absolute patterns match.
-	}
+// NewSet returns a Set that starts at an absolute folder.
+func NewSet(dir string, patterns ...string) Set {
+	s := Set{dir: dir}
 	for _, pattern := range patterns {
 		s.patterns = append(s.patterns, Join(s.dir, pattern))
 	}

@@ -12,8 +12,7 @@ func TestSetCoversWhatLiesBelowAMatch(t *testing.T) {
 	if err != nil || os.Mkdir(dir, 0o700) != nil {
 		t.Fatal("cannot make", dir)
 	}
-	t.Chdir(dir)
-	set := NewSet("legacy", "clusters/*/old", "**/*.{tmp,bak}", "../beside")
+	set := NewSet(dir, "legacy", "clusters/*/old", "**/*.{tmp,bak}", "../beside")
 	for path, want := range map[string]bool{
 		"legacy": true, "legacy/a/b.yaml": true, "legacy2": false, "apps/legacy": false,
 		"clusters/a/old/x": true, "clusters/a/b/old": false, "a.tmp": true, "a/b/c.bak": true,

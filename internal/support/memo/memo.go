@@ -34,6 +34,26 @@ func (m *Map[K, V]) GetWithoutWaiting(key K, compute func() (value V, keep bool)
 	return value
 }
 
+// Peek returns the value for key, if there is one. It waits for one that is being computed.
+func (m *Map[K, V]) Peek(key K) (value V, known bool) {
+	m.mu.Lock()
+	e := m.entries[key]
+	m.mu.Unlock()
+	if e == nil {
+		return value, false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.value, e.done
+}
+
+// Delete forgets the value for key.
+func (m *Map[K, V]) Delete(key K) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.entries, key)
+}
+
 func (m *Map[K, V]) entry(key K) *entry[V] {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -3,15 +3,19 @@
 //
 // The folder may hold a user's files too. So a record in it lists what kply
 // wrote, with checksums, and only a file that still matches is ever removed.
+// It may hold the output of other runs too, so the record also says what each was made from.
 package outtree
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/support/atomicfile"
@@ -38,14 +42,15 @@ func Open(ctx context.Context, dir string) (*Tree, error) {
 func (t *Tree) Close() { t.folder.Close() }
 
 // Stage readies a file, and changes none. It may be called concurrently.
-func (t *Tree) Stage(name string, data []byte) error {
+// parent is the file that defines this one's source, or "".
+func (t *Tree) Stage(name string, data []byte, parent string) error {
 	if err := t.folder.Stage(name, data); err != nil {
 		return err
 	}
 	sum := checksum(data)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.staged[name] = sum
+	t.staged[name] = output{sum: sum, origin: origin{Parent: parent}}
 	return nil
 }
 
@@ -53,10 +58,13 @@ func (t *Tree) Stage(name string, data []byte) error {
 type Options struct {
 	// Inputs are neither replaced nor removed.
 	Inputs *atomicfile.Inputs
-	// Stale is asked of each file that this run did not write. It reports whether
-	// the name is that of an output whose source is known to be gone. The output
-	// of a source that failed, or was not looked at, is not stale.
-	Stale func(name string) bool
+	Source Source
+	// IsGone is asked of each file of the Source that this run did not write. It reports whether the name is
+	// that of an output whose source is known to be gone. One that failed, or was not looked at, is not.
+	IsGone func(name string) bool
+	// IsUntried, if set, tells the outputs whose sources are there, but which this run did not try to make.
+	// Neither they nor those that they define are stale.
+	IsUntried func(name string) bool
 	// Prune removes the stale files that kply wrote.
 	Prune bool
 }
@@ -69,7 +77,7 @@ type Outcome struct {
 	Stale []StaleFile
 }
 
-// StaleFile is a file for which Options.Stale holds.
+// StaleFile is a file whose source is gone.
 type StaleFile struct {
 	// Path starts with the folder as the user named it.
 	Path string
@@ -86,7 +94,7 @@ func (t *Tree) Commit(ctx context.Context, options Options) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer root.Close()
-	unlock, err := atomicfile.Lock(ctx, t.folder.Path(recordName))
+	unlock, err := atomicfile.Lock(ctx, t.folder.Path(RecordName))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -95,25 +103,74 @@ func (t *Tree) Commit(ctx context.Context, options Options) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	refused, created := t.folder.Spare(options.Inputs), t.folder.Created()
+	refused := t.folder.Spare(options.Inputs)
+	for name := range t.staged {
+		if from := before[name].origin; !options.Source.mayReplace(from) && exists(root, name) {
+			t.folder.Drop(name)
+			refused[name] = fmt.Errorf("cannot write %s: it holds the output of %s; give each an output tree of its own",
+				t.folder.Path(name), strings.Join(from.Paths, ", "))
+		}
+	}
+	created := t.folder.Created()
 	var outcome Outcome
 	if outcome.Failed, err = t.folder.Commit(); err != nil {
 		return outcome, err
 	}
 	maps.Copy(outcome.Failed, refused)
-	maps.DeleteFunc(t.staged, func(name, _ string) bool { return outcome.Failed[name] != nil })
 
-	after := maps.Clone(t.staged)
-	for name, sum := range before {
-		if after[name] == "" && exists(root, name) {
-			after[name] = sum
+	after := record{}
+	for name, earlier := range before {
+		if exists(root, name) {
+			after[name] = earlier
 		}
 	}
+	isSameRun := false
+	for name, staged := range t.staged {
+		if outcome.Failed[name] == nil {
+			isSameRun = isSameRun || before[name].origin.Paths == nil && before[name].sum == staged.sum
+			staged.origin.Repository = options.Source.Repository
+			staged.origin.Paths = options.Source.Paths
+			after[name] = staged
+		}
+	}
+	if isSameRun {
+		after.adopt(options.Source)
+	}
 	outcome.Stale, err = t.sweep(root, after, created, options)
-	if !maps.Equal(before, after) {
+	if !bytes.Equal(before.text(), after.text()) {
 		err = errors.Join(err, after.write(t.folder))
 	}
 	return outcome, err
+}
+
+// adopt gives a Source the outputs of an earlier release, which have no origin. It is for a run
+// that has made one of those again, byte for byte, and so is of the same cluster or folder.
+func (r record) adopt(source Source) {
+	for name, written := range r {
+		if written.origin.Paths == nil {
+			written.origin = origin{Repository: source.Repository, Paths: source.Paths}
+			r[name] = written
+		}
+	}
+}
+
+// isStale reports whether this run shows that the source of a file is gone.
+func (t *Tree) isStale(name string, written record, options Options) bool {
+	recorded, isRecorded := written[name]
+	if t.staged[name].sum != "" || !options.IsGone(name) {
+		return false
+	}
+	if isRecorded && (recorded.origin.Paths == nil || !options.Source.hasSeenAll(recorded.origin)) {
+		return false
+	}
+	seen := map[string]bool{}
+	for each := name; options.IsUntried != nil && each != "" && !seen[each]; each = written[each].origin.Parent {
+		if options.IsUntried(each) {
+			return false
+		}
+		seen[each] = true
+	}
+	return true
 }
 
 func exists(root *os.Root, name string) bool {
@@ -135,7 +192,7 @@ func (t *Tree) sweep(root *os.Root, written record, created map[string]bool, opt
 			return nil
 		case entry.IsDir() && (entry.Name() == ".git" || created[name]):
 			return fs.SkipDir
-		case !entry.Type().IsRegular() || t.staged[name] != "" || name == recordName || !options.Stale(name):
+		case !entry.Type().IsRegular() || name == RecordName || !t.isStale(name, written, options):
 			return nil
 		}
 		if info, _ := entry.Info(); options.Inputs.Has(info) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,66 +19,100 @@ import (
 )
 
 const (
-	// recordName has no extension, so that kubectl, Flux and Argo CD pass over it.
-	recordName   = ".kply-outputs"
+	// RecordName has no extension, so that kubectl, Flux and Argo CD pass over it.
+	RecordName   = ".kply-outputs"
 	recordHeader = "# The files that kply wrote here. --prune removes no others.\n"
 )
 
-// record maps the name of each file that kply wrote to its SHA-256. On disk each
-// is a line: the checksum, a space, and the name as Go quotes it.
-type record map[string]string
+// record holds each file that kply wrote, by name. On disk each is a line: the checksum, a space,
+// the name as Go quotes it, and a space and its origin in JSON. Earlier releases wrote no origin.
+type record map[string]output
+
+type output struct {
+	// sum is its SHA-256.
+	sum    string
+	origin origin
+}
+
+// origin tells what an output was made from.
+type origin struct {
+	Repository string   `json:"repository,omitempty"`
+	Paths      []string `json:"paths,omitempty"`
+	// Parent is the output that holds the definition of this one's source, if any.
+	Parent string `json:"parent,omitempty"`
+}
+
+func (r record) text() []byte {
+	text := []byte(recordHeader)
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		text = fmt.Appendf(text, "%s %q", r[name].sum, name)
+		if from := r[name].origin; from.Paths != nil {
+			encoded, _ := json.Marshal(from) // Strings always encode.
+			text = fmt.Appendf(text, " %s", encoded)
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+// add passes over a line that it does not understand, such as the mark of
+// a merge conflict. That can only keep a file from being removed.
+func (r record) add(line string) {
+	sum, rest, _ := strings.Cut(line, " ")
+	quoted, err := strconv.QuotedPrefix(rest)
+	if err != nil || len(sum) != 2*sha256.Size {
+		return
+	}
+	name, _ := strconv.Unquote(quoted) // It is a quoted text.
+	written := output{sum: sum}
+	if rest = rest[len(quoted):]; rest == "" || json.Unmarshal([]byte(rest), &written.origin) == nil {
+		r[name] = written
+	}
+}
 
 func checksum(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
 
-// readRecord passes over lines that it does not understand, such as the marks of
-// a merge conflict. That can only keep a file from being removed.
 func readRecord(root *os.Root) (record, error) {
 	r := record{}
-	info, err := root.Lstat(recordName)
+	info, err := root.Lstat(RecordName)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return r, nil
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s in %s is not a plain file", recordName, root.Name())
+		return nil, fmt.Errorf("%s in %s is not a plain file", RecordName, root.Name())
 	}
-	file, err := root.Open(recordName)
+	file, err := root.Open(RecordName)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, 1<<24)
 	for lines.Scan() {
-		sum, quoted, _ := strings.Cut(lines.Text(), " ")
-		if name, err := strconv.Unquote(quoted); err == nil && len(sum) == 2*sha256.Size {
-			r[name] = sum
-		}
+		r.add(lines.Text())
 	}
 	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("cannot read %s in %s: %w", recordName, root.Name(), err)
+		return nil, fmt.Errorf("cannot read %s in %s: %w", RecordName, root.Name(), err)
 	}
 	return r, nil
 }
 
 func (r record) write(folder *atomicfile.Folder) error {
-	text := []byte(recordHeader)
-	for _, name := range slices.Sorted(maps.Keys(r)) {
-		text = fmt.Appendf(text, "%s %q\n", r[name], name)
-	}
-	if err := folder.Stage(recordName, text); err != nil {
+	if err := folder.Stage(RecordName, r.text()); err != nil {
 		return err
 	}
 	failed, err := folder.Commit()
-	return errors.Join(err, failed[recordName])
+	return errors.Join(err, failed[RecordName])
 }
 
 // matches reports whether a file is as kply wrote it.
 func (r record) matches(root *os.Root, name string) bool {
-	if r[name] == "" {
+	if r[name].sum == "" {
 		return false
 	}
 	file, err := root.Open(name)
@@ -87,7 +122,7 @@ func (r record) matches(root *os.Root, name string) bool {
 	defer file.Close()
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == r[name]
+	return err == nil && hex.EncodeToString(hash.Sum(nil)) == r[name].sum
 }
 
 // hasUnder reports whether kply wrote something in a folder.

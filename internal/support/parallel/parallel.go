@@ -30,6 +30,16 @@ func Caught(value any) *Panic {
 	return &Panic{value, debug.Stack()}
 }
 
+// Guard returns a panic of work as an error. doing says what work is, as in "building web".
+func Guard(doing string, work func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("kply has a bug, met while %s: %w", doing, Caught(value))
+		}
+	}()
+	return work()
+}
+
 // Each calls work with every number from 0 to n-1, and returns when all calls
 // have. A call must write only to what its number owns. A panic in any of them
 // is raised again in the caller.

@@ -26,3 +26,23 @@ func (p Pos) AsSecretAs(from Pos) Pos {
 	}
 	return p
 }
+
+// Conceal keeps messages from quoting the line of p, and some lines below it. It is for
+// a value that turns out to end in a Secret, once other positions point at its line.
+func (s *Set) Conceal(p Pos, below int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.concealed == nil {
+		s.concealed = map[int]bool{}
+	}
+	for line := range below + 1 {
+		s.concealed[p.line+line] = true
+	}
+}
+
+// IsConcealed reports whether Conceal has been called for the line of p.
+func (s *Set) IsConcealed(p Pos) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.concealed[p.line]
+}

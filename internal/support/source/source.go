@@ -96,6 +96,8 @@ type Set struct {
 	used  int
 	// outputs holds the pieces of programs' output. The nth has the column -n.
 	outputs []output
+	// concealed holds the lines that no message may quote.
+	concealed map[int]bool
 }
 
 // Add registers a file.

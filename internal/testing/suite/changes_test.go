@@ -76,7 +76,7 @@ func TestDiffAndAffectedNameEveryUnitThatDiffers(t *testing.T) {
 		different, notCompared := c.diffUnits()
 
 		isTried := func(command string) bool {
-			return !c.meetsScopeFault(command) && !c.meetsLostVariablesFault(command, before, after)
+			return !c.meetsLostVariablesFault(command, before, after)
 		}
 
 		units := maps.Clone(before.outcomes)

@@ -46,9 +46,6 @@ func TestAFolderAndItsPlainUnitGetTheSameVerdicts(t *testing.T) {
 	forEachChange(t, 40, randomcluster.NewFolder, func(c checkout) {
 		c.applyChange()
 		for _, q := range questions() {
-			if c.meetsInvalidUnitFault(q.command) {
-				continue
-			}
 			ofFolder := q.ask(c, nil)
 			ofUnit := q.ask(c, theCluster())
 			if diff := cmp.Diff(ofFolder, ofUnit); diff != "" {

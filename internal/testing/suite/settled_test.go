@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/testing/randomcluster"
+	"github.com/kply/kply/resource"
 )
 
 // Rendering works in rounds, and renders a unit again only if something that it looked up has changed.
@@ -35,12 +36,19 @@ func TestRenderingAgainstTheSettledClusterChangesNothing(t *testing.T) {
 
 // objectsInCluster returns what the units give this cluster. A CRD for another one tells the scope of its kind too.
 func objectsInCluster(units []*kply.Unit, state randomcluster.State) (files []kply.InputFile) {
+	// Of two objects with one name, the cluster has the first.
+	seen := map[resource.ResId][]string{}
 	for _, u := range units {
 		// The Applications of an ApplicationSet are named after it, and it is they that are sent.
 		definition, _, _ := strings.Cut(u.Name, "-")
 		isElsewhere := u.Kind != "ApplicationSet" && slices.Contains(state.Elsewhere, definition)
-		for document := range strings.SplitSeq(string(u.YAML()), "\n---\n") {
-			if !isElsewhere || strings.Contains(document, "\nkind: CustomResourceDefinition\n") {
+		documents := strings.Split(string(u.YAML()), "\n---\n")
+		for i, object := range u.Resources() {
+			document, id := documents[i], object.Id()
+			name := resource.ResId{Kind: id.Kind, Name: id.Name}
+			isTaken := slices.ContainsFunc(seen[name], func(other string) bool { return other == id.Namespace || other == "" || id.Namespace == "" })
+			if !isTaken && (!isElsewhere || id.Kind == "CustomResourceDefinition") {
+				seen[name] = append(seen[name], id.Namespace)
 				files = append(files, kply.InputFile{Name: u.String(), Data: []byte(document)})
 			}
 		}

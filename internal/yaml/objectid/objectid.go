@@ -46,3 +46,6 @@ func Group(apiVersion string) string {
 
 // Version returns an API version without its group.
 func Version(apiVersion string) string { return apiVersion[strings.IndexByte(apiVersion, '/')+1:] }
+
+// KindAndName returns what tells the object from others in any version of its API.
+func (r Ref) KindAndName() (kind, namespace, name string) { return r.Kind, r.Namespace, r.Name }

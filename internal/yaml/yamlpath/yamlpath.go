@@ -110,3 +110,8 @@ func quotedIfNeeded(text string, ends func(rest string) bool) string {
 func isPrintable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
 }
+
+// WithoutIndexes returns p without the numbers of list items, which change as other items come and go.
+func (p Path) WithoutIndexes() Path {
+	return slices.DeleteFunc(slices.Clone(p), func(step Step) bool { return step.numbered && step.Selector == nil })
+}

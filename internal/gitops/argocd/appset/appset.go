@@ -92,7 +92,7 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 				err = s.addApplications(applications, template, rows, made)
 			}
 			if err != nil {
-				s.handOnSources(ctx, node.Get(template, "spec"))
+				s.recordSources(ctx, node.Get(template, "spec"))
 			}
 			errs = append(errs, err)
 		}
@@ -100,10 +100,10 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 	return applications, errors.Join(errs...)
 }
 
-// handOnSources tells where the Applications that could not be made would read.
-func (s *set) handOnSources(ctx context.Context, spec *yaml.Node) {
+// recordSources tells where the Applications that could not be made would read.
+func (s *set) recordSources(ctx context.Context, spec *yaml.Node) {
 	for _, each := range slices.Concat(node.Items(node.Get(spec, "sources")), []*yaml.Node{node.Get(spec, "source")}) {
-		s.run.HandOn(ctx, node.Text(each, "repoURL"), node.Text(each, "targetRevision"))
+		s.run.MayReadIn(ctx, node.Text(each, "repoURL"), node.Text(each, "targetRevision"), node.Text(each, "path"))
 	}
 }
 

@@ -1,0 +1,139 @@
+package check
+
+import (
+	"context"
+
+	"github.com/kply/kply/internal/check/advice"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/workspace"
+)
+
+// Analyzer finds one kind of mistake. It has one of the three functions, and reports through the pass that it gets.
+type Analyzer struct {
+	// Code is that of the errors which it finds without one.
+	Code diag.Code
+
+	// Build is run on each folder, unit and entry, as it is finally applied. What it finds must follow
+	// from that Target alone: a Target that has not changed is not analysed again.
+	Build func(*BuildPass)
+	// Cluster is run on each cluster, and on each folder as a cluster of one Target.
+	Cluster func(*ClusterPass)
+	// Repository is run once, after all the others.
+	Repository func(*RepositoryPass)
+}
+
+func analyzers() []Analyzer {
+	return []Analyzer{
+		{Build: rendering, Code: diag.BuildFailed},
+		{Build: advise(advice.Settings)},
+		{Build: advise(advice.StaleReferences)},
+		{Build: advise(advice.Edits)},
+		{Build: advise(advice.Copies)},
+		{Build: advise(advice.Selectors)},
+		{Build: advise(advice.Usefulness)},
+		{Cluster: validation, Code: diag.InvalidObject},
+		{Repository: unsearchedFolders, Code: diag.BuildFailed},
+		{Repository: unusedPatches},
+		{Repository: unreadManifests},
+		{Repository: strayUnits},
+	}
+}
+
+// BuildPass is the work on one Target.
+type BuildPass struct {
+	Options
+	Target *workspace.Target
+	// Report takes warnings, and Add findings that are resolved already.
+	Report *diag.Reporter
+
+	found []diag.Diagnostic
+	// builds holds the Target's builds as advice sees them, once they are asked for.
+	builds func() []*advice.Build
+}
+
+// Add reports findings.
+func (p *BuildPass) Add(findings ...diag.Diagnostic) { p.found = append(p.found, findings...) }
+
+// ClusterPass is the work on all that one cluster gets.
+type ClusterPass struct {
+	Context context.Context
+	// Cluster is nil for a folder.
+	Cluster *workspace.Rendered
+	// Targets holds its units and then its entry, or the folder. Some may not be rendered.
+	Targets   []*workspace.Target
+	Validator *validate.Validator
+
+	found   [][]diag.Diagnostic
+	skipped []validate.Skipped
+}
+
+// Add reports findings of the Target with an index. Calls for different Targets may be made at once.
+func (p *ClusterPass) Add(target int, findings ...diag.Diagnostic) {
+	p.found[target] = append(p.found[target], findings...)
+}
+
+// RepositoryPass is the work on what no single cluster or folder shows.
+type RepositoryPass struct {
+	Context    context.Context
+	Evaluation *workspace.Evaluation
+
+	run   *run
+	found []diag.Diagnostic
+}
+
+// Add reports findings.
+func (p *RepositoryPass) Add(findings ...diag.Diagnostic) { p.found = append(p.found, findings...) }
+
+// rendering reports what was met while a Target was built or rendered.
+func rendering(p *BuildPass) {
+	for _, d := range p.Target.Diagnostics() {
+		if diag.IsError(d) && p.Target.State == workspace.StateLacking {
+			d.Code = diag.MissingInput
+			d.Message = "not checked: " + d.Message
+			if p.AllowPartial {
+				d.Severity = diag.SeverityNote
+			}
+		}
+		p.Add(d)
+	}
+}
+
+func advise(rule func(*advice.Build)) func(*BuildPass) {
+	return func(p *BuildPass) {
+		for _, build := range p.builds() {
+			rule(build)
+		}
+	}
+}
+
+// validation is for a cluster, since one unit may bring the CRD for the objects of another.
+func validation(p *ClusterPass) {
+	parallel.Each(len(p.Targets), func(i int) {
+		if p.Targets[i].State != workspace.StateRendered {
+			return
+		}
+		verdicts, err := p.Targets[i].Validate(p.Context, p.Validator)
+		p.Add(i, verdicts.Findings...)
+		p.Add(i, diag.Of(err)...)
+		p.skipped[i] = verdicts.Skipped
+	})
+}
+
+func unsearchedFolders(p *RepositoryPass) {
+	for _, folder := range p.run.unreadable {
+		p.Add(diag.Of(folder)...)
+	}
+}
+
+func unusedPatches(p *RepositoryPass) { p.Add(p.run.tally.Findings(p.Evaluation.Scope.Searches)...) }
+
+func unreadManifests(p *RepositoryPass) {
+	e := p.Evaluation
+	load := func(dir string) *reads.Log { return e.Load(p.Context, dir).Log }
+	p.Add(advice.UnreadManifests(p.Context, e.Files, load, p.run.reads, e.Scope.Searches)...)
+}
+
+func strayUnits(p *RepositoryPass) { p.Add(p.Evaluation.NoteStrays(p.Context)...) }

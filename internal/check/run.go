@@ -1,0 +1,238 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/check/advice"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/workspace"
+	"github.com/kply/kply/resmap"
+)
+
+// run is the check of one Evaluation. It keeps nothing of a cluster but its outcomes and what it has read.
+type run struct {
+	Options
+	evaluation *workspace.Evaluation
+	validator  *validate.Validator
+
+	outcomes   []outcome
+	tally      advice.Tally
+	reads      []*reads.Log
+	unreadable []discover.Unreadable
+}
+
+func newRun(e *workspace.Evaluation, options Options) (*run, error) {
+	validator, err := e.Validator()
+	return &run{Options: options, evaluation: e, validator: validator}, err
+}
+
+// outcome is what was found in one Target, or with no name and no state in the repository.
+type outcome struct {
+	kind     workspace.Kind
+	name     string
+	state    workspace.State
+	findings []diag.Diagnostic
+	skipped  validate.Skipped
+	// subjects holds its objects, if it has findings that may be compared by them.
+	subjects map[diag.Subject]bool
+	// inputs tells what it has read, or if it is not rendered might have. It is nil if there is no telling.
+	inputs *reads.Log
+}
+
+// shared is what the two sides of a change have in common, for one cluster or for the folders.
+type shared struct {
+	adviser  advice.Adviser
+	analyses memo.Map[analysisKey, analysis]
+}
+
+func newShared() *shared { return new(shared) }
+
+// analysisKey is the same for two Targets that are one result.
+type analysisKey struct {
+	rendering *gitops.Rendering
+	target    *workspace.Target
+}
+
+// analysis is what the analyzers for a build have found.
+type analysis struct {
+	findings []diag.Diagnostic
+	usage    []advice.Usage
+}
+
+func (r *run) checkCluster(ctx context.Context, cluster *workspace.Rendered, common *shared) {
+	targets := []*workspace.Target{cluster.Whole()}
+	if targets[0].State == workspace.StateRendered {
+		targets = append(slices.Clone(cluster.Units), cluster.Entry(ctx))
+	}
+	validator, err := cluster.Validator()
+	if err != nil {
+		validator = r.validator.WithCRDs(manifest.Roots(cluster.Objects()))
+	}
+	r.add(r.analyse(&ClusterPass{Context: ctx, Cluster: cluster, Targets: targets, Validator: validator}, common))
+}
+
+// findFolders returns those to check: all that no other includes, and no unit.
+func (r *run) findFolders(ctx context.Context) ([]string, error) {
+	found, err := r.evaluation.Search(ctx)
+	r.unreadable = found.Unreadable
+	return r.evaluation.Tops(ctx, found.Dirs), err
+}
+
+func (r *run) checkFolders(ctx context.Context, dirs []string, common *shared) {
+	all := make([][]analysed, len(dirs))
+	parallel.Each(len(dirs), func(i int) {
+		folder := r.evaluation.Folder(ctx, dirs[i])
+		all[i] = r.analyse(&ClusterPass{Context: ctx, Targets: []*workspace.Target{folder}, Validator: r.validator}, common)
+	})
+	r.add(slices.Concat(all...))
+}
+
+// analysed is an outcome, with what the analyzers for the repository need of it.
+type analysed struct {
+	outcome
+	usage []advice.Usage
+}
+
+func (r *run) add(all []analysed) {
+	for _, each := range all {
+		r.outcomes = append(r.outcomes, each.outcome)
+		if each.inputs != nil {
+			r.reads = append(r.reads, each.inputs)
+		}
+		for _, usage := range each.usage {
+			r.tally.Add(each.name, usage)
+		}
+		if each.state != workspace.StateRendered {
+			r.tally.AddFailed(each.inputs)
+		}
+	}
+}
+
+// analyse runs the analyzers for builds and for clusters.
+func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
+	all := make([]analysed, len(pass.Targets))
+	parallel.Each(len(all), func(i int) {
+		target := pass.Targets[i]
+		key := analysisKey{target: target}
+		if target.Unit != nil {
+			key = analysisKey{rendering: target.Unit.Rendering}
+		}
+		found := common.analyses.Get(key, func() (analysis, bool) { return r.analyseBuild(pass.Context, target, common), true })
+		all[i].outcome = outcome{kind: target.Kind, name: target.Name, state: target.State, inputs: target.Inputs}
+		all[i].findings = slices.Clone(found.findings)
+		all[i].usage = found.usage
+	})
+
+	pass.skipped = make([]validate.Skipped, len(all))
+	for _, analyzer := range analyzers() {
+		if analyzer.Cluster == nil {
+			continue
+		}
+		pass.found = make([][]diag.Diagnostic, len(all))
+		if bug := guard(pass.Targets[0].Name, func() { analyzer.Cluster(pass) }); bug != nil {
+			pass.Add(0, bug...)
+		}
+		for i := range all {
+			all[i].findings = append(all[i].findings, analyzer.coded(pass.found[i])...)
+		}
+	}
+	for i := range all {
+		all[i].skipped = pass.skipped[i]
+		if slices.ContainsFunc(all[i].findings, func(d diag.Diagnostic) bool { return d.Line > 0 }) {
+			all[i].subjects = pass.Targets[i].Subjects()
+		}
+	}
+	return all
+}
+
+func (r *run) analyseBuild(ctx context.Context, target *workspace.Target, common *shared) (result analysis) {
+	_, end := target.Begin(ctx, "checking")
+	defer end()
+	pass := &BuildPass{Options: r.Options, Target: target, Report: target.NewReport()}
+	pass.builds = sync.OnceValue(func() []*advice.Build { return r.buildsOf(target, pass.Report, common) })
+	for _, analyzer := range analyzers() {
+		if analyzer.Build != nil {
+			pass.found = nil
+			pass.Add(guard(target.Name, func() { analyzer.Build(pass) })...)
+			result.findings = append(result.findings, analyzer.coded(pass.found)...)
+		}
+	}
+	result.findings = append(result.findings, target.Resolve(pass.Report, nil)...)
+	_ = guard(target.Name, func() { // A bug here has been reported above.
+		for _, build := range pass.builds() {
+			result.usage = append(result.usage, build.Usage())
+		}
+	})
+	return result
+}
+
+// buildsOf gives advice the objects that are finally applied, with all the kustomizations that went into them.
+// Of an entry, most objects are applied by units, so there it gets the builds as they are.
+func (r *run) buildsOf(target *workspace.Target, report *diag.Reporter, common *shared) (builds []*advice.Build) {
+	if target.State != workspace.StateRendered {
+		return nil
+	}
+	add := func(objects *resmap.ResMap, from ...build.Result) {
+		builds = append(builds, common.adviser.Examine(objects, from, r.evaluation.Texts(), report))
+	}
+	if target.Kind != workspace.Entry {
+		add(target.Objects, target.Builds...)
+		return builds
+	}
+	for _, built := range target.Builds {
+		add(built.Objects, built)
+	}
+	return builds
+}
+
+func (r *run) checkRepository(ctx context.Context) {
+	var whole outcome
+	for _, analyzer := range analyzers() {
+		if analyzer.Repository != nil {
+			pass := &RepositoryPass{Context: ctx, Evaluation: r.evaluation, run: r}
+			pass.Add(guard("the repository", func() { analyzer.Repository(pass) })...)
+			whole.findings = append(whole.findings, analyzer.coded(pass.found)...)
+		}
+	}
+	r.outcomes = append(r.outcomes, whole)
+}
+
+// guard returns an error as a finding if an analyzer panics, so that the others still run.
+func guard(name string, analyse func()) []diag.Diagnostic {
+	return diag.Of(parallel.Guard("checking "+name, func() error {
+		analyse()
+		return nil
+	}))
+}
+
+func (a Analyzer) coded(findings []diag.Diagnostic) []diag.Diagnostic {
+	for i := range findings {
+		findings[i].Code = cmp.Or(findings[i].Code, a.Code)
+	}
+	return findings
+}
+
+func (r *run) hasFindings() bool {
+	return slices.ContainsFunc(r.outcomes, func(o outcome) bool { return len(o.findings) > 0 })
+}
+
+// addGuesses widens the inputs of the units just checked to what those that are not rendered might read.
+func (r *run) addGuesses(ctx context.Context, cluster *workspace.Rendered) {
+	first := len(r.outcomes) - len(cluster.Units) - 1
+	for i, unit := range cluster.Units {
+		if unit.State != workspace.StateRendered {
+			r.outcomes[first+i].inputs = &reads.Log{Includes: []*reads.Log{unit.Inputs, cluster.Guess(ctx, unit).Log}}
+		}
+	}
+}

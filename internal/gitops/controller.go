@@ -1,0 +1,119 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/resmap"
+	"github.com/kply/kply/resource"
+)
+
+// Controller is Flux or Argo CD. Its methods are called concurrently.
+type Controller interface {
+	// Kinds lists the kinds of its units.
+	Kinds() []Kind
+	// Describe tells what can be known of any object without rendering it. For most it tells nothing.
+	Describe(object *resource.Resource) Description
+	// Unsupported may give a reason why the objects that an object makes are not shown. It is then no unit.
+	Unsupported(object *resource.Resource) (reason string)
+	// Render makes the objects of a unit. They may depend on nothing but the
+	// unit's id and spec, and on what it gets from run.
+	Render(ctx context.Context, run *Run) (Output, error)
+}
+
+// Kind is a kind of unit.
+type Kind struct {
+	Group, Name string
+	// DefaultNamespace is that of a unit which states none, and gets none from its parent.
+	DefaultNamespace string
+	// InstallsChart tells that such a unit seldom leads to others, and so is no place for a cluster to start.
+	InstallsChart bool
+}
+
+// Description is what an object says of itself.
+type Description struct {
+	// Paths are the folders that it renders, from the top of their source. They may hold variables, templates or patterns.
+	Paths []string
+	// Revisions are the git revisions that it follows.
+	Revisions []string
+	// WaitsFor lists the units that must be ready before it. An empty namespace is its own.
+	WaitsFor []Id
+	// Wave orders it among the units of its parent: it waits for those of lower waves.
+	Wave int
+}
+
+// FixedPart returns the folders that one of Description.Paths starts with, up to the first that is not written out.
+func FixedPart(path string) string {
+	if i := strings.IndexAny(path, "${*?["); i >= 0 {
+		return path[:strings.LastIndexByte(path[:i], '/')+1]
+	}
+	return path
+}
+
+// Output is what a unit gives a cluster.
+type Output struct {
+	Objects *resmap.ResMap
+	// Destination names the cluster, unless that is the one which has the unit.
+	Destination string
+	// DefaultNamespace is where objects go that state none, if the controller does not write it into them.
+	DefaultNamespace string
+	// ClusterScoped tells, by apiVersion and kind, which objects DefaultNamespace is not for.
+	ClusterScoped map[objectid.Ref]bool
+}
+
+// Controllers is all that a cluster may run.
+type Controllers []Controller
+
+// Definition is the object of a unit.
+type Definition struct {
+	Id     Id
+	Kind   Kind
+	Object *resource.Resource
+
+	controller Controller
+}
+
+// Claim reports whether an object is of a unit's kind.
+func (all Controllers) Claim(object *resource.Resource) (Definition, bool) {
+	id := object.Id()
+	for _, controller := range all {
+		for _, kind := range controller.Kinds() {
+			if id.Kind == kind.Name && id.Group() == kind.Group {
+				unit := Id{Kind: id.Kind, Namespace: cmp.Or(id.Namespace, kind.DefaultNamespace), Name: id.Name}
+				return Definition{Id: unit, Kind: kind, Object: object, controller: controller}, true
+			}
+		}
+	}
+	return Definition{}, false
+}
+
+// Kinds lists the kinds of all units.
+func (all Controllers) Kinds() (kinds []Kind) {
+	for _, controller := range all {
+		kinds = slices.Concat(kinds, controller.Kinds())
+	}
+	return kinds
+}
+
+// Describe asks each controller.
+func (all Controllers) Describe(object *resource.Resource) (whole Description) {
+	for _, controller := range all {
+		part := controller.Describe(object)
+		whole.Paths = append(whole.Paths, part.Paths...)
+		whole.Revisions = append(whole.Revisions, part.Revisions...)
+		whole.WaitsFor = append(whole.WaitsFor, part.WaitsFor...)
+		whole.Wave += part.Wave
+	}
+	return whole
+}
+
+// Unsupported asks each controller.
+func (all Controllers) Unsupported(object *resource.Resource) (reason string) {
+	for _, controller := range all {
+		reason = cmp.Or(reason, controller.Unsupported(object))
+	}
+	return reason
+}

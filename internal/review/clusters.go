@@ -1,0 +1,278 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/workspace"
+)
+
+// clusterChange is a cluster at a revision and now.
+type clusterChange struct {
+	change *workspace.Change
+	workspace.ClusterPair
+	// before or after is nil at a time that lacks the cluster.
+	before, after *workspace.Rendered
+}
+
+// renderCluster fails if the cluster as a whole cannot be compared.
+func renderCluster(ctx context.Context, change *workspace.Change, pair workspace.ClusterPair) (clusterChange, error) {
+	c := clusterChange{change: change, ClusterPair: pair}
+	c.before, c.after = change.Render(ctx, pair)
+	hadUnits := c.before != nil && !c.before.IsEmpty()
+	if c.after != nil && (c.after.IsBroken() || c.after.IsEmpty() && !hadUnits) {
+		return c, c.after.Whole().Err()
+	}
+	return c, ctx.Err()
+}
+
+func unitsOf(r *workspace.Rendered) []*workspace.Target {
+	if r == nil {
+		return nil
+	}
+	return r.Units
+}
+
+func unitOf(r *workspace.Rendered, id gitops.Id) *workspace.Target {
+	if r == nil {
+		return nil
+	}
+	return r.Unit(id)
+}
+
+// ids lists the units of both times, those of now first.
+func (c clusterChange) ids() (ids []gitops.Id) {
+	for _, u := range unitsOf(c.after) {
+		ids = append(ids, u.Unit.Id)
+	}
+	for _, u := range unitsOf(c.before) {
+		if unitOf(c.after, u.Unit.Id) == nil {
+			ids = append(ids, u.Unit.Id)
+		}
+	}
+	return ids
+}
+
+// reach is whether a change bears on a unit.
+type reach int
+
+const (
+	unreached reach = iota
+	// reachedIfUnclaimed is for a unit that may read files which nothing else is known to.
+	reachedIfUnclaimed
+	reached
+)
+
+// reachOf tells whether the change bears on anything that a unit is made from, or might be.
+func (c clusterChange) reachOf(ctx context.Context, id gitops.Id) reach {
+	before, after := unitOf(c.before, id), unitOf(c.after, id)
+	switch {
+	case before == nil || after == nil || c.ChangesSettings() && !before.Documents.Equal(after.Documents):
+		return reached
+	case before.State != after.State || !gitops.SameInputs(before.Unit.Rendering, after.Unit.Rendering):
+		return reached
+	case c.change.Changes.Reach(before.Inputs):
+		return reached
+	}
+	return reachByFiles(ctx, c.change, c.after, after)
+}
+
+// reachByFiles goes by what a unit reads, or might.
+func reachByFiles(ctx context.Context, change *workspace.Change, cluster *workspace.Rendered, unit *workspace.Target) reach {
+	if change.Changes.Reach(unit.Inputs) {
+		return reached
+	}
+	if unit.State == workspace.StateRendered || len(change.Changed()) == 0 {
+		return unreached
+	}
+	switch guess := cluster.Guess(ctx, unit); {
+	case change.Changes.Reach(guess.Log):
+		return reached
+	case guess.IsOpen:
+		return reachedIfUnclaimed
+	}
+	return unreached
+}
+
+// hasUnclaimedFiles reports whether a file has changed that is no document, and that no cluster and no folder has read.
+func hasUnclaimedFiles(change *workspace.Change, readByFolders map[string]bool) bool {
+	return slices.ContainsFunc(change.Changed(), func(path string) bool {
+		name, _ := snapshot.Within(change.Top(), path)
+		isRead := readByFolders[path] || change.After.IsReadByCluster(path) || change.Before != nil && change.Before.IsReadByCluster(path)
+		return !isRead && !workspace.IsDocument(name)
+	})
+}
+
+// skippedAndReached returns the units that are shown without their objects, and whose files have changed.
+func skippedAndReached(change *workspace.Change, cluster *workspace.Rendered) []*workspace.Target {
+	if cluster == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(cluster.Skipped), func(u *workspace.Target) bool { return !change.Changes.Reach(u.Inputs) })
+}
+
+// missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
+func missedBy(change *workspace.Change, unit *workspace.Target) (notes []diag.Diagnostic) {
+	for _, pin := range unit.Unit.Pins {
+		if change.Changes.Reach(pin.Reads) {
+			at := change.After.Texts().Locate(pin.At)
+			notes = append(notes, diag.Coded(diag.OtherRevision, at, "files that are read from it have changed in the working tree"))
+		}
+	}
+	return change.After.Sort(notes).New
+}
+
+func (c *comparison) compareCluster(ctx context.Context, pair workspace.ClusterPair) (outcomes []outcome) {
+	cluster, err := renderCluster(ctx, c.change, pair)
+	if err != nil {
+		return []outcome{failed(pair.Name, "cannot be rendered", diag.Of(err), err)}
+	}
+	outcomes = append(outcomes, c.remarksOn(cluster))
+	for _, unit := range skippedAndReached(c.change, cluster.after) {
+		outcomes = append(outcomes, leftOut(unit.Name, "cannot be built here", unit.Err(), true))
+	}
+	for _, id := range cluster.ids() {
+		outcomes = append(outcomes, c.compareUnit(ctx, cluster, id))
+	}
+	return append(outcomes, c.compareEntries(ctx, cluster)...)
+}
+
+// remarksOn returns the new warnings about a cluster as a whole, and all that tells how far the comparison sees.
+func (c *comparison) remarksOn(cluster clusterChange) outcome {
+	if cluster.after == nil {
+		return outcome{}
+	}
+	var then []diag.Diagnostic
+	if cluster.before != nil {
+		then = slices.DeleteFunc(cluster.before.Whole().Diagnostics(), func(d diag.Diagnostic) bool { return d.Code == diag.NotRendered })
+	}
+	return outcome{warnings: c.brought(pair{}, diag.Warnings(cluster.after.Whole().Diagnostics()), then)}
+}
+
+func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id gitops.Id) outcome {
+	before, after := unitOf(cluster.before, id), unitOf(cluster.after, id)
+	p := pair{name: cmp.Or(after, before).Name, before: before, after: after}
+	// What is not known of one side must not pass for the other's addition or removal.
+	if before == nil {
+		p.before = c.unknownIn(cluster.before, after)
+	}
+	if after == nil {
+		p.after = c.unknownIn(cluster.after, before)
+	}
+	switch {
+	case after != nil && c.change.IsCutOff("", after.Inputs):
+		p.obstacle = cutOff(p.name)
+	case after == nil && p.after != nil && !isLacking(p.after):
+		p.obstacle = p.after.Err()
+	case p.after == nil && isUnrendered(before):
+		return leftOut(p.name, "cannot be built here", fmt.Errorf("it is removed, and what it had is not known: %w", before.Err()), isLacking(before))
+	}
+
+	reach := cluster.reachOf(ctx, id)
+	if reach == reached {
+		p.validators = cluster.validators
+	}
+	o := c.compare(ctx, p)
+	if reach != reached && (isUnrendered(after) || p.obstacle != nil) {
+		gap := o
+		o = outcome{name: p.name}
+		if isUnrendered(after) {
+			o.unreached = &errorsOf(after.Err())[0]
+		}
+		if reach == reachedIfUnclaimed {
+			o.ifUnclaimed = &gap
+		}
+	}
+	if after != nil {
+		o.warnings = append(o.warnings, missedBy(c.change, after)...)
+	}
+	return o
+}
+
+func (c clusterChange) validators() (before, after *validate.Validator) {
+	after, _ = c.after.Validator() // checkSchemas has seen to that.
+	if c.before != nil {
+		before, _ = c.before.Validator() // Schemas that were unusable then refused nothing that can be compared.
+	}
+	return cmp.Or(before, after), after
+}
+
+// unknownIn returns a Target with no objects if a unit of the other time may be missing from a cluster
+// only because of a failure. It returns nil if the cluster is sure to lack it.
+func (c *comparison) unknownIn(cluster *workspace.Rendered, missing *workspace.Target) *workspace.Target {
+	if cluster == nil {
+		return nil
+	}
+	if cluster.IsBroken() {
+		return c.after.Failed(workspace.Unit, missing.Name, cluster.Whole().Err())
+	}
+	for ancestor := missing.Unit; ancestor != nil; ancestor = ancestor.Parent {
+		switch above := cluster.Unit(ancestor.Id); {
+		case above == nil:
+			continue
+		case isLacking(above):
+			return c.after.Failed(workspace.Unit, missing.Name, gitops.Lackf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
+		case isUnrendered(above):
+			return c.after.Failed(workspace.Unit, missing.Name, diag.Errorf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
+		}
+		break
+	}
+	return nil
+}
+
+// compareEntries compares the objects of the entries that no unit renders, under the name of the cluster.
+func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) []outcome {
+	before, after := cluster.before, cluster.after
+	if before != nil && before.IsBroken() {
+		if len(unitsOf(after)) > 0 {
+			return nil
+		}
+		// There is no unit to say it of.
+		return []outcome{leftOut(cluster.Name, "did not build at "+c.change.Against, before.Whole().Err(), false)}
+	}
+
+	none := c.after.Empty(workspace.Entry, cluster.Name)
+	p := pair{name: cluster.Name, before: none, after: none}
+	others := slices.DeleteFunc([]*workspace.Rendered{before, after}, func(r *workspace.Rendered) bool { return r == nil })
+	if before != nil {
+		p.before = before.Entry(ctx, others...)
+	}
+	if after != nil {
+		p.after = after.Entry(ctx, others...)
+	}
+	if !isUnrendered(p.after) && p.before.Documents.Equal(p.after.Documents) {
+		return nil
+	}
+	o := c.compare(ctx, p)
+	// remarksOn has said them.
+	o.warnings = nil
+	return []outcome{o}
+}
+
+// strays reports the changed files of units that no entry leads to. Where the answer stands
+// for the whole repository, and nothing shows what has changed in one, it is not compared.
+func (c *comparison) strays(readByFolders map[string]bool) (outcomes []outcome) {
+	for _, stray := range c.change.Strays() {
+		note := strayNote(stray)
+		if !c.after.Scope.IsWhole || stray.IsDormant || readByFolders[stray.Path] || c.after.Policy().Drops(note) {
+			outcomes = append(outcomes, outcome{warnings: c.after.Sort([]diag.Diagnostic{note}).New})
+			continue
+		}
+		why := diag.Diagnostic{Severity: diag.SeverityError, Location: stray.At, Message: "no entry leads to the units in it", Hint: note.Hint}
+		outcomes = append(outcomes, leftOut(stray.At.File, "has changed", diag.Failure([]diag.Diagnostic{why}, nil), false))
+	}
+	return outcomes
+}
+
+func strayNote(stray workspace.Stray) diag.Diagnostic {
+	if stray.At.Line == 0 {
+		return diag.Coded(diag.NoEntry, stray.At, "this file defined some")
+	}
+	return diag.Coded(diag.NoEntry, stray.At, "this file has changed")
+}

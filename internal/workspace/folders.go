@@ -1,0 +1,205 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/workspace/project"
+)
+
+// restriction is how far a kustomization may read.
+type restriction int
+
+const (
+	ownFolder restriction = iota
+	wholeRepository
+	anywhere
+)
+
+func restrictionOf(request Request, settings project.Project) restriction {
+	switch {
+	case request.LoadAnywhere != nil && *request.LoadAnywhere:
+		return anywhere
+	case request.LoadAnywhere == nil && settings.LoadAnywhere:
+		return wholeRepository
+	}
+	return ownFolder
+}
+
+func (e *Evaluation) newBuilder(options build.Options, reach restriction, remotes func(dir string) *remote.Resolver) *build.Builder {
+	options.Loader.Files = e.Files
+	options.Loader.Cache = e.cache
+	options.Loader.Remotes = remotes
+	options.Loader.Unrestricted = reach != ownFolder
+	if reach == anywhere {
+		options.Loader.Files = e.Files.Unconfined()
+	}
+	return build.New(options)
+}
+
+// Inputs is all that a kustomization names, and what is wrong with that.
+type Inputs struct {
+	// Log is nil if the folder is not there.
+	Log *reads.Log
+	Err error
+}
+
+// MayBeReached reports whether some changes may alter a build. That is so too where there is no telling.
+func (in Inputs) MayBeReached(changes *reads.Changes) bool {
+	return in.Log == nil || errors.Is(in.Err, fs.ErrPermission) || changes.Reach(in.Log)
+}
+
+// Load tells what a folder reads, at a fraction of the cost of building it.
+func (e *Evaluation) Load(ctx context.Context, dir string) Inputs {
+	return e.inputs.Get(dir, func() (Inputs, bool) {
+		if e.previous != nil {
+			if earlier, known := e.previous.inputs.Peek(dir); known && e.stillHolds(dir, earlier) {
+				return earlier, true
+			}
+		}
+		return e.loadAnew(ctx, dir), ctx.Err() == nil
+	})
+}
+
+func (e *Evaluation) loadAnew(ctx context.Context, dir string) Inputs {
+	log, err := e.builder.Load(ctx, dir)
+	return Inputs{log, err}
+}
+
+// LoadAll is Load for many folders at once.
+func (e *Evaluation) LoadAll(ctx context.Context, dirs []string) []Inputs {
+	all := make([]Inputs, len(dirs))
+	parallel.Each(len(dirs), func(i int) { all[i] = e.Load(ctx, dirs[i]) })
+	return all
+}
+
+// stillHolds reports whether what the previous Evaluation has made of a folder is right for e too.
+func (e *Evaluation) stillHolds(dir string, earlier Inputs) bool {
+	if e.previous.restriction != e.restriction || earlier.MayBeReached(e.changes) {
+		return false
+	}
+	// The way to the folder is in no Log, and a link on it may have changed.
+	return e.Files.Resolve(dir).Path == earlier.Log.Dir
+}
+
+// Folder builds a folder, or the URL of one.
+func (e *Evaluation) Folder(ctx context.Context, dir string) *Target {
+	return e.folders.Get(dir, func() (*Target, bool) {
+		if e.previous != nil {
+			if earlier, known := e.previous.folders.Peek(dir); known && e.stillHolds(dir, Inputs{earlier.Inputs, earlier.err}) {
+				return earlier, true
+			}
+		}
+		return e.build(ctx, dir), ctx.Err() == nil
+	})
+}
+
+// ReleaseFolder lets go of a Target that Folder has returned.
+func (e *Evaluation) ReleaseFolder(dir string) { e.folders.Delete(dir) }
+
+// FolderName returns what reports call a folder.
+func (e *Evaluation) FolderName(dir string) string {
+	if filepath.IsAbs(dir) {
+		return e.Files.Name(dir)
+	}
+	return dir
+}
+
+func (e *Evaluation) build(ctx context.Context, dir string) *Target {
+	name := e.FolderName(dir)
+	built, err := e.builder.Print(ctx, asPathIf(filepath.IsAbs(dir), name))
+	t := &Target{Kind: Folder, Name: name, At: built.At, Inputs: built.Reads, report: built.Report, err: err, texts: e.Texts()}
+	if err != nil {
+		// A remote that is not vendored fails kply build, so a folder is never just lacking.
+		t.State = StateFailed
+		return t
+	}
+	t.State = StateRendered
+	t.Objects = describers().MarkSecretPatches(built.Objects, e.Texts())
+	t.Documents = built.Documents
+	if built.Objects.Trace {
+		t.Builds = []build.Result{built}
+	}
+	return t
+}
+
+// asPathIf keeps the name of a folder that was found from being taken for a URL.
+func asPathIf(isPath bool, name string) string {
+	if isPath {
+		return gitops.AsPath(name)
+	}
+	return name
+}
+
+// search looks under a folder, once.
+func (e *Evaluation) search(ctx context.Context, root string) (discover.Found, error) {
+	return e.searches.Get(ctx, root, func() (discover.Found, error) { return discover.SearchTracked(ctx, e.Files, root) })
+}
+
+// Search returns the kustomizations under the roots, and the folders that may hide more. It leaves out what is excluded.
+func (e *Evaluation) Search(ctx context.Context) (discover.Found, error) {
+	var all discover.Found
+	for _, root := range e.Scope.Roots {
+		if snapshot.IsMissing(e.Files.Resolve(root).Err) && e.isOneOfTwo {
+			continue
+		}
+		found, err := e.search(ctx, root)
+		if err != nil {
+			return all, err
+		}
+		all.Dirs = append(all.Dirs, found.Dirs...)
+		all.Unreadable = append(all.Unreadable, found.Unreadable...)
+	}
+	slices.Sort(all.Dirs)
+	all.Dirs = slices.DeleteFunc(slices.Compact(all.Dirs), e.Scope.Excludes)
+	all.Unreadable = slices.DeleteFunc(slices.Compact(all.Unreadable), func(u discover.Unreadable) bool { return e.Scope.Excludes(u.Dir) })
+	return all, nil
+}
+
+// Tops returns, sorted, those of some folders that neither another of them includes, nor a unit that has been rendered.
+func (e *Evaluation) Tops(ctx context.Context, dirs []string) []string {
+	dirs = slices.DeleteFunc(slices.Clone(dirs), e.IsBuiltByUnit)
+	return topsOf(dirs, e.LoadAll(ctx, dirs))
+}
+
+func topsOf(dirs []string, inputs []Inputs) (tops []string) {
+	logOf := func(i int) *reads.Log { return cmp.Or(inputs[i].Log, &reads.Log{Dir: dirs[i]}) }
+	included := map[string]bool{}
+	for i := range dirs {
+		for log := range logOf(i).All() {
+			included[log.Dir] = included[log.Dir] || log.Dir != dirs[i]
+		}
+	}
+
+	covered := map[string]bool{}
+	take := func(i int) {
+		tops = append(tops, dirs[i])
+		for log := range logOf(i).All() {
+			covered[log.Dir] = true
+		}
+	}
+	for i, dir := range dirs {
+		if !included[dir] {
+			take(i)
+		}
+	}
+	// Folders that include each other have no top.
+	for i, dir := range dirs {
+		if !covered[dir] {
+			take(i)
+		}
+	}
+	slices.Sort(tops)
+	return tops
+}

@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/discover"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/outtree"
+	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
+)
+
+// unitFile is what a file says of units as it is written, before any patch or variable.
+type unitFile struct {
+	path  string
+	units []writtenUnit
+	// revisions are the git revisions that its units and sources follow.
+	revisions []string
+	// isFaulty tells that it may have more, in a part that is a template or cannot be parsed.
+	isFaulty bool
+}
+
+// writtenUnit is the definition of a unit, without its object.
+type writtenUnit struct {
+	id   gitops.Id
+	kind gitops.Kind
+	line int
+	// paths are those of its gitops.Description.
+	paths []string
+}
+
+// mayStartCluster reports whether the file has a unit that is more than the installation of a chart.
+func (f *unitFile) mayStartCluster() bool {
+	return slices.ContainsFunc(f.units, func(u writtenUnit) bool { return !u.kind.InstallsChart })
+}
+
+// indexUnits returns the files of the repository that define units or their sources.
+// It leaves out what is not the repository's own: rendered output, other checkouts, and what git ignores.
+func (e *Evaluation) indexUnits(ctx context.Context) []*unitFile {
+	index, _ := e.index.Get(ctx, struct{}{}, func() ([]*unitFile, error) {
+		found, _ := e.search(ctx, e.searchTop()) // The search for kustomizations names what cannot be read.
+		files := make([]*unitFile, len(found.Manifests))
+		parallel.Each(len(files), func(i int) { files[i] = e.unitFileAt(found.Manifests[i]) })
+		files = slices.DeleteFunc(files, func(f *unitFile) bool { return f == nil || e.isForeign(f.path) })
+		return e.withoutIgnored(ctx, files), nil
+	})
+	return index
+}
+
+// searchTop is Top, unless a root lies outside that. The units are then those of the root's repository.
+func (e *Evaluation) searchTop() string {
+	top := e.Top()
+	if len(e.Scope.Roots) > 0 && !snapshot.Holds(top, e.Scope.Roots[0]) {
+		return cmp.Or(e.Files.Top(e.Scope.Roots[0]), e.Scope.Roots[0])
+	}
+	return top
+}
+
+func (e *Evaluation) isForeign(path string) bool {
+	top := e.searchTop()
+	for dir := filepath.Dir(path); dir != top && snapshot.Holds(top, dir); dir = filepath.Dir(dir) {
+		isChartPart := slices.Contains([]string{"templates", "charts", "ci"}, filepath.Base(dir)) && e.Files.Exists(filepath.Dir(dir), "Chart.yaml")
+		if isChartPart || e.Files.Top(dir) == dir || e.Files.Exists(dir, outtree.RecordName) {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *Evaluation) withoutIgnored(ctx context.Context, files []*unitFile) []*unitFile {
+	top := e.Files.Top(e.searchTop())
+	if top == "" {
+		return files
+	}
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.path)
+	}
+	ignored := map[string]bool{}
+	for _, path := range e.Files.Repository(top).Ignored(ctx, paths...) {
+		ignored[path] = true
+	}
+	return slices.DeleteFunc(files, func(f *unitFile) bool { return ignored[f.path] })
+}
+
+// unitFileAt returns nil for a file that says nothing of units, or cannot be read.
+func (e *Evaluation) unitFileAt(path string) *unitFile {
+	found := e.Files.Resolve(path)
+	if !found.IsFile() || found.Links != nil || !discover.IsYAML(path) {
+		return nil
+	}
+	return e.unitFiles.Get(e.Files.Version(found), func() (*unitFile, bool) {
+		data, _ := e.Files.ReadFile(path)
+		return parseUnitFile(path, data), true
+	})
+}
+
+// parseUnitFile parses only the documents that mention a controller, and passes over those that are faulty.
+// They may be templates, and the faults of the others are for their builds to report.
+func parseUnitFile(path string, data []byte) *unitFile {
+	text, err := yamlread.Decode(new(source.Set), path, data)
+	if err != nil || !mentionsController(text.Text) {
+		return nil
+	}
+	file := &unitFile{path: path}
+	all := describers()
+	firstLine := 1
+	for document := range strings.SplitAfterSeq(text.Text, "\n---") {
+		if mentionsController(document) && !strings.Contains(document, "\nkind: CustomResourceDefinition") {
+			file.add(all, document, firstLine)
+		}
+		firstLine += strings.Count(document, "\n")
+	}
+	if file.units == nil && file.revisions == nil && !file.isFaulty {
+		return nil
+	}
+	return file
+}
+
+func mentionsController(text string) bool {
+	return strings.Contains(text, "fluxcd.") || strings.Contains(text, "argoproj.io")
+}
+
+func (f *unitFile) add(all gitops.Controllers, document string, firstLine int) {
+	var texts source.Set
+	objects, err := manifest.ReadApplied(texts.Add(f.path, document), new(diag.Reporter))
+	f.isFaulty = f.isFaulty || err != nil
+	for _, object := range objects {
+		described := all.Describe(object)
+		f.revisions = append(f.revisions, described.Revisions...)
+		if d, isUnit := all.Claim(object); isUnit {
+			line := firstLine - 1 + texts.Locate(gitops.PlaceOf(object)).Line
+			f.units = append(f.units, writtenUnit{id: d.Id, kind: d.Kind, line: line, paths: described.Paths})
+		}
+	}
+}

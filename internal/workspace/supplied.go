@@ -1,0 +1,80 @@
+package workspace
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/manifestfiles"
+	"github.com/kply/kply/internal/input/reads"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlread"
+	"github.com/kply/kply/resource"
+)
+
+// resolveSupplied follows a path that describes the cluster, and need not be in git.
+// What a revision lacks is therefore taken from the working tree.
+func (e *Evaluation) resolveSupplied(path string) (*snapshot.Snapshot, snapshot.Entry) {
+	found := e.Files.Resolve(path)
+	if e.present != nil && snapshot.IsMissing(found.Err) {
+		return e.present, e.present.Resolve(path)
+	}
+	return e.Files, found
+}
+
+// read returns the texts, and then the files at the paths.
+func (e *Evaluation) read(all Files, recursive bool, log *reads.Log) ([]File, error) {
+	texts := slices.Clone(all.Texts)
+	reader := manifestfiles.Reader{Recursive: recursive, Log: log}
+	for _, path := range all.Paths {
+		files, _ := e.resolveSupplied(path)
+		more, err := reader.Read(files, path)
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, more...)
+	}
+	return texts, nil
+}
+
+// givenFile is a file of given objects, as it was parsed.
+type givenFile struct {
+	objects []*resource.Resource
+	report  *diag.Reporter
+	err     error
+}
+
+// readGiven refuses a group that contradicts itself. Only an earlier group may override.
+func (e *Evaluation) readGiven(groups []Files, log *reads.Log, report *diag.Reporter) (given []*resource.Resource, err error) {
+	var errs []error
+	for _, group := range groups {
+		files, err := e.read(group, false, log)
+		errs = append(errs, err)
+		var objects []*resource.Resource
+		for _, file := range files {
+			parsed := e.parseGiven(file)
+			report.Join(parsed.report)
+			objects = append(objects, parsed.objects...)
+			errs = append(errs, parsed.err)
+		}
+		errs = append(errs, gitops.CheckGiven(objects))
+		given = append(given, objects...)
+	}
+	return given, errors.Join(errs...)
+}
+
+func (w *Workspace) parseGiven(file File) givenFile {
+	return w.given.Get(snapshot.VersionOf(file.Name, file.Data), func() (givenFile, bool) {
+		parsed := givenFile{report: new(diag.Reporter)}
+		text, err := yamlread.Decode(w.Texts(), file.Name, slices.Clone(file.Data))
+		if err != nil {
+			parsed.err = err
+			return parsed, true
+		}
+		parsed.objects, err = manifest.ReadApplied(text, parsed.report)
+		parsed.err = diag.At(text.Pos(0, 0), err)
+		return parsed, true
+	})
+}

@@ -1,0 +1,107 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/input/manifestfiles"
+	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/worklog"
+)
+
+// Validator returns the one for the Evaluation's schemas. Its error is resolved.
+func (e *Evaluation) Validator() (*validate.Validator, error) { return e.validator() }
+
+// SchemaOptions is what a Validator is made from.
+type SchemaOptions struct {
+	Schemas                   []File
+	KubeVersion               string
+	RequireSchemas, Corrected bool
+}
+
+func (e *Evaluation) newValidator() (*validate.Validator, error) {
+	asked, settings := e.request.Validation, e.Scope.settings
+	options := SchemaOptions{
+		KubeVersion:    cmp.Or(asked.KubeVersion, settings.KubeVersion),
+		RequireSchemas: *cmp.Or(asked.RequireSchemas, &settings.RequireSchemas),
+		Corrected:      e.Corrected(),
+	}
+	if asked.Schemas.isEmpty() {
+		asked.Schemas.Paths = settings.Schemas
+	}
+	var err error
+	if options.Schemas, err = e.read(asked.Schemas, true, nil); err != nil {
+		return nil, err
+	}
+	return e.validators.get(options)
+}
+
+// validators keeps the last Validator, since the next Evaluation most often has the same schemas.
+type validators struct {
+	mu      sync.Mutex
+	options SchemaOptions
+	last    *validate.Validator
+}
+
+func (v *validators) get(options SchemaOptions) (*validate.Validator, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.last != nil && v.options.equal(options) {
+		return v.last, nil
+	}
+	validator, err := NewValidator(options)
+	if err == nil {
+		v.options = options
+		v.last = validator
+	}
+	return validator, err
+}
+
+func (o SchemaOptions) equal(other SchemaOptions) bool {
+	sameFiles := slices.EqualFunc(o.Schemas, other.Schemas, func(a, b File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) })
+	return sameFiles && o.KubeVersion == other.KubeVersion && o.RequireSchemas == other.RequireSchemas
+}
+
+// NewValidator reads the schema files, once for any number of builds. Its error is resolved.
+func NewValidator(options SchemaOptions) (*validate.Validator, error) {
+	texts := new(source.Set)
+	documents, err := manifestfiles.SchemaDocuments(options.Schemas, texts, new(diag.Reporter))
+	if err != nil {
+		return nil, diag.Resolve(texts, err)
+	}
+	validator, err := validate.New(validate.Options{
+		Schemas: documents, KubeVersion: options.KubeVersion, RequireSchemas: options.RequireSchemas, Corrected: options.Corrected,
+	})
+	return validator, diag.Resolve(texts, err)
+}
+
+// Verdicts is what a Validator has found, and what it could not check.
+type Verdicts struct {
+	Findings []diag.Diagnostic
+	Skipped  validate.Skipped
+}
+
+// Validate checks the objects of a Target that is rendered. It fails only if it runs out of memory.
+func (t *Target) Validate(ctx context.Context, validator *validate.Validator) (Verdicts, error) {
+	_, end := t.Begin(ctx, "validating")
+	defer end()
+	report := t.NewReport()
+	skipped, refusals := validator.Examine(manifest.Roots(t.Resources()), report)
+	if err := report.Overspent(); err != nil {
+		return Verdicts{}, diag.Resolve(t.texts, err)
+	}
+	return Verdicts{t.Resolve(report, refusals), skipped}, nil
+}
+
+// Begin tells the command's watchdog of some work on t, such as "checking".
+func (t *Target) Begin(ctx context.Context, doing string) (_ context.Context, end func()) {
+	nouns := [...]string{Folder: "kustomization", Unit: "unit", Entry: "entry"}
+	at := cmp.Or(t.texts.Locate(t.At), source.Location{File: t.Name})
+	return worklog.Begin(ctx, doing+" this "+nouns[t.Kind], at)
+}

@@ -1,0 +1,58 @@
+// Package workspace turns a Snapshot and a Request into an Evaluation: the folders
+// and the units that a command is about, each built or rendered as a Target.
+//
+// The rules:
+//   - Each Evaluation reads its own kply.yaml, given files and schemas, from its own Snapshot.
+//   - An Evaluation does its work when a Target is first asked for, and keeps it until Release.
+//   - It takes over a Target of the Evaluation before it, if no input of that Target has changed.
+//   - All Evaluations of a Workspace share parsed files, so their positions can be compared.
+package workspace
+
+import (
+	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/loader"
+)
+
+// Config says how to evaluate. Only flags set it, never a file of the repository.
+type Config struct {
+	// Build holds for folders. Its External, its Trace and its Outlines hold for units too.
+	Build build.Options
+	// Fetch allows fetching what no lock pins.
+	Fetch bool
+	// Review is for objects that are compared, checked or explained, and not applied: see flux.Options.
+	Review bool
+	// TargetBranch is the branch that a change is aimed at, if CI tells. It counts where the revision to compare with names none.
+	TargetBranch string
+}
+
+// Workspace is what the Evaluations of one command share. It is safe for concurrent use.
+type Workspace struct {
+	config  Config
+	cache   *loader.Cache
+	fetcher *remote.Fetcher
+
+	given      memo.Map[snapshot.Version, givenFile]
+	unitFiles  memo.Map[snapshot.Version, *unitFile]
+	validators validators
+}
+
+// New returns a Workspace that has read nothing yet.
+func New(config Config) *Workspace {
+	w := &Workspace{config: config, cache: new(loader.Cache)}
+	w.config.Build.Queue = budget.NewQueue()
+	if config.Fetch {
+		w.fetcher = new(remote.Fetcher)
+	}
+	return w
+}
+
+// Texts returns the files that all positions point into.
+func (w *Workspace) Texts() *source.Set { return &w.cache.Files }
+
+// Corrected reports whether folders are built without kustomize's bugs.
+func (w *Workspace) Corrected() bool { return w.config.Build.Loader.Corrected }
