@@ -76,6 +76,10 @@ func suspectsIn(state worklog.State, dump string) []worklog.Work {
 
 // tellsOfMemory knows how the runtime words a refusal of memory for the heap, for a stack, for itself and for a thread.
 func tellsOfMemory(dump string) bool {
+	// The collector does not check that it got the memory for its queue.
+	if strings.HasPrefix(headline(dump), "SIGSEGV") && strings.Contains(dump, "runtime.(*spanQueue)") {
+		return true
+	}
 	start, _, _ := strings.Cut(dump, "\ngoroutine ")
 	const words = `out of memory|cannot allocate memory|stack overflow|failed to reserve|pthread_create failed|failed to create new OS thread`
 	return regexp.MustCompile(`(?m)^(fatal error|runtime(/cgo)?): .*(` + words + `)`).MatchString(start)

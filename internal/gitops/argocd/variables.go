@@ -8,6 +8,7 @@ import (
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/shellvars"
 )
@@ -35,6 +36,12 @@ func (s *openSource) substitute(ctx context.Context, text settings.Text) (_ sett
 		value, ok := known[name]
 		if !ok {
 			s.warnUnset(name, text, slices.Concat(slices.Sorted(maps.Keys(known)), slices.Sorted(maps.Keys(revisionLengths))))
+		}
+		if err == nil {
+			err = s.run.Report.Spend(text.At, budget.PerByte*int64(len(value)))
+		}
+		if err != nil {
+			return ""
 		}
 		return value
 	})

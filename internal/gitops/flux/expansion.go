@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/fluxcd/pkg/envsubst/parse"
@@ -21,6 +22,10 @@ type expansion struct {
 // foresee pays for the patterns of a text, and bounds its length once it is substituted.
 // Nested replacements multiply, so a short one could fill the memory.
 func (v *variables) foresee(text string) (length int64, err error) {
+	// The parser copies the whole text for each dollar that is escaped.
+	if copied := float64(strings.Count(text, "$$")) * float64(len(text)); copied/32 > matchcost.Limit {
+		return 0, errors.New("this text has too many $$ to be substituted")
+	}
 	tree, notParsed := parse.Parse(text)
 	if notParsed != nil {
 		return int64(len(text)), nil //nolint:nilerr // Substituting says what is wrong.
