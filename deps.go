@@ -26,16 +26,26 @@ type Dependencies struct {
 // AllFiles returns, sorted, the Files of d and of all that it includes, however deep.
 func (d *Dependencies) AllFiles() []string {
 	var files []string
-	seen := map[*Dependencies]bool{}
-	for queue := []*Dependencies{d}; len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; !seen[next] {
-			seen[next] = true
-			files = append(files, next.Files...)
-			queue = append(queue, next.Includes...)
-		}
+	for _, each := range d.all() {
+		files = append(files, each.Files...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// all returns d and all that it includes, each once.
+func (d *Dependencies) all() []*Dependencies {
+	all := []*Dependencies{d}
+	seen := map[*Dependencies]bool{d: true}
+	for i := 0; i < len(all); i++ {
+		for _, included := range all[i].Includes {
+			if !seen[included] {
+				seen[included] = true
+				all = append(all, included)
+			}
+		}
+	}
+	return all
 }
 
 // Deps returns all that the kustomization in dir names, without building it. If

@@ -3,7 +3,6 @@ package kply
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/review"
@@ -66,9 +65,7 @@ type (
 
 // Groups says each change to a kustomization that builds on both sides once,
 // however many share it. The most widely shared come first.
-func (r *DiffResult) Groups() []DiffGroup {
-	return diff.Groups(slices.DeleteFunc(slices.Clone(r.Builds), func(b BuildDiff) bool { return b.Op != OpChanged || b.WasBroken }))
-}
+func (r *DiffResult) Groups() []DiffGroup { return diff.Groups(r.Builds) }
 
 // Losses says once what the change destroys: deletions, then replacements, then
 // changes to immutable fields. All objects of a group have the same cause.

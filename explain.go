@@ -24,9 +24,21 @@ type ExplainOptions struct {
 	ShowSecrets bool
 }
 
+// Explanation says where the values of an object came from.
+type Explanation struct {
+	// Object is the id that it has at the end.
+	Object ObjectRef `json:"object"`
+	// Unit is the unit that renders it, if it is explained in a cluster.
+	Unit string `json:"unit,omitempty"`
+	// Steps is the history of the field, oldest first. With no field it is empty,
+	// or holds the step that removed the object.
+	Steps []FieldStep `json:"steps,omitempty"`
+	// Lines is the object as it is printed, if no field was asked about.
+	Lines    []BlamedLine `json:"lines,omitempty"`
+	Warnings []Diagnostic `json:"-"`
+}
+
 type (
-	// Explanation says where the values of an object came from.
-	Explanation = review.Explanation
 	// FieldStep is one thing that happened to a field.
 	FieldStep = explain.Step
 	// BlamedLine is one line of an object, with the step that last wrote it.
@@ -43,7 +55,8 @@ func Explain(ctx context.Context, dir, object string, options ExplainOptions) (*
 		if err != nil {
 			return nil, err
 		}
-		return review.ExplainFolder(ctx, e, dir, options.question(object))
+		explanation, err := review.ExplainFolder(ctx, e, dir, options.question(object))
+		return (*Explanation)(explanation), err
 	})
 }
 
@@ -60,7 +73,8 @@ func ExplainInCluster(ctx context.Context, cluster Cluster, object string, optio
 		if err != nil {
 			return nil, err
 		}
-		return review.ExplainCluster(ctx, e, e.Render(ctx, only), options.question(object))
+		explanation, err := review.ExplainCluster(ctx, e, e.Render(ctx, only), options.question(object))
+		return (*Explanation)(explanation), err
 	})
 }
 

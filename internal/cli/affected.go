@@ -3,11 +3,11 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 func (a *app) affectedCommand() *cobra.Command {
@@ -49,15 +49,13 @@ makes the exit status 1.`,
 		if result == nil {
 			return failure
 		}
-		names := slices.Concat(result.Folders, result.Units)
-		slices.Sort(names)
-		if err := a.print(oneALine(names)); err != nil {
+		if err := a.printAs(result, kply.FormatText); err != nil {
 			return err
 		}
 		a.report(result.Notes)
 		a.sayFound(result.Found)
 		if result.Against != "" && !hasAgainst {
-			a.sayAgainst(result.Against)
+			a.summarize("%s", report.ComparedWith(result.Against))
 		}
 		return failure
 	}

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -60,40 +58,13 @@ and under --strict also if one is a warning.`,
 			return err
 		}
 		a.diagnosticsAreResult = true
-		a.report(result.Findings)
-		a.sayFound(result.Found)
-		a.summarize("%s", checkSummary(result))
+		if err := a.printAs(result, a.format); err != nil {
+			return err
+		}
 		if result.Failed() {
 			return statusFailed
 		}
 		return nil
 	}
 	return cmd
-}
-
-func checkSummary(result *kply.CheckResult) string {
-	var found []string
-	counts := map[kply.Severity]int{}
-	for _, d := range result.Findings {
-		counts[d.Severity]++
-	}
-	for _, severity := range []kply.Severity{kply.SeverityError, kply.SeverityWarning, kply.SeverityNote} {
-		if counts[severity] > 0 {
-			found = append(found, counted(counts[severity], string(severity)))
-		}
-	}
-	if found == nil {
-		found = []string{"nothing to report"}
-	}
-	summary := "Checked " + buildsAndUnits(len(result.Builds), len(result.Units)) + ": " + strings.Join(found, ", ") + "."
-	if len(result.NotChecked) > 0 {
-		summary += " Not checked: " + onOneLine(firstOf(result.NotChecked, 10)) + "."
-	}
-	if result.Old > 0 {
-		summary += fmt.Sprintf(" Not new: %d.", result.Old)
-	}
-	if result.Ignored > 0 {
-		summary += fmt.Sprintf(" Ignored: %d.", result.Ignored)
-	}
-	return summary
 }

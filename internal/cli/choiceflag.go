@@ -8,15 +8,26 @@ import (
 
 // choiceFlag is the value of a flag that takes one of a few words. The shell offers them too.
 type choiceFlag struct {
-	value   *string
+	get     func() string
+	set     func(string)
 	initial string
 	words   []string
 }
 
 // oneOf returns a choiceFlag whose default is what value holds, which need not be one of the words.
-func oneOf(value *string, words ...string) choiceFlag { return choiceFlag{value, *value, words} }
+func oneOf[Word ~string](value *Word, words ...Word) choiceFlag {
+	f := choiceFlag{
+		get:     func() string { return string(*value) },
+		set:     func(word string) { *value = Word(word) },
+		initial: string(*value),
+	}
+	for _, word := range words {
+		f.words = append(f.words, string(word))
+	}
+	return f
+}
 
-func (f choiceFlag) String() string { return *f.value }
+func (f choiceFlag) String() string { return f.get() }
 
 func (choiceFlag) Type() string { return "string" }
 
@@ -25,6 +36,6 @@ func (f choiceFlag) Set(word string) error {
 		last := len(f.words) - 1
 		return errors.New("expected " + strings.Join(f.words[:last], ", ") + " or " + f.words[last])
 	}
-	*f.value = word
+	f.set(word)
 	return nil
 }

@@ -3,9 +3,7 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -25,13 +23,11 @@ type app struct {
 	// stdinRead tells that some flag has taken standard input.
 	stdinRead bool
 	// format is the value of --diagnostics.
-	format string
+	format kply.Format
 	// color is the value of --color.
 	color string
-	// diagnosticsAreResult sends them to standard output.
+	// diagnosticsAreResult tells that they have gone to standard output.
 	diagnosticsAreResult bool
-	// unwritten is why that result could not be written.
-	unwritten error
 	// gathered holds the diagnostics for a format that is one document.
 	gathered []kply.Diagnostic
 	// allowPaths holds the values of --allow-path.
@@ -45,12 +41,9 @@ func Main() int {
 	holdCollectorBack()
 	ctx, dog := watchdog.Start(context.Background(), watchdogOptions(os.Args[1:]))
 	defer dog.Flush()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: dog.Stderr, format: formatText, color: "auto"}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: dog.Stderr, format: kply.FormatText, color: "auto"}
 	status := a.run(ctx, os.Args[0], os.Args[1:], dog.Verdict)
-	if err := a.flushReport(); err != nil {
-		fmt.Fprintln(a.stderr, "error:", err)
-		status = max(status, statusFailed)
-	}
+	a.flushReport()
 	return int(status)
 }
 
@@ -98,7 +91,8 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.PersistentFlags().Var(oneOf(&a.format, formatText, formatJSON, formatGitHub, formatSARIF), "diagnostics", "`format` of errors and warnings: text, json, github or sarif")
+	formats := oneOf(&a.format, kply.FormatText, kply.FormatJSON, kply.FormatGitHub, kply.FormatSARIF)
+	root.PersistentFlags().Var(formats, "diagnostics", "`format` of errors and warnings: text, json, github or sarif")
 	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
 	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil, "let the repository name this `path` outside itself, and all in it")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
@@ -123,20 +117,11 @@ func (a *app) print(text string) error {
 	return err
 }
 
-// printJSON prints a result for programs.
-func (a *app) printJSON(value any) error {
-	text, err := jsonText(value)
-	if err != nil {
-		return err
-	}
-	return a.print(text)
+// answer is a result of the library.
+type answer interface {
+	WriteAs(w io.Writer, format kply.Format) error
 }
 
-func jsonText(value any) (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return inertJSON(text.String()), err
+func (a *app) printAs(result answer, format kply.Format) error {
+	return result.WriteAs(a.stdout, a.colored(format, a.stdout))
 }

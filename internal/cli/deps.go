@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) depsCommand() *cobra.Command {
-	var output string
+	var output kply.Format
 	cmd := &cobra.Command{
 		Use:   "deps [DIR]",
 		Short: "List the files that a build reads, or draw its bases",
@@ -35,8 +35,7 @@ loaded, the rest is listed, and the exit status is 1.`,
 		if deps == nil {
 			return err
 		}
-		draw := map[string]func(*kply.Dependencies) string{"": listFiles, "tree": drawTree, "dot": drawDOT, "mermaid": drawMermaid}[output]
-		return cmp.Or(err, a.print(draw(deps)))
+		return cmp.Or(err, a.printAs(deps, cmp.Or(output, kply.FormatText)))
 	}
 	return cmd
 }

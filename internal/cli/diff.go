@@ -7,14 +7,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 type diffFlags struct {
-	build           *buildFlags
-	validation      validationFlags
-	entries         entryFlags
-	options         kply.DiffOptions
-	against, output string
+	build      *buildFlags
+	validation validationFlags
+	entries    entryFlags
+	options    kply.DiffOptions
+	against    string
+	output     kply.Format
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -52,12 +54,12 @@ With --against, --validate fails only on the faults that the change brings.`,
 			a.report(result.Warnings) // An error holds them too.
 		}
 		if result != nil {
-			if err := a.printDiff(result, f.output); err != nil {
+			if err := a.printAs(result, f.output); err != nil {
 				return err
 			}
 			a.sayFound(result.Found)
 			if result.Against != "" && !cmd.Flags().Changed("against") {
-				a.sayAgainst(result.Against)
+				a.summarize("%s", report.ComparedWith(result.Against))
 			}
 		}
 		if err == nil && len(result.Builds)+len(result.NotCompared) > 0 {
@@ -95,25 +97,4 @@ func (f *diffFlags) compare(a *app, cmd *cobra.Command, dirs []string) (*kply.Di
 		return kply.Diff(cmd.Context(), dirs[0], dirs[1], options)
 	}
 	return kply.DiffAgainst(cmd.Context(), f.against, dirs, options)
-}
-
-// diffJSON is what -o json prints.
-type diffJSON struct {
-	Builds      []kply.BuildDiff   `json:"builds"`
-	NotCompared []kply.NotCompared `json:"notCompared,omitempty"`
-	Warnings    []kply.Diagnostic  `json:"warnings,omitempty"`
-	Found       []string           `json:"foundClusters,omitempty"`
-}
-
-func (a *app) printDiff(result *kply.DiffResult, format string) error {
-	var text string
-	switch format {
-	case "json":
-		return a.printJSON(diffJSON{append([]kply.BuildDiff{}, result.Builds...), result.NotCompared, result.Warnings, result.Found})
-	case "markdown":
-		text = newDiffReport(result).markdown()
-	default:
-		text = newDiffReport(result).text(a.paletteFor(a.stdout))
-	}
-	return a.print(text)
 }

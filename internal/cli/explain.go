@@ -2,11 +2,8 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
@@ -26,7 +23,7 @@ DIR, the cluster is the only one that kply.yaml lists, or that is found.`,
   kply explain overlays/production Deployment/web 'spec.template.spec.containers.[name=app].image'`,
 	}
 	var options kply.ExplainOptions
-	output := "text"
+	output := kply.FormatText
 	var entries entryFlags
 	flags := a.addBuildFlags(cmd)
 	cmd.Flags().StringVarP(&options.Namespace, "namespace", "n", "", "the object's final namespace, if several have its name")
@@ -43,11 +40,7 @@ DIR, the cluster is the only one that kply.yaml lists, or that is found.`,
 			return err
 		}
 		a.report(explanation.Warnings)
-		if output == "json" {
-			return a.printJSON(explanation)
-		}
-		colours := a.paletteFor(a.stdout)
-		return a.print(stepsText(explanation.Steps, colours) + blameText(explanation.Lines, colours))
+		return a.printAs(explanation, output)
 	}
 	return cmd
 }
@@ -81,43 +74,4 @@ func startsWithFolder(args []string) bool {
 		return kind != "" && name != "" && !strings.Contains(name, "/") && !strings.ContainsAny(kind, "[:")
 	}
 	return len(args) > 2 || len(args) > 0 && (diskpath.IsDir(args[0]) || !isObject(args[0])) || len(args) == 2 && isObject(args[1]) && !strings.Contains(args[1], ".")
-}
-
-func placeText(at kply.Location) string { return onOneLine(fileAndLine(at)) }
-
-func stepsText(steps []kply.FieldStep, colours palette) string {
-	placeWidth, actionWidth := 0, 0
-	for _, step := range steps {
-		placeWidth, actionWidth = max(placeWidth, utf8.RuneCountInString(placeText(step.Location))), max(actionWidth, len(step.Action))
-	}
-	var text strings.Builder
-	for _, step := range steps {
-		value, block := inlineValue(step.Value), blockLines(step.Value)
-		if step.Removed {
-			value = colours.paint("removed", color.FgRed)
-		} else if value = onOneLine(value); block != nil {
-			value = ""
-		}
-		if step.From != nil {
-			value += colours.paint("  from "+placeText(*step.From), color.Faint)
-		}
-		place := colours.paint(fmt.Sprintf("%-*s", placeWidth, placeText(step.Location)), color.Bold)
-		text.WriteString(strings.TrimRight(fmt.Sprintf("%s  %-*s  %s", place, actionWidth, onOneLine(step.Action), value), " ") + "\n")
-		for _, line := range block {
-			text.WriteString("    " + onOneLine(line) + "\n")
-		}
-	}
-	return text.String()
-}
-
-func blameText(lines []kply.BlamedLine, colours palette) string {
-	width := 0
-	for _, line := range lines {
-		width = max(width, utf8.RuneCountInString(placeText(line.Location)))
-	}
-	var text strings.Builder
-	for _, line := range lines {
-		fmt.Fprintf(&text, "%s %s\n", colours.paint(fmt.Sprintf("%-*s |", width, placeText(line.Location)), color.Faint), onOneLine(line.Text))
-	}
-	return text.String()
 }

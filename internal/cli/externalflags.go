@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 // externalFlags are the flags that let a build use Helm, functions and the network.
@@ -49,7 +50,7 @@ func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 func (f *externalFlags) options() (kply.External, error) {
 	e := f.allowed
 	e.Helm = e.Helm || e.Plugins
-	e.Log = programLog{f.cmd.ErrOrStderr()}
+	e.Log = report.ProgramLog{Writer: f.cmd.ErrOrStderr()}
 	e.AllowPaths = f.app.allowPaths
 	if value := os.Getenv("KPLY_FETCH"); value != "" && !f.cmd.Flags().Changed("fetch") {
 		var err error

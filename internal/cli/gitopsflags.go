@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 // gitopsFlags are the flags that supply what Flux or Argo CD has and the repository does not.
@@ -91,22 +92,6 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, onlyFolders, alsoFol
 // sayFound tells what kply has taken for the clusters, since nobody has named them.
 func (a *app) sayFound(clusters []string) {
 	if len(clusters) > 0 {
-		a.summarize("%s", foundClusters(clusters))
+		a.summarize("%s", report.Found(clusters))
 	}
-}
-
-func foundClusters(clusters []string) string {
-	return fmt.Sprintf("Found %s: %s.", counted(len(clusters), "cluster"), onOneLine(firstOf(clusters, 10)))
-}
-
-// sayAgainst tells what a change is compared with, where no flag has said it.
-func (a *app) sayAgainst(revision string) {
-	a.summarize("Compared with %s.", onOneLine(revisionInWords(revision)))
-}
-
-func revisionInWords(revision string) string {
-	if ref, isMergeBase := strings.CutSuffix(revision, "..."); isMergeBase {
-		return "the merge base of " + ref
-	}
-	return revision
 }

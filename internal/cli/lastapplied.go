@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 func (a *app) lastAppliedCommand() *cobra.Command {
@@ -45,7 +46,11 @@ func (a *app) lastAppliedAction(cmd *cobra.Command, action func(kply.Manifests) 
 			return err
 		}
 		a.report(result.Warnings)
-		return a.printObjects(map[string]objectPrinter{"yaml": printObjectYAML, "json": printObjectJSON}[output], result.Objects...)
+		printer := report.ObjectYAML
+		if output == "json" {
+			printer = report.ObjectJSON
+		}
+		return report.WriteObjects(a.stdout, printer, result.Objects...)
 	}
 	return cmd
 }

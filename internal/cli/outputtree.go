@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 // treeFlags are the flags of a command that can write its results into a tree of files.
@@ -30,7 +31,7 @@ func (f *treeFlags) check() error {
 // sayStale names the files of an output tree whose sources are gone.
 func (a *app) sayStale(files []kply.StaleFile) {
 	for _, file := range files {
-		switch path := onOneLine(file.Path); {
+		switch path := report.OneLine(file.Path); {
 		case file.Removed:
 			a.say(kply.SeverityNote, "removed "+path+": its source is gone")
 		case file.Ours:

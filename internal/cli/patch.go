@@ -9,6 +9,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/report"
 )
 
 type patchFlags struct {
@@ -99,14 +100,14 @@ func (a *app) runPatch(cmd *cobra.Command, f *patchFlags, targets []string) erro
 	var objects []apiobject.Map
 	for _, object := range result.Objects {
 		objects = append(objects, object.Object)
-		verdicts.WriteString(onOneLine(object.Ref.String()) + " patched")
+		verdicts.WriteString(report.OneLine(object.Ref.String()) + " patched")
 		if !object.Changed {
 			verdicts.WriteString(" (no change)")
 		}
 		verdicts.WriteString("\n")
 	}
 	if printer != nil {
-		return a.printObjects(printer, objects...)
+		return report.WriteObjects(a.stdout, printer, objects...)
 	}
 	return a.print(verdicts.String())
 }

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/report"
 )
 
 type planFlags struct {
@@ -81,13 +80,13 @@ func (a *app) printPlan(result *kply.PlanResult, format string) error {
 	}
 	switch format {
 	case "yaml":
-		return a.printObjects(printObjectYAML, objects...)
+		return report.WriteObjects(a.stdout, report.ObjectYAML, objects...)
 	case "json":
-		return a.printObjects(printObjectJSON, apiobject.Map{"apiVersion": "v1", "kind": "List", "items": objects})
+		return report.WriteObjects(a.stdout, report.ObjectJSON, apiobject.Map{"apiVersion": "v1", "kind": "List", "items": objects})
 	case "patch":
 		return a.printRequests(result)
 	}
-	return a.print(planText(result, a.paletteFor(a.stdout)))
+	return a.printAs(result, kply.FormatText)
 }
 
 // printRequests prints a line of JSON for each write.
@@ -97,14 +96,11 @@ func (a *app) printRequests(result *kply.PlanResult) error {
 		Type   string         `json:"type"`
 		Patch  apiobject.Map  `json:"patch"`
 	}
-	var out bytes.Buffer
+	var lines []line
 	for _, planned := range result.Objects {
-		if planned.Request == nil {
-			continue
-		}
-		if err := json.NewEncoder(&out).Encode(line{apiobject.RefOf(planned.Object), planned.Request.Type, planned.Request.Body}); err != nil {
-			return err
+		if planned.Request != nil {
+			lines = append(lines, line{apiobject.RefOf(planned.Object), planned.Request.Type, planned.Request.Body})
 		}
 	}
-	return a.print(inertJSON(out.String()))
+	return report.WriteJSONLines(a.stdout, lines)
 }

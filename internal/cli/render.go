@@ -7,10 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 func (a *app) renderCommand() *cobra.Command {
-	var output, unit string
+	var output kply.Format
+	var unit string
 	var allowPartial bool
 	var supplied gitopsFlags
 	var tree treeFlags
@@ -53,7 +55,7 @@ status is 1.`,
 	return cmd
 }
 
-func (a *app) render(ctx context.Context, entries []string, options kply.RenderOptions, output string, tree treeFlags) error {
+func (a *app) render(ctx context.Context, entries []string, options kply.RenderOptions, output kply.Format, tree treeFlags) error {
 	rendering, failure := kply.Render(ctx, entries, options)
 	switch {
 	case rendering == nil:
@@ -66,12 +68,8 @@ func (a *app) render(ctx context.Context, entries []string, options kply.RenderO
 	}
 	var err error
 	switch {
-	case output == "json":
-		err = a.printJSON(rendering)
-	case output == "tree":
-		err = a.print(unitTree(rendering.Units))
-	case output == "mermaid":
-		err = a.print(unitGraph(rendering.Units))
+	case output != "":
+		err = a.printAs(rendering, output)
 	case tree.out == "" && failure == nil:
 		_, err = rendering.WriteTo(a.stdout)
 	}
@@ -97,7 +95,7 @@ func (a *app) summarizeRendering(rendering *kply.Rendering, out string) {
 	}
 	switch {
 	case out != "":
-		a.summarize("rendered %d of %d units into %s", rendered, len(rendering.Units), onOneLine(out))
+		a.summarize("rendered %d of %d units into %s", rendered, len(rendering.Units), report.OneLine(out))
 	case !rendering.Complete:
 		a.summarize("rendered %d of %d units", rendered, len(rendering.Units))
 	}

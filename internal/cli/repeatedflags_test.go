@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/kply/kply"
 )
 
 // Every flag of every command keeps both of two values, or says that it does not.
@@ -25,7 +27,7 @@ func TestNoFlagDropsAValueInSilence(t *testing.T) {
 				values = [2]string{"1", "2"}
 			}
 			var said strings.Builder
-			root := (&app{stdout: &said, stderr: &said, format: formatText}).rootCommand("kply", path...)
+			root := (&app{stdout: &said, stderr: &said, format: kply.FormatText}).rootCommand("kply", path...)
 			cmd, _, _ := root.Find(path)
 			if cmd.ParseFlags([]string{"--" + flag.Name + "=" + values[0], "--" + flag.Name + "=" + values[1]}) != nil {
 				return // It takes only certain words.

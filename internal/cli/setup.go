@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 func (a *app) setupCommand() *cobra.Command {
@@ -29,9 +30,9 @@ what else the file can say. An existing kply.yaml is never replaced.`,
 		}
 		a.report(result.Notes)
 		if len(result.Clusters) == 0 {
-			a.summarize("Wrote %s. It lists no cluster, since none was found.", onOneLine(result.File))
+			a.summarize("Wrote %s. It lists no cluster, since none was found.", report.OneLine(result.File))
 		} else {
-			a.summarize("Wrote %s with %s: %s.", onOneLine(result.File), counted(len(result.Clusters), "cluster"), onOneLine(firstOf(result.Clusters, 10)))
+			a.summarize("Wrote %s with %s: %s.", report.OneLine(result.File), report.Counted(len(result.Clusters), "cluster"), report.OneLine(report.FirstOf(result.Clusters, 10)))
 		}
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/report"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/outtree"
 	"github.com/kply/kply/internal/support/parallel"
@@ -78,10 +79,10 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 		}
 		if build.err != nil {
 			failures++
-			a.summarize("failed: %s", onOneLine(dirs[i]))
+			a.summarize("failed: %s", report.OneLine(dirs[i]))
 		}
 	}
-	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), onOneLine(flags.out))
+	a.summarize("built %d of %d into %s", len(dirs)-failures, len(dirs), report.OneLine(flags.out))
 	if failures > 0 || len(found.Unreadable) > 0 {
 		return exitStatus(1)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kply/kply"
+	"github.com/kply/kply/internal/report"
 )
 
 func (a *app) vendorCommand() *cobra.Command {
@@ -54,19 +55,19 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 	return cmd
 }
 
-func (a *app) summarizeVendoring(report kply.VendorReport) {
-	for _, change := range report.Changes {
-		a.summarize("%s", onOneLine(change))
+func (a *app) summarizeVendoring(done kply.VendorReport) {
+	for _, change := range done.Changes {
+		a.summarize("%s", report.OneLine(change))
 	}
-	for _, note := range report.Notes {
-		a.say(kply.SeverityNote, onOneLine(note))
+	for _, note := range done.Notes {
+		a.say(kply.SeverityNote, report.OneLine(note))
 	}
-	for _, tree := range report.Unwalked {
-		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", onOneLine(tree))
+	for _, tree := range done.Unwalked {
+		a.summarize("removed nothing, because %s cannot be loaded; `kply vendor` with no folder tells why", report.OneLine(tree))
 	}
-	if report.Lock == "" {
+	if done.Lock == "" {
 		a.summarize("there is nothing to vendor")
 	} else {
-		a.summarize("%s pins %s", onOneLine(report.Lock), counted(report.Remotes, "remote"))
+		a.summarize("%s pins %s", report.OneLine(done.Lock), report.Counted(done.Remotes, "remote"))
 	}
 }

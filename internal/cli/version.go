@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/report"
 	"github.com/kply/kply/internal/support/version"
 )
 
@@ -47,7 +48,7 @@ func (a *app) printVersion(info version.Info, short bool, output string) error {
 	case short:
 		return a.print(fmt.Sprintf("%s (kply %s)\n", info.Kustomize, info.Kply))
 	case output == "json":
-		return a.printJSON(info)
+		return report.WriteJSON(a.stdout, info)
 	case output == "yaml":
 		return yaml.NewEncoder(a.stdout).Encode(info)
 	}

@@ -27,8 +27,9 @@ type Group struct {
 // them. In the others they differ by the name, namespace, affixes or labels of each.
 func Varies(g Group) bool { return g.varies }
 
-// Groups says each change in the builds once, the most widely shared first.
+// Groups says once each change to the builds that both sides have, the most widely shared first.
 func Groups(builds []Build) []Group {
+	builds = slices.DeleteFunc(slices.Clone(builds), func(b Build) bool { return b.Op != fielddiff.Changed || b.WasBroken })
 	news := newLabels(builds)
 	return gather(builds, func(o *Object, note noteFunc) {
 		for i, f := range o.Fields {

@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"fmt"
@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply"
+	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/review/diff"
 )
 
 // diffReport is a diff in the order in which a reviewer reads it, for any format.
 type diffReport struct {
-	*kply.DiffResult
+	Diff
 	losses, changes []diffSection
 }
 
@@ -26,15 +26,17 @@ type diffSection struct {
 	oldName string
 	// lead and remark go around the names, and hold no text of the user's.
 	lead, remark string
-	objects      []kply.ObjectDiff
+	objects      []diff.Object
 	// brief leaves out the content of added objects.
 	brief bool
 	// example names the build whose values are shown, if the others have their own.
 	example string
 }
 
-func newDiffReport(result *kply.DiffResult) diffReport {
-	r, fleet, isUnit := diffReport{DiffResult: result}, fleetOf(result), map[string]bool{}
+func newDiffReport(result Diff) diffReport {
+	r := diffReport{Diff: result}
+	fleet := fleetOf(result)
+	isUnit := map[string]bool{}
 	for _, build := range result.Builds {
 		isUnit[build.Dir] = build.IsUnit
 	}
@@ -42,12 +44,12 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 		s.builds, s.size = fleet.Sets(dirs), sizeOf(dirs, func(dir string) bool { return isUnit[dir] })
 		return s
 	}
-	for _, group := range result.Losses() {
+	for _, group := range diff.Losses(result.Builds) {
 		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects, example: exampleOf(group)}))
 	}
 	// own holds the sections of single builds.
 	own := map[string]int{}
-	for _, group := range result.Groups() {
+	for _, group := range diff.Groups(result.Builds) {
 		if objects := withoutDeleted(group.Objects); objects != nil {
 			if len(group.Dirs) == 1 {
 				own[group.Dirs[0]] = len(r.changes)
@@ -55,7 +57,7 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 			r.changes = append(r.changes, newSection(group.Dirs, diffSection{objects: objects, example: exampleOf(group)}))
 		}
 	}
-	var rest []kply.BuildDiff
+	var rest []diff.Build
 	for _, build := range result.Builds {
 		section, ok := sectionOf(build)
 		if i, hasOwn := own[build.Dir]; ok && hasOwn {
@@ -69,13 +71,13 @@ func newDiffReport(result *kply.DiffResult) diffReport {
 }
 
 // wholeBuilds says what happens to builds as a whole, and once where it happens to many.
-func wholeBuilds(builds []kply.BuildDiff, newSection func([]string, diffSection) diffSection) (sections []diffSection) {
+func wholeBuilds(builds []diff.Build, newSection func([]string, diffSection) diffSection) (sections []diffSection) {
 	type fate struct {
 		remark, oldPattern string
 		hasObjects         bool
 	}
 	var fates []fate
-	sharing := map[fate][]kply.BuildDiff{}
+	sharing := map[fate][]diff.Build{}
 	for _, build := range builds {
 		section, _ := sectionOf(build)
 		f := fate{section.remark, oldPatternOf(build), len(section.objects) > 0}
@@ -106,7 +108,7 @@ func wholeBuilds(builds []kply.BuildDiff, newSection func([]string, diffSection)
 }
 
 // oldPatternOf returns the old name of a build that has moved, with a star for each last part that stays.
-func oldPatternOf(build kply.BuildDiff) string {
+func oldPatternOf(build diff.Build) string {
 	if build.OldDir == "" {
 		return ""
 	}
@@ -117,7 +119,7 @@ func oldPatternOf(build kply.BuildDiff) string {
 	return strings.Join(was, "/")
 }
 
-func exampleOf(group kply.DiffGroup) string {
+func exampleOf(group diff.Group) string {
 	if diff.Varies(group) {
 		return group.Dirs[0]
 	}
@@ -129,13 +131,13 @@ func sizeOf[T any](builds []T, isUnit func(T) bool) string {
 	return buildsAndUnits(others, len(builds)-others)
 }
 
-func isUnitBuild(build kply.BuildDiff) bool { return build.IsUnit }
+func isUnitBuild(build diff.Build) bool { return build.IsUnit }
 
 // fleetOf leaves out the builds that come or go, since a change neither reaches nor misses them.
-func fleetOf(result *kply.DiffResult) *diff.Fleet {
+func fleetOf(result Diff) *diff.Fleet {
 	var compared, notCompared []string
 	for _, build := range result.Builds {
-		if build.Op == kply.OpChanged {
+		if build.Op == fielddiff.Changed {
 			compared = append(compared, build.Dir)
 		}
 	}
@@ -145,11 +147,11 @@ func fleetOf(result *kply.DiffResult) *diff.Fleet {
 	return diff.NewFleet(append(compared, result.Unchanged...), notCompared)
 }
 
-func leadOf(cause kply.LossCause) string {
+func leadOf(cause loss.Cause) string {
 	switch cause {
-	case kply.LossDeleted:
+	case loss.Deleted:
 		return "Deleted from "
-	case kply.LossReplaced:
+	case loss.Replaced:
 		return "Replaced (deleted, and created anew) in "
 	case loss.ScaledDown:
 		return "Scaled down in "
@@ -157,9 +159,9 @@ func leadOf(cause kply.LossCause) string {
 	return "Immutable (must be deleted to change) in "
 }
 
-func withoutDeleted(objects []kply.ObjectDiff) (rest []kply.ObjectDiff) {
+func withoutDeleted(objects []diff.Object) (rest []diff.Object) {
 	for _, object := range objects {
-		if object.Op != kply.OpRemoved {
+		if object.Op != fielddiff.Removed {
 			rest = append(rest, object)
 		}
 	}
@@ -169,12 +171,12 @@ func withoutDeleted(objects []kply.ObjectDiff) (rest []kply.ObjectDiff) {
 const reorderedRemark = "objects come in another order"
 
 // sectionOf says what happens to a build as a whole, if anything.
-func sectionOf(build kply.BuildDiff) (section diffSection, ok bool) {
-	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, size: sizeOf([]kply.BuildDiff{build}, isUnitBuild), oldName: build.OldDir, brief: true}
+func sectionOf(build diff.Build) (section diffSection, ok bool) {
+	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, size: sizeOf([]diff.Build{build}, isUnitBuild), oldName: build.OldDir, brief: true}
 	switch {
-	case build.Op == kply.OpAdded:
+	case build.Op == fielddiff.Added:
 		section.remark, section.objects = "new", build.Objects
-	case build.Op == kply.OpRemoved:
+	case build.Op == fielddiff.Removed:
 		section.remark = "deleted"
 	case build.WasBroken:
 		section.remark, section.objects = "did not build before", build.Objects
@@ -190,13 +192,7 @@ func sectionOf(build kply.BuildDiff) (section diffSection, ok bool) {
 
 // names returns a phrase for each set of builds. All of the user's text goes through quote.
 func (s diffSection) names(quote func(string) string) []string {
-	list := func(names []string) string {
-		var quoted []string
-		for _, name := range names {
-			quoted = append(quoted, quote(name))
-		}
-		return strings.Join(quoted, ", ")
-	}
+	list := func(names []string) string { return strings.Join(quoteAll(names, quote), ", ") }
 	var phrases []string
 	for _, set := range s.builds {
 		phrase := quote(set.Pattern)
@@ -225,70 +221,4 @@ func (s diffSection) heading(names string) string {
 		names += " (" + s.remark + ")"
 	}
 	return s.lead + names
-}
-
-// totals is the whole report in a line.
-func (r diffReport) totals() string {
-	var parts []string
-	if len(r.Builds) > 0 {
-		parts = append(parts, r.objectTotals())
-	}
-	if n := r.count(func(o kply.ObjectDiff) bool { return o.Destroys == kply.LossImmutable }); n > 0 {
-		parts = append(parts, fmt.Sprintf("Cannot be updated: %d", n))
-	}
-	if n := r.count(func(o kply.ObjectDiff) bool { return o.DataAtStake != "" }); n > 0 {
-		parts = append(parts, fmt.Sprintf("Data at stake: %d", n))
-	}
-	if len(r.NotCompared) > 0 {
-		parts = append(parts, fmt.Sprintf("Not compared: %d", len(r.NotCompared)))
-	}
-	if n := len(r.invalid()); n > 0 {
-		parts = append(parts, fmt.Sprintf("Errors: %d", n))
-	}
-	return strings.Join(parts, ". ")
-}
-
-// invalid returns what --validate refuses.
-func (r diffReport) invalid() (errs []kply.Diagnostic) {
-	for _, d := range r.Warnings {
-		if d.Severity == kply.SeverityError {
-			errs = append(errs, d)
-		}
-	}
-	return errs
-}
-
-func (r diffReport) objectTotals() string {
-	var parts []string
-	for _, fate := range []string{"removed", "replaced", "changed", "added"} {
-		if n := r.count(func(o kply.ObjectDiff) bool { return fateOf(o) == fate }); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, fate))
-		}
-	}
-	if parts == nil {
-		parts = []string{"none changed"}
-	}
-	totals := "Objects: " + strings.Join(parts, ", ")
-	if len(r.Builds) > 1 {
-		totals += ", in " + sizeOf(r.Builds, isUnitBuild)
-	}
-	return totals
-}
-
-func fateOf(object kply.ObjectDiff) string {
-	if object.Destroys == kply.LossReplaced {
-		return string(object.Destroys)
-	}
-	return string(object.Op)
-}
-
-func (r diffReport) count(is func(kply.ObjectDiff) bool) (n int) {
-	for _, build := range r.Builds {
-		for _, object := range build.Objects {
-			if is(object) {
-				n++
-			}
-		}
-	}
-	return n
 }

@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"fmt"
@@ -52,11 +52,13 @@ func (b markdownBlock) cutTo(size int) (markdownBlock, int) {
 			kept = strings.ToValidUTF8(line[:longestLine], "") + "..."
 		}
 		fence = max(fence, len(backticksAround(kept, 3)))
-		if room -= len(kept) + 1; room < 2*fence {
+		room -= len(kept) + 1
+		if room < 2*fence {
 			b.lines = append(b.lines, fmt.Sprintf("... %d more lines", len(all)-len(b.lines)))
 			break
 		}
-		if b.lines = append(b.lines, kept); kept == line {
+		b.lines = append(b.lines, kept)
+		if kept == line {
 			whole++
 		}
 	}
@@ -98,10 +100,10 @@ func fitMarkdown(size int, parts ...[]markdownBlock) string {
 func cutNotice(lines int, dropped []string) string {
 	var what []string
 	if lines > 0 {
-		what = append(what, counted(lines, "line")+" of the sections above")
+		what = append(what, Counted(lines, "line")+" of the sections above")
 	}
 	if dropped != nil {
-		what = append(what, counted(len(dropped), "whole section")+" ("+firstOf(dropped, 5)+")")
+		what = append(what, Counted(len(dropped), "whole section")+" ("+FirstOf(dropped, 5)+")")
 	}
 	return "\n**Cut to fit a comment:** " + strings.Join(what, ", and ") + ". Without `-o markdown`, kply prints it all.\n"
 }
@@ -135,7 +137,7 @@ func fairShare(sizes []int, room int) int {
 }
 
 func codeSpan(text string) string {
-	text = onOneLine(text)
+	text = OneLine(text)
 	ticks := backticksAround(text, 1)
 	if len(ticks) > 1 {
 		// The blanks part it from a backtick at either end of the text.
@@ -147,7 +149,9 @@ func codeSpan(text string) string {
 func backticksAround(text string, least int) string {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		if r == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		least = max(least, run+1)

@@ -1,20 +1,42 @@
-package cli
+package report
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/fatih/color"
 
-	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/loss"
+	"github.com/kply/kply/internal/kube/plan"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
-// planText writes a plan for people.
-func planText(result *kply.PlanResult, colours palette) string {
+// Plan is what an apply would do.
+type Plan struct {
+	Objects  []plan.Step
+	OnlyLive []objectid.Ref
+	Losses   []Loss
+}
+
+// Loss is a live object that is in danger.
+type Loss struct {
+	Ref objectid.Ref
+	loss.Loss
+}
+
+// Write takes Text and Color.
+func (p Plan) Write(w io.Writer, format Format) error {
+	if format != Text && format != Color {
+		return unsupported("a plan", format)
+	}
+	return write(w, p.text(paletteOf(format)))
+}
+
+func (p Plan) text(colours palette) string {
 	w := changeText{colours: colours}
-	name := planNamer(result)
-	for _, l := range result.Losses {
+	name := p.namer()
+	for _, l := range p.Losses {
 		switch {
 		case l.Destroys == loss.Immutable:
 			w.WriteString(name(l.Ref, "must be deleted to change "+strings.Join(l.ImmutableFields, ", ")) + "\n")
@@ -28,11 +50,11 @@ func planText(result *kply.PlanResult, colours palette) string {
 	if w.Len() > 0 {
 		w.WriteString("\n")
 	}
-	counts := map[kply.PlanAction]int{}
-	for _, planned := range result.Objects {
+	counts := map[plan.Action]int{}
+	for _, planned := range p.Objects {
 		counts[planned.Action]++
 		heading := name(planned.Ref, string(planned.Action))
-		if planned.Action != kply.PlanUnchanged {
+		if planned.Action != plan.Unchanged {
 			heading = colours.paint(heading, color.Bold)
 		}
 		w.WriteString(heading + "\n")
@@ -40,35 +62,35 @@ func planText(result *kply.PlanResult, colours palette) string {
 			w.change("  ", change, "")
 		}
 	}
-	for _, ref := range result.OnlyLive {
+	for _, ref := range p.OnlyLive {
 		w.WriteString(name(ref, "is live but not in the manifests") + "\n")
 	}
 	var totals []string
-	for _, action := range []kply.PlanAction{kply.PlanCreated, kply.PlanConfigured, kply.PlanUnchanged} {
+	for _, action := range []plan.Action{plan.Created, plan.Configured, plan.Unchanged} {
 		if counts[action] > 0 {
 			totals = append(totals, fmt.Sprintf("%d %s", counts[action], action))
 		}
 	}
-	if len(result.OnlyLive) > 0 {
-		totals = append(totals, fmt.Sprintf("%d only live", len(result.OnlyLive)))
+	if len(p.OnlyLive) > 0 {
+		totals = append(totals, fmt.Sprintf("%d only live", len(p.OnlyLive)))
 	}
 	return w.String() + "\nPlan: " + strings.Join(totals, ", ") + "\n"
 }
 
-// planNamer words an object's line, with its namespace if the plan spans several.
-func planNamer(result *kply.PlanResult) func(ref kply.ObjectRef, verdict string) string {
+// namer words an object's line, with its namespace if the plan spans several.
+func (p Plan) namer() func(ref objectid.Ref, verdict string) string {
 	namespaces := map[string]bool{}
-	for _, planned := range result.Objects {
+	for _, planned := range p.Objects {
 		namespaces[planned.Ref.Namespace] = true
 	}
-	for _, ref := range result.OnlyLive {
+	for _, ref := range p.OnlyLive {
 		namespaces[ref.Namespace] = true
 	}
 	delete(namespaces, "")
-	return func(ref kply.ObjectRef, verdict string) string {
+	return func(ref objectid.Ref, verdict string) string {
 		if len(namespaces) > 1 && ref.Namespace != "" {
 			verdict += " (namespace " + ref.Namespace + ")"
 		}
-		return onOneLine(ref.String() + " " + verdict)
+		return OneLine(ref.String() + " " + verdict)
 	}
 }

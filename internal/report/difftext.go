@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"strings"
@@ -10,7 +10,7 @@ import (
 func (r diffReport) text(colours palette) string {
 	w := changeText{colours: colours}
 	heading := func(section diffSection, attributes ...color.Attribute) {
-		names := strings.Join(wrapped(section.names(onOneLine)), "\n")
+		names := strings.Join(wrapped(section.names(OneLine)), "\n")
 		w.WriteString(colours.paint(section.heading(names), attributes...) + "\n")
 	}
 	for _, section := range r.losses {

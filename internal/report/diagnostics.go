@@ -1,21 +1,50 @@
-package cli
+package report
 
 import (
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
 	"github.com/fatih/color"
 
-	"github.com/kply/kply"
+	"github.com/kply/kply/internal/support/diag"
 )
 
-func writeDiagnostic(w *strings.Builder, d kply.Diagnostic, colours palette) {
-	tint := map[kply.Severity]color.Attribute{
-		kply.SeverityError: color.FgRed, kply.SeverityWarning: color.FgYellow, kply.SeverityNote: color.FgCyan,
+// Diagnostics is errors, warnings and notes.
+type Diagnostics []diag.Diagnostic
+
+// Write takes Text, Color, JSON, which gives each a line, GitHub and SARIF. A log
+// of SARIF with no results is written too, since it is what closes old alerts.
+func (all Diagnostics) Write(w io.Writer, format Format) error {
+	var text strings.Builder
+	switch format {
+	case Text, Color:
+		for _, d := range all {
+			writeDiagnostic(&text, d, paletteOf(format))
+		}
+	case GitHub:
+		fromTop := repositoryNamer()
+		for _, d := range all {
+			d.File = fromTop(d.File)
+			writeWorkflowCommand(&text, d)
+		}
+	case JSON:
+		return WriteJSONLines(w, all)
+	case SARIF:
+		return WriteJSON(w, newSARIF(all))
+	default:
+		return unsupported("diagnostics", format)
+	}
+	return write(w, text.String())
+}
+
+func writeDiagnostic(w *strings.Builder, d diag.Diagnostic, colours palette) {
+	tint := map[diag.Severity]color.Attribute{
+		diag.SeverityError: color.FgRed, diag.SeverityWarning: color.FgYellow, diag.SeverityNote: color.FgCyan,
 	}[d.Severity]
 	if d.File != "" {
-		w.WriteString(colours.paint(onOneLine(d.Location.String())+":", color.Bold) + " ")
+		w.WriteString(colours.paint(OneLine(d.Location.String())+":", color.Bold) + " ")
 	}
 	w.WriteString(colours.paint(string(d.Severity)+":", color.Bold, tint) + " ")
 	w.WriteString(onLines(strings.TrimRight(d.Message, "\n"), "\n  "))
@@ -23,21 +52,21 @@ func writeDiagnostic(w *strings.Builder, d kply.Diagnostic, colours palette) {
 		w.WriteString(" [" + string(d.Code) + "]")
 	}
 	w.WriteString("\n")
-	if d.Source != "" && d.Severity != kply.SeverityNote {
+	if d.Source != "" && d.Severity != diag.SeverityNote {
 		line, indent := excerpt(d.Source, d.Column)
 		number := strconv.Itoa(d.Line)
-		fmt.Fprintf(w, "  %s | %s\n", number, onOneLine(line))
+		fmt.Fprintf(w, "  %s | %s\n", number, OneLine(line))
 		if d.Column > 0 {
 			fmt.Fprintf(w, "  %*s | %s%s\n", len(number), "", indent, colours.paint("^", color.Bold, tint))
 		}
 	}
 	for _, line := range details(d) {
-		w.WriteString("  " + onOneLine(line) + "\n")
+		w.WriteString("  " + OneLine(line) + "\n")
 	}
 }
 
 // details returns the lines that follow a message.
-func details(d kply.Diagnostic) []string {
+func details(d diag.Diagnostic) []string {
 	var lines []string
 	for _, related := range d.Related {
 		lines = append(lines, fmt.Sprintf("%s: %s", related.Location, related.Message))
@@ -58,7 +87,7 @@ func details(d kply.Diagnostic) []string {
 	}
 	// With a place, one build goes without saying.
 	if len(d.Builds) > 1 || len(d.Builds) == 1 && d.File == "" {
-		lines = append(lines, "in "+onOneLine(firstOf(d.Builds, 10)))
+		lines = append(lines, "in "+OneLine(FirstOf(d.Builds, mostNames)))
 	}
 	return lines
 }
@@ -82,32 +111,4 @@ func excerpt(line string, column int) (shown, indent string) {
 		}
 		return ' '
 	}, before)
-}
-
-// writeWorkflowCommand writes d as GitHub Actions reads annotations.
-func writeWorkflowCommand(w *strings.Builder, d kply.Diagnostic) {
-	message := strings.NewReplacer("%", "%25", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	var properties []string
-	if d.File != "" {
-		properties = append(properties, "file="+property.Replace(onOneLine(d.File)))
-	}
-	if d.Line > 0 {
-		properties = append(properties, "line="+strconv.Itoa(d.Line))
-	}
-	if d.Column > 0 {
-		properties = append(properties, "col="+strconv.Itoa(d.Column))
-	}
-	if d.Code != "" {
-		properties = append(properties, "title="+string(d.Code))
-	}
-	level := string(d.Severity)
-	if d.Severity == kply.SeverityNote {
-		level = "notice"
-	}
-	lines := []string{onLines(d.Message, "\n")}
-	for _, line := range details(d) {
-		lines = append(lines, onOneLine(line))
-	}
-	fmt.Fprintf(w, "::%s::%s\n", strings.TrimSpace(level+" "+strings.Join(properties, ",")), message.Replace(strings.Join(lines, "\n")))
 }

@@ -1,11 +1,11 @@
-package cli
+package report
 
 import (
 	"cmp"
 	"strings"
 
-	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/loss"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 // losses writes a line for each object that a diff destroys.
@@ -14,11 +14,11 @@ func (w *changeText) losses(indent string, section diffSection) {
 	title := titler(section.objects)
 	for _, object := range section.objects {
 		switch object.Destroys {
-		case kply.LossDeleted:
+		case loss.Deleted:
 			w.line(indent, "-", title(object.Ref), sourcesOf(object.Source, object.OldSource, object.OtherSources))
-		case kply.LossReplaced:
+		case loss.Replaced:
 			w.line(indent, "-", renaming(object.OldRef, object.Ref, title), "")
-		case kply.LossImmutable:
+		case loss.Immutable:
 			w.line(indent, "~", title(object.Ref)+": "+strings.Join(object.ImmutableFields, ", "), "")
 		case loss.ScaledDown:
 			w.line(indent, "~", title(object.Ref), "")
@@ -28,10 +28,10 @@ func (w *changeText) losses(indent string, section diffSection) {
 }
 
 // renaming shows the namespaces and API versions only if they change.
-func renaming(was, is kply.ObjectRef, title func(kply.ObjectRef) string) string {
+func renaming(was, is objectid.Ref, title func(objectid.Ref) string) string {
 	before, after := title(was), is.Name
 	if was.Namespace != is.Namespace {
-		in := func(ref kply.ObjectRef) string { return " in " + cmp.Or(ref.Namespace, "the default namespace") }
+		in := func(ref objectid.Ref) string { return " in " + cmp.Or(ref.Namespace, "the default namespace") }
 		before, after = kindAndName(was)+in(was), after+in(is)
 	}
 	if was.Group() != is.Group() {
@@ -40,7 +40,7 @@ func renaming(was, is kply.ObjectRef, title func(kply.ObjectRef) string) string 
 	return before + " -> " + after
 }
 
-func (w *changeText) dataAtStake(indent string, l kply.Loss) {
+func (w *changeText) dataAtStake(indent string, l loss.Loss) {
 	if l.DataAtStake != "" {
 		w.line(indent, "-", "DATA AT STAKE: "+l.DataAtStake, "")
 	}

@@ -1,14 +1,13 @@
-package cli
+package report
 
 import (
 	"cmp"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/support/version"
 )
 
@@ -39,7 +38,7 @@ type (
 	}
 	sarifResult struct {
 		RuleId           string          `json:"ruleId"`
-		Level            kply.Severity   `json:"level"`
+		Level            diag.Severity   `json:"level"`
 		Message          sarifText       `json:"message"`
 		Locations        []sarifLocation `json:"locations"`
 		RelatedLocations []sarifLocation `json:"relatedLocations,omitempty"`
@@ -63,33 +62,48 @@ type (
 )
 
 // newSARIF returns one log for all the diagnostics of a run.
-func newSARIF(diagnostics []kply.Diagnostic) sarifLog {
+func newSARIF(diagnostics []diag.Diagnostic) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "kply", Version: version.Get().Kply, Rules: []sarifRule{}}
+	fromTop := repositoryNamer()
+	isDescribed := map[diag.Code]bool{}
 	for _, d := range diagnostics {
-		result := sarifResult{RuleId: cmp.Or(string(d.Code), "error"), Level: d.Severity, Message: sarifMessage(d), Locations: []sarifLocation{locationInSARIF(d.Location)}}
-		for i, related := range d.Related {
-			at := locationInSARIF(related.Location)
-			at.Id, at.Message = i+1, plainSARIF(related.Message)
-			result.RelatedLocations = append(result.RelatedLocations, at)
-		}
-		run.Results = append(run.Results, result)
-		if rules := &run.Tool.Driver.Rules; !slices.ContainsFunc(*rules, func(rule sarifRule) bool { return rule.Id == result.RuleId }) {
-			rule := diag.RuleOf(d.Code)
-			about := plainSARIF(cmp.Or(rule.Message, "cannot be built, or would be refused"))
-			*rules = append(*rules, sarifRule{result.RuleId, about, about, cmp.Or(plainSARIF(rule.Hint), about)})
+		run.Results = append(run.Results, newSARIFResult(d, fromTop))
+		if !isDescribed[d.Code] {
+			isDescribed[d.Code] = true
+			run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, newSARIFRule(d.Code))
 		}
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func sarifMessage(d kply.Diagnostic) sarifText {
+func ruleIdOf(code diag.Code) string { return cmp.Or(string(code), "error") }
+
+func newSARIFRule(code diag.Code) sarifRule {
+	rule := diag.RuleOf(code)
+	about := plainSARIF(cmp.Or(rule.Message, "cannot be built, or would be refused"))
+	return sarifRule{Id: ruleIdOf(code), ShortDescription: about, FullDescription: about, Help: cmp.Or(plainSARIF(rule.Hint), about)}
+}
+
+func newSARIFResult(d diag.Diagnostic, fromTop func(string) string) sarifResult {
+	at := locationInSARIF(d.Location, fromTop)
+	result := sarifResult{RuleId: ruleIdOf(d.Code), Level: d.Severity, Message: sarifMessage(d), Locations: []sarifLocation{at}}
+	for i, related := range d.Related {
+		also := locationInSARIF(related.Location, fromTop)
+		also.Id = i + 1
+		also.Message = plainSARIF(related.Message)
+		result.RelatedLocations = append(result.RelatedLocations, also)
+	}
+	return result
+}
+
+func sarifMessage(d diag.Diagnostic) sarifText {
 	text := d.Message
 	if d.Hint != "" {
 		text += "\n" + d.Hint
 	}
 	if d.Builds != nil {
-		text += "\n" + "in " + firstOf(d.Builds, 10)
+		text += "\n" + "in " + FirstOf(d.Builds, mostNames)
 	}
 	return plainSARIF(text)
 }
@@ -100,9 +114,10 @@ func plainSARIF(text string) sarifText {
 }
 
 // locationInSARIF gives what has no file or line the top of the repository, or its first line: code scanning wants both.
-func locationInSARIF(at kply.Location) (location sarifLocation) {
-	path := url.URL{Path: filepath.ToSlash(cmp.Or(fromRepositoryTop(at.File), "."))}
+func locationInSARIF(at source.Location, fromTop func(string) string) (location sarifLocation) {
+	path := url.URL{Path: filepath.ToSlash(cmp.Or(fromTop(at.File), "."))}
 	location.Physical.Artifact.URI = path.String()
-	location.Physical.Region.StartLine, location.Physical.Region.StartColumn = max(at.Line, 1), at.Column
+	location.Physical.Region.StartLine = max(at.Line, 1)
+	location.Physical.Region.StartColumn = at.Column
 	return location
 }

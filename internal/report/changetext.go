@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/fatih/color"
 
-	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/fielddiff"
 )
@@ -34,7 +33,7 @@ func (w *changeText) line(indent, sign, text, note string) {
 	if w.signFirst {
 		indent, sign = "", strings.Replace(sign, "~", "!", 1)+indent
 	}
-	line := sign + " " + onOneLine(text)
+	line := sign + " " + OneLine(text)
 	if note == "" {
 		line = strings.TrimRight(line, " ")
 	}
@@ -47,24 +46,24 @@ func (w *changeText) line(indent, sign, text, note string) {
 		line = w.colours.paint(line, color.FgYellow)
 	}
 	if note != "" {
-		line += "  " + w.colours.paint("# "+onOneLine(note), color.Faint)
+		line += "  " + w.colours.paint("# "+OneLine(note), color.Faint)
 	}
 	w.WriteString(indent + line + "\n")
 }
 
-func signOf(op kply.Op) string {
+func signOf(op fielddiff.Op) string {
 	switch op {
-	case kply.OpAdded:
+	case fielddiff.Added:
 		return "+"
-	case kply.OpRemoved:
+	case fielddiff.Removed:
 		return "-"
 	}
 	return "~"
 }
 
-func (w *changeText) change(indent string, c kply.FieldChange, note string) {
+func (w *changeText) change(indent string, c fielddiff.Change, note string) {
 	sign, value, detail := signOf(c.Op), c.After, indent+"    "
-	if c.Op == kply.OpRemoved {
+	if c.Op == fielddiff.Removed {
 		value = c.Before
 	}
 	before, after := apiobject.Text(c.Before), apiobject.Text(c.After)
@@ -74,17 +73,17 @@ func (w *changeText) change(indent string, c kply.FieldChange, note string) {
 		head(": " + fielddiff.Placeholder)
 	case c.Before == nil && c.After == nil:
 		head("")
-	case c.Op == kply.OpReordered:
+	case c.Op == fielddiff.Reordered:
 		head(fmt.Sprintf(": order %v -> %v", c.Before, c.After))
-	case c.Op == kply.OpChanged && before != "" && after != "" && strings.Contains(before+after, "\n"):
+	case c.Op == fielddiff.Changed && before != "" && after != "" && strings.Contains(before+after, "\n"):
 		head(":")
 		w.lineDiff(detail, before, after)
-	case c.Op == kply.OpChanged && (blockLines(c.Before) != nil || blockLines(c.After) != nil ||
+	case c.Op == fielddiff.Changed && (blockLines(c.Before) != nil || blockLines(c.After) != nil ||
 		note != "" && len(indent+c.Path+inlineValue(c.Before)+inlineValue(c.After)) > lineWidth):
 		head(":")
 		w.block(detail, "-", c.Before)
 		w.block(detail, "+", c.After)
-	case c.Op == kply.OpChanged:
+	case c.Op == fielddiff.Changed:
 		head(": " + inlineValue(c.Before) + " -> " + inlineValue(c.After))
 	case blockLines(value) == nil:
 		head(": " + inlineValue(value))

@@ -1,15 +1,14 @@
-package cli
+package report
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/kply/kply"
+	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/diag"
 )
 
 // commentLimit is GitHub's 65,536 characters, less some for what a caller adds.
-// It is counted in bytes, of which a character has at least one.
+// It is Counted in bytes, of which a character has at least one.
 const commentLimit = 65536 - 512
 
 // markdown writes a diff for a pull request: a summary, what must not be missed,
@@ -34,7 +33,7 @@ func (r diffReport) markdown() string {
 		w := changeText{signFirst: true}
 		w.objects("", section)
 		block := section.block(w.String())
-		block.folded = counted(len(section.objects), "object")
+		block.folded = Counted(len(section.objects), "object")
 		changes = append(changes, block)
 	}
 
@@ -42,15 +41,11 @@ func (r diffReport) markdown() string {
 	if totals := r.totals(); totals != "" {
 		summary = "**" + totals + "**\n"
 	}
-	if r.count(func(o kply.ObjectDiff) bool { return o.DataAtStake != "" }) > 0 {
+	if r.count(func(o diff.Object) bool { return o.DataAtStake != "" }) > 0 {
 		summary += "\n> [!CAUTION]\n> This change can destroy data. See what is marked DATA AT STAKE.\n"
 	}
 	if len(r.Found) > 0 {
-		var names []string
-		for _, name := range r.Found {
-			names = append(names, codeSpan(name))
-		}
-		summary += fmt.Sprintf("\nFound %s: %s.\n", counted(len(names), "cluster"), firstOf(names, 10))
+		summary += "\n" + found(r.Found, codeSpan) + "\n"
 	}
 	return summary + fitMarkdown(commentLimit-len(summary), losses, notCompared, warnings, changes)
 }
@@ -61,7 +56,7 @@ func (s diffSection) block(text string) markdownBlock {
 	b := markdownBlock{heading: s.heading(strings.Join(s.names(codeSpan), ", ")), language: "diff"}
 	if len(b.heading) > longestHeading {
 		b.heading = s.heading(s.size)
-		for _, line := range wrapped(s.names(onOneLine)) {
+		for _, line := range wrapped(s.names(OneLine)) {
 			b.lines = append(b.lines, "# "+line)
 		}
 	}
@@ -72,7 +67,7 @@ func (s diffSection) block(text string) markdownBlock {
 }
 
 // warningLines leaves out what has a section of its own.
-func warningLines(warnings []kply.Diagnostic) []string {
+func warningLines(warnings []diag.Diagnostic) []string {
 	var lines []string
 	for _, d := range warnings {
 		if d.Code != diag.NotCompared && d.Severity != diag.SeverityError {

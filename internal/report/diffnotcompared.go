@@ -1,22 +1,23 @@
-package cli
+package report
 
 import (
 	"fmt"
 	"strings"
 
-	"github.com/kply/kply"
+	"github.com/kply/kply/internal/review"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 // notComparedLines names every build that a diff leaves out. Those that share a fault share its lines.
-func notComparedLines(gaps []kply.NotCompared) []string {
+func notComparedLines(gaps []review.NotCompared) []string {
 	var explanations []string
 	dirs := map[string][]string{}
 	for _, gap := range gaps {
-		explanation := strings.Join(append([]string{onOneLine(gap.Reason)}, diagnosticLines("    ", gap.Errors...)...), "\n")
+		explanation := strings.Join(append([]string{OneLine(gap.Reason)}, diagnosticLines("    ", gap.Errors...)...), "\n")
 		if dirs[explanation] == nil {
 			explanations = append(explanations, explanation)
 		}
-		dirs[explanation] = append(dirs[explanation], onOneLine(gap.Dir))
+		dirs[explanation] = append(dirs[explanation], OneLine(gap.Dir))
 	}
 	var lines []string
 	for _, explanation := range explanations {
@@ -27,12 +28,12 @@ func notComparedLines(gaps []kply.NotCompared) []string {
 }
 
 // diagnosticLines is the short form of diagnostics, for a report.
-func diagnosticLines(indent string, diagnostics ...kply.Diagnostic) []string {
+func diagnosticLines(indent string, diagnostics ...diag.Diagnostic) []string {
 	var lines []string
 	for _, d := range diagnostics {
-		lines = append(lines, indent+onOneLine(d.String()))
-		for _, line := range details(kply.Diagnostic{Location: d.Location, Hint: d.Hint, Builds: d.Builds}) {
-			lines = append(lines, indent+"  "+onOneLine(line))
+		lines = append(lines, indent+OneLine(d.String()))
+		for _, line := range details(diag.Diagnostic{Location: d.Location, Hint: d.Hint, Builds: d.Builds}) {
+			lines = append(lines, indent+"  "+OneLine(line))
 		}
 	}
 	return lines

@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"encoding/json"
@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply"
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/review/diff"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 func (w *changeText) objects(indent string, section diffSection) {
@@ -17,7 +19,7 @@ func (w *changeText) objects(indent string, section diffSection) {
 	for _, object := range w.sweepingChanges(indent, section.objects) {
 		w.line(indent, signOf(object.Op), title(object.Ref)+remarkOn(object), sourcesOf(object.Source, object.OldSource, object.OtherSources))
 		w.fields(indent+"    ", object.Fields)
-		if object.Op == kply.OpAdded && !section.brief {
+		if object.Op == fielddiff.Added && !section.brief {
 			w.block(indent+"    ", "+", object.Content)
 		}
 	}
@@ -30,13 +32,13 @@ func (w *changeText) example(indent string, section diffSection) {
 }
 
 // titler names objects, with their namespaces if those differ or a name alone could be another object's.
-func titler(objects []kply.ObjectDiff) func(kply.ObjectRef) string {
+func titler(objects []diff.Object) func(objectid.Ref) string {
 	namespaces := map[string]bool{"": true}
 	for _, object := range objects {
 		namespaces[object.Ref.Namespace] = true
 	}
 	isUnclear := len(namespaces) > 2 || slices.ContainsFunc(objects, diff.HasNamesake)
-	return func(ref kply.ObjectRef) string {
+	return func(ref objectid.Ref) string {
 		if isUnclear && ref.Namespace != "" {
 			return kindAndName(ref) + " in " + ref.Namespace
 		}
@@ -46,17 +48,18 @@ func titler(objects []kply.ObjectDiff) func(kply.ObjectRef) string {
 
 // sweepingChanges writes once each change that one line makes to many objects, as
 // a label does. It returns the objects with what is left to say of them.
-func (w *changeText) sweepingChanges(indent string, objects []kply.ObjectDiff) []kply.ObjectDiff {
+func (w *changeText) sweepingChanges(indent string, objects []diff.Object) []diff.Object {
 	const many = 10
-	keyOf := func(field kply.FieldDiff) string { return string(apiobject.JSON(field)) }
-	holders, said := map[string][]kply.ObjectRef{}, map[string]bool{}
+	keyOf := func(field diff.Field) string { return string(apiobject.JSON(field)) }
+	holders := map[string][]objectid.Ref{}
+	said := map[string]bool{}
 	for _, object := range objects {
 		for _, field := range object.Fields {
 			holders[keyOf(field)] = append(holders[keyOf(field)], object.Ref)
 		}
 	}
-	var rest []kply.ObjectDiff
-	var heading []kply.ObjectRef
+	var rest []diff.Object
+	var heading []objectid.Ref
 	for _, object := range objects {
 		all := object.Fields
 		object.Fields = nil
@@ -65,11 +68,12 @@ func (w *changeText) sweepingChanges(indent string, objects []kply.ObjectDiff) [
 			case len(holders[key]) < many:
 				object.Fields = append(object.Fields, field)
 			case !said[key]:
-				if said[key] = true; !slices.Equal(heading, holders[key]) {
+				said[key] = true
+				if !slices.Equal(heading, holders[key]) {
 					heading = holders[key]
 					w.line(indent, "~", fmt.Sprintf("%d objects: %s", len(heading), someOf(heading)), "")
 				}
-				w.fields(indent+"    ", []kply.FieldDiff{field})
+				w.fields(indent+"    ", []diff.Field{field})
 			}
 		}
 		if len(all) == 0 || len(object.Fields) > 0 || remarkOn(object) != "" {
@@ -80,7 +84,7 @@ func (w *changeText) sweepingChanges(indent string, objects []kply.ObjectDiff) [
 }
 
 // fields says a long path once if a run of changes lies directly below it.
-func (w *changeText) fields(indent string, fields []kply.FieldDiff) {
+func (w *changeText) fields(indent string, fields []diff.Field) {
 	const shortestRun, shortestPath = 4, 20
 	for len(fields) > 0 {
 		parent, run := parentOf(fields[0].Path), 1
@@ -108,19 +112,19 @@ func parentOf(path string) string {
 	return path[:max(last, 0)]
 }
 
-func kindAndName(ref kply.ObjectRef) string { return ref.Kind + "/" + ref.Name }
+func kindAndName(ref objectid.Ref) string { return ref.Kind + "/" + ref.Name }
 
 // someOf names objects, and counts those that would make a line too long.
-func someOf(refs []kply.ObjectRef) string {
+func someOf(refs []objectid.Ref) string {
 	var names []string
 	for _, ref := range refs {
 		names = append(names, kindAndName(ref))
 	}
-	return firstOf(names, 3)
+	return FirstOf(names, 3)
 }
 
 // remarkOn says that a name has a new hash and which objects change with it, or which labels are left out.
-func remarkOn(object kply.ObjectDiff) string {
+func remarkOn(object diff.Object) string {
 	var parts []string
 	if object.OldName != "" {
 		parts = append(parts, "new hash")
@@ -138,7 +142,7 @@ func remarkOn(object kply.ObjectDiff) string {
 }
 
 // withNulls spells out a null that comes or goes, which would pass for no value to show.
-func withNulls(change kply.FieldChange) kply.FieldChange {
+func withNulls(change fielddiff.Change) fielddiff.Change {
 	if change.Before == nil && change.After == nil {
 		change.Before, change.After = json.RawMessage("null"), json.RawMessage("null")
 	}
@@ -146,10 +150,10 @@ func withNulls(change kply.FieldChange) kply.FieldChange {
 }
 
 // sourcesOf names the line behind a change, and the old one too if that is in another file.
-func sourcesOf(now, old kply.Location, others int) string {
+func sourcesOf(now, old source.Location, others int) string {
 	switch {
 	case others > 0:
-		return strings.TrimPrefix(sourcesOf(now, old, 0)+", and "+counted(others, "other place"), ", and ")
+		return strings.TrimPrefix(sourcesOf(now, old, 0)+", and "+Counted(others, "other place"), ", and ")
 	case old.File == "" || old.File == now.File:
 		return fileAndLine(now)
 	case now.File == "":
