@@ -53,11 +53,11 @@ func writeDiagnostic(w *strings.Builder, d diag.Diagnostic, colours palette) {
 	}
 	w.WriteString("\n")
 	if d.Source != "" && d.Severity != diag.SeverityNote {
-		line, indent := excerpt(d.Source, d.Column)
+		line, indent, carets := excerpt(d)
 		number := strconv.Itoa(d.Line)
 		fmt.Fprintf(w, "  %s | %s\n", number, OneLine(line))
 		if d.Column > 0 {
-			fmt.Fprintf(w, "  %*s | %s%s\n", len(number), "", indent, colours.paint("^", color.Bold, tint))
+			fmt.Fprintf(w, "  %*s | %s%s\n", len(number), "", indent, colours.paint(carets, color.Bold, tint))
 		}
 	}
 	for _, line := range details(d) {
@@ -92,23 +92,27 @@ func details(d diag.Diagnostic) []string {
 	return lines
 }
 
-// excerpt cuts a long line down to the part around a column, and returns the
-// blanks that put a caret under that column.
-func excerpt(line string, column int) (shown, indent string) {
+// excerpt cuts a long source line down to the part around the column. It also returns
+// carets for as much of the range as is shown, and the blanks that put them under it.
+func excerpt(d diag.Diagnostic) (shown, indent, carets string) {
 	const reach = 80
-	runes := []rune(withoutControls(line))
-	at := min(max(column-1, 0), len(runes))
-	before, after := string(runes[max(at-reach, 0):at]), string(runes[at:min(at+reach, len(runes))])
+	runes := []rune(withoutControls(d.Source))
+	at := min(max(d.Column-1, 0), len(runes))
+	end := min(at+reach, len(runes))
+	before := string(runes[max(at-reach, 0):at])
 	if at > reach {
 		before = "..." + before
 	}
-	if at+reach < len(runes) {
-		after += "..."
+	shown = before + string(runes[at:end])
+	if end < len(runes) {
+		shown += "..."
 	}
-	return before + after, strings.Map(func(r rune) rune {
+	indent = strings.Map(func(r rune) rune {
 		if r == '\t' {
 			return r
 		}
 		return ' '
 	}, before)
+	width := min(d.EndColumn-d.Column, end-at)
+	return shown, indent, strings.Repeat("^", max(width, 1))
 }

@@ -25,6 +25,10 @@ func writeWorkflowCommand(w *strings.Builder, d diag.Diagnostic) {
 	if d.Column > 0 {
 		properties = append(properties, "col="+strconv.Itoa(d.Column))
 	}
+	if d.EndColumn > d.Column {
+		// An annotation names its last column, as it does its last line.
+		properties = append(properties, "endColumn="+strconv.Itoa(d.EndColumn-1))
+	}
 	if d.Code != "" {
 		properties = append(properties, "title="+string(d.Code))
 	}

@@ -52,6 +52,7 @@ type (
 			Region struct {
 				StartLine   int `json:"startLine"`
 				StartColumn int `json:"startColumn,omitempty"`
+				EndColumn   int `json:"endColumn,omitempty"`
 			} `json:"region"`
 		} `json:"physicalLocation"`
 		Message sarifText `json:"message,omitzero"`
@@ -87,6 +88,7 @@ func newSARIFRule(code diag.Code) sarifRule {
 
 func newSARIFResult(d diag.Diagnostic, fromTop func(string) string) sarifResult {
 	at := locationInSARIF(d.Location, fromTop)
+	at.Physical.Region.EndColumn = d.EndColumn
 	result := sarifResult{RuleId: ruleIdOf(d.Code), Level: d.Severity, Message: sarifMessage(d), Locations: []sarifLocation{at}}
 	for i, related := range d.Related {
 		also := locationInSARIF(related.Location, fromTop)
