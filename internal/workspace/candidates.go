@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // candidate is some files of units that may be where one cluster starts.
@@ -61,7 +62,8 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 	})
 	byDir := map[string]*candidate{}
 	for _, file := range files {
-		if dir := f.bootstrappedBy(file); dir != "" {
+		dir := f.bootstrappedBy(ctx, file)
+		if dir != "" {
 			byDir[dir] = &candidate{dir: dir, entries: []string{dir}, isBootstrapped: true}
 		}
 	}
@@ -75,9 +77,10 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 			others = append(others, file)
 		}
 	}
-	includers := f.includersOf(ctx, others)
+	readers := f.readersOf(ctx, others)
+	families := f.families(readers)
 	for _, file := range others {
-		f.place(file, includers[file.path], byDir)
+		f.place(file, readers[file.path], families, byDir)
 	}
 
 	var all []*candidate
@@ -92,17 +95,26 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 }
 
 // bootstrappedBy returns the folder that a file makes Flux keep in sync with a cluster, the file itself included, or "".
-func (f *finder) bootstrappedBy(file *unitFile) string {
+func (f *finder) bootstrappedBy(ctx context.Context, file *unitFile) string {
 	for _, unit := range file.units {
 		isBootstrap := unit.id.Name == bootstrapName || filepath.Base(file.path) == "gotk-sync.yaml"
 		if !isBootstrap || unit.id.Kind != "Kustomization" {
 			continue
 		}
-		if dir := f.Files.View(f.checkout, "").Path(unit.paths[0]); snapshot.Holds(dir, file.path) {
+		dir := f.Files.View(f.checkout, "").Path(unit.paths[0])
+		if snapshot.Holds(dir, file.path) || f.kustomizationReads(ctx, dir, file.path) {
 			return dir
 		}
 	}
 	return ""
+}
+
+func (f *finder) kustomizationReads(ctx context.Context, dir, path string) bool {
+	if !discover.HasKustomization(f.Files, dir) {
+		return false
+	}
+	log := f.loadAsFlux(ctx, dir)[0].Log
+	return log != nil && slices.Contains(log.AllFiles(), path)
 }
 
 func isFlux(file *unitFile) bool {
@@ -131,36 +143,82 @@ func innermost(byDir map[string]*candidate, path string) *candidate {
 	return nil
 }
 
-// includersOf returns, by path, the kustomizations that read each of some files, and that no other includes.
-func (f *finder) includersOf(ctx context.Context, files []*unitFile) map[string][]string {
+// reader is a kustomization that reads a file of units.
+type reader struct {
+	dir string
+	// isTop tells that no other includes it.
+	isTop bool
+}
+
+// readersOf returns, by path, the kustomizations that read each of some files.
+func (f *finder) readersOf(ctx context.Context, files []*unitFile) map[string][]reader {
 	if len(files) == 0 {
 		return nil
 	}
 	found, _ := f.search(ctx, f.searchTop()) // The search for kustomizations names what cannot be read.
 	dirs := slices.DeleteFunc(slices.Clone(found.Dirs), f.Scope.Excludes)
-	includers := map[string][]string{}
+	inputs := f.loadAsFlux(ctx, dirs...)
+	tops := topsOf(dirs, inputs)
+	readers := map[string][]reader{}
 	for _, file := range files {
-		includers[file.path] = nil
+		readers[file.path] = nil
 	}
-	for _, top := range topsOf(dirs, f.LoadAll(ctx, dirs)) {
-		for _, path := range cmp.Or(f.Load(ctx, top).Log, new(reads.Log)).AllFiles() {
-			if earlier, isWanted := includers[path]; isWanted {
-				includers[path] = append(earlier, top)
+	for i, dir := range dirs {
+		_, isTop := slices.BinarySearch(tops, dir)
+		for _, path := range cmp.Or(inputs[i].Log, new(reads.Log)).AllFiles() {
+			earlier, isWanted := readers[path]
+			if isWanted {
+				readers[path] = append(earlier, reader{dir: dir, isTop: isTop})
 			}
 		}
 	}
-	return includers
+	return readers
 }
 
-func (f *finder) place(file *unitFile, includers []string, byDir map[string]*candidate) {
+// loadAsFlux is LoadAll for a controller that lets a kustomization read files outside its folder.
+func (f *finder) loadAsFlux(ctx context.Context, dirs ...string) []Inputs {
+	inputs := f.LoadAll(ctx, dirs)
+	if f.restriction != ownFolder {
+		return inputs
+	}
+	builder := f.newBuilder(f.config.Build, wholeRepository, f.remotes.Resolver)
+	parallel.Each(len(dirs), func(i int) {
+		if inputs[i].Err != nil {
+			inputs[i].Log, inputs[i].Err = builder.Load(ctx, dirs[i])
+		}
+	})
+	return inputs
+}
+
+// families returns the folders that are named as a cluster's but hold several, or one with its base:
+// those in which two kustomizations side by side read the same units.
+func (f *finder) families(readers map[string][]reader) map[string]bool {
+	families := map[string]bool{}
+	for _, all := range readers {
+		first := map[string]string{}
+		for _, r := range all {
+			folder := f.conventionalFolder(r.dir)
+			other, isSecond := first[folder]
+			if !isSecond {
+				first[folder] = r.dir
+			} else if folder != "" && !snapshot.Holds(other, r.dir) {
+				families[folder] = true
+			}
+		}
+	}
+	return families
+}
+
+func (f *finder) place(file *unitFile, readers []reader, families map[string]bool, byDir map[string]*candidate) {
 	add := func(dir string, isKustomization bool) {
-		if conventional := f.conventionalFolder(dir); conventional != "" && (isFlux(file) || conventional == dir) {
+		conventional := f.conventionalFolder(dir)
+		if conventional != "" && !families[conventional] && (isFlux(file) || conventional == dir) {
 			dir = conventional
 			isKustomization = discover.HasKustomization(f.Files, dir)
 		}
 		c := byDir[dir]
 		if c == nil {
-			c = &candidate{dir: dir, isKustomization: isKustomization, isConventional: f.conventionalFolder(dir) == dir && isFlux(file)}
+			c = &candidate{dir: dir, isKustomization: isKustomization, isConventional: conventional != "" && isFlux(file)}
 			byDir[dir] = c
 		}
 		if !slices.Contains(c.files, file) && (c.isKustomization == isKustomization || isKustomization) {
@@ -168,10 +226,12 @@ func (f *finder) place(file *unitFile, includers []string, byDir map[string]*can
 			c.files = append(c.files, file)
 		}
 	}
-	for _, dir := range includers {
-		add(dir, true)
+	for _, r := range readers {
+		if r.isTop {
+			add(r.dir, true)
+		}
 	}
-	if includers == nil {
+	if readers == nil {
 		add(filepath.Dir(file.path), false)
 	}
 }

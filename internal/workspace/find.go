@@ -90,28 +90,36 @@ func (f *finder) clusterOf(c *candidate) Cluster {
 
 // markNested finds the candidates that lie in a folder which a unit of another candidate names.
 func (f *finder) markNested(candidates []*candidate) {
-	namedBy := map[string][]*candidate{}
+	owners := map[*unitFile][]*candidate{}
 	for _, c := range candidates {
-		for _, dir := range f.foldersNamedBy(c) {
-			namedBy[dir] = append(namedBy[dir], c)
+		for _, file := range c.files {
+			owners[file] = append(owners[file], c)
+		}
+	}
+	namedIn := map[string][]*unitFile{}
+	for file := range owners {
+		for _, dir := range f.foldersNamedIn(file) {
+			namedIn[dir] = append(namedIn[dir], file)
 		}
 	}
 	for _, c := range candidates {
 		for dir := c.dir; dir != f.checkout && snapshot.Holds(f.checkout, dir); dir = filepath.Dir(dir) {
-			c.namedBy = append(c.namedBy, namedBy[dir]...)
+			for _, file := range namedIn[dir] {
+				// Clusters that share a unit are not part of each other by that unit.
+				if !slices.Contains(owners[file], c) {
+					c.namedBy = append(c.namedBy, owners[file]...)
+				}
+			}
 		}
-		c.namedBy = slices.DeleteFunc(c.namedBy, func(other *candidate) bool { return other == c })
 		c.seemsNested = len(c.namedBy) > 0
 	}
 }
 
-func (f *finder) foldersNamedBy(c *candidate) []string {
+func (f *finder) foldersNamedIn(file *unitFile) []string {
 	dirs := map[string]bool{}
-	for _, file := range c.files {
-		for _, unit := range file.units {
-			for _, path := range unit.paths {
-				dirs[f.Files.View(f.checkout, "").Path(gitops.FixedPart(path))] = true
-			}
+	for _, unit := range file.units {
+		for _, path := range unit.paths {
+			dirs[f.Files.View(f.checkout, "").Path(gitops.FixedPart(path))] = true
 		}
 	}
 	return slices.Collect(maps.Keys(dirs))
