@@ -59,6 +59,7 @@ func watchdogOptions(args []string) watchdog.Options {
 // run runs a command line. Given the watchdog's verdict it only reads the flags, which tell how to report that.
 func (a *app) run(ctx context.Context, program string, args []string, verdict error) exitStatus {
 	root := a.rootCommand(program, args...)
+	root.SetArgs(args)
 	if verdict != nil {
 		root.PersistentPreRunE = func(*cobra.Command, []string) error { return verdict }
 	} else {
