@@ -68,21 +68,25 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 		}
 	}
 	bootstrapped := slices.Collect(maps.Keys(byDir))
-
 	var others []*unitFile
 	for _, file := range files {
-		if c := innermost(byDir, file.path); c != nil && c.isBootstrapped {
+		c := innermost(byDir, file.path)
+		if c != nil {
 			c.files = append(c.files, file)
-		} else if bootstrapped == nil || !isFlux(file) || isWithinAny(parentsOf(bootstrapped), file.path) {
+		} else {
 			others = append(others, file)
 		}
 	}
 	readers := f.readersOf(ctx, others)
-	families := f.families(readers)
+	families := f.families(readers, bootstrapped)
 	for _, file := range others {
-		f.place(file, readers[file.path], families, byDir)
+		for _, start := range startsOf(file, readers[file.path]) {
+			// Beside bootstrapped folders, Flux's units start a cluster only in a folder that is named as one.
+			if bootstrapped == nil || !isFlux(file) || f.conventionalFolder(start.dir) != "" {
+				f.place(file, start, families, byDir)
+			}
+		}
 	}
-
 	var all []*candidate
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
 		c := byDir[dir]
@@ -119,16 +123,6 @@ func (f *finder) kustomizationReads(ctx context.Context, dir, path string) bool 
 
 func isFlux(file *unitFile) bool {
 	return slices.ContainsFunc(file.units, func(u writtenUnit) bool { return u.id.Kind == "Kustomization" })
-}
-
-// parentsOf leaves out a parent that is shared with more than clusters, as the top of a repository is.
-func parentsOf(dirs []string) (parents []string) {
-	for _, dir := range dirs {
-		if parent := filepath.Dir(dir); filepath.Base(parent) == clustersName {
-			parents = append(parents, parent)
-		}
-	}
-	return parents
 }
 
 // clustersName is the folder in which teams keep a folder for each cluster.
@@ -191,9 +185,13 @@ func (f *finder) loadAsFlux(ctx context.Context, dirs ...string) []Inputs {
 }
 
 // families returns the folders that are named as a cluster's but hold several, or one with its base:
-// those in which two kustomizations side by side read the same units.
-func (f *finder) families(readers map[string][]reader) map[string]bool {
+// those with a bootstrapped folder in them, or two kustomizations side by side that read the same units.
+func (f *finder) families(readers map[string][]reader, bootstrapped []string) map[string]bool {
 	families := map[string]bool{}
+	for _, dir := range bootstrapped {
+		folder := f.conventionalFolder(dir)
+		families[folder] = families[folder] || folder != dir
+	}
 	for _, all := range readers {
 		first := map[string]string{}
 		for _, r := range all {
@@ -209,31 +207,42 @@ func (f *finder) families(readers map[string][]reader) map[string]bool {
 	return families
 }
 
-func (f *finder) place(file *unitFile, readers []reader, families map[string]bool, byDir map[string]*candidate) {
-	add := func(dir string, isKustomization bool) {
-		conventional := f.conventionalFolder(dir)
-		if conventional != "" && !families[conventional] && (isFlux(file) || conventional == dir) {
-			dir = conventional
-			isKustomization = discover.HasKustomization(f.Files, dir)
-		}
-		c := byDir[dir]
-		if c == nil {
-			c = &candidate{dir: dir, isKustomization: isKustomization, isConventional: conventional != "" && isFlux(file)}
-			byDir[dir] = c
-		}
-		if !slices.Contains(c.files, file) && (c.isKustomization == isKustomization || isKustomization) {
-			c.isKustomization = c.isKustomization || isKustomization
-			c.files = append(c.files, file)
-		}
+// start is a folder from which a file of units is reached.
+type start struct {
+	dir             string
+	isKustomization bool
+}
+
+// startsOf returns the top kustomizations that read a file, or with no reader its own folder.
+func startsOf(file *unitFile, readers []reader) (starts []start) {
+	if readers == nil {
+		return []start{{dir: filepath.Dir(file.path)}}
 	}
 	for _, r := range readers {
 		if r.isTop {
-			add(r.dir, true)
+			starts = append(starts, start{dir: r.dir, isKustomization: true})
 		}
 	}
-	if readers == nil {
-		add(filepath.Dir(file.path), false)
+	return starts
+}
+
+// place adds a file to the candidate of a start.
+func (f *finder) place(file *unitFile, s start, families map[string]bool, byDir map[string]*candidate) {
+	conventional := f.conventionalFolder(s.dir)
+	if conventional != "" && !families[conventional] && (isFlux(file) || conventional == s.dir) {
+		s = start{dir: conventional, isKustomization: discover.HasKustomization(f.Files, conventional)}
 	}
+	c := byDir[s.dir]
+	if c == nil {
+		c = &candidate{dir: s.dir, isKustomization: s.isKustomization, isConventional: conventional != "" && isFlux(file)}
+		byDir[s.dir] = c
+	}
+	// A file that lies beside a kustomization without being read is no part of it.
+	if slices.Contains(c.files, file) || c.isKustomization && !s.isKustomization {
+		return
+	}
+	c.isKustomization = s.isKustomization
+	c.files = append(c.files, file)
 }
 
 // conventionalFolder returns the nearest folder at or above dir that is named as a cluster's, or "":
