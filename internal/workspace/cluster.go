@@ -120,7 +120,7 @@ func (e *Evaluation) Render(ctx context.Context, cluster Cluster) *Rendered {
 		return e.render(ctx, cluster, e.remotes.EntryResolver(cmp.Or(cluster.Entries...))), ctx.Err() == nil
 	})
 	if !result.cluster.isLike(cluster) {
-		e.Release(cluster)
+		e.clusters.Delete(cluster.Name)
 		return e.Render(ctx, cluster)
 	}
 	return e.targetsOf(cluster, result)
@@ -139,7 +139,11 @@ func (e *Evaluation) unchanged(cluster Cluster) *rendering {
 }
 
 // Release lets go of a cluster that has been rendered. What it has read is still known.
-func (e *Evaluation) Release(cluster Cluster) { e.clusters.Delete(cluster.Name) }
+func (e *Evaluation) Release(cluster Cluster) {
+	if !e.config.KeepClusters {
+		e.clusters.Delete(cluster.Name)
+	}
+}
 
 // rendering is a cluster as package gitops has left it.
 type rendering struct {

@@ -187,7 +187,7 @@ func (f *finder) try(ctx context.Context, c *candidate) {
 	if !disagree || c.isKustomization || len(c.files) == 1 {
 		return
 	}
-	f.Release(rendered.Cluster)
+	f.clusters.Delete(rendered.Name)
 	f.taken = f.taken[:len(f.taken)-1]
 	f.rendered--
 	for _, file := range c.files {

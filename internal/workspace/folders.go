@@ -105,9 +105,6 @@ func (e *Evaluation) Folder(ctx context.Context, dir string) *Target {
 	})
 }
 
-// ReleaseFolder lets go of a Target that Folder has returned.
-func (e *Evaluation) ReleaseFolder(dir string) { e.folders.Delete(dir) }
-
 // FolderName returns what reports call a folder.
 func (e *Evaluation) FolderName(dir string) string {
 	if filepath.IsAbs(dir) {

@@ -26,6 +26,8 @@ type Config struct {
 	Fetch bool
 	// Review is for objects that are compared, checked or explained, and not applied: see flux.Options.
 	Review bool
+	// KeepClusters makes Release do nothing, so that the next Evaluation can take over from every cluster.
+	KeepClusters bool
 	// TargetBranch is the branch that a change is aimed at, if CI tells. It counts where the revision to compare with names none.
 	TargetBranch string
 }
