@@ -48,6 +48,9 @@ type DiffResult struct {
 	Against string
 	// Found names the clusters, if they were neither named nor listed in kply.yaml.
 	Found []string
+
+	// defaultRevision is Against, if the caller has left that to kply.
+	defaultRevision string
 }
 
 type (
@@ -83,7 +86,7 @@ func Diff(ctx context.Context, oldDir, newDir string, options DiffOptions) (*Dif
 			return nil, err
 		}
 		result, err := review.DiffFolders(ctx, e, oldDir, newDir, options.forReview())
-		return newDiffResult(result, "", e), err
+		return newDiffResult(result, e), err
 	})
 }
 
@@ -117,7 +120,15 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 			return nil, err
 		}
 		result, err := review.Diff(ctx, change, options.forReview())
-		return newDiffResult(result, change.Against, change.After), err
+		if result == nil {
+			return nil, err
+		}
+		compared := newDiffResult(result, change.After)
+		compared.Against = change.Against
+		if revision == "" {
+			compared.defaultRevision = change.Against
+		}
+		return compared, err
 	})
 }
 
@@ -125,12 +136,12 @@ func (o DiffOptions) forReview() review.Options {
 	return review.Options{ShowSecrets: o.ShowSecrets, Validate: o.Validate, KeepGoing: o.KeepGoing, AllowPartial: o.AllowPartial}
 }
 
-func newDiffResult(result *review.Result, against string, e *workspace.Evaluation) *DiffResult {
+func newDiffResult(result *review.Result, e *workspace.Evaluation) *DiffResult {
 	if result == nil {
 		return nil
 	}
 	return &DiffResult{
 		Builds: result.Builds, NotCompared: result.NotCompared, Unchanged: result.Unchanged, Warnings: result.Warnings,
-		Against: against, Found: foundIn(e.Scope),
+		Found: foundIn(e.Scope),
 	}
 }

@@ -43,7 +43,7 @@ func (r *CheckResult) WriteAs(w io.Writer, format Format) error {
 // WriteAs takes FormatText, which leaves the Warnings out, FormatJSON, and FormatMarkdown, which fits a comment on GitHub.
 func (r *DiffResult) WriteAs(w io.Writer, format Format) error {
 	result := review.Result{Builds: r.Builds, NotCompared: r.NotCompared, Unchanged: r.Unchanged, Warnings: r.Warnings}
-	return asError(report.Diff{Result: result, Found: r.Found}.Write(w, format))
+	return asError(report.Diff{Result: result, Found: r.Found, DefaultRevision: r.defaultRevision}.Write(w, format))
 }
 
 // WriteAs takes FormatText, which gives each folder and unit a line.

@@ -17,9 +17,14 @@ type Check struct {
 	Found []string
 }
 
-// Write takes the Formats of Diagnostics. In those for people a summary follows.
+// Write takes the Formats of Diagnostics. Those for programs have a finding for each place.
+// Those for people say once what several units lack, and end with a summary.
 func (c Check) Write(w io.Writer, format Format) error {
-	if err := Diagnostics(c.Findings).Write(w, format); err != nil || IsForPrograms(format) {
+	if IsForPrograms(format) {
+		return Diagnostics(c.Findings).Write(w, format)
+	}
+	c.Findings = withSharedLacks(c.Findings)
+	if err := Diagnostics(c.Findings).Write(w, format); err != nil {
 		return err
 	}
 	text := c.summary() + "\n"
@@ -27,6 +32,26 @@ func (c Check) Write(w io.Writer, format Format) error {
 		text = Found(c.Found) + "\n" + text
 	}
 	return write(w, text)
+}
+
+// withSharedLacks keeps the first finding about each missing input. To supply it mends all, unlike a mistake that is made in many places.
+func withSharedLacks(findings []diag.Diagnostic) (shown []diag.Diagnostic) {
+	type cause struct {
+		lack  string
+		other int
+	}
+	others := 0
+	groups := groupInOrder(findings, func(d diag.Diagnostic) cause {
+		if d.Code == diag.MissingInput {
+			return cause{lack: d.Message}
+		}
+		others++
+		return cause{other: others}
+	})
+	for _, same := range groups {
+		shown = append(shown, saidOnce(same))
+	}
+	return shown
 }
 
 func (c Check) summary() string {

@@ -13,6 +13,8 @@ type Diff struct {
 	review.Result
 	// Found names the clusters, if kply has found them by itself.
 	Found []string
+	// DefaultRevision is the old side, if kply has chosen it.
+	DefaultRevision string
 }
 
 // Write takes Text, Color, Markdown and JSON.

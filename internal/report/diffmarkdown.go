@@ -12,7 +12,7 @@ import (
 const commentLimit = 65536 - 512
 
 // markdown writes a diff for a pull request: a summary, what must not be missed,
-// and the rest folded.
+// the changes folded, and what is not compared.
 func (r diffReport) markdown() string {
 	var losses, notCompared, warnings, changes []markdownBlock
 	for _, section := range r.losses {
@@ -36,7 +36,11 @@ func (r diffReport) markdown() string {
 		block.folded = Counted(len(section.objects), "object")
 		changes = append(changes, block)
 	}
+	summary := r.markdownSummary()
+	return summary + fitMarkdown(commentLimit-len(summary), [][]markdownBlock{losses, warnings, changes}, notCompared)
+}
 
+func (r diffReport) markdownSummary() string {
 	summary := "No object changes.\n"
 	if totals := r.totals(); totals != "" {
 		summary = "**" + totals + "**\n"
@@ -47,7 +51,10 @@ func (r diffReport) markdown() string {
 	if len(r.Found) > 0 {
 		summary += "\n" + found(r.Found, codeSpan) + "\n"
 	}
-	return summary + fitMarkdown(commentLimit-len(summary), losses, notCompared, warnings, changes)
+	if r.DefaultRevision != "" {
+		summary += "\n" + comparedWith(r.DefaultRevision, codeSpan) + "\n"
+	}
+	return summary
 }
 
 // block moves names that are too many for a heading to the top of the text.

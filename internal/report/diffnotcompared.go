@@ -2,29 +2,39 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/kply/kply/internal/review"
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// notComparedLines names every build that a diff leaves out. Those that share a fault share its lines.
-func notComparedLines(gaps []review.NotCompared) []string {
-	var explanations []string
-	dirs := map[string][]string{}
-	for _, gap := range gaps {
-		explanation := strings.Join(append([]string{OneLine(gap.Reason)}, diagnosticLines("    ", gap.Errors...)...), "\n")
-		if dirs[explanation] == nil {
-			explanations = append(explanations, explanation)
+// notComparedLines names every build that a diff leaves out. Those that share a cause share its lines.
+func notComparedLines(gaps []review.NotCompared) (lines []string) {
+	for _, sharing := range groupInOrder(gaps, causeOf) {
+		var names []string
+		for _, gap := range sharing {
+			names = append(names, OneLine(gap.Dir))
 		}
-		dirs[explanation] = append(dirs[explanation], OneLine(gap.Dir))
-	}
-	var lines []string
-	for _, explanation := range explanations {
-		names := strings.Join(wrapped(dirs[explanation]), "\n")
-		lines = append(lines, strings.Split(fmt.Sprintf("%s: %s", names, explanation), "\n")...)
+		lines = append(lines, wrapped(names)...)
+		lines[len(lines)-1] += ": " + OneLine(sharing[0].Reason)
+
+		for i := range sharing[0].Errors {
+			var same []diag.Diagnostic
+			for _, gap := range sharing {
+				same = append(same, gap.Errors[i])
+			}
+			lines = append(lines, diagnosticLines("    ", saidOnce(same))...)
+		}
 	}
 	return lines
+}
+
+// causeOf leaves out the places, since each unit names what it lacks on a line of its own.
+func causeOf(gap review.NotCompared) string {
+	words := []string{gap.Reason}
+	for _, d := range gap.Errors {
+		words = append(words, d.Message)
+	}
+	return fmt.Sprintf("%q", words)
 }
 
 // diagnosticLines is the short form of diagnostics, for a report.

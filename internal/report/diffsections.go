@@ -76,28 +76,24 @@ func wholeBuilds(builds []diff.Build, newSection func([]string, diffSection) dif
 		remark, oldPattern string
 		hasObjects         bool
 	}
-	var fates []fate
-	sharing := map[fate][]diff.Build{}
-	for _, build := range builds {
+	fateOf := func(build diff.Build) fate {
 		section, _ := sectionOf(build)
-		f := fate{section.remark, oldPatternOf(build), len(section.objects) > 0}
-		if sharing[f] == nil {
-			fates = append(fates, f)
-		}
-		sharing[f] = append(sharing[f], build)
+		return fate{section.remark, oldPatternOf(build), len(section.objects) > 0}
 	}
-	for _, f := range fates {
+	for _, sharing := range groupInOrder(builds, fateOf) {
+		f := fateOf(sharing[0])
 		var dirs []string
 		var singles []diffSection
-		for _, build := range sharing[f] {
+		for _, build := range sharing {
 			section, _ := sectionOf(build)
-			dirs, singles = append(dirs, build.Dir), append(singles, section)
+			dirs = append(dirs, build.Dir)
+			singles = append(singles, section)
 		}
 		switch {
 		case len(dirs) < diff.SmallestSet && f != (fate{remark: reorderedRemark}), f.hasObjects && f.oldPattern != "":
 			sections = append(sections, singles...)
 		case f.hasObjects:
-			for _, group := range diff.Names(sharing[f]) {
+			for _, group := range diff.Names(sharing) {
 				sections = append(sections, newSection(group.Dirs, diffSection{remark: f.remark, objects: group.Objects, brief: true}))
 			}
 		default:

@@ -65,45 +65,63 @@ func (b markdownBlock) cutTo(size int) (markdownBlock, int) {
 	return b, len(all) - whole
 }
 
-// fitMarkdown writes the parts of a report in order, in at most size bytes, and
-// says what it had to cut. A part may take half of the room that is left, and
-// more if those after it do not need it.
-func fitMarkdown(size int, parts ...[]markdownBlock) string {
-	var out strings.Builder
-	if all := slices.Concat(parts...); total(sizesOf(all)) <= size {
+// fitMarkdown writes the parts of a report in order and then the last blocks, in at most
+// size bytes, and says what it had to cut. The last blocks get their room first: they are cut
+// only if they would leave too little for the other parts even to start.
+func fitMarkdown(size int, parts [][]markdownBlock, last []markdownBlock) string {
+	if all := append(slices.Concat(parts...), last...); sizeOfAll(all) <= size {
+		var out strings.Builder
 		for _, block := range all {
 			out.WriteString(block.String())
 		}
 		return out.String()
 	}
 	const roomForNotice = 2500
-	var dropped []string
-	cutLines := 0
+	room := size - roomForNotice
+	var cuts markdownCuts
+	// A part may take half of the room that is left, and more if those after it do not need it.
+	roomToStart := min(smallestBlock<<(len(parts)-1), sizeOfAll(slices.Concat(parts...)))
+	end := cuts.fit(last, room-roomToStart)
+	room -= len(end)
+
+	var out strings.Builder
 	for i, part := range parts {
-		room := size - roomForNotice - out.Len()
-		room = max(room/2, room-total(sizesOf(slices.Concat(parts[i+1:]...))))
-		share := max(fairShare(sizesOf(part), room), smallestBlock)
-		for _, block := range part {
-			block, cut := block.cutTo(share)
-			if text := block.String(); len(text) <= room {
-				out.WriteString(text)
-				room, cutLines = room-len(text), cutLines+cut
-			} else {
-				dropped = append(dropped, block.heading)
-			}
-		}
+		left := room - out.Len()
+		out.WriteString(cuts.fit(part, max(left/2, left-sizeOfAll(slices.Concat(parts[i+1:]...)))))
 	}
-	return out.String() + cutNotice(cutLines, dropped)
+	return out.String() + end + cuts.notice()
 }
 
-// cutNotice takes headings, which are of bounded length.
-func cutNotice(lines int, dropped []string) string {
-	var what []string
-	if lines > 0 {
-		what = append(what, Counted(lines, "line")+" of the sections above")
+// markdownCuts is what a report has lost to fit.
+type markdownCuts struct {
+	lines int
+	// headings are those of the blocks that are dropped. They are of bounded length.
+	headings []string
+}
+
+// fit writes as much of some blocks as there is room for.
+func (c *markdownCuts) fit(blocks []markdownBlock, room int) string {
+	var out strings.Builder
+	share := max(fairShare(sizesOf(blocks), room), smallestBlock)
+	for _, block := range blocks {
+		block, cut := block.cutTo(share)
+		if text := block.String(); out.Len()+len(text) <= room {
+			out.WriteString(text)
+			c.lines += cut
+		} else {
+			c.headings = append(c.headings, block.heading)
+		}
 	}
-	if dropped != nil {
-		what = append(what, Counted(len(dropped), "whole section")+" ("+FirstOf(dropped, 5)+")")
+	return out.String()
+}
+
+func (c *markdownCuts) notice() string {
+	var what []string
+	if c.lines > 0 {
+		what = append(what, Counted(c.lines, "line")+" of the sections above")
+	}
+	if c.headings != nil {
+		what = append(what, Counted(len(c.headings), "whole section")+" ("+FirstOf(c.headings, 5)+")")
 	}
 	return "\n**Cut to fit a comment:** " + strings.Join(what, ", and ") + ". Without `-o markdown`, kply prints it all.\n"
 }
@@ -116,8 +134,8 @@ func sizesOf(blocks []markdownBlock) []int {
 	return sizes
 }
 
-func total(sizes []int) (sum int) {
-	for _, size := range sizes {
+func sizeOfAll(blocks []markdownBlock) (sum int) {
+	for _, size := range sizesOf(blocks) {
 		sum += size
 	}
 	return sum
