@@ -208,7 +208,7 @@ func TestRunawaysMeetALimit(t *testing.T) {
 		{`{{define "f"}}{{range 1}}{{range 1}}{{template "f"}}{{end}}{{end}}{{end}}{{template "f"}}`, calls},
 		{`{{define "f"}}{{include "f" .}}{{end}}{{include "f" .}}`, calls},
 		{`{{$t := "{{tpl . .}}"}}{{tpl $t $t}}`, calls},
-		{`{{range $i := 999999999}}{{$_ := tpl (printf "{{%d}}" $i) 1}}{{end}}`, steps},
+		{`{{range $i := 999999999}}{{$_ := tpl (printf "{{%d}}" $i) 1}}{{end}}`, memory},
 		{`{{define "f"}}{{$s := repeat 4000000 "a"}}{{template "f"}}{{end}}{{template "f"}}`, memory},
 		{strings.Repeat("{{if 1}}", 11_000) + strings.Repeat("{{end}}", 11_000), "nested too deep"},
 		{strings.Repeat("{{if 1}}", 60_000), "more than 50000 actions"},

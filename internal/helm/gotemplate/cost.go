@@ -12,10 +12,10 @@ import (
 // factors in those below were measured, and rounded up.
 type Cost func(Arguments) Estimate
 
-// Arguments are those of one call. A method that passes a limit ends the call, by a panic that text/template recovers.
+// Arguments are those of one call. A method that passes a limit ends the call, by a panic that the Execution recovers.
 type Arguments struct {
 	execution *Execution
-	values    []reflect.Value
+	values    []any
 }
 
 // Len returns how many there are.
@@ -25,10 +25,13 @@ func (a Arguments) Len() int { return len(a.values) }
 func (a Arguments) Range(from, to int) Arguments { return Arguments{a.execution, a.values[from:to]} }
 
 // Text returns one that is a string.
-func (a Arguments) Text(i int) string { return concrete(a.values[i]).String() }
+func (a Arguments) Text(i int) string { return a.values[i].(string) }
+
+// Value returns one of any type.
+func (a Arguments) Value(i int) any { return a.values[i] }
 
 // Int returns one that is an int.
-func (a Arguments) Int(i int) int { return int(a.values[i].Int()) }
+func (a Arguments) Int(i int) int { return a.values[i].(int) }
 
 // Size returns that of all together.
 func (a Arguments) Size() Size {
@@ -48,26 +51,24 @@ func (a Arguments) Afford(estimate Estimate) {
 
 // length returns that of a string, a list or a map, and 0 for anything else.
 func (a Arguments) length(i int) float64 {
-	switch v := concrete(a.values[i]); v.Kind() {
-	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
-		return float64(v.Len())
-	}
-	return 0
+	length, _ := lengthOf(a.values[i])
+	return float64(length)
 }
 
 // textLength returns the total length of those that are strings.
 func (a Arguments) textLength() (total float64) {
 	for _, v := range a.values {
-		if v = concrete(v); v.Kind() == reflect.String {
-			total += float64(v.Len())
+		if text, ok := v.(string); ok {
+			total += float64(len(text))
 		}
 	}
 	return total
 }
 
 // keyText returns the total length of a map's keys.
-func keyText(v reflect.Value) (total float64) {
-	if dict, ok := reflect.TypeAssert[map[string]any](v); ok {
+func keyText(value any) (total float64) {
+	v := reflect.ValueOf(value)
+	if dict, ok := value.(dict); ok {
 		for key := range dict {
 			total += float64(len(key))
 		}
@@ -97,7 +98,7 @@ func Shallow(a Arguments) Estimate {
 	var total Estimate
 	for i, v := range a.values {
 		items, own := a.length(i), Estimate{}
-		switch v = concrete(v); v.Kind() {
+		switch reflect.ValueOf(v).Kind() {
 		case reflect.String:
 			own.Work = items
 		case reflect.Map:
@@ -135,9 +136,9 @@ func Encoding(a Arguments) Estimate {
 // Decoding is the Cost of a function that reads its strings as JSON or the like, where nothing refers to anything else.
 func Decoding(a Arguments) Estimate {
 	var total Estimate
-	for i, v := range a.values {
-		if concrete(v).Kind() == reflect.String {
-			total = total.plus(decoding(a, a.Text(i)))
+	for _, v := range a.values {
+		if text, ok := v.(string); ok {
+			total = total.plus(decoding(a, text))
 		}
 	}
 	return total

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"text/template"
+	"text/template/parse"
 )
 
 // Place is a line of a Source. Line is 0 where it is not known.
@@ -49,34 +49,42 @@ func limitf(format string, args ...any) error { return LimitError(fmt.Sprintf(fo
 
 // parseError takes "template: SOURCE:LINE: MESSAGE" apart. text/template has no other way to tell a place.
 func parseError(source string, err error) error {
-	number, message, _ := strings.Cut(strings.TrimPrefix(err.Error(), "template: "+source+":"), ": ")
+	number, message, _ := strings.Cut(strings.TrimPrefix(err.Error(), "template: "+topName+":"), ": ")
 	line, notNumber := strconv.Atoi(number)
 	if notNumber != nil {
 		message = err.Error()
 	}
-	return newError(Place{source, line}, message, err)
+	return newError(Place{source, line}, strings.ReplaceAll(message, topName, source), err)
 }
 
-// executionError takes "template: SOURCE:LINE:COLUMN: executing "NAME" MESSAGE" apart.
-func executionError(source string, err error) error {
-	at, message := Place{Source: source}, err.Error()
-	if failure, ok := errors.AsType[template.ExecError](err); ok {
-		place, rest, found := strings.Cut(strings.TrimPrefix(message, "template: "), fmt.Sprintf(": executing %q ", failure.Name))
-		if parts := strings.Split(place, ":"); found && len(parts) >= 3 {
-			at.Source = strings.Join(parts[:len(parts)-2], ":")
-			at.Line, _ = strconv.Atoi(parts[len(parts)-2])
-			message = withoutInstruments(rest)
-		}
+// located makes an *Error of what the running template has panicked with.
+func (e *Execution) located(failure any) error {
+	err, isError := failure.(error)
+	if !isError {
+		err = fmt.Errorf("%v", failure)
 	}
 	// A failure is passed up as it is, so that its text does not grow with every call.
 	if inner, ok := errors.AsType[*Error](err); ok {
 		if len(inner.Callers) < maxCallers {
-			inner.Callers = append(inner.Callers, at)
+			inner.Callers = append(inner.Callers, e.place())
 		}
 		return inner
 	}
+	message := err.Error()
 	if limit, ok := errors.AsType[LimitError](err); ok {
-		message = limit.Error()
+		return newError(e.place(), limit.Error(), err)
 	}
-	return newError(at, message, err)
+	if e.calling != "" {
+		message = "error calling " + e.calling + ": " + message
+	}
+	switch e.at.(type) {
+	case *parse.ListNode, *parse.TextNode, *parse.TemplateNode:
+	default:
+		message = "at <" + e.at.String() + ">: " + message
+	}
+	return newError(e.place(), message, err)
+}
+
+func (e *Execution) place() Place {
+	return Place{e.running.source, lineAt(e.running.text, e.at.Position())}
 }

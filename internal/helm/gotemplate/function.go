@@ -18,7 +18,8 @@ type Function struct {
 	signature reflect.Type
 }
 
-// Priced returns a Function whose every call is first paid for at a Cost. call is what text/template takes.
+// Priced returns a Function whose every call is first paid for at a Cost. call is what text/template takes,
+// but if it is variadic it must not keep the slice of its arguments.
 func Priced(cost Cost, call any) Function {
 	return Function{call: call, cost: cost, signature: reflect.TypeOf(call)}
 }
@@ -31,12 +32,23 @@ func Bound[F any](bind func(*Execution) F) Function {
 	return Function{bind: func(e *Execution) any { return bind(e) }, signature: reflect.TypeFor[F]()}
 }
 
-func (f Function) givesText() bool {
-	return f.signature != nil && f.signature.Out(0).Kind() == reflect.String
+// For returns what an Execution calls.
+func (f Function) For(e *Execution) any {
+	if f.bind != nil {
+		return f.bind(e)
+	}
+	return f.call
 }
 
-// builtinNamed returns those of text/template's own functions that need a Cost.
-func builtinNamed(name string) (f Function, ok bool) {
+// Replaced returns a Function of the same Cost, for which each Execution calls what bind returns. That has the type of original.
+func (f Function) Replaced(bind func(e *Execution, original any) any) Function {
+	replaced := f
+	replaced.bind = func(e *Execution) any { return bind(e, f.For(e)) }
+	return replaced
+}
+
+// printerNamed returns those of text/template's own functions that need a Cost.
+func printerNamed(name string) (f Function, ok bool) {
 	switch name {
 	case "print":
 		return Priced(Printing, fmt.Sprint), true
@@ -54,22 +66,16 @@ func builtinNamed(name string) (f Function, ok bool) {
 	return Function{}, false
 }
 
-// bind returns what text/template is to call for a name, or nil if it has that itself.
-func (e *Execution) bind(name string) any {
-	f, ok := e.own[name]
-	if !ok {
-		f, ok = e.set.dialect.Functions[name]
+// keepResult counts the memory that a call leaves taken. An estimate is for the worst case, and mostly far more.
+func (e *Execution) keepResult(result any, estimate Estimate) {
+	const worthMeasuring = 4096
+	switch kind := reflect.ValueOf(result).Kind(); {
+	case kind == reflect.String:
+		e.keep(min(float64(reflect.ValueOf(result).Len()), estimate.Memory))
+	case kind <= reflect.Complex128:
+	case estimate.Memory < worthMeasuring:
+		e.keep(estimate.Memory)
+	default:
+		e.keep(sizeUpTo(estimate.Memory, result))
 	}
-	if !ok {
-		f, ok = builtinNamed(name)
-	}
-	switch {
-	case !ok:
-		return e.instrumentNamed(name)
-	case f.bind != nil:
-		return f.bind(e)
-	case f.cost == nil:
-		return f.call
-	}
-	return e.metered(f)
 }

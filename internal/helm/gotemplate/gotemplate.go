@@ -3,29 +3,21 @@
 // A Dialect parses texts into a Set, once. A Set never changes, and serves any
 // number of Executions at a time, each with Limits and functions of its own.
 //
-// text/template does the work, and cannot be interrupted. So all that a template
-// does is paid for before it is done:
-//   - A function comes with a Cost, which foresees a call's work and memory from its arguments.
-//   - The parser's trees get calls that pay for the rest: loops, calls of templates,
-//     printing and comparing. See instrument.go.
+// The syntax and its trees are text/template's. They are run here, with the same results, since
+// text/template cannot be interrupted, and spends most of its time on reflection.
+// All that a template does is paid for before it is done: a function comes with a
+// Cost, which foresees a call's work and memory from its arguments.
 //
 // The count depends on the template and its data alone, so a template that passes
 // on one machine passes on all.
 package gotemplate
-
-import (
-	"maps"
-	"slices"
-	"strings"
-	"text/template/parse"
-)
 
 // Dialect is one tool's template language.
 type Dialect struct {
 	// Functions holds all that templates may call, beside Go's builtins. Start from Sprig.
 	Functions Library
 	// Methods holds, by name, the Costs of those methods of the data whose work grows with their receiver.
-	// A Cost gets the receiver as its only argument. Any other method must be quick on arguments of up to maxMethodText.
+	// A Cost gets the receiver, and then the arguments. Any other method must be quick on arguments of up to maxMethodText.
 	Methods map[string]Cost
 	// Left and Right replace {{ and }}.
 	Left, Right string
@@ -39,79 +31,65 @@ type Source struct{ Name, Text string }
 // Set is some parsed templates, which can call each other. It is safe for concurrent use.
 type Set struct {
 	dialect   Dialect
-	templates map[string]*parsed
+	templates map[string]callable
 	spent     Limits
 }
 
-// Spent returns what it has taken to parse the Set.
+// Spent returns what it has taken Parse to make the Set.
 func (s *Set) Spent() Limits { return s.spent }
 
-// parsed is one template, ready to run.
-type parsed struct {
-	tree *parse.Tree
-	// isBlank tells that it has only spaces and comments.
-	isBlank bool
-	// functions holds the names of those that it calls.
-	functions []string
-	// nodes is how many a call runs, apart from those that are paid for on the way. depth is how far they nest.
-	nodes, depth int
+// callable is a template, with the Source that it is in.
+type callable struct {
+	*definition
+	source string
 }
-
-// The limits of one Source, since the parser cannot be interrupted either.
-const (
-	// maxActions bounds how deep the parser recurses.
-	maxActions = 50_000
-	// memoryPerByteParsed is what the densest text takes.
-	memoryPerByteParsed = 64
-)
 
 // Parse returns the Set of some sources, or an *Error. Of two templates with one name the later counts, unless it is blank.
 func (d Dialect) Parse(limits Limits, sources ...Source) (*Set, error) {
-	set := &Set{dialect: d, templates: map[string]*parsed{}}
 	m := &meter{limits: limits}
-	for _, source := range sources {
-		templates, err := d.parse(source, m)
+	texts := make([]Named, len(sources))
+	for i, source := range sources {
+		parsed, err := d.parse(source, m)
 		if err != nil {
 			return nil, err
 		}
-		for name, template := range templates {
-			if !template.isBlank || set.templates[name] == nil {
-				set.templates[name] = template
-			}
-		}
+		texts[i] = Named{source.Name, parsed}
 	}
+	set := d.Link(texts...)
 	set.spent = m.spent
 	return set, nil
 }
 
-func (d Dialect) parse(source Source, m *meter) (map[string]*parsed, error) {
-	fail := func(line int, err error) error { return newError(Place{source.Name, line}, err.Error(), err) }
-	if strings.Count(source.Text, d.leftDelimiter()) > maxActions {
-		return nil, fail(0, limitf("the template has more than %d actions", maxActions))
-	}
-	// The parser looks each variable up in a list of all that are declared.
-	lookups := float64(strings.Count(source.Text, ":=")) * float64(strings.Count(source.Text, "$"))
-	length := float64(len(source.Text))
-	if err := m.admit(Estimate{Work: 2*length + 8*lookups, Memory: memoryPerByteParsed * length}); err != nil {
-		return nil, fail(0, err)
-	}
+// ParseOne is Parse for a text that is to be in several Sets. Its name serves only the error.
+func (d Dialect) ParseOne(limits Limits, source Source) (*Parsed, error) {
+	return d.parse(source, &meter{limits: limits})
+}
 
-	trees := map[string]*parse.Tree{}
-	top := parse.New(source.Name)
-	top.Mode = parse.SkipFuncCheck // instrument checks the names.
-	if _, err := top.Parse(source.Text, d.Left, d.Right, trees); err != nil {
-		return nil, parseError(source.Name, err)
+// Named is a text under the name that it has in one Set.
+type Named struct {
+	Name string
+	*Parsed
+}
+
+// Link returns the Set of some texts that d has parsed, as Parse would.
+func (d Dialect) Link(texts ...Named) *Set {
+	count := len(texts)
+	for _, text := range texts {
+		count += len(text.defined)
 	}
-	templates := make(map[string]*parsed, len(trees))
-	m.keep(length)
-	for _, name := range slices.Sorted(maps.Keys(trees)) {
-		template, at, err := instrument(trees[name], d, m)
-		if err != nil {
-			return nil, fail(1+strings.Count(source.Text[:at], "\n"), err)
+	set := &Set{dialect: d, templates: make(map[string]callable, count)}
+	add := func(name string, template callable) {
+		if !template.isBlank || set.templates[name].definition == nil {
+			set.templates[name] = template
 		}
-		templates[name] = template
 	}
-	return templates, nil
+	for _, text := range texts {
+		add(text.Name, callable{text.top, text.Name})
+		for name, defined := range text.defined {
+			add(name, callable{defined, text.Name})
+		}
+	}
+	return set
 }
 
 func (d Dialect) leftDelimiter() string {

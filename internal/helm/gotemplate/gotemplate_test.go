@@ -29,7 +29,7 @@ func execute(ctx context.Context, d Dialect, data any, sources ...Source) (strin
 	return set.Start(ctx, ample(), nil).Execute(sources[0].Name, data)
 }
 
-func TestInstrumentsChangeNoResult(t *testing.T) {
+func TestResultsAreThoseOfTextTemplate(t *testing.T) {
 	data := func() dict {
 		return dict{
 			"null": nil, "n": 2, "s": "text", "list": []any{1, nil, "a"}, "map": dict{"b": 1, "a": nil, "YAML": "a key"},
@@ -64,7 +64,7 @@ func TestInstrumentsChangeNoResult(t *testing.T) {
 			dialect := testDialect()
 			dialect.MissingKey = missingKey
 			got, err := execute(t.Context(), dialect, data(), Source{"t", text})
-			if (err != nil) != (wantErr != nil) || err == nil && got != want.String() || strings.Contains(fmt.Sprint(err), "_kply") {
+			if (err != nil) != (wantErr != nil) || err == nil && got != want.String() {
 				t.Errorf("%s with missingkey=%s:\n got %q, %v\nwant %q, %v", text, missingKey, got, err, want.String(), wantErr)
 			}
 		}
@@ -122,7 +122,6 @@ func TestErrorsHaveAPlace(t *testing.T) {
 	for text, want := range map[string]Error{
 		"\n\n{{if}}":             {Place: Place{"a.yaml", 3}, Message: "missing value for if"},
 		"\n{{env \"HOME\"}}":     {Place: Place{"a.yaml", 2}, Message: `function "env" not defined`},
-		"{{_kplyLeave \"bad\"}}": {Place: Place{"a.yaml", 1}, Message: `function "_kplyLeave" not defined`},
 		"\n{{template \"x\"}}":   {Place: Place{"a.yaml", 2}, Message: `template "x" not defined`},
 		"\n{{template \"bad\"}}": {Place: Place{helpers.Name, 3}, Message: `at <fail "no">: error calling fail: no`},
 		"\n{{include \"loop\" .}}": {

@@ -65,6 +65,8 @@ func (r *ruler) add(value any, depth int) {
 			r.addText(len(key))
 			r.add(item, depth+1)
 		}
+	case interface{ AsMap() dict }:
+		r.add(value.AsMap(), depth)
 	default:
 		r.addValue(reflect.ValueOf(value), depth)
 	}

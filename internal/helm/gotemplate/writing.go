@@ -108,7 +108,7 @@ func (m merger) mergeEntry(into dict, key string, value any, depth int) error {
 
 // mergeByLibrary merges an entry where a side has a type that templates cannot write into, such as a struct.
 func (m merger) mergeByLibrary(into dict, key string, value any) error {
-	size, err := m.measure(reflect.ValueOf(into[key]), reflect.ValueOf(value))
+	size, err := m.measure(into[key], value)
 	if err != nil {
 		return err
 	}
@@ -124,8 +124,14 @@ func (m merger) mergeByLibrary(into dict, key string, value any) error {
 
 // asDict also takes a named type, such as Helm has for values.
 func asDict(value any) (dict, bool) {
-	if d, ok := value.(dict); ok || isPlain(value) {
-		return d, ok
+	switch value := value.(type) {
+	case dict:
+		return value, true
+	case interface{ AsMap() dict }: // This spares the reflection.
+		return value.AsMap(), true
+	}
+	if isPlain(value) {
+		return nil, false
 	}
 	v := reflect.ValueOf(value)
 	if v.Kind() != reflect.Map || !v.CanConvert(reflect.TypeFor[dict]()) {
