@@ -59,6 +59,14 @@ func (p *Problem) Also(at source.Pos, message string) *Problem {
 	return p
 }
 
+// PlaceOf returns the position of the first error in err.
+func PlaceOf(err error) source.Pos {
+	for _, p := range problemsIn(err) {
+		return p.at
+	}
+	return source.Pos{}
+}
+
 // At gives a position to those errors in err that have none.
 func At(at source.Pos, err error) error {
 	return amend(err, func(p *Problem) { p.at = p.at.Or(at) })

@@ -35,7 +35,7 @@ func CheckGlob(pattern string) error {
 // ErrCrashes is the error for a pattern on which gobwas/glob panics, as on some with an empty or open pair of braces.
 var ErrCrashes = errors.New("the pattern crashes the matcher")
 
-// Gobwas is a pattern of gobwas/glob, which Argo CD uses. That tries every way to
+// Gobwas is a pattern of gobwas/glob, which Argo CD and Helm use. That tries every way to
 // share a text among the stars, so its steps are counted as it runs. It is not safe for concurrent use.
 type Gobwas struct {
 	matcher match.Matcher
@@ -43,7 +43,7 @@ type Gobwas struct {
 }
 
 // CompileGobwas is glob.Compile. The Meter pays for that, and for every match.
-func CompileGobwas(pattern string, meter *Meter) (g Gobwas, err error) {
+func CompileGobwas(pattern string, meter *Meter, separators ...rune) (g Gobwas, err error) {
 	defer recovered(&err)
 	if err := CheckGlob(pattern); err != nil {
 		return g, err
@@ -56,7 +56,7 @@ func CompileGobwas(pattern string, meter *Meter) (g Gobwas, err error) {
 	if err := meter.Spend(terms * terms * terms * terms / 2); err != nil {
 		return g, err
 	}
-	compiled, err := glob.Compile(pattern)
+	compiled, err := glob.Compile(pattern, separators...)
 	if err != nil {
 		return g, err
 	}

@@ -20,6 +20,9 @@ var ErrTooCostly = errors.New("the pattern would take too long to match")
 // Meter counts steps against Limit. The zero Meter has spent none. It is not safe for concurrent use.
 type Meter struct{ spent Steps }
 
+// Spent returns the steps so far.
+func (m *Meter) Spent() Steps { return m.spent }
+
 // Spend fails with ErrTooCostly from the call on that passes Limit.
 func (m *Meter) Spend(steps Steps) error {
 	m.spent += steps

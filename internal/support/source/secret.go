@@ -1,9 +1,11 @@
 package source
 
+import "math/bits"
+
 // secretShift is added to the column of a value that came from a Secret, and is far
 // beyond any real one. The mark is part of the position because every edit that
 // keeps a value keeps its position.
-const secretShift = 1 << 30
+const secretShift = 1 << (bits.UintSize - 2)
 
 // Secret returns p marked as the place of a Secret's value, or of a copy of one.
 func (p Pos) Secret() Pos { return Pos{p.line, p.Public().column + secretShift} }

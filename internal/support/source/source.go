@@ -94,8 +94,9 @@ type Set struct {
 	mu    sync.RWMutex
 	files []*File
 	used  int
-	// outputs holds the pieces of programs' output. The nth has the column -n.
-	outputs []output
+	// outputs holds the pieces of what was printed, and numbered is how many places they have.
+	outputs  []output
+	numbered int
 	// concealed holds the lines that no message may quote.
 	concealed map[int]bool
 }

@@ -38,6 +38,8 @@ type Reader struct {
 	// returns false, the text is declined.
 	Pay  func(nodes int) bool
 	paid int
+	// AnyComment accepts those that start with "{", for a text that kustomize does not read.
+	AnyComment bool
 
 	scanner
 	nodes slab[yaml.Node]
@@ -57,7 +59,7 @@ type Reader struct {
 // Read returns the content of the document in text, or nil if it is empty. The
 // first line gets the number above+1. If ok is false, the text was declined.
 func (r *Reader) Read(text string, above int) (root *yaml.Node, ok bool) {
-	r.scanner = scanner{text: text, line: above + 1}
+	r.scanner = scanner{text: text, line: above + 1, anyComment: r.AnyComment}
 	r.startDocument()
 	if r.indent != atEnd {
 		root = r.value(atEnd, true)
@@ -66,6 +68,12 @@ func (r *Reader) Read(text string, above int) (root *yaml.Node, ok bool) {
 		return nil, false
 	}
 	return root, true
+}
+
+// Recycle lets r use again the memory of all that it has read. Nothing may point to those nodes any more.
+func (r *Reader) Recycle() {
+	r.nodes.recycle()
+	r.links.recycle()
 }
 
 // value reads what starts at the current token, inside a map or list at column

@@ -17,7 +17,8 @@ type scanner struct {
 	// indent is the column, from 0, of the first token of the line, or atEnd.
 	indent int
 	// declined is set together with a move to the end, which stops every loop.
-	declined bool
+	declined   bool
+	anyComment bool
 	// lineComment is the last comment that followed a token, and headComment the
 	// last run of lines that held only comments.
 	lineComment, headComment comment
@@ -147,7 +148,7 @@ func (s *scanner) skipComment() string {
 	start := s.pos
 	s.skipToBreak()
 	text := s.text[start:s.pos]
-	if strings.HasPrefix(strings.TrimLeft(text, "# \t"), "{") {
+	if !s.anyComment && strings.HasPrefix(strings.TrimLeft(text, "# \t"), "{") {
 		s.decline()
 	}
 	return text

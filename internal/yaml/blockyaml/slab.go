@@ -9,6 +9,8 @@ import "slices"
 type slab[T any] struct {
 	block       []T
 	used, total int
+	// recycled is what taken returned after the last call of recycle.
+	recycled int
 }
 
 // The sizes of blocks, in values. Ten nodes, and 1024, fill a size of the
@@ -58,4 +60,13 @@ func (s *slab[T]) takeBack(n int) {
 	keep := max(s.used-(s.taken()-n), 0)
 	clear(s.block[keep:s.used])
 	s.used = keep
+}
+
+// recycle frees all that has been handed out, and makes the block large enough for as much again.
+func (s *slab[T]) recycle() {
+	if needed := s.taken() - s.recycled; needed > len(s.block) {
+		s.grow(2 * needed)
+	}
+	s.takeBack(0)
+	s.recycled = s.taken()
 }
