@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"github.com/kply/kply/internal/helm/gotemplate"
 	"github.com/kply/kply/internal/helm/jsonschema"
 	"github.com/kply/kply/internal/helm/values"
 	"github.com/kply/kply/internal/support/diag"
@@ -40,7 +41,23 @@ type Chart struct {
 	schema   func() (*jsonschema.Schema, error)
 	schemaAt source.Pos
 
+	templates []*template
+	// files holds those that templates may read, and crds those of them that are in the folder crds.
+	files     files
+	crds      []*crdFile
 	subcharts []*Chart
+
+	// words returns every name that the templates could look up.
+	words func() map[string]bool
+}
+
+// template is a file of the folder templates.
+type template struct {
+	// name is its path in the chart.
+	name string
+	file *source.File
+	// parse does its work once, and only if a release needs it.
+	parse func() (*gotemplate.Parsed, error)
 }
 
 // Metadata returns the chart's own, which must not be written.

@@ -13,30 +13,40 @@ import (
 
 const globalKey = "global"
 
-// addDefaults completes the values of m, and of all below it, in place. With keepNulls, no null takes effect yet.
-func (m *member) addDefaults(given map[string]any, keepNulls bool) error {
-	dropsOwnNulls := m.helm >= Helm4 && !keepNulls
-	for key, fallback := range m.base {
-		value, isGiven := given[key]
-		table, isTable := value.(map[string]any)
-		fallbackTable, hasTable := fallback.(map[string]any)
-		switch {
-		case !isGiven && fallback == nil && dropsOwnNulls:
-		case !isGiven && hasTable && dropsOwnNulls:
-			given[key] = copyWithoutNulls(fallbackTable)
-		case !isGiven:
-			given[key] = copyValue(fallback)
-		case value == nil && !keepNulls:
-			delete(given, key)
-		case !isTable || !hasTable:
-		case keepNulls || m.hasMember(key):
-			m.helm.fillIn(table, copyMap(fallbackTable), true)
-		case dropsOwnNulls:
-			m.helm.fillIn(table, copyWithoutNulls(fallbackTable), false)
-		default:
-			m.helm.fillIn(table, copyMap(fallbackTable), false)
-		}
+// maxMerged bounds the entries that one release may merge and copy. Aliases and imports multiply them at each level of subcharts.
+const maxMerged = 5_000_000
+
+// A merger merges and copies plain values. Past its limits it does no more, and err says so.
+type merger struct {
+	helm           Version
+	entries, depth int
+}
+
+// enter counts a map or a list. If it returns true, leave must follow.
+func (g *merger) enter(entries int) bool {
+	g.entries += entries + 1
+	if g.depth > maxValueDepth { // An import has made a map hold itself.
+		g.entries += maxMerged
 	}
+	if g.entries > maxMerged {
+		return false
+	}
+	g.depth++
+	return true
+}
+
+func (g *merger) leave() { g.depth-- }
+
+func (g *merger) err(m *member) error {
+	if g.entries > maxMerged {
+		return diag.Errorf(m.metadataAt("dependencies"), "the values of the chart and its dependencies come to more than %d", maxMerged)
+	}
+	return nil
+}
+
+// addDefaults completes the values of m, and of all below it, in place. With keepNulls, no null takes effect yet.
+func (g *merger) addDefaults(m *member, given map[string]any, keepNulls bool) error {
+	g.addOwnDefaults(m, given, keepNulls)
 	for _, each := range m.members {
 		if _, isGiven := given[each.name]; !isGiven {
 			given[each.name] = map[string]any{}
@@ -45,12 +55,36 @@ func (m *member) addDefaults(given map[string]any, keepNulls bool) error {
 		if !isTable {
 			return diag.Errorf(m.metadataAt("dependencies"), "expected a map as the value of %s, which holds the values of that subchart", each.name)
 		}
-		m.helm.passGlobals(given, own)
-		if err := each.addDefaults(own, keepNulls); err != nil {
+		g.passGlobals(given, own)
+		if err := g.addDefaults(each, own, keepNulls); err != nil {
 			return err
 		}
 	}
-	return nil
+	return g.err(m)
+}
+
+func (g *merger) addOwnDefaults(m *member, given map[string]any, keepNulls bool) {
+	g.entries += len(m.base) + 1
+	dropsOwnNulls := g.helm >= Helm4 && !keepNulls
+	for key, fallback := range m.base {
+		value, isGiven := given[key]
+		table, isTable := value.(map[string]any)
+		fallbackTable, hasTable := fallback.(map[string]any)
+		switch {
+		case !isGiven && fallback == nil && dropsOwnNulls:
+		case !isGiven && hasTable:
+			given[key] = g.copyMap(fallbackTable, dropsOwnNulls)
+		case !isGiven:
+			given[key] = g.copyValue(fallback)
+		case value == nil && !keepNulls:
+			delete(given, key)
+		case !isTable || !hasTable:
+		case m.hasMember(key):
+			g.fillIn(table, g.copyMap(fallbackTable, false), true)
+		default:
+			g.fillIn(table, g.copyMap(fallbackTable, dropsOwnNulls), keepNulls)
+		}
+	}
 }
 
 func (m *member) hasMember(name string) bool {
@@ -59,7 +93,11 @@ func (m *member) hasMember(name string) bool {
 
 // fillIn gives table what it lacks of fallback, at every depth, and shares that with it.
 // Unless keepNulls, a null in table removes its key where it hides a fallback.
-func (v Version) fillIn(table, fallback map[string]any, keepNulls bool) {
+func (g *merger) fillIn(table, fallback map[string]any, keepNulls bool) {
+	if !g.enter(len(fallback)) {
+		return
+	}
+	defer g.leave()
 	for key, below := range fallback {
 		value, isGiven := table[key]
 		inner, isTable := value.(map[string]any)
@@ -67,16 +105,16 @@ func (v Version) fillIn(table, fallback map[string]any, keepNulls bool) {
 		switch {
 		case !isGiven:
 			table[key] = below
-		case value == nil && !keepNulls && (below != nil || v == Helm3):
+		case value == nil && !keepNulls && (below != nil || g.helm == Helm3):
 			delete(table, key)
 		case isTable && hasTable:
-			v.fillIn(inner, innerFallback, keepNulls)
+			g.fillIn(inner, innerFallback, keepNulls)
 		}
 	}
 }
 
 // passGlobals puts the globals of a chart over those of a subchart. A map and a scalar never replace each other.
-func (v Version) passGlobals(parent, child map[string]any) {
+func (g *merger) passGlobals(parent, child map[string]any) {
 	from, parentFits := tableOrNone(parent, globalKey)
 	to, childFits := tableOrNone(child, globalKey)
 	if !parentFits || !childFits {
@@ -86,11 +124,12 @@ func (v Version) passGlobals(parent, child map[string]any) {
 		table, isTable := value.(map[string]any)
 		own, hasOwn := to[key]
 		ownTable, hasOwnTable := own.(map[string]any)
+		g.entries += len(table) + 1
 		switch {
 		case isTable && (hasOwnTable || !hasOwn):
 			// As in Helm, the maps further down stay the parent's, which so gets some of the child's globals.
 			table = maps.Clone(table)
-			v.fillIn(table, ownTable, true)
+			g.fillIn(table, ownTable, true)
 			to[key] = table
 		case !isTable && !hasOwnTable:
 			to[key] = value
@@ -109,36 +148,32 @@ func tableOrNone(m map[string]any, key string) (table map[string]any, ok bool) {
 	return table, ok
 }
 
-func copyValue(value any) any {
+func (g *merger) copyValue(value any) any {
 	switch value := value.(type) {
 	case map[string]any:
-		return copyMap(value)
+		return g.copyMap(value, false)
 	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = copyValue(item)
+		if !g.enter(len(value)) {
+			return nil
 		}
-		return items
+		defer g.leave()
+		return listOf(value, g.copyValue)
 	}
 	return value
 }
 
-func copyMap(m map[string]any) map[string]any {
-	copied := make(map[string]any, len(m))
-	for key, value := range m {
-		copied[key] = copyValue(value)
+// copyMap with dropNulls leaves only those that are within lists.
+func (g *merger) copyMap(m map[string]any, dropNulls bool) map[string]any {
+	if !g.enter(len(m)) {
+		return map[string]any{}
 	}
-	return copied
-}
-
-// copyWithoutNulls leaves those that are within lists.
-func copyWithoutNulls(m map[string]any) map[string]any {
+	defer g.leave()
 	copied := make(map[string]any, len(m))
 	for key, value := range m {
 		if table, isTable := value.(map[string]any); isTable {
-			copied[key] = copyWithoutNulls(table)
-		} else if value != nil {
-			copied[key] = copyValue(value)
+			copied[key] = g.copyMap(table, dropNulls)
+		} else if value != nil || !dropNulls {
+			copied[key] = g.copyValue(value)
 		}
 	}
 	return copied

@@ -10,10 +10,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/kply/kply/internal/helm/chartfiles"
+	"github.com/kply/kply/internal/helm/gotemplate"
 	"github.com/kply/kply/internal/helm/jsonschema"
 	"github.com/kply/kply/internal/helm/values"
 	"github.com/kply/kply/internal/support/budget"
@@ -21,6 +23,7 @@ import (
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
@@ -35,11 +38,16 @@ type Loader struct {
 	Files *source.Set
 	// FetchSchema, if set, returns the document at an http or https URL that a values schema refers to.
 	FetchSchema func(url string) ([]byte, error)
+	// Outlines, if set, reads large CRDs, which is several times faster. The Root of such an Object is then
+	// for a resource.Resource to hold, which gives the whole tree to whoever needs it: see package outline.
+	Outlines *outline.Reader
 
-	schemas memo.Map[schemaKey, func() (*jsonschema.Schema, error)]
+	dialects  memo.Map[Version, gotemplate.Dialect]
+	schemas   memo.Map[textKey, func() (*jsonschema.Schema, error)]
+	templates memo.Map[textKey, func() (*gotemplate.Parsed, error)]
 }
 
-type schemaKey struct {
+type textKey struct {
 	text string
 	helm Version
 }
@@ -78,13 +86,14 @@ func (l *loading) chart(from Source, depth int) (*Chart, error) {
 		return nil, diag.Errorf(l.wholeFile(from, chartfiles.Metadata), "subcharts nest more than %d deep", maxNesting)
 	}
 	c := &Chart{loader: l.Loader, helm: l.helm}
-	if err := l.readMetadata(c, from); err != nil {
+	if err := l.readMetadata(c, from, depth == 0); err != nil {
 		return nil, err
 	}
 	if err := l.readDefaults(c, from); err != nil {
 		return nil, err
 	}
 	l.readSchema(c, from)
+	l.sortFiles(c, from)
 	return c, l.addSubcharts(c, from, depth)
 }
 
@@ -119,7 +128,7 @@ func (l *loading) unmarshal(from Source, name string, into any) (*source.File, e
 	return f, nil
 }
 
-func (l *loading) readMetadata(c *Chart, from Source) error {
+func (l *loading) readMetadata(c *Chart, from Source, isTop bool) error {
 	var err error
 	c.metadataFile, err = l.unmarshal(from, chartfiles.Metadata, &c.metadata)
 	if err != nil {
@@ -135,7 +144,7 @@ func (l *loading) readMetadata(c *Chart, from Source) error {
 		}
 	}
 	c.metadata.tidy()
-	if key, err := c.metadata.check(); err != nil {
+	if key, err := c.metadata.check(l.helm, isTop); err != nil {
 		return diag.At(c.metadataAt(key), err)
 	}
 	return nil
@@ -170,9 +179,45 @@ func (l *loading) readSchema(c *Chart, from Source) {
 	text := from.content(chartfiles.Schema)
 	options := jsonschema.Options{Fetch: l.FetchSchema, IgnoreURNs: l.helm == Helm4}
 	c.schemaAt = l.wholeFile(from, chartfiles.Schema)
-	c.schema = l.schemas.Get(schemaKey{string(text), l.helm}, func() (func() (*jsonschema.Schema, error), bool) {
+	c.schema = l.schemas.Get(textKey{shared(text), l.helm}, func() (func() (*jsonschema.Schema, error), bool) {
 		return sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.Compile(text, options) }), true
 	})
+}
+
+// shared returns the bytes of a file as a string, without a copy. They are never written.
+func shared(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// sortFiles gives a chart its templates, and the files that have no other meaning.
+func (l *loading) sortFiles(c *Chart, from Source) {
+	c.files = files{}
+	for _, name := range from.Files.Names() {
+		switch {
+		case slices.Contains([]string{chartfiles.Metadata, chartfiles.Values, chartfiles.Schema, "Chart.lock"}, name):
+		case (name == "requirements.yaml" || name == "requirements.lock") && c.metadata.APIVersion != "v1":
+		case strings.HasPrefix(name, "charts/") && path.Ext(name) != ".prov":
+		case strings.HasPrefix(name, "templates/"):
+			c.templates = append(c.templates, l.template(from, name))
+		default:
+			c.files[name] = from.content(name)
+		}
+		if strings.HasPrefix(name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+			c.crds = append(c.crds, &crdFile{name: name, shownAs: from.Name(name), data: from.content(name)})
+		}
+	}
+	c.words = sync.OnceValue(func() map[string]bool { return wordsIn(c.templates) })
+}
+
+func (l *loading) template(from Source, name string) *template {
+	text := shared(from.content(name))
+	dialect := l.dialect(l.helm)
+	parse := l.templates.Get(textKey{text, l.helm}, func() (func() (*gotemplate.Parsed, error), bool) {
+		return sync.OnceValues(func() (*gotemplate.Parsed, error) { return dialect.ParseOne(limits(), gotemplate.Source{Text: text}) }), true
+	})
+	return &template{name: name, file: l.Files.Add(from.Name(name), text), parse: parse}
+}
+
+func (l *Loader) dialect(helm Version) gotemplate.Dialect {
+	return l.dialects.Get(helm, func() (gotemplate.Dialect, bool) { return helm.newDialect(), true })
 }
 
 // addSubcharts loads each folder and archive in the folder charts, but for those whose names start with _ or a dot.

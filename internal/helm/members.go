@@ -9,8 +9,8 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// maxMembers ends aliases that multiply at each level of subcharts.
-const maxMembers = 5000
+// maxComparisons ends aliases that multiply at each level of subcharts.
+const maxComparisons = 100_000
 
 // A member is a chart in its place in one release, which decides its name, its subcharts and what it imports from them.
 type member struct {
@@ -26,35 +26,56 @@ type member struct {
 
 // An assembly decides the members of one release.
 type assembly struct {
-	helm Version
+	merger
 	// replaced holds other data for some values, to see what comes of that.
 	replaced map[*values.Value]any
-	count    int
+	// comparisons counts those of a dependency with a subchart.
+	comparisons int
 }
 
-// assemble returns the chart with the subcharts that the values leave on, and the values that its templates see.
-func (c *Chart) assemble(supplied values.Map, replaced map[*values.Value]any) (*member, map[string]any, error) {
+func (c *Chart) newAssembly(replaced map[*values.Value]any) *assembly {
+	return &assembly{merger: merger{helm: c.helm}, replaced: replaced}
+}
+
+// path is where templates take the chart to be.
+func (m *member) path() string {
+	if m.parent == nil {
+		return m.name
+	}
+	return m.parent.path() + "/charts/" + m.name
+}
+
+// chosen returns the chart with the subcharts that some values leave on.
+func (a *assembly) chosen(c *Chart, given map[string]any) (*member, error) {
 	for _, d := range c.metadata.Dependencies {
 		if !slices.ContainsFunc(c.subcharts, func(sub *Chart) bool { return sub.metadata.Name == d.Name }) {
-			return nil, nil, diag.Errorf(c.metadataAt("dependencies"), "the dependency %s is not in the folder charts", d.Name)
+			return nil, diag.Errorf(c.metadataAt("dependencies"), "the dependency %s is not in the folder charts", d.Name)
 		}
 	}
-	a := &assembly{helm: c.helm, replaced: replaced}
 	root := a.newMember(c, nil)
-	plain := supplied.Plain(replaced)
-	if err := a.choose(root, plain, ""); err != nil {
-		return nil, nil, err
+	return root, a.choose(root, given, "")
+}
+
+// assemble is chosen, and also makes the given values into those that the templates see.
+func (c *Chart) assemble(given map[string]any, replaced map[*values.Value]any) (*member, error) {
+	a := c.newAssembly(replaced)
+	root, err := a.chosen(c, given)
+	if err != nil {
+		return nil, err
 	}
-	if err := importValues(root); err != nil {
-		return nil, nil, err
+	if err := a.importValues(root); err != nil {
+		return nil, err
 	}
-	return root, plain, root.addDefaults(plain, false)
+	return root, a.addDefaults(root, given, false)
 }
 
 func (a *assembly) newMember(c *Chart, parent *member) *member {
 	m := &member{Chart: c, name: c.metadata.Name, parent: parent, base: c.plainDefaults}
 	m.dependencies = cloneEach(c.metadata.Dependencies)
-	if a.replaced != nil {
+	for _, d := range m.dependencies {
+		d.Tags = slices.Clone(d.Tags)
+	}
+	if len(a.replaced) > 0 {
 		m.base = c.defaults.Plain(a.replaced)
 	}
 	for _, subchart := range c.subcharts {
@@ -99,8 +120,8 @@ func (a *assembly) choose(m *member, outer map[string]any, prefix string) error 
 	if m.dependencies == nil {
 		return nil
 	}
-	a.count += len(m.dependencies) * (1 + len(m.members))
-	if a.count > maxMembers {
+	a.comparisons += len(m.dependencies) * (1 + len(m.members))
+	if a.comparisons > maxComparisons {
 		return diag.Errorf(m.metadataAt("dependencies"), "the chart has too many dependencies")
 	}
 	isListed := make([]bool, len(m.members))
@@ -130,8 +151,8 @@ func (a *assembly) choose(m *member, outer map[string]any, prefix string) error 
 	m.members = slices.Concat(unlisted, listed)
 	m.adoptMembers()
 
-	merged := copyMap(outer)
-	if err := m.addDefaults(merged, false); err != nil {
+	merged := a.copyMap(outer, false)
+	if err := a.addDefaults(m, merged, false); err != nil {
 		return err
 	}
 	m.dropDisabled(merged, prefix)
@@ -202,9 +223,9 @@ func valueAt(m map[string]any, dotted string) any {
 
 // importValues gives each chart that has dependencies their defaults as its own, and under those what it imports from them.
 // So an import never sees the values of the release.
-func importValues(m *member) error {
+func (a *assembly) importValues(m *member) error {
 	for _, each := range m.members {
-		if err := importValues(each); err != nil {
+		if err := a.importValues(each); err != nil {
 			return err
 		}
 	}
@@ -212,7 +233,7 @@ func importValues(m *member) error {
 		return nil
 	}
 	own := map[string]any{}
-	if err := m.addDefaults(own, true); err != nil {
+	if err := a.addDefaults(m, own, true); err != nil {
 		return err
 	}
 	imported := map[string]any{}
@@ -224,18 +245,22 @@ func importValues(m *member) error {
 				continue
 			}
 			done = append(done, map[string]string{"child": child, "parent": parent})
+			// As in Helm, a later import to the same place writes into this one's source, unless that is empty.
 			if table, ok := valueAt(own, d.Name+"."+child).(map[string]any); ok {
-				m.helm.fillIn(imported, nested(parent, table), true)
+				if len(table) == 0 {
+					table = map[string]any{}
+				}
+				a.fillIn(imported, nested(parent, table), true)
 			}
 		}
 		d.ImportValues = done
 	}
 	if len(imported) > 0 {
-		own = copyMap(own)
-		m.helm.fillIn(own, imported, true)
+		own = a.copyMap(own, false)
+		a.fillIn(own, imported, true)
 	}
 	m.base = own
-	return nil
+	return a.err(m)
 }
 
 // importOf reads an entry of import-values. One that has been carried out is of neither form, and counts no second time.

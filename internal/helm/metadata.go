@@ -101,13 +101,15 @@ func printable(r rune) rune {
 }
 
 // check refuses what Helm does, and tells under which key.
-func (m *Metadata) check() (key string, err error) {
+func (m *Metadata) check(helm Version, isTop bool) (key string, err error) {
 	_, versionErr := semver.NewVersion(m.Version)
 	switch {
 	case m.Name == "":
 		return "name", errors.New("the chart has no name")
-	case m.Name != path.Base(m.Name):
+	case m.Name != path.Base(m.Name), helm >= Helm4 && (m.Name == "." || m.Name == ".."):
 		return "name", errors.New("the name of a chart cannot be a path")
+	case helm >= Helm4 && isTop && m.APIVersion != "v1" && m.APIVersion != "v2":
+		return "apiVersion", fmt.Errorf("expected the apiVersion v1 or v2, found %q", m.APIVersion)
 	case versionErr != nil:
 		return "version", fmt.Errorf("expected a version such as 1.2.3, found %q", m.Version)
 	case m.Type != "" && m.Type != "application" && !m.isLibrary():

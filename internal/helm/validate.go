@@ -22,7 +22,8 @@ type SchemaGap struct {
 
 // Validate checks some values, merged over the defaults, against the schemas of the chart and of the subcharts that are on.
 func (c *Chart) Validate(supplied values.Map) ([]SchemaGap, error) {
-	root, merged, err := c.assemble(supplied, nil)
+	merged := supplied.Plain(nil)
+	root, err := c.assemble(merged, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +44,11 @@ func (m *member) validate(merged map[string]any, written []*values.Value, path [
 	}
 	for _, each := range m.members {
 		own, _ := merged[each.name].(map[string]any)
-		more, err := each.validate(own, childOfEach(written, each.name), append(slices.Clip(path), each.name))
+		var inherited []*values.Value
+		for _, globals := range childOfEach(written, globalKey) {
+			inherited = append(inherited, &values.Value{Data: values.Map{globalKey: globals}})
+		}
+		more, err := each.validate(own, append(inherited, childOfEach(written, each.name)...), append(slices.Clip(path), each.name))
 		gaps = append(gaps, more...)
 		errs = append(errs, err)
 	}
@@ -79,19 +84,21 @@ func childOfEach(parents []*values.Value, key string) []*values.Value {
 // explain places a violation at the value, or else at the nearest map around it.
 func (m *member) explain(violation jsonschema.Violation, written []*values.Value, above []string) error {
 	var at source.Pos
+	isKeyHidden := false
 	for _, key := range violation.Path {
 		written = childOfEach(written, key)
 		if written == nil {
 			break
 		}
-		at = written[0].KeyAt.Or(written[0].At)
+		at = written[0].KeyAt.Or(written[0].At).AsSecretAs(written[0].At)
+		isKeyHidden = written[0].KeyAt.IsSecret()
 	}
 	path := slices.Concat(above, violation.Path)
 	hint := ""
 	if violation.OfKey {
 		last := &path[len(path)-1]
 		hint = diag.DidYouMean(*last, violation.Known)
-		if at.IsSecret() {
+		if isKeyHidden {
 			*last = diag.Hidden // It may be a value that has slipped.
 		}
 	}

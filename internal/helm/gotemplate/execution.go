@@ -199,7 +199,7 @@ func (e *Execution) checkpoint() {
 	if e.depth > maxDepth {
 		panic(LimitError("templates call each other too deep"))
 	}
-	e.must(e.admit(Estimate{Work: workPerNode}))
+	e.must(e.admit(Estimate{Work: 3 * workPerNode}))
 	if e.spent.Work >= e.nextCheck {
 		e.nextCheck = e.spent.Work + stepsBetweenChecks
 		e.must(context.Cause(e.ctx))

@@ -20,7 +20,7 @@ type span struct {
 	isText bool
 }
 
-const memoryPerSpan = 48
+const memoryPerSpan = 96
 
 func (m *LineMap) add(offset int, node parse.Node) {
 	m.spans = append(m.spans, span{offset, node.Position(), node.Type() == parse.NodeText})

@@ -5,8 +5,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/scalar"
 	"github.com/kply/kply/internal/yaml/secret"
@@ -15,6 +17,12 @@ import (
 
 // Read returns the values in the first document of a file, which is all that Helm 3 reads.
 func Read(f *source.File, rep *diag.Reporter) (Map, error) {
+	// Many charts have a comment such as "# {}", which would make Settings take its slow way.
+	fast := blockyaml.Reader{AnyComment: true}
+	fast.Pay = func(nodes int) bool { return rep.Budget().Spend(f.Pos(0, 0), int64(nodes)*budget.PerNode) }
+	if root, ok := fast.Read(f.Text, f.LineBase()); ok {
+		return Of(root)
+	}
 	root, err := yamlread.Settings(f, rep)
 	if err != nil {
 		return nil, err

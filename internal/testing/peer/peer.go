@@ -30,6 +30,16 @@ func find(program string) (string, error) {
 	return path, nil
 }
 
+// RequireHelm3 is Require for the Helm of Argo CD 3.4, which cannot share the PATH with the other. KPLY_HELM3 names it.
+func RequireHelm3(t testing.TB) string {
+	t.Helper()
+	path := os.Getenv("KPLY_HELM3")
+	if printedVersion(path, "version", "--short") != helm3Release {
+		lacking(t, "KPLY_HELM3 does not name helm "+helm3Release)
+	}
+	return path
+}
+
 // RequireServer returns the path of kubectl, if KPLY_TEST_SERVER says that
 // KUBECONFIG names a throwaway API server. It never touches any other cluster.
 // CI runs the tests named TestServer* that way, and checks that none skipped.

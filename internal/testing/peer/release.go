@@ -11,6 +11,7 @@ import (
 const (
 	kustomizeRelease = "v5.8.1"
 	helmRelease      = "v4.2.0"
+	helm3Release     = "v3.19.0"
 	kubectlRelease   = "v1.34.3"
 )
 

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: inner
+version: 1.0.0

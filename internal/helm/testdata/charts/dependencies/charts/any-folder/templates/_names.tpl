@@ -1,0 +1,1 @@
+{{ define "part.name" }}{{ .Chart.Name }}{{ end }}

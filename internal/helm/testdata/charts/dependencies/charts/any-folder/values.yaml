@@ -1,0 +1,3 @@
+word: own
+table: {a: child, b: child}
+exports: {shared: {exported: true}}

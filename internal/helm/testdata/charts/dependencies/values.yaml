@@ -1,0 +1,4 @@
+first: {word: one}
+second: {enabled: false}
+tags: {extra: false}
+imported: {a: parent}

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: inside
+data:
+  a: |
+    one
+    ---
+    two
+  b: c

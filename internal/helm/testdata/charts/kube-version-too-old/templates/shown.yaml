@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: a
+data:
+  value: {{ 1 | toString | quote }}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: loose-version
+version: v1.2

@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: version
+data:
+  value: {{ .Chart.Version | toString | quote }}

@@ -1,0 +1,1 @@
+global: {c: leaf, d: leaf}

@@ -1,0 +1,1 @@
+global: {a: inner, c: inner, map: {a: inner, b: inner}}

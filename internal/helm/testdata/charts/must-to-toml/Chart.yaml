@@ -1,0 +1,3 @@
+apiVersion: v2
+name: must-to-toml
+version: 1.0.0

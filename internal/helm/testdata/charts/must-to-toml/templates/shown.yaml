@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: map
+data:
+  value: {{ mustToToml (dict "a" "b") | toString | quote }}

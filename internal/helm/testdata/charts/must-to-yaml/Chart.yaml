@@ -1,0 +1,3 @@
+apiVersion: v2
+name: must-to-yaml
+version: 1.0.0

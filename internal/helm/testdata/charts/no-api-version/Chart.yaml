@@ -1,0 +1,2 @@
+name: no-api-version
+version: 1.0.0

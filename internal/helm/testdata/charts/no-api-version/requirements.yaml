@@ -1,0 +1,1 @@
+dependencies: [{name: inner, version: 1.0.0, condition: inner.enabled}]

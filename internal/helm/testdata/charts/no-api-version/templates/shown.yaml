@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: api
+data:
+  value: {{ .Chart.APIVersion | toString | quote }}

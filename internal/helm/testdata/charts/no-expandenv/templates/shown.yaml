@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: home
+data:
+  value: {{ expandenv "$HOME" | toString | quote }}

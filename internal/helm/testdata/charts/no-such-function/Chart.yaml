@@ -1,0 +1,3 @@
+apiVersion: v2
+name: no-such-function
+version: 1.0.0

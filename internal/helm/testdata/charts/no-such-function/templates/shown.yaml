@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: seconds
+data:
+  value: {{ durationSeconds "1m" | toString | quote }}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: no-value
+version: 1.0.0

@@ -1,0 +1,1 @@
+{{ define "missing" }}{{ .Values.missing }}{{ end }}

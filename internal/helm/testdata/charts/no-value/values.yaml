@@ -1,0 +1,4 @@
+nothing: null
+says: "a <no value> b"
+map: {}
+word: a

@@ -1,0 +1,3 @@
+top: null
+map: {inner: null, kept: 1}
+inner: {fromParent: null}

@@ -1,0 +1,15 @@
+small: 999999
+million: 1000000
+id: 12345678
+large: 123456789012345678
+huge: 1e21
+fraction: 1.50
+tiny: 0.00001
+octal: 0644
+newOctal: 0o17
+hex: 0xFF
+grouped: 1_000
+clock: 1:30
+whole: 3.0
+quoted: "12345678"
+negative: -0.0

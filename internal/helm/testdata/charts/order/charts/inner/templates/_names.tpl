@@ -1,0 +1,2 @@
+{{ define "everywhere" }}inner{{ end }}
+{{ define "subcharts" }}inner{{ end }}

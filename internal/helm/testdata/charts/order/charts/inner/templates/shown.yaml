@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: inner-defines
+data:
+  value: {{ include "everywhere" . | toString | quote }}

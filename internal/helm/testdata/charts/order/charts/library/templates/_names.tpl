@@ -1,0 +1,2 @@
+{{ define "everywhere" }}library{{ end }}
+{{ define "subcharts" }}library{{ end }}

@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: not-rendered
+data:
+  value: {{ fail "a library" | toString | quote }}

@@ -1,0 +1,3 @@
+{{ define "everywhere" }}a{{ end }}
+{{ define "siblings" }}a{{ end }}
+{{ define "filled" }}{{ end }}

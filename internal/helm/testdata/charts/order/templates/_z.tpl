@@ -1,0 +1,3 @@
+{{ define "everywhere" }}z{{ end }}
+{{ define "siblings" }}z{{ end }}
+{{ define "filled" }}z{{ end }}

@@ -1,0 +1,7 @@
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: deeper
+data:
+  value: {{ toJson .Template | toString | quote }}

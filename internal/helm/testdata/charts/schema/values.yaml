@@ -1,0 +1,2 @@
+port: 80
+inner: {enabled: true}

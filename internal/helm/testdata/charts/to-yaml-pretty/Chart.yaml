@@ -1,0 +1,3 @@
+apiVersion: v2
+name: to-yaml-pretty
+version: 1.0.0

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: toml
+version: 1.0.0

@@ -1,0 +1,2 @@
+{{ define "name" }}{{ .Chart.Name }}{{ end }}
+{{ define "outer" }}({{ include "name" . }}){{ end }}

@@ -1,0 +1,5 @@
+name: world
+greeting: "hello {{ .Values.name }}"
+nested: "{{ .Values.greeting }}"
+map: {a: "{{ .Release.Name }}"}
+number: 3

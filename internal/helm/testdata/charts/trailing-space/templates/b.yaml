@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: kept
+data:
+  a: |+
+    text
+
+

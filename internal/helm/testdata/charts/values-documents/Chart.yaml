@@ -1,0 +1,3 @@
+apiVersion: v2
+name: values-documents
+version: 1.0.0
