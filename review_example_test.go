@@ -62,3 +62,18 @@ func ExampleDeps() {
 	// components/monitoring reads 2 files
 	// 10 in all
 }
+
+func ExampleExplain() {
+	explanation, err := kply.Explain(context.Background(), "overlays/production", "Deployment/web",
+		kply.ExplainOptions{Options: kply.Options{FS: os.DirFS("examples/shop")}, Field: "spec.replicas"})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	for _, step := range explanation.Steps {
+		fmt.Println(step.Action, "line", step.Line, "left", step.Value)
+	}
+	// Output:
+	// resources line 11 left 1
+	// replicas line 18 left 3
+}

@@ -1,3 +1,3 @@
-// Package suite holds tests of the whole product. They use only the library's documented calls,
-// so they hold however the packages below it are arranged.
+// Package suite holds the tests of the whole product: builds against kustomize, properties of
+// random trees and clusters, limits, the manual's examples, the layout and the public API.
 package suite

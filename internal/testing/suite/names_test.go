@@ -1,6 +1,8 @@
-package kply
+package suite
 
 import (
+	"github.com/kply/kply"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,7 +41,7 @@ spec:
             items: {type: object, properties: {id: {type: string}, side: {type: string, default: left}}}
 `
 
-func treeOf(objects, settings string) fstest.MapFS {
+func withOctopusCRDs(objects, settings string) fstest.MapFS {
 	return fstest.MapFS{
 		"kustomization.yaml": {Data: []byte("resources: [crds.yaml, objects.yaml]\n" + settings)},
 		"crds.yaml":          {Data: []byte(octopusCRDs)},
@@ -48,7 +50,7 @@ func treeOf(objects, settings string) fstest.MapFS {
 }
 
 func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
-	options := Options{FS: treeOf(`
+	options := kply.Options{FS: withOctopusCRDs(`
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: a}}
@@ -59,7 +61,7 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 ---
 {apiVersion: no.example/v1, kind: ClusterPolicy, metadata: {name: a}}
 `, "")}
-	built, err := Build(t.Context(), ".", options)
+	built, err := kply.Build(t.Context(), ".", options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,10 +75,10 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 	} {
 		for spelling := range strings.FieldsSeq(spellings) {
 			var explained, patched string
-			if e, err := Explain(t.Context(), ".", spelling+"/a", ExplainOptions{Options: options}); err == nil {
+			if e, err := kply.Explain(t.Context(), ".", spelling+"/a", kply.ExplainOptions{Options: options}); err == nil {
 				explained = e.Object.Kind
 			}
-			if p, err := Patch(Manifests{Built: built}, InputFile{Name: "p", Data: []byte("{}")}, PatchOptions{Type: PatchMerge, Targets: []string{spelling + "/a"}}); err == nil {
+			if p, err := kply.Patch(kply.Manifests{Built: built}, kply.InputFile{Name: "p", Data: []byte("{}")}, kply.PatchOptions{Type: kply.PatchMerge, Targets: []string{spelling + "/a"}}); err == nil {
 				patched = p.Objects[0].Ref.Kind
 			}
 			if explained != kind || patched != kind {
@@ -88,7 +90,7 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 
 func TestPatchFindsTheCRDOfAnIrregularPlural(t *testing.T) {
 	const octopus = "{apiVersion: sea.example/v1, kind: Octopus, metadata: {name: a}, arms: [{id: %s}]}"
-	result, err := Build(t.Context(), ".", Options{FS: treeOf(fmt.Sprintf(octopus, "one"), "patches: [{patch: '"+fmt.Sprintf(octopus, "two")+"'}]")})
+	result, err := kply.Build(t.Context(), ".", kply.Options{FS: withOctopusCRDs(fmt.Sprintf(octopus, "one"), "patches: [{patch: '"+fmt.Sprintf(octopus, "two")+"'}]")})
 	if err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "loses [id=one]") {
 		t.Errorf("want a warning of the lost item, got %+v, %v", result, err)
 	}
@@ -109,16 +111,16 @@ func TestExplainTakesEveryPathThatDiffPrints(t *testing.T) {
 				"arms": []any{map[string]any{"id": id, "side": "right", odd(): side + "1"}, map[string]any{"id": id, odd(): side + "2"}},
 				"free": map[string]any{odd(): []any{side + "3", map[string]any{odd(): []any{map[string]any{"name": odd(), odd(): side + "4"}}}}},
 			})
-			for name, file := range treeOf(string(object), "") {
+			for name, file := range withOctopusCRDs(string(object), "") {
 				files[side+"/"+name] = file
 			}
 		}
-		difference, err := Diff(t.Context(), "old", "new", DiffOptions{Options: Options{FS: files}})
+		difference, err := kply.Diff(t.Context(), "old", "new", kply.DiffOptions{Options: kply.Options{FS: files}})
 		if err != nil || len(difference.Builds[0].Objects[0].Fields) != 4 {
 			t.Fatalf("seed %d: got %+v, %v", seed, difference, err)
 		}
 		for _, field := range difference.Builds[0].Objects[0].Fields {
-			explanation, err := Explain(t.Context(), "new", "oct/a", ExplainOptions{Options: Options{FS: files}, Field: field.Path})
+			explanation, err := kply.Explain(t.Context(), "new", "oct/a", kply.ExplainOptions{Options: kply.Options{FS: files}, Field: field.Path})
 			if err != nil || explanation.Steps[0].Value != field.After {
 				t.Errorf("seed %d: %s is %v to diff, and to explain %+v, %v", seed, field.Path, field.After, explanation, err)
 			}
@@ -136,8 +138,8 @@ func TestExplainTakesEverySpellingOfAPath(t *testing.T) {
 		"spec.template.spec.containers[name=ap].image":                  `spec.template.spec.containers has no [name=ap]; did you mean "[name=app]"?`,
 	} {
 		var got any
-		explanation, err := Explain(t.Context(), "base", "deploy/web", ExplainOptions{Options: Options{FS: os.DirFS("examples/shop")}, Field: field})
-		if failure, ok := errors.AsType[*Error](err); ok {
+		explanation, err := kply.Explain(t.Context(), "base", "deploy/web", kply.ExplainOptions{Options: kply.Options{FS: os.DirFS(top + "/examples/shop")}, Field: field})
+		if failure, ok := errors.AsType[*kply.Error](err); ok {
 			got = failure.Diagnostics[0].Hint
 		} else {
 			got = explanation.Steps[0].Value

@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"go/importer"
@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -14,11 +13,8 @@ import (
 // TestEveryTypeOfTheAPICanBeNamed follows the fields and signatures of all that
 // the root package exports. An internal type that it meets needs an alias.
 func TestEveryTypeOfTheAPICanBeNamed(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-f", "{{.Export}}", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	open := func(string) (io.ReadCloser, error) { return os.Open(strings.TrimSpace(string(out))) }
+	out := goCommand(t, "list", "-export", "-f", "{{.Export}}", ".")
+	open := func(string) (io.ReadCloser, error) { return os.Open(strings.TrimSpace(out)) }
 	root, err := importer.ForCompiler(token.NewFileSet(), "gc", open).Import(module)
 	if err != nil {
 		t.Fatal(err)

@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"os"
@@ -14,7 +14,7 @@ import (
 // Its example must get that one warning from Check, and none from Build.
 func TestEveryAdviceIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return !rule.Advice })
-	sections := sectionsOf(t, "docs/advice.md", len(rules))
+	sections := sectionsOf(t, top+"/docs/advice.md", len(rules))
 	for _, rule := range rules {
 		t.Run(string(rule.Code), func(t *testing.T) {
 			if !strings.Contains(sections[rule.Code], "```yaml") {
@@ -34,7 +34,7 @@ func TestEveryAdviceIsInTheManual(t *testing.T) {
 			}
 			warnings := slices.DeleteFunc(slices.Clone(result.Findings), func(d kply.Diagnostic) bool { return d.Severity != diag.SeverityWarning })
 			if len(warnings) != 1 || warnings[0].Code != rule.Code || warnings[0].Line == 0 || warnings[0].Hint == "" {
-				t.Errorf("the example gives:\n%s", describe(result.Findings))
+				t.Errorf("the example gives:\n%s", describeDiagnostics(result.Findings))
 			}
 		})
 	}

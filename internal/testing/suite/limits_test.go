@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"fmt"
@@ -98,12 +98,12 @@ func TestLimits(t *testing.T) {
 
 func wantRefusal(t *testing.T, options kply.Options, want string) {
 	t.Helper()
-	output, diagnostics := outcome(t, options)
+	output, diagnostics := buildOutcome(t, options)
 	if output != "" || len(diagnostics) == 0 {
 		t.Fatal("the tree was built")
 	}
 	if last := diagnostics[len(diagnostics)-1]; !strings.Contains(last.Message, want) || last.File == "" || last.Line == 0 {
-		t.Errorf("want a located error with %q, got:\n%s", want, describe(diagnostics))
+		t.Errorf("want a located error with %q, got:\n%s", want, describeDiagnostics(diagnostics))
 	}
 }
 
@@ -117,7 +117,7 @@ func TestFilesOutsideTheFolder(t *testing.T) {
 	}
 	t.Chdir(filepath.Join(dir, "app"))
 	wantRefusal(t, kply.Options{}, "outside the folder")
-	if output, _ := outcome(t, kply.Options{LoadAnywhere: true}); output != configMap {
+	if output, _ := buildOutcome(t, kply.Options{LoadAnywhere: true}); output != configMap {
 		t.Errorf("without the restriction, got %q", output)
 	}
 	// An fs.FS has nothing outside it.

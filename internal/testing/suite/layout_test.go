@@ -1,15 +1,12 @@
-package kply_test
+package suite
 
 import (
 	"cmp"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
-
-const module = "github.com/kply/kply"
 
 // TestImportsRunOneWay checks what each public package reaches, also through internal ones.
 func TestImportsRunOneWay(t *testing.T) {
@@ -22,11 +19,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		"loader":       {"", "/transformers"},
 		"cmd/kply":     nil,
 	} {
-		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "./"+name).Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		for imported := range strings.FieldsSeq(string(out)) {
+		out := goCommand(t, "list", "-deps", "./"+name)
+		for imported := range strings.FieldsSeq(out) {
 			rest, own := strings.CutPrefix(imported, module)
 			if own && slices.Contains(above, rest) || slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(imported, prefix) }) {
 				t.Errorf("%s reaches %s", name, imported)
@@ -48,11 +42,8 @@ func layerOf(path string) string {
 }
 
 func TestGroupsImportOnlyLowerOnes(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(out)) {
+	out := goCommand(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	for line := range strings.Lines(out) {
 		paths := strings.Fields(line)
 		own := slices.Index(layers(), layerOf(paths[0]))
 		if own < 0 {
@@ -73,12 +64,9 @@ func TestGroupsImportOnlyLowerOnes(t *testing.T) {
 
 // A Snapshot must be the only way to a file, or a revision and unsaved text would not be seen, and the repository's boundary not kept.
 func TestNothingAboveASnapshotTouchesTheDisk(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	out := goCommand(t, "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
 	banned := []string{"os", "os/exec", "io/ioutil", module + "/internal/support/diskpath", module + "/internal/support/git"}
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(out) {
 		paths := strings.Fields(line)
 		if !slices.Contains([]string{"loader", "gitops", "workspace", "review", "check"}, layerOf(paths[0])) {
 			continue
@@ -92,7 +80,7 @@ func TestNothingAboveASnapshotTouchesTheDisk(t *testing.T) {
 }
 
 func TestTopLevelFolders(t *testing.T) {
-	entries, err := os.ReadDir(".")
+	entries, err := os.ReadDir(top)
 	if err != nil {
 		t.Fatal(err)
 	}

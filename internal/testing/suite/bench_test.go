@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"io"
@@ -26,12 +26,12 @@ func benchmarkBuild(b *testing.B, dir string, options kply.Options) {
 }
 
 func BenchmarkExample(b *testing.B) {
-	benchmarkBuild(b, "examples/shop/overlays/production", kply.Options{})
+	benchmarkBuild(b, top+"/examples/shop/overlays/production", kply.Options{})
 }
 
 func BenchmarkCorpus(b *testing.B) {
 	for name, dir := range map[string]string{
-		"argo-cd": "manifests/ha/cluster-install", "kube-prometheus": ".", "kubeflow": "example", "sourcegraph": "examples/gke/default",
+		"argo-cd": "manifests/ha/cluster-install", "kube-prometheus": ".", "kubeflow": "example", "sourcegraph": top + "/examples/gke/default",
 	} {
 		b.Run(name, func(b *testing.B) {
 			roots, _ := filepath.Glob(filepath.Join(peer.RequireCorpus(b), name+"-*"))

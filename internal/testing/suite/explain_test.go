@@ -1,7 +1,6 @@
-package kply
+package suite
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,22 +23,7 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-func ExampleExplain() {
-	explanation, err := Explain(context.Background(), "overlays/production", "Deployment/web",
-		ExplainOptions{Options: Options{FS: os.DirFS("examples/shop")}, Field: "spec.replicas"})
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	for _, step := range explanation.Steps {
-		fmt.Println(step.Action, "line", step.Line, "left", step.Value)
-	}
-	// Output:
-	// resources line 11 left 1
-	// replicas line 18 left 3
-}
-
-func TestExplainEveryLeafOfTheExamples(t *testing.T) { explainAllUnder(t, "examples/shop") }
+func TestExplainEveryLeafOfTheExamples(t *testing.T) { explainAllUnder(t, top+"/examples/shop") }
 
 func TestExplainEveryLeafOfTheCorpus(t *testing.T) { explainAllUnder(t, peer.RequireCorpus(t)) }
 

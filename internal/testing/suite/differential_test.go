@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"bytes"
@@ -62,7 +62,7 @@ func compareBuild(t *testing.T, kustomize string, tree fstest.MapFS) *kply.Resul
 		t.Errorf("kustomize builds this, and kply says:\n%v", err)
 	case ok:
 		if !isPortable(result.Warnings) {
-			t.Errorf("kustomize builds this, and kply warns that it does not:\n%s", describe(result.Warnings))
+			t.Errorf("kustomize builds this, and kply warns that it does not:\n%s", describeDiagnostics(result.Warnings))
 		}
 		if diff := udiff.Unified("kustomize", "kply", string(want), string(result.YAML())); diff != "" {
 			t.Error(diff)

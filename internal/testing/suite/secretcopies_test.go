@@ -1,6 +1,8 @@
-package kply
+package suite
 
 import (
+	"github.com/kply/kply"
+
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -136,12 +138,12 @@ func TestNoReportShowsACopyOfASecret(t *testing.T) {
 		files := randomCopies(seed, "1")
 		maps.Copy(files, randomCopies(seed, "2"))
 		files["empty/kustomization.yaml"] = &fstest.MapFile{Data: []byte("resources: []")}
-		options, reports := Options{FS: files, SaveConfig: seed%4 == 1}, map[string]string{}
+		options, reports := kply.Options{FS: files, SaveConfig: seed%4 == 1}, map[string]string{}
 		if seed%thoroughEvery == 0 {
 			reports = reportsOnCopies(t, options, seed%2 == 0)
 		}
 		for _, object := range []string{"ConfigMap/config", "Deployment/web"} {
-			reports["explain "+object] = asJSON(Explain(t.Context(), "1", object, ExplainOptions{Options: options}))
+			reports["explain "+object] = asJSON(kply.Explain(t.Context(), "1", object, kply.ExplainOptions{Options: options}))
 		}
 		for what, text := range reports {
 			if at := marker.FindStringIndex(text); at != nil {
@@ -163,7 +165,7 @@ func TestNoReportShowsACopyOfASecret(t *testing.T) {
 
 // asJSON returns all that a call would let a command print.
 func asJSON(report any, err error) string {
-	if failure, ok := errors.AsType[*Error](err); ok {
+	if failure, ok := errors.AsType[*kply.Error](err); ok {
 		report = failure.Diagnostics
 	}
 	text, _ := json.Marshal(report)
@@ -171,15 +173,15 @@ func asJSON(report any, err error) string {
 }
 
 // reportsOnCopies returns what each command says of the two versions of a tree.
-func reportsOnCopies(t *testing.T, options Options, serverSide bool) map[string]string {
-	before, err := Build(t.Context(), "1", options)
+func reportsOnCopies(t *testing.T, options kply.Options, serverSide bool) map[string]string {
+	before, err := kply.Build(t.Context(), "1", options)
 	reports := map[string]string{"build": asJSON(before, err)}
 	if err != nil {
 		return reports
 	}
-	reports["validation"] = asJSON(Build(t.Context(), "1", Options{FS: options.FS, Validate: true}))
+	reports["validation"] = asJSON(kply.Build(t.Context(), "1", kply.Options{FS: options.FS, Validate: true}))
 	for _, dirs := range [][2]string{{"1", "2"}, {"empty", "1"}, {"1", "empty"}} {
-		difference, err := Diff(t.Context(), dirs[0], dirs[1], DiffOptions{Options: options})
+		difference, err := kply.Diff(t.Context(), dirs[0], dirs[1], kply.DiffOptions{Options: options})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -189,22 +191,22 @@ func reportsOnCopies(t *testing.T, options Options, serverSide bool) map[string]
 		{"Secret/plain"}, {"Secret/made"}, {"Template/holder"}, {"ConfigMap/nothing"},
 		{"ConfigMap/relay", "data"}, {"Deployment/web", "spec"}, {"Deployment/web", "spec.template.spec.containers[name=zq1x]"}, {"Secret/made", "data.zq1xZQ"},
 	} {
-		reports["explain "+asked[0]+" "+asked[1]] = asJSON(Explain(t.Context(), "1", asked[0], ExplainOptions{Options: options, Field: asked[1]}))
+		reports["explain "+asked[0]+" "+asked[1]] = asJSON(kply.Explain(t.Context(), "1", asked[0], kply.ExplainOptions{Options: options, Field: asked[1]}))
 	}
-	first, err := Plan(Manifests{Built: before}, PlanOptions{ServerSide: serverSide})
+	first, err := kply.Plan(kply.Manifests{Built: before}, kply.PlanOptions{ServerSide: serverSide})
 	if err != nil {
 		reports["plan"] = asJSON(nil, err)
 		return reports
 	}
-	var live []InputFile
+	var live []kply.InputFile
 	for _, object := range first.Objects {
 		// Under a new name it would be only live, and nothing would tell where the old one came from.
 		if object.Ref.Name != "(hidden)" {
-			live = append(live, InputFile{Name: "live.json", Data: []byte(asJSON(object.Object, nil))})
+			live = append(live, kply.InputFile{Name: "live.json", Data: []byte(asJSON(object.Object, nil))})
 		}
 	}
-	after, _ := Build(t.Context(), "2", options)
-	plan, err := Plan(Manifests{Built: after}, PlanOptions{Live: live, ServerSide: serverSide})
+	after, _ := kply.Build(t.Context(), "2", options)
+	plan, err := kply.Plan(kply.Manifests{Built: after}, kply.PlanOptions{Live: live, ServerSide: serverSide})
 	for i := 0; err == nil && i < len(plan.Objects); i++ {
 		plan.Objects[i].Object, plan.Objects[i].Request = nil, nil // These are the objects themselves.
 	}
@@ -222,8 +224,8 @@ replacements: [{source: {kind: Secret, fieldPath: data.a}, targets: [{select: {n
 		return r.With("metadata.annotations.url", fmt.Sprintf("db://%s@host", value))
 	})
 	for _, object := range []string{"cm/c", "secret/s"} {
-		explanation, err := Explain(t.Context(), ".", object, ExplainOptions{Options: Options{FS: files, Transformers: []transformers.Transformer{embed}}})
-		if err != nil || !slices.ContainsFunc(explanation.Lines, func(line BlamedLine) bool { return line.Text == "    url: (hidden)" }) {
+		explanation, err := kply.Explain(t.Context(), ".", object, kply.ExplainOptions{Options: kply.Options{FS: files, Transformers: []transformers.Transformer{embed}}})
+		if err != nil || !slices.ContainsFunc(explanation.Lines, func(line kply.BlamedLine) bool { return line.Text == "    url: (hidden)" }) {
 			t.Errorf("got %+v, %v", explanation, err)
 		}
 	}
@@ -246,11 +248,11 @@ func TestNoMessageShowsAMisplacedValue(t *testing.T) {
 		{"resources: [f]\npatches: [{target: {kind: Secret}, patch: '{kind: a, metadata: {name: a}, stringData: [hunter2]}'}]", object + "p: a"},
 	} {
 		files := fstest.MapFS{"kustomization.yaml": {Data: []byte(c[0])}, "f": {Data: []byte(c[1])}, "empty/kustomization.yaml": {Data: []byte("resources: []")}}
-		reports := asJSON(Build(t.Context(), ".", Options{FS: files})) +
-			asJSON(Build(t.Context(), ".", Options{FS: files, Validate: true})) +
-			asJSON(Diff(t.Context(), "empty", ".", DiffOptions{Options: Options{FS: files}})) +
-			asJSON(Explain(t.Context(), ".", "Secret/s", ExplainOptions{Options: Options{FS: files}}))
-		if _, err := Plan(Manifests{Files: []InputFile{{Name: "f", Data: []byte(c[1])}}}, PlanOptions{}); err != nil {
+		reports := asJSON(kply.Build(t.Context(), ".", kply.Options{FS: files})) +
+			asJSON(kply.Build(t.Context(), ".", kply.Options{FS: files, Validate: true})) +
+			asJSON(kply.Diff(t.Context(), "empty", ".", kply.DiffOptions{Options: kply.Options{FS: files}})) +
+			asJSON(kply.Explain(t.Context(), ".", "Secret/s", kply.ExplainOptions{Options: kply.Options{FS: files}}))
+		if _, err := kply.Plan(kply.Manifests{Files: []kply.InputFile{{Name: "f", Data: []byte(c[1])}}}, kply.PlanOptions{}); err != nil {
 			reports += asJSON(nil, err)
 		}
 		if strings.Contains(reports, "hunter2") || strings.Contains(reports, "12342") {

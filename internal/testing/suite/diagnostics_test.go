@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 // TestEveryCodeIsInTheManual wants a section for each code but those of advice, and no other, and builds its example.
 func TestEveryCodeIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return rule.Advice })
-	sections := sectionsOf(t, "docs/diagnostics.md", len(rules))
+	sections := sectionsOf(t, top+"/docs/diagnostics.md", len(rules))
 	// These need another program or command, and have scripts in internal/cli.
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered, diag.NoEntry, diag.OtherRevision,
@@ -53,9 +53,9 @@ func sectionsOf(t *testing.T, path string, codes int) map[kply.Code]string {
 
 func exampleTree(t *testing.T, section string) fs.FS {
 	files := map[string]string{"kustomization.yaml": "resources: [a.yaml]\n"}
-	base, _ := fs.Glob(os.DirFS("examples/shop"), "base/*")
+	base, _ := fs.Glob(os.DirFS(top+"/examples/shop"), "base/*")
 	for _, name := range base {
-		text, err := os.ReadFile("examples/shop/" + name)
+		text, err := os.ReadFile(top + "/examples/shop/" + name)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,18 +69,18 @@ func exampleTree(t *testing.T, section string) fs.FS {
 
 func checkExample(t *testing.T, rule diag.Rule, files fs.FS) {
 	hasCode := func(d kply.Diagnostic) bool { return d.Code == rule.Code && d.Line > 0 }
-	output, diagnostics := outcome(t, kply.Options{FS: files})
+	output, diagnostics := buildOutcome(t, kply.Options{FS: files})
 	if len(diagnostics) != 1 || !hasCode(diagnostics[0]) {
-		t.Fatalf("the example gives:\n%s", describe(diagnostics))
+		t.Fatalf("the example gives:\n%s", describeDiagnostics(diagnostics))
 	}
 	if _, err := kply.Build(t.Context(), ".", kply.Options{FS: files, Strict: true}); (err == nil) != rule.Note {
 		t.Errorf("under Strict: %v", err)
 	}
-	if _, left := outcome(t, kply.Options{FS: files, Strict: true, IgnoreWarnings: []kply.Code{rule.Code}}); len(left) > 0 {
-		t.Errorf("ignored, it gives:\n%s", describe(left))
+	if _, left := buildOutcome(t, kply.Options{FS: files, Strict: true, IgnoreWarnings: []kply.Code{rule.Code}}); len(left) > 0 {
+		t.Errorf("ignored, it gives:\n%s", describeDiagnostics(left))
 	}
-	corrected, left := outcome(t, kply.Options{FS: files, Corrected: true})
+	corrected, left := buildOutcome(t, kply.Options{FS: files, Corrected: true})
 	if rule.Corrected == (corrected == output) || rule.Corrected == slices.ContainsFunc(left, hasCode) {
-		t.Errorf("corrected, it gives:\n%s%s", describe(left), corrected)
+		t.Errorf("corrected, it gives:\n%s%s", describeDiagnostics(left), corrected)
 	}
 }

@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"context"
@@ -47,9 +47,7 @@ func shapes() []shape {
 // of the CPU times. That is to stay under 15, but for the shapes under limits.
 func BenchmarkGrowth(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "kply")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", program, "./cmd/kply").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	goCommand(b, "build", "-o", program, "./cmd/kply")
 	for _, s := range shapes() {
 		b.Run(s.name, func(b *testing.B) {
 			var small, large time.Duration

@@ -1,7 +1,7 @@
-package kply_test
+package suite
 
 import (
-	"flag"
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -20,7 +20,8 @@ import (
 	"github.com/kply/kply/internal/testing/randomtree"
 )
 
-var changeCount = flag.Uint64("changes", 120, "how many random changes to try diff and affected on")
+// treeChanges is how many random changes of trees to try.
+func treeChanges() uint64 { return cmp.Or(*changeCount, 120) }
 
 // change is a random tree before and after one of its files was edited, added or deleted.
 type change struct {
@@ -101,10 +102,10 @@ func (c change) apply(t *testing.T, dir string) {
 	}
 }
 
-// tally makes sure that a property was put to the test both ways.
-type tally map[bool]int
+// balance makes sure that a property was put to the test both ways.
+type balance map[bool]int
 
-func (n tally) check(t *testing.T, what string) {
+func (n balance) check(t *testing.T, what string) {
 	t.Helper()
 	if t.Logf("%s: %d times true, %d times false", what, n[true], n[false]); min(n[true], n[false])*20 < n[true]+n[false] {
 		t.Error("that is too one-sided to show much")
@@ -112,8 +113,8 @@ func (n tally) check(t *testing.T, what string) {
 }
 
 func TestAChangeAltersOnlyTheAffectedBuilds(t *testing.T) {
-	listed, altered := tally{}, tally{}
-	for seed := range *changeCount {
+	listed, altered := balance{}, balance{}
+	for seed := range treeChanges() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c, dir := randomChange(seed), t.TempDir()
 			writeTree(t, dir, c.before)
@@ -143,8 +144,8 @@ func TestAChangeAltersOnlyTheAffectedBuilds(t *testing.T) {
 }
 
 func TestDiffIsEmptyExactlyWhenTheObjectsAreEqual(t *testing.T) {
-	equal := tally{}
-	for seed := range *changeCount {
+	equal := balance{}
+	for seed := range treeChanges() {
 		c, both := randomChange(seed), fstest.MapFS{}
 		for side, tree := range map[string]fstest.MapFS{"old": c.before, "new": c.after} {
 			for name, file := range tree {
@@ -195,9 +196,9 @@ func checkSources(t *testing.T, seed uint64, tree fstest.MapFS, build kply.Build
 }
 
 func TestDiffAgainstListsExactlyTheAlteredBuilds(t *testing.T) {
-	git, empty := peer.Require(t, "git"), tally{}
+	git, empty := peer.Require(t, "git"), balance{}
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	for seed := range *changeCount / 3 {
+	for seed := range treeChanges() / 3 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c, dir := randomChange(seed), t.TempDir()
 			writeTree(t, dir, c.before)
@@ -235,7 +236,7 @@ func TestDiffAgainstListsExactlyTheAlteredBuilds(t *testing.T) {
 }
 
 func BenchmarkDiff(b *testing.B) {
-	options := kply.DiffOptions{Options: kply.Options{FS: os.DirFS("examples/shop")}}
+	options := kply.DiffOptions{Options: kply.Options{FS: os.DirFS(top + "/examples/shop")}}
 	for b.Loop() {
 		if _, err := kply.Diff(b.Context(), "overlays/staging", "overlays/production", options); err != nil {
 			b.Fatal(err)

@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"bytes"

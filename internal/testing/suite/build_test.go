@@ -1,10 +1,9 @@
-package kply_test
+package suite
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -12,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -21,52 +19,6 @@ import (
 	"github.com/kply/kply/internal/testing/randomtree"
 )
 
-func ExampleBuild() {
-	files := fstest.MapFS{
-		"base/kustomization.yaml": {Data: []byte("configMapGenerator:\n- name: settings\n  literals: [a=b]\n")},
-		"prod/kustomization.yaml": {Data: []byte("resources: [../base]\nnamePrefix: prod-\n")},
-	}
-	result, err := kply.Build(context.Background(), "prod", kply.Options{FS: files})
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	fmt.Print(string(result.YAML()))
-	// Output:
-	// apiVersion: v1
-	// data:
-	//   a: b
-	// kind: ConfigMap
-	// metadata:
-	//   name: prod-settings-4h2mbtbbt6
-}
-
-func ExampleBuilder() {
-	builder := kply.NewBuilder(kply.Options{Strict: true})
-	for _, overlay := range []string{"staging", "production"} {
-		result, err := builder.Build(context.Background(), "examples/shop/overlays/"+overlay)
-		if err != nil {
-			fmt.Println(err)
-			return
-		}
-		objects := result.Resources()
-		fmt.Println(len(objects), "objects, the first being", objects[0].Id())
-	}
-	// Output:
-	// 8 objects, the first being Namespace "shop-staging"
-	// 9 objects, the first being Namespace "shop"
-}
-
-func ExampleError() {
-	files := fstest.MapFS{"kustomization.yaml": {Data: []byte("namePrefx: prod-\n")}}
-	_, err := kply.Build(context.Background(), ".", kply.Options{FS: files})
-	if failure, ok := errors.AsType[*kply.Error](err); ok {
-		d := failure.Diagnostics[0]
-		fmt.Println(d.File, d.Line, d.Message, d.Hint)
-	}
-	// Output: kustomization.yaml 1 unknown key "namePrefx" did you mean "namePrefix"?
-}
-
 // TestBuilderEqualsSeparateBuilds builds every folder of random trees at once
 // with one Builder, whose bases they share.
 func TestBuilderEqualsSeparateBuilds(t *testing.T) {
@@ -74,7 +26,7 @@ func TestBuilderEqualsSeparateBuilds(t *testing.T) {
 		if err != nil {
 			return err.Error()
 		}
-		return string(result.YAML()) + describe(result.Warnings)
+		return string(result.YAML()) + describeDiagnostics(result.Warnings)
 	}
 	for seed := range uint64(60) {
 		options := kply.Options{FS: randomtree.New(seed), Corrected: seed%4 == 0}
@@ -124,7 +76,7 @@ func (w watchedFS) ReadFile(name string) ([]byte, error) {
 
 func TestBuilderReadsEachFileOnce(t *testing.T) {
 	var seen sync.Map
-	builder := kply.NewBuilder(kply.Options{FS: watchedFS{os.DirFS("examples/shop"), func(name string) {
+	builder := kply.NewBuilder(kply.Options{FS: watchedFS{os.DirFS(top + "/examples/shop"), func(name string) {
 		if _, again := seen.LoadOrStore(name, true); again {
 			t.Errorf("%s is read twice", name)
 		}
@@ -141,7 +93,7 @@ func TestBuilderReadsEachFileOnce(t *testing.T) {
 
 func TestCancellingLeavesTheBuilderUsable(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	builder := kply.NewBuilder(kply.Options{FS: watchedFS{os.DirFS("examples/shop"), func(name string) {
+	builder := kply.NewBuilder(kply.Options{FS: watchedFS{os.DirFS(top + "/examples/shop"), func(name string) {
 		if name == "base/web.yaml" {
 			cancel()
 		}
@@ -171,7 +123,7 @@ func TestBuildsThatEnterOneCycleFromBothEnds(t *testing.T) {
 }
 
 func TestPanicBecomesAnError(t *testing.T) {
-	_, err := kply.Build(t.Context(), "base", kply.Options{FS: watchedFS{os.DirFS("examples/shop"), func(string) { panic("broken") }}})
+	_, err := kply.Build(t.Context(), "base", kply.Options{FS: watchedFS{os.DirFS(top + "/examples/shop"), func(string) { panic("broken") }}})
 	if _, ok := errors.AsType[*kply.Error](err); !ok || !strings.Contains(err.Error(), "broken") {
 		t.Errorf("got %v", err)
 	}
@@ -184,7 +136,7 @@ func TestMissingFileIsErrNotExist(t *testing.T) {
 }
 
 func TestWriteToEqualsYAML(t *testing.T) {
-	result, err := kply.Build(t.Context(), "examples/shop/overlays/production", kply.Options{})
+	result, err := kply.Build(t.Context(), top+"/examples/shop/overlays/production", kply.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -215,10 +167,10 @@ func FuzzBuild(f *testing.F) {
 		files := withObject(manifest, keys)
 		files["other"] = other
 		for _, corrected := range []bool{false, true} {
-			_, diagnostics := outcome(t, kply.Options{FS: tree(files), Corrected: corrected})
+			_, diagnostics := buildOutcome(t, kply.Options{FS: tree(files), Corrected: corrected})
 			for _, d := range diagnostics {
 				if d.File == "" || strings.Contains(d.Message, "kply has a bug") {
-					t.Fatal(describe(diagnostics))
+					t.Fatal(describeDiagnostics(diagnostics))
 				}
 			}
 		}

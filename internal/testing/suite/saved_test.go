@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"strings"
@@ -38,7 +38,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"markers":          func(text string) string { return "---\n" + text + "...\n" },
 		"empty documents":  func(text string) string { return text + "---\n# nothing\n---\n" },
 	}
-	want, _ := outcome(t, kply.Options{FS: tree(clean)})
+	want, _ := buildOutcome(t, kply.Options{FS: tree(clean)})
 	if !strings.Contains(want, "B: \"2\"") {
 		t.Fatalf("the clean tree gives:\n%.2000s", want)
 	}
@@ -50,9 +50,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Run(way+"/"+name, func(t *testing.T) {
 				files := tree(clean)
 				files[name].Data = []byte(save(text))
-				got, diagnostics := outcome(t, kply.Options{FS: files})
+				got, diagnostics := buildOutcome(t, kply.Options{FS: files})
 				if diff := cmp.Diff(want, got); diff != "" {
-					t.Errorf("%s\n%.2000s", describe(diagnostics), diff)
+					t.Errorf("%s\n%.2000s", describeDiagnostics(diagnostics), diff)
 				}
 			})
 		}
@@ -60,7 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestGeneratorFilesKeepTheirBytes(t *testing.T) {
-	got, _ := outcome(t, kply.Options{FS: tree(map[string]string{
+	got, _ := buildOutcome(t, kply.Options{FS: tree(map[string]string{
 		"kustomization.yaml": "configMapGenerator: [{name: a, files: [text, wide]}]\n", "text": "\uFEFFa\r\n", "wide": "\xff\xfea\x00",
 	})})
 	for _, want := range []string{`text: "\uFEFF\x61\r\n"`, "wide: //5hAA=="} {
@@ -74,7 +74,7 @@ func TestGeneratorFilesKeepTheirBytes(t *testing.T) {
 func TestJSONPatchEscapes(t *testing.T) {
 	files := withObject(configMap, "patches: [{path: patch.json, target: {name: a}}]\n")
 	files["patch.json"] = "[\n\t{\"op\": \"add\", \"path\": \"\\/text\", \"value\": \"\\ud83d\\ude00 \\\\/\"}\n]\n"
-	if got, diagnostics := outcome(t, kply.Options{FS: tree(files)}); !strings.Contains(got, `text: "\U0001F600 \\/"`) {
-		t.Errorf("got:\n%s%s", got, describe(diagnostics))
+	if got, diagnostics := buildOutcome(t, kply.Options{FS: tree(files)}); !strings.Contains(got, `text: "\U0001F600 \\/"`) {
+		t.Errorf("got:\n%s%s", got, describeDiagnostics(diagnostics))
 	}
 }

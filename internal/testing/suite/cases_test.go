@@ -1,4 +1,4 @@
-package kply_test
+package suite
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ var update = flag.Bool("update", false, "rewrite the expected results in testdat
 // want/ what comes of it. Results that are not listed must be empty, and
 // want/corrected is listed only where it differs from want/output.
 const (
-	caseFolder = "internal/build/testdata/"
+	caseFolder = top + "/internal/build/testdata/"
 	wantPrefix = "want/"
 )
 
@@ -45,7 +45,7 @@ func treeOf(archive *txtar.Archive) fstest.MapFS {
 }
 
 // outcome builds the root of a tree. A failed build has no output.
-func outcome(t *testing.T, options kply.Options) (output string, diagnostics []kply.Diagnostic) {
+func buildOutcome(t *testing.T, options kply.Options) (output string, diagnostics []kply.Diagnostic) {
 	t.Helper()
 	result, err := kply.Build(t.Context(), ".", options)
 	if err == nil {
@@ -58,7 +58,7 @@ func outcome(t *testing.T, options kply.Options) (output string, diagnostics []k
 	return "", failure.Diagnostics
 }
 
-func describe(diagnostics []kply.Diagnostic) string {
+func describeDiagnostics(diagnostics []kply.Diagnostic) string {
 	var text strings.Builder
 	for _, d := range diagnostics {
 		fmt.Fprintln(&text, d)
@@ -81,15 +81,15 @@ func describe(diagnostics []kply.Diagnostic) string {
 func TestCases(t *testing.T) {
 	eachCase(t, func(t *testing.T, path string, archive *txtar.Archive) {
 		tree := treeOf(archive)
-		output, diagnostics := outcome(t, kply.Options{FS: tree})
-		corrected, _ := outcome(t, kply.Options{FS: tree, Corrected: true})
+		output, diagnostics := buildOutcome(t, kply.Options{FS: tree})
+		corrected, _ := buildOutcome(t, kply.Options{FS: tree, Corrected: true})
 		if corrected == output {
 			corrected = ""
 		}
 		got := &txtar.Archive{Comment: archive.Comment, Files: slices.DeleteFunc(slices.Clone(archive.Files), func(f txtar.File) bool {
 			return strings.HasPrefix(f.Name, wantPrefix)
 		})}
-		for _, result := range [][2]string{{"output", output}, {"diagnostics", describe(diagnostics)}, {"corrected", corrected}} {
+		for _, result := range [][2]string{{"output", output}, {"diagnostics", describeDiagnostics(diagnostics)}, {"corrected", corrected}} {
 			if result[1] != "" {
 				got.Files = append(got.Files, txtar.File{Name: wantPrefix + result[0], Data: []byte(result[1])})
 			}
