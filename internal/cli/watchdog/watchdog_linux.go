@@ -74,7 +74,7 @@ func Start(ctx context.Context, options Options) (context.Context, *Watchdog) {
 	}
 	w.Stderr = os.NewFile(uintptr(stderr), os.Stderr.Name())
 	w.logFile = logFile
-	w.log = worklog.New(logFile)
+	w.log = worklog.New(&mappedWriter{file: logFile})
 
 	intercept := sync.OnceFunc(func() {
 		if !options.ShowCrashes {
