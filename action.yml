@@ -63,7 +63,7 @@ runs:
       EVENT: ${{ github.event_name }}
       SERVER: ${{ github.server_url }}
       PULL_REQUEST: ${{ github.event.pull_request.number }}
-      BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
+      BASE_BRANCH: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
       BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       HEAD_COMMIT: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
       STRICT: ${{ inputs.strict }}

@@ -156,6 +156,29 @@ func TestActionInAMergeQueue(t *testing.T) {
 	}
 }
 
+func TestActionTakesAMergeGroupForItsBranch(t *testing.T) {
+	r, _ := newPullRequest(t)
+	r.inOrigin("git checkout -qb develop start")
+	putFile(t, r.origin, "cluster/sync.yaml", `apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: flux-system, namespace: flux-system}
+spec: {interval: 1m, url: "https://git.example/acme/fleet", ref: {branch: develop}}
+---
+`+fluxUnit("path: apps/first"))
+	r.inOrigin("git add .; git commit -qm follow; git checkout -q --detach; git cherry-pick topic~; git tag queued")
+	r.checkOut("queued", false)
+	r.inWorkspace("git remote add public https://git.example/acme/fleet")
+	j := r.run(contexts{
+		"github.event_name":                 "merge_group",
+		"github.event.merge_group.base_ref": "refs/heads/develop",
+		"github.event.merge_group.base_sha": r.inOrigin("git rev-parse develop"),
+		"github.event.merge_group.head_sha": r.inOrigin("git rev-parse queued"),
+	})
+	if !strings.Contains(j.summary, "Kustomization/flux-system/unit") || !strings.Contains(j.summary, "value-of-first") {
+		t.Errorf("the unit that follows develop does not get the change:\n%s\n%s", j.log, j.summary)
+	}
+}
+
 func TestActionRefusesOtherEvents(t *testing.T) {
 	r, _ := newPullRequest(t)
 	r.checkOut("topic", false)
