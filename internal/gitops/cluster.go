@@ -61,14 +61,16 @@ func (r *renderer) newCluster() *cluster {
 	c.add(r.entries, "")
 	// A CRD for another cluster tells the scope of its kind as well as any.
 	everywhere := r.Objects()
-	c.crds = sync.OnceValue(func() *crd.Index {
-		index := new(crd.Index)
-		for _, object := range everywhere {
-			index.Add(object.Outline())
-		}
-		return index
-	})
+	c.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(everywhere) })
 	return c
+}
+
+func crdsAmong(objects []*resource.Resource) *crd.Index {
+	index := new(crd.Index)
+	for _, object := range objects {
+		index.Add(object.Outline())
+	}
+	return index
 }
 
 func (c *cluster) add(objects []*resource.Resource, namespace string) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -22,6 +21,8 @@ type Controller interface {
 	// Render makes the objects of a unit. They may depend on nothing but the
 	// unit's id and spec, and on what it gets from run.
 	Render(ctx context.Context, run *Run) (Output, error)
+	// Policy tells how a unit applies and removes its objects.
+	Policy(u *Unit) Policy
 }
 
 // Kind is a kind of unit.
@@ -60,8 +61,8 @@ type Output struct {
 	Destination string
 	// DefaultNamespace is where objects go that state none, if the controller does not write it into them.
 	DefaultNamespace string
-	// ClusterScoped tells, by apiVersion and kind, which objects DefaultNamespace is not for.
-	ClusterScoped map[objectid.Ref]bool
+	// ChartCRDs holds the objects that come from the crds folders of a release.
+	ChartCRDs map[resource.ResId]bool
 }
 
 // Controllers is all that a cluster may run.

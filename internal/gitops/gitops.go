@@ -15,6 +15,7 @@ package gitops
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/kply/kply/internal/build"
@@ -25,6 +26,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/loader"
 	"github.com/kply/kply/resource"
@@ -92,6 +94,8 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	r := &renderer{Options: options, Result: &Result{
 		Report: new(diag.Reporter), Reads: new(reads.Log), given: options.Given, renderings: map[Id][]*Rendering{},
 	}}
+	settled := r.Result
+	settled.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(settled.Objects()) })
 	if len(entries) == 0 {
 		return r.Result, errors.New("there is no entry to render")
 	}

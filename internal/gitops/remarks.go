@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
@@ -25,8 +24,11 @@ func (r *renderer) warnSharedObjects() {
 	for _, u := range r.Units {
 		for _, object := range u.Resources() {
 			id := object.Id()
+			if u.ChartCRDs[id] {
+				continue // No release owns it.
+			}
 			key := target{u.Destination, identityIn(cmp.Or(id.Namespace, u.DefaultNamespace), object)}
-			if u.ClusterScoped[objectid.Ref{APIVersion: id.APIVersion, Kind: id.Kind}] {
+			if u.DefaultNamespace != "" && r.ScopeOf(id.Ref()) == ClusterScoped {
 				key.namespace = ""
 			}
 			if first, taken := owners[key]; !taken {

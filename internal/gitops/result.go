@@ -6,6 +6,8 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -33,6 +35,11 @@ type Result struct {
 	given, entries []*resource.Resource
 	// renderings holds those of all rounds.
 	renderings map[Id][]*Rendering
+
+	builtIn builtInScopes
+	// crds and scopes are filled on first use, once the cluster has settled.
+	crds   func() *crd.Index
+	scopes memo.Map[groupKind, Scope]
 }
 
 // Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.

@@ -90,7 +90,7 @@ func (u *Unit) At() source.Pos { return PlaceOf(u.Definition) }
 
 // PlaceOf returns where an object was written. It goes by the kind, since a prefix moves the place of the name to the kustomization.
 func PlaceOf(object *resource.Resource) source.Pos {
-	return source.Of(node.Get(object.Node(), "kind")).Or(source.Of(object.Node()))
+	return source.Of(node.Get(object.Outline(), "kind")).Or(source.Of(object.Outline()))
 }
 
 // Resources returns the objects, if there are any.

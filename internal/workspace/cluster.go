@@ -64,6 +64,11 @@ func (r *Rendered) Unit(id gitops.Id) *Target { return r.byId[id] }
 // Objects returns all that is given, all that the units render, and the objects of the entries.
 func (r *Rendered) Objects() []*resource.Resource { return r.result.Objects() }
 
+// Applied tells where each object of a unit or of the entry goes, and how it is applied.
+func (r *Rendered) Applied(t *Target) []gitops.Applied {
+	return r.result.Applied(t.Unit, t.Resources())
+}
+
 // Validator returns one that also knows the CRDs of the cluster.
 func (r *Rendered) Validator() (*validate.Validator, error) { return r.validator() }
 

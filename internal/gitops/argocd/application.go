@@ -72,7 +72,7 @@ func (c *Controller) renderApplication(ctx context.Context, run *gitops.Run, arg
 	if server == instance.LocalServer {
 		server = ""
 	}
-	return gitops.Output{Objects: objects, Destination: server, DefaultNamespace: a.Destination.Namespace.Value, ClusterScoped: scopes.clusterScopedKinds()}, err
+	return gitops.Output{Objects: objects, Destination: server, DefaultNamespace: a.Destination.Namespace.Value}, err
 }
 
 // server returns the URL of the destination, or its name if no cluster Secret tells the URL.

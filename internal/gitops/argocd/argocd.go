@@ -4,7 +4,6 @@ package argocd
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -19,10 +18,8 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// Controller is a gitops.Controller. The zero Controller is ready for one rendering.
-type Controller struct {
-	builtIn builtInScopes
-}
+// Controller is a gitops.Controller.
+type Controller struct{}
 
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {
@@ -47,8 +44,7 @@ func (c *Controller) Describe(object *resource.Resource) (d gitops.Description) 
 			d.Paths = append(d.Paths, path.Value)
 		}
 	}
-	// Argo CD too takes a wave that is no number for 0.
-	d.Wave, _ = strconv.Atoi(node.Text(object.Node(), "metadata", "annotations", "argocd.argoproj.io/sync-wave"))
+	d.Wave = waveOf(object)
 	return d
 }
 

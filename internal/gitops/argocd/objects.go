@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd/instance"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/matchcost"
@@ -55,7 +56,7 @@ func (a *application) join(parts []*resmap.ResMap, scopes *scopes, server string
 }
 
 // place settles the namespace of an object, and marks it as the Application's.
-func (a *application) place(part *resmap.ResMap, slot int, scope scope) error {
+func (a *application) place(part *resmap.ResMap, slot int, scope gitops.Scope) error {
 	object, namespace := part.At(slot), a.Destination.Namespace
 	id, root := object.Id(), object.Node()
 	if metadata := node.Get(root, "metadata"); metadata != nil && !node.IsMap(metadata) {
@@ -66,12 +67,12 @@ func (a *application) place(part *resmap.ResMap, slot int, scope scope) error {
 	switch {
 	case isHook(root):
 		isTracked = !crd.Is(id.Ref())
-	case scope == clusterScoped && id.Namespace != "":
+	case scope == gitops.ClusterScoped && id.Namespace != "":
 		root = node.With(root, "metadata", node.Without(node.Get(root, "metadata"), "namespace"))
-	case scope == clusterScoped || id.Namespace != "":
+	case scope == gitops.ClusterScoped || id.Namespace != "":
 	case namespace.Value != "":
 		root = node.WithPath(root, node.String(namespace.At, namespace.Value), "metadata", "namespace")
-	case scope == namespaced:
+	case scope == gitops.Namespaced:
 		return diag.Errorf(source.Of(root), "%s has no namespace", id).Also(a.Destination.At, "the destination has none either")
 	}
 	if root != object.Node() {
@@ -97,10 +98,10 @@ func (a *application) place(part *resmap.ResMap, slot int, scope scope) error {
 // shows it, with its namespace as written, and goes to the destination's if it has none.
 func isHook(root *yaml.Node) bool {
 	annotations := node.Get(root, "metadata", "annotations")
-	if phases := node.Get(annotations, "argocd.argoproj.io/hook"); phases != nil {
+	if phases := node.Get(annotations, hookKey); phases != nil {
 		return phases.Value != "Skip"
 	}
-	phases := node.Get(annotations, "helm.sh/hook")
+	phases := node.Get(annotations, gitops.HelmHook)
 	return phases != nil && phases.Value != "crd-install"
 }
 
@@ -162,7 +163,7 @@ func (a *application) dropRepeated(parts []*resmap.ResMap, scopes *scopes) {
 				continue
 			}
 			key := identity{id.Group(), id.Kind, cmp.Or(id.Namespace, a.Destination.Namespace.Value), id.Name}
-			if scopes.of(id) == clusterScoped {
+			if scopes.of(id) == gitops.ClusterScoped {
 				key.namespace = ""
 			}
 			if earlier, repeated := seen[key]; repeated {

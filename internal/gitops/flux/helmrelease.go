@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -79,6 +80,7 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	for i, object := range objects {
 		objects[i] = secrets.markedIn(object)
 	}
+	output.ChartCRDs = idsOf(lastOfEach(slices.Clone(crds), objects))
 	return output, c.postRender(ctx, run, spec, crds, objects, output.Objects)
 }
 

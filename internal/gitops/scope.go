@@ -1,0 +1,55 @@
+package gitops
+
+import (
+	"sync"
+
+	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/yaml/objectid"
+)
+
+// Scope tells whether a kind lives in a namespace.
+type Scope int
+
+// The scope of a custom kind is not known without its CRD.
+const (
+	UnknownScope Scope = iota
+	Namespaced
+	ClusterScoped
+)
+
+// ScopeIf returns one of the two scopes that are known.
+func ScopeIf(isClusterScoped bool) Scope {
+	if isClusterScoped {
+		return ClusterScoped
+	}
+	return Namespaced
+}
+
+// builtInScopes shares a Catalog, which is slow to fill, between units.
+type builtInScopes struct {
+	mu      sync.Mutex
+	catalog apischema.Catalog
+}
+
+// of goes by group and kind, whatever the version.
+func (b *builtInScopes) of(ref objectid.Ref) Scope {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if kind := b.catalog.Successor(ref); kind != nil {
+		return ScopeIf(kind.ClusterScoped)
+	}
+	return UnknownScope
+}
+
+// BuiltInScope returns the scope of a kind that the API server has without a CRD.
+func (r *Run) BuiltInScope(ref objectid.Ref) Scope { return r.renderer.builtIn.of(ref) }
+
+// ScopeOf returns the scope of a kind that is built in, or has a CRD that is rendered or given.
+func (r *Result) ScopeOf(ref objectid.Ref) Scope {
+	return r.scopes.Get(groupKind{ref.Group(), ref.Kind}, func() (Scope, bool) {
+		if definition, isDeclared := r.crds().Find(ref); isDeclared {
+			return ScopeIf(definition.ClusterScoped()), true
+		}
+		return r.builtIn.of(ref), true
+	})
+}
