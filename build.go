@@ -15,6 +15,7 @@ import (
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
@@ -107,7 +108,7 @@ func NewBuilder(options Options) *Builder {
 	}
 	remotes := &remote.Session{Files: files}
 	if options.External.Fetch {
-		remotes.Fetcher = new(remote.Fetcher)
+		remotes.Fetcher = fetch.New()
 	}
 	forBuild.Loader.Remotes = remotes.Resolver
 	b.builder = build.New(forBuild)

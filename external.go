@@ -19,7 +19,7 @@ type External struct {
 
 	// Helm renders charts with the helm program.
 	Helm bool
-	// HelmCommand is that program. Empty means helm.
+	// HelmCommand is that program. Empty means helm. One that is named also pulls the charts of helmCharts.
 	HelmCommand string
 	// HelmKubeVersion and HelmAPIVersions hold for the charts that do not set their own.
 	HelmKubeVersion string

@@ -3,7 +3,7 @@ package kply
 import (
 	"context"
 
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/vendoring"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/workspace"
@@ -11,7 +11,7 @@ import (
 
 // VendorOptions configures Vendor.
 type VendorOptions struct {
-	// Clusters are vendored beside the folders: the other repositories and the charts that their units need.
+	// Clusters are vendored beside the folders: the other repositories, the artifacts and the charts that their units need.
 	Clusters []Cluster
 	// GitOps holds for every cluster, beneath its own.
 	GitOps
@@ -24,13 +24,13 @@ type VendorOptions struct {
 	// Check fetches and writes nothing, and fails unless nothing needs to be.
 	Check bool
 	// External matters little for a folder, since no plugin is run and no chart
-	// rendered. Charts are pulled even without Helm, and those of Clusters rendered,
+	// rendered. Charts are fetched even without Helm, and those of Clusters rendered,
 	// but then not with a kustomization's configHome, which can hold programs.
 	External External
 }
 
 // VendorReport says what Vendor did to one lock.
-type VendorReport = remote.Report
+type VendorReport = vendoring.Report
 
 // Vendor stores the remotes that the kustomizations in dirs need in kply_vendor,
 // and pins them in kply.lock, where builds find them. With no dirs and no Clusters
@@ -39,6 +39,7 @@ type VendorReport = remote.Report
 //
 // A unit that is not rendered may hide others. Vendor then stores what the rest
 // need, and returns both its reports and an error that names that unit.
+// If a fetch fails, it leaves the lock and its folder as they were.
 func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]VendorReport, error) {
 	o := Options{External: options.External}
 	o.External.Helm = true

@@ -42,6 +42,7 @@ func (l *loading) loadResources(ctx context.Context, written []settings.Text) ([
 
 // loadEntries returns those that loaded. It calls load in parallel, which so must not write to l.
 func (l *loading) loadEntries(ctx context.Context, names []settings.Text, load func(context.Context, *attempt)) ([]entry, error) {
+	l.prefetchEntries(ctx, names)
 	attempts := make([]attempt, len(names))
 	budget.Each(ctx, len(names), func(ctx context.Context, i int) {
 		attempts[i] = attempt{entry: entry{name: names[i]}, report: *l.newReport(ctx)}

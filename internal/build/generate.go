@@ -77,6 +77,7 @@ func (l *loading) loadGenerators(ctx context.Context) error {
 		add(l.secretGenerator(ctx, g))
 	}
 	charts := l.helmCharts()
+	l.prefetchCharts(ctx, charts)
 	for _, chart := range charts {
 		add(l.helmGenerator(ctx, chart))
 	}

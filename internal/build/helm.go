@@ -91,18 +91,27 @@ func (l *loading) consultChart(chart helm.Chart) {
 	}
 }
 
+// placeChart tells a chart of the kustomization that names it.
+func (l *loading) placeChart(chart helm.Chart) helm.Chart {
+	if l.options.External.IgnoreConfigHome {
+		chart.ConfigHome = settings.Text{}
+	}
+	chart.Root = l.dir.Path()
+	chart.Snapshot = l.dir.Snapshot()
+	chart.Expose = l.dir.Expose
+	chart.Remotes = l.dir.Remotes()
+	chart.Files = l.Files()
+	chart.Report = l.report
+	chart.Reads = l.dir.Log()
+	return chart
+}
+
 // prepareChart finds a chart and reads its values.
 func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Release, error) {
 	if !l.options.External.allowsHelm() {
 		return nil, diag.Errorf(chart.At, "%w", ErrHelmOff).Hint("build with --enable-helm")
 	}
-	if l.options.External.IgnoreConfigHome {
-		chart.ConfigHome = settings.Text{}
-	}
-	chart.Snapshot = l.dir.Snapshot()
-	chart.Expose = l.dir.Expose
-	chart.Remotes = l.dir.Remotes()
-	chart.Files, chart.Report, chart.Reads = l.Files(), l.report, l.dir.Log()
+	chart = l.placeChart(chart)
 	chart.ReadFile = func(path settings.Text) ([]byte, string, error) {
 		data, err := l.dir.Bytes(ctx, path)
 		if remoteurl.IsFile(path.Value) {

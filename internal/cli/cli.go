@@ -14,6 +14,7 @@ import (
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/cli/watchdog"
+	"github.com/kply/kply/internal/input/remote/fetch"
 )
 
 // app is what the commands of one run share.
@@ -63,7 +64,7 @@ func (a *app) run(ctx context.Context, program string, args []string, verdict er
 	if verdict != nil {
 		root.PersistentPreRunE = func(*cobra.Command, []string) error { return verdict }
 	} else {
-		ctx = untilSignal(ctx)
+		ctx = fetch.WithProgress(untilSignal(ctx), a.showFetches)
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {

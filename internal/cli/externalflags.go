@@ -28,7 +28,7 @@ func (f *externalFlags) addTo(flags *pflag.FlagSet) {
 func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 	e := &f.allowed
 	flags.BoolVar(&e.Helm, "enable-helm", false, "render charts with helm")
-	flags.StringVar(&e.HelmCommand, "helm-command", "helm", "the helm `program`")
+	flags.StringVar(&e.HelmCommand, "helm-command", "", "a `program` to run in place of helm, which then also pulls helmCharts")
 	flags.StringVar(&e.HelmKubeVersion, "helm-kube-version", "", "the Kubernetes `version` that charts see")
 	flags.StringArrayVar(&e.HelmAPIVersions, "helm-api-versions", nil, "an API `version` that charts see")
 	flags.BoolVar(&e.HelmDebug, "helm-debug", false, "run helm with --debug")

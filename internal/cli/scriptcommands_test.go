@@ -30,6 +30,8 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"empty":   checkEmpty,
 
 	"registry":     registry,
+	"fakeregistry": fakeRegistry,
+	"push":         push,
 	"status":       checkStatus,
 	"unprivileged": unprivileged,
 }

@@ -17,7 +17,7 @@ kply_vendor/, and pin them in kply.lock. Commit both. Kustomization files stay a
 they are, and pins stay where they are until --update.
 
 With --entry, do the same for a cluster of Flux or Argo CD: render it, and store
-the other repositories and the charts that its units need.
+the other repositories, OCI artifacts and charts that its units need.
 
 With neither, take the roots and entries of kply.yaml, or else all that the
 nearest lock lists, or else the working folder and the clusters that are found.

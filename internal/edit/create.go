@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -28,7 +28,7 @@ type Template struct {
 
 // Create writes a kustomization in a folder that has none. Its results are those of Apply.
 func Create(ctx context.Context, disk *snapshot.Snapshot, t Template) ([]diag.Diagnostic, error) {
-	unlock, err := lock(ctx, disk, settings.FileNames()[0])
+	unlock, err := lockFolder(ctx, disk, settings.FileNames()[0])
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (f *File) detect(recursive bool) ([]string, error) {
 			}
 			return f.ctx.Err()
 		// Vendored bases are there for overlays to change, not to be deployed as they are.
-		case !recursive || entry.Name() == remote.VendorName:
+		case !recursive || entry.Name() == lock.VendorName:
 			return fs.SkipDir
 		case len(existing(path)) > 0:
 			found = append(found, filepath.ToSlash(path))

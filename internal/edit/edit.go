@@ -48,7 +48,7 @@ func Apply(ctx context.Context, disk *snapshot.Snapshot, edit func(*File) error)
 		return nil, refusal(diag.Errorf(source.Pos{}, "found no %s in this folder", settings.FileNames()[0]).
 			Hint(`run this in the kustomization's folder, or start one with "kply create"`))
 	case 1:
-		unlock, err := lock(ctx, disk, names[0])
+		unlock, err := lockFolder(ctx, disk, names[0])
 		if err != nil {
 			return nil, err
 		}
@@ -63,8 +63,8 @@ func Apply(ctx context.Context, disk *snapshot.Snapshot, edit func(*File) error)
 	}
 }
 
-// lock refuses a file that is a link out of the repository.
-func lock(ctx context.Context, disk *snapshot.Snapshot, name string) (unlock func(), err error) {
+// lockFolder refuses a file that is a link out of the repository.
+func lockFolder(ctx context.Context, disk *snapshot.Snapshot, name string) (unlock func(), err error) {
 	if found := disk.Resolve(name); errors.Is(found.Err, snapshot.ErrOutside) {
 		return nil, refusal(fmt.Errorf("cannot write %s: %w", name, found.Err))
 	}

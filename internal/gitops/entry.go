@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/input/discover"
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -63,7 +63,7 @@ func (r *renderer) readEntry(ctx context.Context, name string, found snapshot.En
 	}
 	var errs []error
 	for _, child := range children {
-		isHidden := strings.HasPrefix(child.Name(), ".") || child.Name() == remote.VendorName
+		isHidden := strings.HasPrefix(child.Name(), ".") || child.Name() == lock.VendorName
 		if !isHidden && (child.IsDir() || discover.IsYAML(child.Name())) {
 			errs = append(errs, r.readEntry(ctx, filepath.Join(name, child.Name()), files.ResolveFrom(found.Path, child.Name())))
 		}

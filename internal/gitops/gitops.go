@@ -157,7 +157,11 @@ func (r *renderer) settle(ctx context.Context) error {
 
 // renderAll gives each unit a Rendering, unless the whole has passed its limit or is cancelled.
 func (r *renderer) renderAll(ctx context.Context, units []*Unit, cluster *cluster) {
-	parallel.Each(len(units), func(i int) {
+	each := parallel.Each
+	if r.Remotes.MayFetch() {
+		each = parallel.EachWaiting
+	}
+	each(len(units), func(i int) {
 		if r.isTooLarge(ctx) || ctx.Err() != nil {
 			return
 		}

@@ -3,10 +3,11 @@ package gitops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -32,17 +33,16 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 			id, _ := git.Commit(ctx, "HEAD") // Without an answer there is no telling.
 			return id
 		}
-		return Source{s.workingTree(dir), head}, nil
+		return Source{Tree: s.workingTree(dir), Commit: head}, nil
 	}
 
 	if repo.IsRange {
-		tag, err := remote.HighestTag(git.Tags(ctx), ref)
-		if err != nil {
+		var err error
+		if ref, err = highestTag(ctx, git, repo); err != nil {
 			return Source{}, diag.At(repo.Revision.At, err)
 		}
-		ref = cmp.Or(tag, ref)
 	}
-	commit, _ := git.Commit(ctx, ref) // Without an answer git has none.
+	commit, _ := git.Commit(ctx, cmp.Or(repo.FullRef, ref)) // Without an answer git has none.
 	if commit == "" {
 		return Source{}, Lackf(repo.Revision.At, "git has no revision %q here", ref).
 			Hint("fetch it, or give a plain folder for the URL with --source")
@@ -52,7 +52,21 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 	view := s.view(viewKey{dir, label, commit}, func() *snapshot.Snapshot {
 		return s.files.CommitView(context.WithoutCancel(ctx), dir, commit, label)
 	})
-	return Source{view, func(context.Context) string { return commit }}, nil
+	return Source{Tree: view, Commit: func(context.Context) string { return commit }}, nil
+}
+
+// highestTag returns the range itself if no tag is in it, since a branch may be named 1.x.
+func highestTag(ctx context.Context, git *snapshot.Repository, repo Repository) (string, error) {
+	highest, err := repo.Rules.Highest(git.Tags(ctx), repo.Revision.Value)
+	switch {
+	case errors.Is(err, versions.ErrNoMatch):
+		return repo.Revision.Value, nil
+	case err != nil:
+		return "", err
+	case repo.Rules == versions.Flux:
+		return git.NewestTag(ctx, highest), nil
+	}
+	return highest[0], nil
 }
 
 // isWorkingTree reports whether a folder on this machine is read as it is for a revision.

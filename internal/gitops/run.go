@@ -37,7 +37,7 @@ type Run struct {
 	renderer *renderer
 	cluster  *cluster
 	folders  []*Folder
-	// served holds the other repositories that the unit has asked for.
+	// served holds the other repositories and the artifacts that the unit has asked for.
 	served []servedSource
 	// unreadable tells of a file or a folder that the controller has, and kply cannot see into.
 	unreadable error

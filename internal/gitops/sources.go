@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/memo"
@@ -81,15 +82,20 @@ type Repository struct {
 	Revision settings.Text
 	// IsRange tells that Revision is a range of semantic versions, and stands for the highest tag in it.
 	IsRange bool
+	// FullRef, if set, is the one ref that the controller takes Revision for, such as refs/heads/main.
+	FullRef string
 	// NoSubmodules tells that the controller does not check them out.
 	NoSubmodules bool
+	Rules        versions.Rules
 }
 
-// Source is the content of a Repository.
+// Source is the content of a Repository, or of an artifact.
 type Source struct {
 	Tree *snapshot.Snapshot
-	// Commit returns the id of the commit, for a working tree that of HEAD, or "" if there is no telling.
+	// Commit returns the id of the commit, for a working tree that of HEAD, for an artifact its digest, or "" if there is no telling.
 	Commit func(context.Context) string
+	// Tag is the one that a range has led to, if the source is vendored or fetched.
+	Tag string
 }
 
 // Mapped returns a view of the folder that the user gave for a URL, or nil.

@@ -9,7 +9,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/workspace/project"
 )
@@ -55,7 +55,7 @@ func (r *Rendered) Guess(ctx context.Context, unit *Target) Guess {
 func (r *Rendered) readsCheckout() bool {
 	return slices.ContainsFunc(r.Units, func(unit *Target) bool {
 		return len(unit.Unit.Pins) > 0 || slices.ContainsFunc(unit.Inputs.Looked(), func(path string) bool {
-			return snapshot.Holds(r.result.Checkout, path) && !strings.Contains(path, remote.VendorName) && filepath.Base(path) != remote.LockName
+			return snapshot.Holds(r.result.Checkout, path) && !strings.Contains(path, lock.VendorName) && filepath.Base(path) != lock.FileName
 		})
 	})
 }

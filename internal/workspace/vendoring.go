@@ -9,12 +9,15 @@ import (
 
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
+	"github.com/kply/kply/internal/input/remote/lock"
+	"github.com/kply/kply/internal/input/remote/vendoring"
 	"github.com/kply/kply/internal/support/diag"
 )
 
 // VendorOptions says what Vendor does.
 type VendorOptions struct {
-	// Update and Check are as in remote.Vendor.
+	// Update and Check are as in vendoring.Vendor.
 	Update, Check bool
 	// AllowPartial makes a note of each unit that lacks an input other than a remote.
 	AllowPartial bool
@@ -22,21 +25,22 @@ type VendorOptions struct {
 
 // Vendor stores the remotes that the Scope needs. Where nothing is named or listed, it takes all that the
 // nearest lock lists. With no lock either, it takes the working folder and the clusters that are found.
-func (e *Evaluation) Vendor(ctx context.Context, options VendorOptions) ([]remote.Report, error) {
+func (e *Evaluation) Vendor(ctx context.Context, options VendorOptions) ([]vendoring.Report, error) {
 	dirs, clusters, err := e.vendorScope(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v := remote.Vendor{
+	v := vendoring.Vendor{
 		Files: e.Files, Update: options.Update, Check: options.Check,
-		Walk: e.walkFolder, WalkEntry: e.entryWalk(Cluster{}, options),
+		Walk: e.walkFolder, WalkEntry: e.entryWalk(Cluster{}, options), FindTrees: e.findTrees,
 		IsTree: func(dir string) bool { return discover.HasKustomization(e.Files, dir) },
 	}
 	for _, cluster := range clusters {
 		if cluster.fault != nil {
 			return nil, cluster.fault
 		}
-		v.Entries = append(v.Entries, remote.Entry{Paths: cluster.Entries, Supplied: !cluster.isEmpty(), Walk: e.entryWalk(cluster, options)})
+		listed := lock.Entry{Paths: cluster.Entries, Supplied: !cluster.isEmpty()}
+		v.Entries = append(v.Entries, vendoring.Entry{Entry: listed, Walk: e.entryWalk(cluster, options)})
 	}
 	return v.Run(ctx, dirs)
 }
@@ -44,7 +48,7 @@ func (e *Evaluation) Vendor(ctx context.Context, options VendorOptions) ([]remot
 func (e *Evaluation) vendorScope(ctx context.Context) (dirs []string, clusters []Cluster, err error) {
 	scope, home := e.Scope, e.Files.Home()
 	if scope.IsWhole && scope.SettingsFile() == "" {
-		if e.Files.Nearest(home, remote.LockName) != "" {
+		if e.Files.Nearest(home, lock.FileName) != "" {
 			if !e.request.Supplies.isEmpty() {
 				err = errors.New("--source, --given, --var and --flux-version go with --entry")
 			}
@@ -70,6 +74,11 @@ func (e *Evaluation) vendorScope(ctx context.Context) (dirs []string, clusters [
 	return dirs, scope.Clusters, err
 }
 
+func (e *Evaluation) findTrees(ctx context.Context, dir string) []string {
+	found, _ := discover.SearchTracked(ctx, e.Files, dir) // What cannot be read cannot be built either.
+	return found.Dirs
+}
+
 // walkFolder uses a new Builder, which has no base cached, and so asks for every remote.
 func (e *Evaluation) walkFolder(ctx context.Context, dir string, remotes *remote.Resolver) ([]string, error) {
 	options := e.config.Build
@@ -81,21 +90,23 @@ func (e *Evaluation) walkFolder(ctx context.Context, dir string, remotes *remote
 }
 
 // entryWalk renders a cluster, and so asks for the remotes of all the units that it leads to.
-func (e *Evaluation) entryWalk(cluster Cluster, options VendorOptions) remote.EntryWalk {
-	return func(ctx context.Context, entries []string, remotes *remote.Resolver) (remote.Walked, error) {
+func (e *Evaluation) entryWalk(cluster Cluster, options VendorOptions) vendoring.EntryWalk {
+	return func(ctx context.Context, entries []string, remotes *remote.Resolver) (vendoring.Walked, error) {
 		cluster.Entries = entries
 		rendered := e.targetsOf(cluster, e.render(ctx, cluster, remotes))
-		walked := remote.Walked{Read: rendered.Inputs.Looked()}
+		walked := vendoring.Walked{Read: rendered.Inputs.Looked()}
 		var said []diag.Diagnostic
 		for _, unit := range rendered.Units {
 			walked.Read = append(walked.Read, unit.Inputs.Looked()...)
 			for _, pin := range unit.Unit.Pins {
 				walked.Read = append(walked.Read, pin.Reads.Looked()...)
 			}
-			if unit.State == StateRendered || unit.Unit.IsLeaf {
+			fetchFailed := errors.Is(unit.err, fetch.ErrFailed)
+			if unit.State == StateRendered || unit.Unit.IsLeaf && !fetchFailed {
 				continue
 			}
-			isBroken := unit.State == StateFailed || errors.Is(unit.err, remote.ErrNotVendored)
+			isBroken := unit.State == StateFailed || errors.Is(unit.err, remote.ErrNotVendored) || fetchFailed
+			walked.FetchFailed = walked.FetchFailed || fetchFailed
 			walked.Broken = walked.Broken || isBroken
 			if isBroken || !options.AllowPartial {
 				said = append(said, unit.WhyNotRendered()...)

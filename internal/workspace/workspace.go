@@ -10,7 +10,7 @@ package workspace
 
 import (
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/memo"
@@ -36,7 +36,7 @@ type Config struct {
 type Workspace struct {
 	config  Config
 	cache   *loader.Cache
-	fetcher *remote.Fetcher
+	fetcher *fetch.Fetcher
 
 	given      memo.Map[snapshot.Version, givenFile]
 	unitFiles  memo.Map[snapshot.Version, *unitFile]
@@ -48,7 +48,7 @@ func New(config Config) *Workspace {
 	w := &Workspace{config: config, cache: new(loader.Cache)}
 	w.config.Build.Queue = budget.NewQueue()
 	if config.Fetch {
-		w.fetcher = new(remote.Fetcher)
+		w.fetcher = fetch.New()
 	}
 	return w
 }

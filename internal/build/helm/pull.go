@@ -1,16 +1,14 @@
 package helm
 
 import (
-	"cmp"
 	"context"
-	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/parallel"
 )
 
 // pull returns a view of the folder that holds the folder of a chart in a repo.
@@ -21,62 +19,44 @@ func (p *Program) pull(ctx context.Context, c Chart) (*snapshot.Snapshot, error)
 	return c.Remotes.Chart(ctx, p.asRemote(c))
 }
 
-func (p *Program) asRemote(c Chart) remote.Chart {
-	return p.Remote(Published{Repo: c.Repo.Value, Name: c.Name.Value, Version: c.Version.Value, Devel: c.Devel, ConfigHome: c.ConfigHome.Value})
-}
-
-// Published is a chart in a Helm repository or an OCI registry.
-type Published struct {
-	// Name is no path, and does not start with a dash.
-	Repo, Name string
-	// Version is a version, a range of them, or in a registry a digest.
-	Version string
-	Devel   bool
-	// PlainHTTP reaches a registry without TLS.
-	PlainHTTP  bool
-	ConfigHome string
-}
-
-// Remote returns the chart as a Resolver takes it.
-func (p *Program) Remote(c Published) remote.Chart {
-	return remote.Chart{
-		Repo: c.Repo, Name: c.Name, Version: c.Version, Devel: c.Devel, Anonymous: c.pullsAnonymously(),
-		Pull: func(ctx context.Context, version, dir string) error {
-			return p.inScratch(ctx, c.ConfigHome, func(_ string, run runner) error {
-				_, err := run(append(c.pullArgs(version), "--untar", "--untardir="+dir)...)
-				return err
-			})
-		},
-	}
-}
-
-func (c Published) pullArgs(version string) []string {
-	args := []string{"pull", c.Name, "--repo=" + c.Repo}
-	if strings.HasPrefix(c.Repo, "oci://") {
-		reference := strings.TrimSuffix(c.Repo, "/") + "/" + c.Name
-		if strings.HasPrefix(c.Version, "sha256:") {
-			reference, version = reference+"@"+c.Version, ""
+// Prefetch gets at once the charts of one kustomization that Prepare would fetch one by one.
+func (p *Program) Prefetch(ctx context.Context, charts []Chart) {
+	var remotes []Chart
+	homes := map[string]bool{}
+	for _, c := range charts {
+		home := c.Absolute(c.folder())
+		pulled, _ := c.Reads.InPulled(home)
+		isAbsent := pulled == nil && !homes[home] && snapshot.IsMissing(c.Snapshot.ResolveFrom(c.Root, home).Err)
+		// Only Prepare can tell whether a configHome may be read.
+		if isAbsent && c.Repo.Value != "" && c.ConfigHome.Value == "" && c.check() == nil {
+			remotes = append(remotes, c)
+			homes[home] = true
 		}
-		args = withSwitch([]string{"pull", reference}, "--plain-http", c.PlainHTTP)
+	}
+	parallel.EachWaiting(len(remotes), func(i int) {
+		_, _ = p.pull(ctx, remotes[i]) // Prepare gets the same answer.
+	})
+}
+
+// asRemote leaves the download to kply, unless the user has named a program, which may have mirrors or plugins of its own.
+func (p *Program) asRemote(c Chart) fetch.Chart {
+	chart := fetch.Chart{Repo: c.Repo.Value, Name: c.Name.Value, Version: c.Version.Value, Devel: c.Devel, ConfigHome: c.ConfigHome.Value}
+	if p.Command == "" {
+		return chart
+	}
+	chart.Pull = func(ctx context.Context, version, dir string) error {
+		return p.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
+			_, err := run(append(c.pullArgs(version), "--untar", "--untardir="+dir)...)
+			return err
+		})
+	}
+	return chart
+}
+
+func (c Chart) pullArgs(version string) []string {
+	args := []string{"pull", c.Name.Value, "--repo=" + c.Repo.Value}
+	if strings.HasPrefix(c.Repo.Value, "oci://") {
+		args = []string{"pull", strings.TrimSuffix(c.Repo.Value, "/") + "/" + c.Name.Value}
 	}
 	return withSwitch(withValue(args, "--version", version), "--devel", c.Devel)
-}
-
-// pullsAnonymously reports whether helm is sure to have no credentials for the
-// chart's repo. Its home is empty, unless ConfigHome names another.
-func (c Published) pullsAnonymously() bool {
-	repo, err := url.Parse(c.Repo)
-	if err != nil || repo.User != nil || repo.RawQuery != "" || c.ConfigHome != "" {
-		return false
-	}
-	switch repo.Scheme {
-	case "http", "https":
-		return os.Getenv("HELM_REPOSITORY_CONFIG") == ""
-	case "oci":
-		// helm also uses the logins of docker.
-		home, _ := os.UserHomeDir()
-		_, err := os.Stat(filepath.Join(cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker")), "config.json"))
-		return err != nil && os.Getenv("HELM_REGISTRY_CONFIG") == ""
-	}
-	return false // A plugin of helm's fetches it, in its own way.
 }

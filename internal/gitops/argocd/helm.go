@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/chart"
+	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -97,7 +98,7 @@ func withoutSuffix(kubeVersion string) string {
 }
 
 func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {
-	finder := chart.Finder{Run: s.run}
+	finder := chart.Finder{Run: s.run, PlainHTTP: s.argo.AllowsPlainHTTP}
 	if s.folder != nil {
 		return finder.InTree(ctx, s.repository.Tree, s.Path)
 	}
@@ -111,6 +112,8 @@ func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {
 		// With the scheme, Argo CD takes the URL for that of the chart itself.
 		wanted = chart.InRegistry(s.RepoURL, wanted.Version)
 	}
+	wanted.Rules = versions.ArgoCD
+	wanted.PlainHTTP = s.argo.AllowsPlainHTTP(s.RepoURL.Value)
 	s.published, err = finder.Published(ctx, wanted)
 	return s.published, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
@@ -24,7 +25,7 @@ func (s *openSource) substitute(ctx context.Context, text settings.Text) (_ sett
 		"ARGOCD_APP_SOURCE_REPO_URL":        s.RepoURL.Value,
 		"ARGOCD_APP_SOURCE_TARGET_REVISION": s.TargetRevision.Value,
 	}
-	revisionLengths := map[string]int{"ARGOCD_APP_REVISION": 64, "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8}
+	revisionLengths := map[string]int{"ARGOCD_APP_REVISION": math.MaxInt, "ARGOCD_APP_REVISION_SHORT": 7, "ARGOCD_APP_REVISION_SHORT_8": 8}
 	text.Value = shellvars.Expand(text.Value, func(name string) string {
 		if length := revisionLengths[name]; length > 0 {
 			revision := s.revision(ctx)

@@ -15,9 +15,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/build"
-	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
+	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -45,10 +46,12 @@ type Published struct {
 	Name settings.Text
 	// Version is a version, a range of them, or in a registry a digest. Empty means the latest.
 	Version string
-	// PlainHTTP reaches a registry without TLS.
+	// Rules, if set, choose the version in place of the Finder's.
+	Rules versions.Rules
+	// PlainHTTP allows a registry that has no TLS.
 	PlainHTTP bool
-	// Unreachable, if set, is returned unless the user gave a folder for the chart.
-	Unreachable error
+	// Unpacked, if set, finds the folder that the chart is unpacked in, unless the user gave one for it.
+	Unpacked func() (tree *snapshot.Snapshot, dir settings.Text, err error)
 }
 
 // InRegistry returns the chart that a whole URL, oci://HOST/PATH/NAME, stands for.
@@ -64,6 +67,8 @@ func (c Published) url() string { return strings.TrimSuffix(c.Repo.Value, "/") +
 // Finder finds the charts of one unit.
 type Finder struct {
 	Run *gitops.Run
+	// Rules choose the versions of charts and of their dependencies.
+	Rules versions.Rules
 	// PlainHTTP, if set, tells whether the registry of a dependency is reached without TLS.
 	PlainHTTP func(repo string) bool
 }
@@ -105,15 +110,22 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	if tree := r.Run.Mapped(c.Repo.Value); tree != nil {
 		return r.inTree(ctx, tree, c.Name)
 	}
-	if err := cmp.Or(r.checkAllowed(c.Name.At), c.Unreachable); err != nil {
+	if err := r.checkAllowed(c.Name.At); err != nil {
 		return nil, err
+	}
+	if c.Unpacked != nil {
+		tree, dir, err := c.Unpacked()
+		if err != nil {
+			return nil, err
+		}
+		return r.wasPacked(ctx, tree, dir)
 	}
 	if scheme, _, _ := strings.Cut(c.Repo.Value, "://"); scheme != "oci" && scheme != "https" && scheme != "http" {
 		return nil, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).
 			Hint("give the chart's folder with --source " + redact.URL(c.url()) + "=DIR")
 	}
-	wanted := helm.Published{Repo: c.Repo.Value, Name: name, Version: c.Version, PlainHTTP: c.PlainHTTP}
-	served, err := r.Run.Remotes().Chart(ctx, r.Run.External().Helm.Remote(wanted))
+	wanted := fetch.Chart{Repo: c.Repo.Value, Name: name, Version: c.Version, Rules: cmp.Or(c.Rules, r.Rules), PlainHTTP: c.PlainHTTP}
+	served, err := r.Run.Remotes().Chart(ctx, wanted)
 	shown := redact.URL(c.url())
 	if errors.Is(err, remote.ErrNotVendored) {
 		return nil, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(r.Run.HowToSupply(shown))
@@ -125,5 +137,5 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	if err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
-	return r.wasPacked(ctx, tree, c.Name.At)
+	return r.wasPacked(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
 }

@@ -39,6 +39,17 @@ func (r *reading) open(ctx context.Context, tree *snapshot.Snapshot, dir setting
 	return folder{Folder: opened, at: dir.At}, err
 }
 
+func (r *reading) openChart(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (folder, error) {
+	f, err := r.open(ctx, tree, dir)
+	if err != nil {
+		return f, err
+	}
+	if _, err := f.Stat(metadataFile); err != nil {
+		return f, diag.Errorf(dir.At, "there is no chart in %s: it has no %s", f.Name("."), metadataFile)
+	}
+	return f, nil
+}
+
 func (f folder) bytes(ctx context.Context, name string) ([]byte, error) {
 	return f.Bytes(ctx, settings.Text{Value: "./" + name, At: f.at})
 }
@@ -64,12 +75,9 @@ func (r *reading) inTree(ctx context.Context, tree *snapshot.Snapshot, dir setti
 	if strings.HasSuffix(dir.Value, ".tgz") {
 		return r.archiveInTree(ctx, tree, dir)
 	}
-	f, err := r.open(ctx, tree, dir)
+	f, err := r.openChart(ctx, tree, dir)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := f.Stat(metadataFile); err != nil {
-		return nil, diag.Errorf(dir.At, "there is no chart in %s: it has no %s", f.Name("."), metadataFile)
 	}
 	files, err := r.reader.Folder(f.asFS(ctx))
 	if err != nil {
@@ -79,14 +87,14 @@ func (r *reading) inTree(ctx context.Context, tree *snapshot.Snapshot, dir setti
 	return chart, r.addDependencies(ctx, chart, f, tree)
 }
 
-// wasPacked reads a chart that was unpacked into a tree of its own. It has all of its dependencies, and nothing to ignore.
-func (r *reading) wasPacked(ctx context.Context, tree *snapshot.Snapshot, at source.Pos) (Chart, error) {
-	f, err := r.open(ctx, tree, settings.Text{Value: ".", At: at})
+// wasPacked reads a chart that was unpacked into a folder. It has all of its dependencies, and nothing to ignore.
+func (r *reading) wasPacked(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (Chart, error) {
+	f, err := r.openChart(ctx, tree, dir)
 	if err != nil {
 		return nil, err
 	}
 	files, err := r.reader.Unpacked(f.asFS(ctx))
-	return Chart(files), diag.At(at, err)
+	return Chart(files), diag.At(dir.At, err)
 }
 
 func (r *reading) archiveInTree(ctx context.Context, tree *snapshot.Snapshot, file settings.Text) (Chart, error) {

@@ -7,10 +7,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/chart"
+	"github.com/kply/kply/internal/input/remote/versions"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -28,12 +28,11 @@ type chartSpec struct {
 	IgnoreMissingValuesFiles bool
 }
 
-// repositorySpec holds what kply needs of a HelmRepository, or of an OCIRepository that holds a chart.
+// repositorySpec holds what kply needs of a HelmRepository.
 type repositorySpec struct {
 	At       source.Pos    `key:"-"`
 	URL      settings.Text `key:"url"`
 	Insecure bool
-	Ref      struct{ Digest, Semver, SemverFilter, Tag settings.Text }
 }
 
 // chartSearch finds the chart of one HelmRelease.
@@ -82,7 +81,7 @@ func specOfSource[T any](run *gitops.Run, ref reference) (spec T, err error) {
 
 // finder takes the settings for a dependency's registry from a HelmRepository beside the source, as Flux does.
 func (s chartSearch) finder(ref reference) chart.Finder {
-	return chart.Finder{Run: s.run, PlainHTTP: func(repo string) bool {
+	return chart.Finder{Run: s.run, Rules: versions.Flux, PlainHTTP: func(repo string) bool {
 		return s.run.List(sourceGroup, "HelmRepository", func(object *resource.Resource) bool {
 			spec := node.Get(object.Node(), "spec")
 			return object.Id().Namespace == ref.Namespace.Value && node.Text(spec, "insecure") == "true" &&
@@ -91,51 +90,56 @@ func (s chartSearch) finder(ref reference) chart.Finder {
 	}}
 }
 
-// inArtifact finds the chart at the top of an ExternalArtifact, or as in a packed chart, in its one folder.
 func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart, error) {
 	tree, err := s.source(ctx, s.run, ref, 0)
 	if err != nil {
 		return nil, err
 	}
-	dir := settings.Text{Value: ".", At: ref.At}
-	top, err := s.run.Open(ctx, tree, dir)
+	dir, err := s.folderOfChart(ctx, tree, ref.At)
 	if err != nil {
 		return nil, err
+	}
+	return s.finder(ref).InTree(ctx, tree, dir)
+}
+
+// folderOfChart finds the chart at the top of an artifact, or as in a packed chart, in its one folder.
+func (s chartSearch) folderOfChart(ctx context.Context, tree *snapshot.Snapshot, at source.Pos) (settings.Text, error) {
+	dir := settings.Text{Value: ".", At: at}
+	top, err := s.run.Open(ctx, tree, dir)
+	if err != nil {
+		return dir, err
 	}
 	if _, err := top.Stat("Chart.yaml"); err != nil {
 		if folders, _ := s.run.Subfolders(tree, "."); len(folders) == 1 {
 			dir.Value = folders[0]
 		}
 	}
-	return s.finder(ref).InTree(ctx, tree, dir)
+	return dir, nil
 }
 
 func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (chart.Chart, error) {
-	spec, err := specOfSource[repositorySpec](s.run, ref)
+	spec, err := specOfSource[sourceSpec](s.run, ref)
 	if err != nil {
 		return nil, err
 	}
-	if !strings.HasPrefix(spec.URL.Value, "oci://") {
-		return nil, diag.Errorf(spec.URL.At.Or(spec.At).Or(ref.At), "expected a url that starts with oci://")
+	if err := spec.checkOCIURL(ref); err != nil {
+		return nil, err
 	}
-	tag, digest, _ := strings.Cut(cmp.Or(spec.Ref.Tag.Value, "latest"), "@")
-	// A tag cannot hold the + of a version.
-	wanted := chart.InRegistry(spec.URL, strings.ReplaceAll(tag, "_", "+"))
-	wanted.PlainHTTP = spec.Insecure
-	const hint = "give the chart a ref.digest, or its folder with --source URL=DIR"
-	switch _, notVersion := semver.NewVersion(wanted.Version); {
-	case spec.Ref.Digest.Value != "":
-		wanted.Version = spec.Ref.Digest.Value
-	case spec.Ref.Semver.Value != "" && spec.Ref.SemverFilter.Value != "":
-		wanted.Unreachable = gitops.Lackf(spec.Ref.SemverFilter.At, "helm cannot filter the tags of a registry").Hint(hint)
-	case spec.Ref.Semver.Value != "":
-		wanted.Version = spec.Ref.Semver.Value
-	case digest != "":
-		wanted.Version = digest
-	case notVersion != nil:
-		wanted.Unreachable = gitops.Lackf(spec.Ref.Tag.At.Or(spec.URL.At), "helm cannot pull the tag %q, which is no version", tag).Hint(hint)
+	// artifact stays empty if the user gave a folder for the chart.
+	var artifact gitops.Source
+	wanted := chart.InRegistry(spec.URL, "")
+	wanted.Unpacked = func() (_ *snapshot.Snapshot, dir settings.Text, err error) {
+		artifact, err = s.ociRepository(ctx, s.run, spec, true)
+		if err == nil {
+			dir, err = s.folderOfChart(ctx, artifact.Tree, spec.URL.At)
+		}
+		return artifact.Tree, dir, err
 	}
-	return s.finder(ref).Published(ctx, wanted)
+	found, err := s.finder(ref).Published(ctx, wanted)
+	if err != nil {
+		return found, err
+	}
+	return found, checkTag(spec.Ref.Semver.At.Or(spec.Ref.Tag.At), artifact.Tag, found.Metadata().Version)
 }
 
 func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace string) (chart.Chart, error) {

@@ -13,13 +13,13 @@ import (
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/memo"
 )
 
 // IgnoreFile is the name of the files of ignore rules, which may lie in any folder of a source.
-const IgnoreFile = remote.SourceIgnore
+const IgnoreFile = lock.SourceIgnore
 
 const alwaysIgnored = ".git/ .gitignore .gitmodules .gitattributes"
 

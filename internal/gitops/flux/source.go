@@ -3,8 +3,10 @@ package flux
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -46,13 +48,17 @@ func (r reference) findData(run *gitops.Run) (*resource.Resource, error) {
 
 // sourceSpec holds what kply needs of a GitRepository, an OCIRepository or a Bucket.
 type sourceSpec struct {
+	At     source.Pos    `key:"-"`
 	URL    settings.Text `key:"url"`
 	Ignore settings.Text
-	Ref    struct{ Commit, Name, Semver, Tag, Branch settings.Text }
+	Ref    struct{ Commit, Digest, Name, Semver, SemverFilter, Tag, Branch settings.Text }
 
 	RecurseSubmodules bool
 	Include           []include
 	SparseCheckout    []settings.Text
+
+	Insecure      bool
+	LayerSelector struct{ MediaType, Operation settings.Text }
 
 	Endpoint, BucketName settings.Text
 }
@@ -95,15 +101,19 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 	if tree := run.Mapped(url); tree != nil {
 		return c.artifact(run, tree, spec.Ignore.Value), nil
 	}
-	return nil, gitops.Lackf(ref.At, "%s is not in this repository", ref).Hint("give its folder with --source " + redact.URL(url) + "=DIR")
+	if kind == "Bucket" {
+		return nil, gitops.Lackf(ref.At, "%s is not in this repository", ref).Hint("give its folder with --source " + redact.URL(url) + "=DIR")
+	}
+	if err := spec.checkOCIURL(ref); err != nil {
+		return nil, err
+	}
+	found, err := c.ociRepository(ctx, run, spec, false)
+	return found.Tree, err
 }
 
 // gitRepository takes one that nothing declares, and so has no URL, for this checkout.
 func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int) (*snapshot.Snapshot, error) {
-	repo := gitops.Repository{URL: spec.URL, Revision: cmp.Or(spec.Ref.Commit, spec.Ref.Name, spec.Ref.Semver, spec.Ref.Tag, spec.Ref.Branch)}
-	repo.NoSubmodules = !spec.RecurseSubmodules
-	repo.IsRange = spec.Ref.Semver.Value != "" && repo.Revision == spec.Ref.Semver
-	found, err := run.Source(ctx, repo)
+	found, err := run.Source(ctx, spec.repository())
 	if err != nil {
 		return nil, err
 	}
@@ -112,4 +122,25 @@ func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref ref
 		return tree, nil
 	}
 	return c.withIncluded(ctx, run, tree, ref, spec.Include, depth)
+}
+
+// repository picks the ref as the controller does, which tries a tag before a range although its API says otherwise.
+func (s sourceSpec) repository() gitops.Repository {
+	repo := gitops.Repository{URL: s.URL, NoSubmodules: !s.RecurseSubmodules, Rules: versions.Flux}
+	switch ref := s.Ref; {
+	case ref.Commit.Value != "":
+		repo.Revision = ref.Commit
+	case ref.Name.Value != "":
+		repo.Revision = ref.Name
+	case ref.Tag.Value != "":
+		repo.Revision = ref.Tag
+		repo.FullRef = "refs/tags/" + ref.Tag.Value
+	case ref.Semver.Value != "":
+		repo.Revision = ref.Semver
+		repo.IsRange = true
+	default:
+		repo.Revision = ref.Branch
+		repo.FullRef = "refs/heads/" + cmp.Or(strings.TrimPrefix(ref.Branch.Value, "refs/heads/"), "master")
+	}
+	return repo
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 )
@@ -63,7 +63,7 @@ func search(files *snapshot.Snapshot, root string, isSkipped func(dir string) bo
 		case path == root && !entry.IsDir():
 			return Unreadable{root, files.Name(root), errors.New("not a directory")}
 		case entry.IsDir():
-			if path != root && (entry.Name() == remote.VendorName || isSkipped(path)) {
+			if path != root && (entry.Name() == lock.VendorName || isSkipped(path)) {
 				return fs.SkipDir
 			}
 		case slices.Contains(settings.FileNames(), entry.Name()):
@@ -115,7 +115,7 @@ func Among(paths, roots []string) []string {
 		dir := filepath.Dir(path)
 		isSearched := func(root string) bool {
 			below, inside := snapshot.Within(root, dir)
-			return inside && !slices.Contains(strings.Split(filepath.ToSlash(below), "/"), remote.VendorName)
+			return inside && !slices.Contains(strings.Split(filepath.ToSlash(below), "/"), lock.VendorName)
 		}
 		if slices.Contains(settings.FileNames(), filepath.Base(path)) && slices.ContainsFunc(roots, isSearched) {
 			dirs = append(dirs, dir)

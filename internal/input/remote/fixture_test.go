@@ -1,4 +1,4 @@
-package remote
+package remote_test
 
 import (
 	"context"
@@ -9,17 +9,30 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/fetch"
+	"github.com/kply/kply/internal/input/remote/vendoring"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/testing/peer"
 )
 
-// inSandbox moves the test into an empty folder, with a cache and a git
+type (
+	Vendor = vendoring.Vendor
+	Report = vendoring.Report
+)
+
+// inSandbox moves the test into an empty folder, with a cache, a home and a git
 // configuration of its own.
 func inSandbox(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	t.Setenv("KPLY_CACHE", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("HELM_CONFIG_HOME", t.TempDir())
+	t.Setenv("DOCKER_CONFIG", t.TempDir())
+	t.Setenv("HELM_REPOSITORY_CONFIG", "")
+	t.Setenv("HELM_REGISTRY_CONFIG", "")
 	config := filepath.Join(t.TempDir(), "gitconfig")
 	put(t, config, "[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n")
 	t.Setenv("GIT_CONFIG_GLOBAL", config)
@@ -85,7 +98,7 @@ func (u upstream) commit(t *testing.T, files ...string) string {
 
 // walkNeeds stands in for a build. A tree is a folder with a file "needs" of
 // URLs, and it reads the whole folder that each git URL names.
-func walkNeeds(ctx context.Context, tree string, r *Resolver) (read []string, err error) {
+func walkNeeds(ctx context.Context, tree string, r *remote.Resolver) (read []string, err error) {
 	needs, err := os.ReadFile(filepath.Join(tree, "needs"))
 	if err != nil {
 		return nil, err
@@ -111,7 +124,9 @@ func walkNeeds(ctx context.Context, tree string, r *Resolver) (read []string, er
 
 func vendor(ctx context.Context, v Vendor, trees ...string) ([]Report, error) {
 	v.IsTree = func(dir string) bool { _, err := os.Stat(filepath.Join(dir, "needs")); return err == nil }
-	v.Files = newResolver(false).session.Files
+	v.FindTrees = func(context.Context, string) []string { return nil }
+	v.Files = disk()
+	defer v.Files.Close()
 	if v.Walk == nil {
 		v.Walk = walkNeeds
 	}
@@ -125,23 +140,27 @@ func mustVendor(t *testing.T, v Vendor, trees ...string) Report {
 	return reports[0]
 }
 
-// newResolver returns one for the working folder, which knows nothing yet.
-func newResolver(fetch bool) *Resolver {
+func disk() *snapshot.Snapshot {
 	files, err := snapshot.Disk(snapshot.Options{})
 	if err != nil {
 		panic(err)
 	}
-	session := &Session{Files: files}
-	if fetch {
-		session.Fetcher = new(Fetcher)
+	return files
+}
+
+// newResolver returns one for the working folder, which knows nothing yet.
+func newResolver(mayFetch bool) *remote.Resolver {
+	session := &remote.Session{Files: disk()}
+	if mayFetch {
+		session.Fetcher = fetch.New()
 	}
 	return session.Resolver(".")
 }
 
 // readRemote returns a file of the folder that a git URL names, as a new build sees it.
-func readRemote(ctx context.Context, fetch bool, entry, name string) (string, error) {
+func readRemote(ctx context.Context, mayFetch bool, entry, name string) (string, error) {
 	repo, _ := remoteurl.ParseRepo(entry)
-	files, err := newResolver(fetch).Repo(ctx, repo)
+	files, err := newResolver(mayFetch).Repo(ctx, repo)
 	if err != nil {
 		return "", err
 	}
@@ -149,9 +168,9 @@ func readRemote(ctx context.Context, fetch bool, entry, name string) (string, er
 	return string(data), err
 }
 
-func wantRemote(t *testing.T, fetch bool, entry, name, want string) {
+func wantRemote(t *testing.T, mayFetch bool, entry, name, want string) {
 	t.Helper()
-	if got, err := readRemote(t.Context(), fetch, entry, name); got != want || err != nil {
+	if got, err := readRemote(t.Context(), mayFetch, entry, name); got != want || err != nil {
 		t.Fatalf("%s of %s: got %q and %v, want %q", name, entry, got, err, want)
 	}
 }

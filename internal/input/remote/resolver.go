@@ -1,15 +1,14 @@
-// Package remote turns git bases, https files and Helm charts into local files.
+// Package remote serves git repositories, https files, Helm charts and OCI artifacts as local files.
 //
-// A Resolver serves them from the vendor folder of the nearest lock, verified,
-// and opens a connection only if it was told to fetch. Vendor writes that folder.
-// Nothing is looked up before the first remote is asked for.
+// A Resolver takes them from the vendor folder of the nearest lock, verified, and opens a
+// connection only if it was told to fetch. Nothing is looked up before the first remote is asked for.
+//
+// Of the packages below, lock reads what is stored, fetch gets what is not, and vendoring writes the lock and its folder.
 package remote
 
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +16,8 @@ import (
 	"sync/atomic"
 
 	"github.com/kply/kply/internal/input/reads"
-	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/remote/fetch"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
@@ -27,53 +27,43 @@ import (
 // ErrNotVendored is the cause of the error for a remote that the lock lacks.
 var ErrNotVendored = errors.New("is not vendored")
 
-// Resolver serves the remotes of the builds that start in one folder. It is safe
-// for concurrent use.
-type Resolver struct {
-	session *Session
-	// tree is the folder being built, as the user named it. It is empty if the
-	// build starts in no folder on disk.
-	tree string
-	// isEntry tells that tree is where a cluster starts, and may be a file.
-	isEntry bool
-	store   func() (*store, error)
-	// vendoring is set while Vendor walks a tree.
-	vendoring *vendoring
-	// named is set once a message has named tree.
-	named atomic.Bool
-}
-
 // Session is what the builds of one Snapshot share: each lock is read once, and each remote verified once.
 type Session struct {
 	// Files holds the locks and their vendor folders.
 	Files *snapshot.Snapshot
 	// Fetcher gets what no lock pins. If it is nil, no connection is opened.
-	Fetcher *Fetcher
+	Fetcher *fetch.Fetcher
 
 	used     atomic.Bool
-	stores   memo.Results[string, *store]
-	vendored memo.Results[*pin, *snapshot.Snapshot]
+	stores   memo.Results[string, *lock.Store]
+	vendored memo.Results[*lock.Pin, *snapshot.Snapshot]
+	cached   memo.Map[string, *snapshot.Snapshot]
 }
 
-// Fetcher fetches each remote once, into the user's cache, for any number of Sessions. The zero Fetcher is ready for use.
-type Fetcher struct {
-	folders memo.Results[caller, origin]
-	files   memo.Results[string, []byte]
+// Resolver serves the remotes of the builds that start in one folder. It is safe for concurrent use.
+type Resolver struct {
+	session *Session
+	// tree is the folder being built, as the user named it. It is empty if the build starts in no folder on disk.
+	tree string
+	// isEntry tells that tree is where a cluster starts, and may be a file.
+	isEntry bool
+	// store returns nil if no lock applies.
+	store func() (*lock.Store, error)
+	// vendoring is nil in a build.
+	vendoring *Vendoring
+	// named is set once a message has named tree.
+	named atomic.Bool
+}
+
+// Served is the files of a remote, and their version.
+type Served struct {
+	Files *snapshot.Snapshot
+	Pin   lock.Pin
 }
 
 // Resolver returns the Resolver for builds of the folder tree.
 func (s *Session) Resolver(tree string) *Resolver {
-	return &Resolver{session: s, tree: tree, store: sync.OnceValues(func() (*store, error) {
-		s.used.Store(true)
-		if tree == "" || !s.Files.IsDisk() {
-			return nil, nil
-		}
-		dir := s.Files.Nearest(s.Files.Real(tree), LockName)
-		if dir == "" {
-			return nil, nil
-		}
-		return s.stores.Get(context.Background(), dir, func() (*store, error) { return openStore(s.Files, dir) })
-	})}
+	return &Resolver{session: s, tree: tree, store: sync.OnceValues(func() (*lock.Store, error) { return s.storeFor(tree) })}
 }
 
 // EntryResolver returns the Resolver for the cluster that starts at a file or a folder.
@@ -83,22 +73,35 @@ func (s *Session) EntryResolver(entry string) *Resolver {
 	return r
 }
 
+func (s *Session) storeFor(tree string) (*lock.Store, error) {
+	s.used.Store(true)
+	if tree == "" || !s.Files.IsDisk() {
+		return nil, nil
+	}
+	dir := s.Files.Nearest(s.Files.Real(tree), lock.FileName)
+	if dir == "" {
+		return nil, nil
+	}
+	return s.stores.Get(context.Background(), dir, func() (*lock.Store, error) { return lock.Open(s.Files, dir) })
+}
+
 // Lock returns the path of the lock that applies, or "" if there is none.
 func (r *Resolver) Lock() string {
-	if s, _ := r.store(); s != nil {
-		return s.lockFile()
+	store, _ := r.store() // Whoever asks for a remote is told.
+	if store == nil {
+		return ""
 	}
-	return ""
+	return store.File()
 }
 
 // Record notes that a build depends on the lock, which stands for the content that it pins, or on there being none.
 func (r *Resolver) Record(log *reads.Log) {
-	log.Inherits(LockName)
-	if lock := r.Lock(); lock != "" {
-		log.Read(lock)
+	log.Inherits(lock.FileName)
+	if file := r.Lock(); file != "" {
+		log.Read(file)
 	}
 	// Damage fails a build before it has read any of the content.
-	log.Inherits(VendorName)
+	log.Inherits(lock.VendorName)
 }
 
 // Interchangeable reports whether what was built with other holds for r too.
@@ -118,112 +121,71 @@ func (r *Resolver) Tree() string {
 // NamedTree reports whether some error of r's holds only for its own tree.
 func (r *Resolver) NamedTree() bool { return r.named.Load() }
 
-// Repo returns a view of a repository. It may hold no more than a build of repo.Path reads.
-func (r *Resolver) Repo(ctx context.Context, repo remoteurl.Repo) (*snapshot.Snapshot, error) {
-	served, err := r.resolve(ctx, repoRequest(repo))
-	return served.files, err
-}
-
-// Chart returns a view of the folder that holds the chart's folder.
-func (r *Resolver) Chart(ctx context.Context, chart Chart) (*snapshot.Snapshot, error) {
-	served, err := r.resolve(ctx, chartRequest(chart))
-	return served.files, err
-}
-
-// File returns the bytes of an http or https URL.
-func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
-	request := fileRequest(address)
-	if r.session.Fetcher != nil && r.pinOf(request) == nil {
-		if _, err := r.store(); err != nil {
-			return nil, err
-		}
-		data, err := r.session.Fetcher.files.Get(ctx, address, func() ([]byte, error) { return download(ctx, address) })
-		if err != nil {
-			return nil, request.cannotFetch(err)
-		}
-		return slices.Clone(data), nil
-	}
-	served, err := r.resolve(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	files := served.files
-	// It is the only file there, and the lock does not promise its name.
-	entries, err := files.ReadDir(files.Resolve(files.Root()))
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" })
-	if err != nil || len(entries) != 1 {
-		return nil, diag.Errorf(source.Pos{}, "%s does not list one file for %s", LockName, request)
-	}
-	return files.FS(files.Root()).ReadFile(entries[0].Name())
-}
-
-// IsRepo tells what an http or https URL is that could be a file or a repository.
-// As in kustomize, it is a file if the server has objects there. If it is
-// neither, the answer picks the error that is more likely to help.
-func (r *Resolver) IsRepo(ctx context.Context, address string, repo remoteurl.Repo, hasObjects func([]byte) bool) bool {
-	file := fileRequest(address)
-	switch {
-	case r.pinOf(repoRequest(repo)) != nil:
-		return true
-	case r.pinOf(file) != nil:
-		return false
-	}
-	if data, err := r.File(ctx, address); err == nil && hasObjects(data) {
-		return false
-	}
-	if files, err := r.Repo(ctx, repo); err != nil || !files.Resolve(files.Path(repo.Path)).IsDir() {
-		return repo.Ref != "" || !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file.id.File))
-	}
+// MayFetch reports whether a request may have to wait for a server.
+func (r *Resolver) MayFetch() bool {
 	if r.vendoring != nil {
-		r.vendoring.forget(file.id) // It was the repository's web page.
+		return r.vendoring.Online
 	}
-	return true
+	return r.session.Fetcher != nil
 }
 
-// pinOf returns the pin that can serve a request, or nil.
-func (r *Resolver) pinOf(request request) *pin {
-	s, _ := r.store()
-	if s == nil {
+// PinOf returns the pin that can serve a request, or nil.
+func (r *Resolver) PinOf(request fetch.Request) *lock.Pin {
+	store, _ := r.store() // Whoever asks for the remote is told.
+	if store == nil {
 		return nil
 	}
-	p := s.lock.find(request.id)
-	if p == nil || p.Git != "" && !p.Source && !slices.Contains(p.Paths, request.repo.Path) {
+	pin := store.Find(request.Identities()...)
+	if folder := request.BaseFolder(); pin != nil && folder != "" && !slices.Contains(pin.Paths, folder) {
 		return nil
 	}
-	return p
+	return pin
 }
 
-func (r *Resolver) resolve(ctx context.Context, request request) (origin, error) {
+func (r *Resolver) serve(ctx context.Context, request fetch.Request) (Served, error) {
 	if _, err := r.store(); err != nil {
-		return origin{}, err
+		return Served{}, err
 	}
-	if r.vendoring != nil {
-		return r.vendoring.resolve(ctx, r, request)
+	switch {
+	case r.vendoring != nil:
+		return r.vendoring.Serve(ctx, request)
+	case r.fetches(request):
+		return r.session.fromCache(ctx, request)
 	}
-	if r.session.Fetcher != nil && r.pinOf(request) == nil {
-		return r.session.Fetcher.folders.Get(ctx, request.caller(), func() (origin, error) {
-			dir, fetched, err := fetchCached(ctx, request)
-			return origin{r.session.Files.DiskView(dir), fetched}, err
-		})
-	}
-	return r.fromVendor(ctx, request)
+	return r.FromVendor(ctx, request)
 }
 
-func (r *Resolver) fromVendor(ctx context.Context, request request) (origin, error) {
-	p := r.pinOf(request)
-	if p == nil {
+// fetches reports whether a build takes a remote from the network.
+func (r *Resolver) fetches(request fetch.Request) bool {
+	_, err := r.store()
+	return err == nil && r.session.Fetcher != nil && r.PinOf(request) == nil
+}
+
+func (s *Session) fromCache(ctx context.Context, request fetch.Request) (Served, error) {
+	fetched, err := s.Fetcher.Cached(ctx, request)
+	if err != nil {
+		return Served{}, err
+	}
+	files := s.cached.Get(fetched.Dir, func() (*snapshot.Snapshot, bool) { return s.Files.DiskView(fetched.Dir), true })
+	return Served{files, fetched.Pin}, nil
+}
+
+// FromVendor serves a request from the vendor folder, or fails.
+func (r *Resolver) FromVendor(ctx context.Context, request fetch.Request) (Served, error) {
+	pin := r.PinOf(request)
+	if pin == nil {
 		problem := diag.Errorf(source.Pos{}, "%s %w", request, ErrNotVendored)
 		if r.tree == "" {
-			return origin{}, problem.Hint("build with --fetch")
+			return Served{}, problem.Hint("build with --fetch")
 		}
-		return origin{}, problem.Hint("run `" + r.VendorCommand() + "`, or build with --fetch")
+		return Served{}, problem.Hint("run `" + r.VendorCommand() + "`, or build with --fetch")
 	}
-	s, _ := r.store()
-	files, err := r.session.vendored.Get(ctx, p, func() (*snapshot.Snapshot, error) { return s.open(p) })
-	if _, isAltered := errors.AsType[alteredError](err); isAltered {
-		return origin{}, diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.VendorCommand() + "`")
+	store, _ := r.store() // It has the pin.
+	files, err := r.session.vendored.Get(ctx, pin, func() (*snapshot.Snapshot, error) { return store.View(pin) })
+	if _, isAltered := errors.AsType[lock.AlteredError](err); isAltered {
+		return Served{}, diag.Errorf(source.Pos{}, "%w", err).Hint("restore it from git, or run `" + r.VendorCommand() + "`")
 	}
-	return origin{files, *p}, err
+	return Served{files, *pin}, err
 }
 
 // VendorCommand spells the command that vendors the tree, for a POSIX shell.

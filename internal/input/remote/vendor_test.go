@@ -1,4 +1,4 @@
-package remote
+package remote_test
 
 import (
 	"context"
@@ -16,6 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kply/kply/internal/input/remote"
+	"github.com/kply/kply/internal/input/remote/lock"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diskpath"
 )
@@ -26,7 +28,7 @@ func TestPinsMoveOnlyOnUpdate(t *testing.T) {
 	put(t, "one/needs", shop.url+"//a")
 	put(t, "two/needs", shop.url+"//b")
 	mustVendor(t, Vendor{}, "one")
-	if _, err := readRemote(t.Context(), false, shop.url+"//b", "f"); !errors.Is(err, ErrNotVendored) {
+	if _, err := readRemote(t.Context(), false, shop.url+"//b", "f"); !errors.Is(err, remote.ErrNotVendored) {
 		t.Fatalf("another folder of the repository: got %v", err)
 	}
 
@@ -52,7 +54,7 @@ func TestPinnedCommitFromAServerThatServesOnlyTips(t *testing.T) {
 	mustVendor(t, Vendor{})
 	shop.commit(t, "f", "new")
 	runGit(t, ".", "config", "--global", "protocol.version", "0")
-	must(t, os.RemoveAll(VendorName))
+	must(t, os.RemoveAll(lock.VendorName))
 	mustVendor(t, Vendor{})
 	wantRemote(t, false, shop.url, "f", "old")
 }
@@ -108,9 +110,9 @@ func TestAlteredContentIsRefusedAndRestored(t *testing.T) {
 		wantError(t, err, want)
 		_, err = vendor(t.Context(), Vendor{Check: true})
 		wantError(t, err, want)
-		report, aside := mustVendor(t, Vendor{}), filepath.Join(VendorName, asideName)
-		if holdsWork := want != "a/g is missing"; exists(aside) != holdsWork || (len(report.Notes) == 1) != holdsWork {
-			t.Errorf("after %q: set aside: %t, with the notes %q", want, exists(aside), report.Notes)
+		report, aside := mustVendor(t, Vendor{}), filepath.Join(lock.VendorName, ".set-aside")
+		if holdsWork := want != "a/g is missing"; diskpath.IsDir(aside) != holdsWork || (len(report.Notes) == 1) != holdsWork {
+			t.Errorf("after %q: set aside: %t, with the notes %q", want, diskpath.IsDir(aside), report.Notes)
 		}
 		mustVendor(t, Vendor{Check: true})
 		must(t, os.RemoveAll(aside))
@@ -186,7 +188,7 @@ func TestVendorFolderSurvivesGit(t *testing.T) {
 	must(t, os.RemoveAll(shop.dir))
 
 	t.Chdir(clone)
-	if text, _ := os.ReadFile(LockName); !strings.Contains(string(text), "\r\n") {
+	if text, _ := os.ReadFile(lock.FileName); !strings.Contains(string(text), "\r\n") {
 		t.Fatal("the checkout has no CRLF")
 	}
 	for name, want := range map[string]string{"f.env": "a\nb\n", "dos": "a\r\n", ".gitignore": "*\n", "x.kply": "x", "shared": "s"} {
@@ -217,12 +219,12 @@ func TestLinksDoNotLeadOutside(t *testing.T) {
 		}
 	}
 
-	put(t, LockName, allFiles(t)[LockName]+"    links:\n      out: "+private+"\n")
+	put(t, lock.FileName, allFiles(t)[lock.FileName]+"    links:\n      out: "+private+"\n")
 	_, err := readRemote(t.Context(), false, shop.url, "out")
 	wantError(t, err, `link "out" leads to nothing inside`)
 
-	must(t, os.RemoveAll(VendorName))
-	put(t, VendorName, "-> "+filepath.Dir(private))
+	must(t, os.RemoveAll(lock.VendorName))
+	put(t, lock.VendorName, "-> "+filepath.Dir(private))
 	_, err = vendor(t.Context(), Vendor{})
 	wantError(t, err, "must be a folder")
 }
@@ -255,7 +257,7 @@ func TestFilesArePinnedWithoutTheirCredentials(t *testing.T) {
 		}
 	}
 
-	must(t, os.RemoveAll(VendorName))
+	must(t, os.RemoveAll(lock.VendorName))
 	_, err := vendor(t.Context(), Vendor{})
 	wantError(t, err, server.URL+"/all.yaml is no longer what kply.lock pins")
 	mustVendor(t, Vendor{Update: true})
@@ -265,29 +267,32 @@ func TestFilesArePinnedWithoutTheirCredentials(t *testing.T) {
 }
 
 func TestWhereANewLockGoes(t *testing.T) {
-	inSandbox(t)
-	here, err := diskpath.Real(".")
-	must(t, err)
-	put(t, "plain/app/needs", "")
-	put(t, "repo/.git", "")
-	put(t, "repo/app/needs", "")
-	put(t, "locked/"+LockName, "")
-	put(t, "locked/app/needs", "")
 	for _, c := range []struct{ tree, from, want string }{
-		{"plain/app", ".", "."},
-		{"plain/app", "repo", "plain/app"},
-		{"repo/app", ".", "repo"},
-		{"locked/app", "locked/app", "locked"},
+		{"plain/app", ".", "kply.lock"},
+		{"../../plain/app", "locked/app", "../../plain/app/kply.lock"},
+		{"repo/app", ".", "repo/kply.lock"},
+		{".", "locked/app", "../kply.lock"},
 	} {
-		files, err := snapshot.Disk(snapshot.Options{Home: c.from})
-		must(t, err)
-		if got := (Vendor{Files: files}).homeOfLock(filepath.Join(here, c.tree)); got != filepath.Join(here, c.want) {
+		inSandbox(t)
+		shop := newUpstream(t, "f", "text")
+		for _, tree := range []string{"plain/app", "repo/app", "locked/app"} {
+			put(t, tree+"/needs", shop.url)
+		}
+		put(t, "locked/"+lock.FileName, "version: 1")
+		runGit(t, "repo", "init")
+		t.Chdir(c.from)
+		if got := mustVendor(t, Vendor{}, c.tree).Lock; filepath.ToSlash(got) != c.want {
 			t.Errorf("%s from %s: got %s, want %s", c.tree, c.from, got, c.want)
 		}
 	}
+}
+
+func TestATreeWithNoRemotesLeavesNoFiles(t *testing.T) {
+	inSandbox(t)
+	put(t, "app/needs", "")
 	before := allFiles(t)
-	mustVendor(t, Vendor{}, "plain/app")
+	mustVendor(t, Vendor{}, "app")
 	if diff := cmp.Diff(before, allFiles(t)); diff != "" {
-		t.Errorf("a tree with no remotes left files:\n%s", diff)
+		t.Error(diff)
 	}
 }

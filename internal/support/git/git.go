@@ -18,8 +18,6 @@ type Command struct {
 	// Config holds NAME=VALUE settings that override the user's.
 	Config []string
 	Stdin  string
-	// Anonymous keeps git from the user's configuration and from all credentials for http.
-	Anonymous bool
 	// Offline keeps git from fetching on its own, as it does in a partial clone and for Git LFS.
 	// A repository can name its own LFS server.
 	Offline bool
@@ -57,27 +55,12 @@ func (c Command) arguments(subcommand string, args ...string) []string {
 }
 
 func (c Command) environment() []string {
-	if c.Anonymous {
-		// curl looks for .netrc in the home folder.
-		return append(slices.DeleteFunc(os.Environ(), mayHoldCredentials),
-			"HOME="+os.DevNull, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
-	}
 	// Without optional locks, a command that only reads leaves the index alone.
 	environment := append(slices.DeleteFunc(os.Environ(), namesRepository), "GIT_OPTIONAL_LOCKS=0")
 	if c.Offline {
 		environment = append(environment, "GIT_ALLOW_PROTOCOL=file")
 	}
 	return environment
-}
-
-// mayHoldCredentials is true of all variables but those that it takes to reach a server.
-func mayHoldCredentials(variable string) bool {
-	switch name, _, _ := strings.Cut(strings.ToUpper(variable), "="); name {
-	case "PATH", "SYSTEMROOT", "GIT_EXEC_PATH", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH":
-		return false
-	}
-	return true
 }
 
 // namesRepository tells the variables that git sets for its hooks. They hold

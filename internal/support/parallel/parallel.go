@@ -43,7 +43,15 @@ func Guard(doing string, work func() error) (err error) {
 // Each calls work with every number from 0 to n-1, and returns when all calls
 // have. A call must write only to what its number owns. A panic in any of them
 // is raised again in the caller.
-func Each(n int, work func(i int)) {
+func Each(n int, work func(i int)) { each(n, work, soloTime, 0) }
+
+// Waiters is how many calls EachWaiting makes at a time, unless there are more processors.
+const Waiters = 8
+
+// EachWaiting is Each for work that may spend most of its time waiting for a server.
+func EachWaiting(n int, work func(i int)) { each(n, work, 0, Waiters) }
+
+func each(n int, work func(i int), solo time.Duration, leastWorkers int) {
 	var (
 		next    atomic.Int64
 		helpers sync.WaitGroup
@@ -66,12 +74,13 @@ func Each(n int, work func(i int)) {
 			more = step()
 		}
 	}
-	for began := time.Now(); time.Since(began) < soloTime; {
+	for began := time.Now(); time.Since(began) < solo; {
 		if !step() {
 			return
 		}
 	}
-	for range min(runtime.GOMAXPROCS(0), n-int(next.Load())) - 1 {
+	workers := max(runtime.GOMAXPROCS(0), leastWorkers)
+	for range min(workers, n-int(next.Load())) - 1 {
 		helpers.Go(drain)
 	}
 	drain()

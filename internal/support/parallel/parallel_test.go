@@ -3,6 +3,7 @@ package parallel
 import (
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -29,7 +30,7 @@ func TestEachCallsEveryNumberOnce(t *testing.T) {
 
 func TestPanicReachesTheCallerWithItsStack(t *testing.T) {
 	defer func() {
-		if p := Caught(recover()); p.Error() != "broken" || !strings.Contains(string(p.Stack), "Each.func") {
+		if p := Caught(recover()); p.Error() != "broken" || !strings.Contains(string(p.Stack), "each.func") {
 			t.Errorf("got %v at:\n%s", p, p.Stack)
 		}
 	}()
@@ -37,5 +38,14 @@ func TestPanicReachesTheCallerWithItsStack(t *testing.T) {
 		if outlastSolo(i); i > 50 {
 			panic("broken")
 		}
+	})
+}
+
+func TestEachWaitingStartsCallsWhileTheFirstWaits(t *testing.T) {
+	var started sync.WaitGroup
+	started.Add(Waiters)
+	EachWaiting(Waiters, func(int) {
+		started.Done()
+		started.Wait()
 	})
 }

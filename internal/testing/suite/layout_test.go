@@ -32,7 +32,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // layers lists the groups under internal and the public packages, lowest first.
 // The public ones that internal/input needs stand below it.
 func layers() []string {
-	return strings.Fields("support yaml kube kustomize resource input helm resmap loader transformers build gitops workspace review check edit report kply cli cmd testing")
+	return strings.Fields("support yaml kube kustomize resource helm input resmap loader transformers build gitops workspace review check edit report kply cli cmd testing")
 }
 
 func layerOf(path string) string {

@@ -13,6 +13,9 @@ const (
 	LocalServer = "https://kubernetes.default.svc"
 )
 
+// secretTypeLabel tells Argo CD what one of its Secrets declares.
+const secretTypeLabel = "argocd.argoproj.io/secret-type"
+
 // Cluster is what a cluster Secret tells, but for its credentials.
 type Cluster struct {
 	At                    source.Pos
@@ -25,7 +28,7 @@ func (i *Instance) Clusters() []Cluster {
 	var clusters []Cluster
 	namespace, seen := i.Namespace, map[string]bool{}
 	for _, secret := range i.run.List("", "Secret", func(secret *resource.Resource) bool {
-		return node.Text(secret.Node(), "metadata", "labels", "argocd.argoproj.io/secret-type") == "cluster" &&
+		return node.Text(secret.Node(), "metadata", "labels", secretTypeLabel) == "cluster" &&
 			(secret.Id().Namespace == namespace || secret.Id().Namespace == "")
 	}) {
 		// One that is given with no namespace comes first, and stands for that in git.
@@ -33,17 +36,22 @@ func (i *Instance) Clusters() []Cluster {
 			continue
 		}
 		seen[secret.Id().Name] = true
-		data := map[string]string{}
-		pairs, _ := gitops.DataOf(secret) // Validation tells of a value that is not base64.
-		for _, pair := range pairs {
-			data[pair.Key.Value] = pair.Value.Value
-		}
+		data := dataOf(secret)
 		clusters = append(clusters, Cluster{
 			At: source.Of(secret.Node()), Name: data["name"], Server: data["server"], Project: data["project"],
 			Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
 		})
 	}
 	return clusters
+}
+
+func dataOf(secret *resource.Resource) map[string]string {
+	data := map[string]string{}
+	pairs, _ := gitops.DataOf(secret) // Validation tells of a value that is not base64.
+	for _, pair := range pairs {
+		data[pair.Key.Value] = pair.Value.Value
+	}
+	return data
 }
 
 func stringsOf(object *resource.Resource, field string) map[string]string {

@@ -3,16 +3,11 @@
 package instance
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
-	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -95,22 +90,4 @@ func (i *Instance) CheckOwn(object *resource.Resource) error {
 	}
 	_, err = config.BuildOptions(settings.Text{})
 	return err
-}
-
-// Repository finds the files of a git repository.
-func (i *Instance) Repository(ctx context.Context, url, revision settings.Text) (gitops.Source, error) {
-	if url.Value == "" {
-		return gitops.Source{}, diag.Errorf(url.At, "expected a repoURL")
-	}
-	if strings.HasPrefix(url.Value, "oci://") {
-		if tree := i.run.Mapped(url.Value); tree != nil {
-			return gitops.Source{Tree: tree, Commit: func(context.Context) string { return "" }}, nil
-		}
-		return gitops.Source{}, gitops.Lackf(url.At, "%s is an OCI artifact", redact.URL(url.Value)).
-			Hint("give its folder with --source " + redact.URL(url.Value) + "=DIR")
-	}
-	_, notRange := semver.NewConstraint(revision.Value)
-	_, notVersion := semver.NewVersion(revision.Value)
-	isRange := revision.Value != "" && notRange == nil && notVersion != nil && strings.Trim(revision.Value, "0123456789abcdef") != ""
-	return i.run.Source(ctx, gitops.Repository{URL: url, Revision: revision, IsRange: isRange})
 }

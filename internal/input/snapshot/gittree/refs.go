@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kply/kply/internal/support/git"
@@ -76,6 +77,19 @@ func (r *Repository) commit(ctx context.Context, revision string) (string, error
 func (r *Repository) Tags(ctx context.Context) []string {
 	tags, _ := r.git(ctx, "", "tag", "--list")
 	return strings.Fields(tags)
+}
+
+// NewestTag returns the one of some tags whose commit was made last.
+func (r *Repository) NewestTag(ctx context.Context, tags []string) string {
+	if len(tags) == 1 {
+		return tags[0]
+	}
+	dates := map[string]int{}
+	for _, tag := range tags {
+		date, _ := r.git(ctx, "", "log", "-1", "--no-show-signature", "--format=%ct", "refs/tags/"+tag, "--")
+		dates[tag], _ = strconv.Atoi(strings.TrimSpace(date)) // Without an answer it is the oldest.
+	}
+	return slices.MaxFunc(tags, func(a, b string) int { return dates[a] - dates[b] })
 }
 
 // Branches is what the refs of a repository tell of its branches.

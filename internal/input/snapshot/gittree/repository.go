@@ -72,6 +72,12 @@ func (r *Repository) TracksHidden(ctx context.Context, dir string) bool {
 	return folders[dir]
 }
 
+// Tracks reports whether git tracks the file at an absolute path.
+func (r *Repository) Tracks(ctx context.Context, path string) bool {
+	_, err := r.git(ctx, "", "ls-files", "--error-unmatch", "--", ":(literal)"+path)
+	return err == nil
+}
+
 // Ignored returns those of some absolute paths that git ignores, and does not track.
 func (r *Repository) Ignored(ctx context.Context, paths ...string) []string {
 	if len(paths) == 0 {

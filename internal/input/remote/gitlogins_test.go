@@ -1,7 +1,6 @@
-package remote
+package remote_test
 
 import (
-	"context"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -14,15 +13,15 @@ import (
 	"github.com/kply/kply/internal/testing/peer"
 )
 
-// serveGit serves a repository over http, and returns the server and the URL. A private one wants me:pw.
-func serveGit(t *testing.T, u upstream, private bool) (*httptest.Server, string) {
+// serveGit serves a repository over http, to me:pw alone, and returns its URL.
+func serveGit(t *testing.T, u upstream) string {
 	t.Helper()
 	backend := cgi.Handler{
 		Path: peer.Require(t, "git"), Args: []string{"http-backend"}, Root: "/org",
 		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(u.dir), "GIT_HTTP_EXPORT_ALL=1"},
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); private && password != "pw" {
+		if _, password, _ := r.BasicAuth(); password != "pw" {
 			w.Header().Set("WWW-Authenticate", "Basic realm=test")
 			w.WriteHeader(http.StatusUnauthorized)
 			return
@@ -32,7 +31,7 @@ func serveGit(t *testing.T, u upstream, private bool) (*httptest.Server, string)
 	t.Cleanup(server.Close)
 	t.Setenv("GIT_TERMINAL_PROMPT", "0")
 	t.Setenv("no_proxy", "127.0.0.1")
-	return server, server.URL + "/org/shop"
+	return server.URL + "/org/shop"
 }
 
 func configureGit(t *testing.T, key, value string) {
@@ -61,7 +60,7 @@ func TestCachedPrivateCommitNeedsCredentials(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inSandbox(t)
 			shop := newUpstream(t)
-			_, address := serveGit(t, shop, true)
+			address := serveGit(t, shop)
 			entry := address + "?ref=" + shop.commit(t, "f", "private")
 			t.Run("with credentials", func(t *testing.T) {
 				logIn(t, address)
@@ -83,19 +82,9 @@ func TestCachedPrivateCommitNeedsCredentials(t *testing.T) {
 	}
 }
 
-func TestCachedPublicCommitNeedsNoServer(t *testing.T) {
-	inSandbox(t)
-	shop := newUpstream(t)
-	server, address := serveGit(t, shop, false)
-	entry := address + "?ref=" + shop.commit(t, "f", "public")
-	wantRemote(t, true, entry, "f", "public")
-	server.Close()
-	wantRemote(t, true, entry, "f", "public")
-}
-
 func TestCachedPrivateSubmoduleNeedsCredentials(t *testing.T) {
 	inSandbox(t)
-	_, address := serveGit(t, newUpstream(t, "f", "private"), true)
+	address := serveGit(t, newUpstream(t, "f", "private"))
 	shop := newUpstream(t)
 	t.Run("with credentials", func(t *testing.T) {
 		sendPassword(t, address)
@@ -105,19 +94,4 @@ func TestCachedPrivateSubmoduleNeedsCredentials(t *testing.T) {
 	})
 	_, err := readRemote(t.Context(), true, shop.url+"//lib", "f")
 	wantError(t, err, "git submodule failed")
-}
-
-func TestChartThatTookCredentialsIsPulledAgain(t *testing.T) {
-	inSandbox(t)
-	chart := Chart{Repo: "oci://charts.example", Name: "web", Version: "1.2.3", Pull: func(_ context.Context, _, dir string) error {
-		put(t, filepath.Join(dir, "web", "Chart.yaml"), "version: 1.2.3")
-		return nil
-	}}
-	_, err := newResolver(true).Chart(t.Context(), chart)
-	must(t, err)
-	chart.Pull = func(context.Context, string, string) error { return os.ErrPermission }
-	for _, chart.Anonymous = range []bool{false, true} {
-		_, err = newResolver(true).Chart(t.Context(), chart)
-		wantError(t, err, "permission denied")
-	}
 }

@@ -1,7 +1,6 @@
-package remote
+package remote_test
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -12,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/testing/peer"
 )
 
@@ -29,9 +29,7 @@ func TestMovingRefsAreNeverStale(t *testing.T) {
 	runGit(t, shop.dir, "tag", "main", "HEAD~1")
 	wantRemote(t, true, shop.url+"?ref=main", "f", "one")
 
-	commit := runGit(t, shop.dir, "rev-parse", "HEAD")
 	must(t, os.RemoveAll(shop.dir))
-	wantRemote(t, true, shop.url+"?ref="+commit, "f", "two")
 	_, err := readRemote(t.Context(), true, shop.url+"?ref=stable", "f")
 	wantError(t, err, "cannot fetch "+shop.url+"?ref=stable: git ls-remote failed")
 }
@@ -53,32 +51,13 @@ func TestSessionsShareTheCache(t *testing.T) {
 	onlyMatch(t, filepath.Join(os.Getenv("KPLY_CACHE"), "remotes", "*"))
 }
 
-func TestChartsAreCachedOnlyByExactVersion(t *testing.T) {
-	inSandbox(t)
-	for version, want := range map[string]int{"1.2.3": 1, "v1.2.3-rc.1": 1, "": 2, "1.2": 2, "^1.2.3": 2} {
-		pulls := 0
-		chart := Chart{Repo: "oci://charts.example", Name: "web", Version: version, Anonymous: true, Pull: func(_ context.Context, _, dir string) error {
-			pulls++
-			put(t, filepath.Join(dir, "web", "Chart.yaml"), "version: 1.2.3")
-			return nil
-		}}
-		for range 2 {
-			_, err := newResolver(true).Chart(t.Context(), chart)
-			must(t, err)
-		}
-		if pulls != want {
-			t.Errorf("version %q was pulled %d times, want %d", version, pulls, want)
-		}
-	}
-}
-
 func TestSubmodules(t *testing.T) {
 	inSandbox(t)
 	library, shop := newUpstream(t, "f", "from the submodule"), newUpstream(t)
 	runGit(t, shop.dir, "submodule", "add", library.url, "lib")
 	shop.commit(t)
 	wantRemote(t, true, shop.url+"//lib", "f", "from the submodule")
-	if _, err := readRemote(t.Context(), true, shop.url+"//lib?submodules=false", "f"); !isMissing(err) {
+	if _, err := readRemote(t.Context(), true, shop.url+"//lib?submodules=false", "f"); !snapshot.IsMissing(err) {
 		t.Errorf("without submodules: got %v", err)
 	}
 }
