@@ -59,7 +59,7 @@ func watchdogOptions(args []string) watchdog.Options {
 
 // run runs a command line. Given the watchdog's verdict it only reads the flags, which tell how to report that.
 func (a *app) run(ctx context.Context, program string, args []string, verdict error) exitStatus {
-	root := a.rootCommand(program, args...)
+	root := a.rootCommand(program)
 	root.SetArgs(args)
 	if verdict != nil {
 		root.PersistentPreRunE = func(*cobra.Command, []string) error { return verdict }
@@ -74,7 +74,7 @@ func (a *app) run(ctx context.Context, program string, args []string, verdict er
 	return failureStatus(cmd, args)
 }
 
-func (a *app) rootCommand(program string, args ...string) *cobra.Command {
+func (a *app) rootCommand(program string) *cobra.Command {
 	name := strings.TrimSuffix(filepath.Base(program), ".exe")
 	root := &cobra.Command{
 		Use:   name,
@@ -98,18 +98,14 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
 	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil, "let the repository name this `path` outside itself, and all in it")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
-	root.AddCommand(a.buildCommand())
-	// Setting up the others would cost a small build a twentieth of its time.
-	if len(args) == 0 || args[0] != "build" {
-		root.AddCommand(
-			a.renderCommand(), a.checkCommand(), a.setupCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
-			a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
-			a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
-			a.versionCommand(), a.completionCommand(),
-		)
-		a.addVersionFlag(root)
-		addCompletions(root)
-	}
+	root.AddCommand(
+		a.buildCommand(), a.renderCommand(), a.checkCommand(), a.setupCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
+		a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
+		a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
+		a.versionCommand(), a.completionCommand(),
+	)
+	a.addVersionFlag(root)
+	addCompletions(root)
 	a.refuseRepeatedFlags(root)
 	return root
 }

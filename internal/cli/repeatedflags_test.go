@@ -27,7 +27,7 @@ func TestNoFlagDropsAValueInSilence(t *testing.T) {
 				values = [2]string{"1", "2"}
 			}
 			var said strings.Builder
-			root := (&app{stdout: &said, stderr: &said, format: kply.FormatText}).rootCommand("kply", path...)
+			root := (&app{stdout: &said, stderr: &said, format: kply.FormatText}).rootCommand("kply")
 			cmd, _, _ := root.Find(path)
 			if cmd.ParseFlags([]string{"--" + flag.Name + "=" + values[0], "--" + flag.Name + "=" + values[1]}) != nil {
 				return // It takes only certain words.
