@@ -27,7 +27,7 @@ func (w *changeText) objects(indent string, section diffSection) {
 
 func (w *changeText) example(indent string, section diffSection) {
 	if section.example != "" {
-		w.line(indent, "#", "As in "+section.example+". The others differ only by their own names, namespaces and labels.", "")
+		w.line(indent, "#", "As in "+section.example+". The others differ only by the names that they give the same objects.", "")
 	}
 }
 

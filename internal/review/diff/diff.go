@@ -82,9 +82,10 @@ type Object struct {
 	// written is its name before any prefix, suffix or hash, which overlays have in
 	// common, and oldWritten the same for OldRef.
 	written, oldWritten string
-	// words and aliases tell what in its changes is only its build's own. The aliases are those of the whole build.
-	words   []word
-	aliases map[string]alias
+	// writtenNames holds that of every object in the build, by its final names.
+	writtenNames map[string]string
+	// own is set if it is added.
+	own ownMetadata
 	// place tells which of several objects with that written name it is, unless they all change.
 	place string
 }
@@ -136,7 +137,7 @@ type comparison struct {
 	removed map[*Side]map[identity][]*resource.Resource
 	finder  yamlpath.Finder
 	// oldLabels holds the labels of the old side's objects, once they are asked for.
-	oldLabels map[word]bool
+	oldLabels map[label]bool
 }
 
 // rename has the namespace of the object, or anyNamespace for the first of all that have the names.
@@ -158,13 +159,15 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
 	pairs := pairObjects(&before, &after)
 	reordered = isReordered(pairs)
-	aliases, untouched := c.aliasesOf(pairs), c.untouched(pairs)
+	writtenNames := c.writtenNames(pairs)
+	untouched := c.untouched(pairs)
 	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
 	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
 		c.name(&entries[i], p)
-		entries[i].aliases, entries[i].place = aliases, placeOf(&entries[i], p, untouched)
+		entries[i].writtenNames = writtenNames
+		entries[i].place = placeOf(&entries[i], p, untouched)
 	}
 	listed := make([]bool, len(pairs))
 	for i, p := range pairs {
@@ -225,7 +228,7 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	case p.before == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.after, p)))
 		entry.Source, entry.OldSource = p.after.start(), c.deletion(c.before, p.after)
-		entry.words = c.wordsOfAdded(p, entry.Content)
+		entry.own = c.ownMetadataOf(p.after, entry.Content)
 		return true
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
@@ -237,7 +240,6 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	schema := c.kinds.KindOf(after).Schema
 	changes := fielddiff.Compare(schema, before, after)
 	c.assess(entry, p)
-	entry.words = c.wordsOf(p, before, after)
 	// Where a new hash may be what makes an update impossible, the reviewer needs its line.
 	foldsReferences := entry.Destroys != loss.Immutable
 	for _, found := range changes {

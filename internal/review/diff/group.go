@@ -24,7 +24,7 @@ type Group struct {
 }
 
 // Varies reports whether a Group shows some changes as the first of its builds has
-// them. In the others they differ by the name, namespace, affixes or labels of each.
+// them. In the others they refer to the same objects, by the names that those have there.
 func Varies(g Group) bool { return g.varies }
 
 // Groups says once each change to the builds that both sides have, the most widely shared first.
@@ -77,8 +77,6 @@ type occurrence struct {
 	// field is an index, or wholeObject.
 	field    int
 	likeness likeness
-	// place is that of the object, without the build's own name.
-	place string
 }
 
 const wholeObject = -1
@@ -93,11 +91,9 @@ func compareBuilds(a, b *part) int {
 
 // gather groups the parts that split finds in each object by the builds that have them.
 func gather(builds []Build, split func(*Object, noteFunc)) []Group {
-	names := ownNames(builds)
-	parts := partsOf(builds, names, split)
+	parts := partsOf(builds, split)
 	if len(builds) >= SmallestSet {
-		// A few variants may follow a word by chance, as "true" and "false" do.
-		parts = joinAlike(joinAlike(parts, overReferences, 2, names), overWords, SmallestSet, names)
+		parts = joinReferences(parts, len(builds))
 	}
 	slices.SortStableFunc(parts, compareBuilds)
 	var groups []Group
@@ -156,21 +152,20 @@ func (seen partKeys) next(o occurrence) partKey {
 	if !o.likeness.bySource {
 		o.likeness.sources = [2]source.Location{}
 	}
-	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.place, o.likeness.value, o.likeness.sources}))
+	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.object.place, o.likeness.value, o.likeness.sources}))
 	seen[seenIn{o.build, what}]++
 	return partKey{what, seen[seenIn{o.build, what}]}
 }
 
 // partsOf returns the parts in the order in which they are first found.
-func partsOf(builds []Build, names []string, split func(*Object, noteFunc)) []*part {
+func partsOf(builds []Build, split func(*Object, noteFunc)) []*part {
 	var parts []*part
 	known := map[partKey]*part{}
 	for b, build := range builds {
 		keys := partKeys{}
 		for i := range build.Objects {
-			place := withRoles(build.Objects[i].place, []word{{"name", names[b]}})
 			split(&build.Objects[i], func(field int, l likeness) {
-				o := occurrence{b, &build.Objects[i], field, l, place}
+				o := occurrence{b, &build.Objects[i], field, l}
 				key := keys.next(o)
 				if known[key] == nil {
 					known[key] = new(part)

@@ -5,11 +5,41 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/fielddiff"
+	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 func labelsOf(content apiobject.Map) apiobject.Map {
 	return apiobject.MapAt(content, "metadata", "labels")
+}
+
+type label struct{ key, value string }
+
+// ownMetadata is what an added object has from the build that it is in, and so is no news.
+type ownMetadata struct {
+	// namespace tells that a kustomization has put it there.
+	namespace bool
+	// labels holds the keys of those that some object had before.
+	labels map[string]bool
+}
+
+func (c *comparison) ownMetadataOf(added *object, content apiobject.Map) ownMetadata {
+	if c.oldLabels == nil {
+		c.oldLabels = map[label]bool{}
+		for _, r := range c.before.Objects {
+			for key, value := range node.Entries(node.Get(r.Outline(), "metadata", "labels")) {
+				c.oldLabels[label{key.Value, value.Value}] = true
+			}
+		}
+	}
+	original, _ := added.OriginalId()
+	namespace := apiobject.Text(content, "metadata", "namespace")
+	own := ownMetadata{namespace: namespace != "" && namespace != original.Namespace, labels: map[string]bool{}}
+	for key, value := range labelsOf(content) {
+		text := apiobject.Text(value)
+		own.labels[key] = text != "" && c.oldLabels[label{key, text}]
+	}
+	return own
 }
 
 // varyingLabels returns the keys of the labels on which the entries of an added object disagree.
@@ -18,7 +48,8 @@ func varyingLabels(entries []*Object) map[string]bool {
 	varying := map[string]bool{}
 	for _, entry := range entries {
 		for key, value := range labelsOf(entry.Content) {
-			if varying[key] = true; reflect.DeepEqual(value, first[key]) {
+			varying[key] = true
+			if reflect.DeepEqual(value, first[key]) {
 				agreeing[key]++
 			}
 		}
@@ -43,7 +74,7 @@ func newLabels(builds []Build) map[addedLabel]bool {
 	for _, build := range builds {
 		for _, o := range build.Objects {
 			for key := range labelsOf(o.Content) {
-				if o.Op == fielddiff.Added && !o.has(labelRole+key) {
+				if o.Op == fielddiff.Added && !o.own.labels[key] {
 					news[addedLabel{writtenAs{o.Ref.Kind, o.written}, key}] = true
 				}
 			}
@@ -55,7 +86,7 @@ func newLabels(builds []Build) map[addedLabel]bool {
 // withoutOwn returns an added object without its name, and the namespace and labels that are its build's own.
 func withoutOwn(o *Object, news map[addedLabel]bool) apiobject.Map {
 	var ref objectid.Ref
-	if !o.has(namespaceRole) {
+	if !o.own.namespace {
 		ref.Namespace = o.Ref.Namespace
 	}
 	own := map[string]bool{}
