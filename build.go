@@ -49,10 +49,12 @@ type Options struct {
 	// in the build, or Schemas, which holds more CRDs or OpenAPI documents.
 	Validate bool
 	Schemas  []InputFile
-	// SchemaPaths names more such files, or folders of them.
+	// SchemaPaths names more such files, folders of them, or catalogues of JSON Schemas.
 	SchemaPaths []string
-	// KubeVersion, such as 1.31, picks the API versions that Validate takes as served. Empty means 1.34.
+	// KubeVersion, such as 1.31, picks the fields and API versions of Validate. Empty allows those of 1.34 to 1.37.
 	KubeVersion string
+	// FeatureGates holds those that the API server is given, such as HPAScaleToZero.
+	FeatureGates map[string]bool
 	// RequireSchemas makes Validate refuse an object whose kind has no schema.
 	// AllowMissingSchemas keeps it from that, whatever kply.yaml says.
 	RequireSchemas, AllowMissingSchemas bool
@@ -164,25 +166,23 @@ func (b *Builder) Build(ctx context.Context, dir string) (*Result, error) {
 }
 
 func (b *Builder) newValidator() (*validate.Validator, error) {
-	schemas, err := b.schemaFiles()
+	schemas, err := b.schemas()
 	if err != nil {
 		return nil, err
 	}
 	o := b.options
 	return workspace.NewValidator(workspace.SchemaOptions{
-		Schemas: schemas, KubeVersion: o.KubeVersion, RequireSchemas: o.RequireSchemas, Corrected: o.Corrected,
+		Schemas: schemas, KubeVersion: o.KubeVersion, Gates: o.FeatureGates, RequireSchemas: o.RequireSchemas, Corrected: o.Corrected,
 	})
 }
 
-func (b *Builder) schemaFiles() ([]InputFile, error) {
-	schemas := slices.Clone(b.options.Schemas)
-	reader := manifestfiles.Reader{Recursive: true}
+// schemas returns, with an error, as many as it has found.
+func (b *Builder) schemas() (*manifestfiles.Schemas, error) {
+	schemas := &manifestfiles.Schemas{Files: slices.Clone(b.options.Schemas)}
 	for _, path := range b.options.SchemaPaths {
-		more, err := reader.Read(b.files, path)
-		if err != nil {
-			return nil, err
+		if err := schemas.Add(b.files, path); err != nil {
+			return schemas, err
 		}
-		schemas = append(schemas, more...)
 	}
 	return schemas, nil
 }

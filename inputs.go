@@ -25,9 +25,9 @@ func (b *Builder) Inputs(ctx context.Context, dirs ...string) []string {
 		files = append(files, log.Files...)
 		consulted = append(consulted, log.Paths...)
 	}
-	schemas, _ := b.schemaFiles() // A fault is for a build to report.
-	for _, schema := range schemas {
-		if found := b.files.Resolve(schema.Name); found.IsFile() {
+	schemas, _ := b.schemas() // A fault is for a build to report.
+	for _, name := range schemas.Names() {
+		if found := b.files.Resolve(name); found.IsFile() {
 			files = append(files, found.Path)
 		}
 	}

@@ -19,7 +19,7 @@ type GitOps struct {
 	GivenPaths []string
 	// Vars are variables for every Flux Kustomization that has postBuild. They win over its own.
 	Vars map[string]string
-	// FluxVersion is 2.8 or 2.9. Empty means that of kply.yaml, or else 2.9.
+	// FluxVersion is a release such as 2.8. Empty means that of kply.yaml, or the one that the cluster installs, or else 2.9.
 	FluxVersion string
 }
 
@@ -35,7 +35,7 @@ type Cluster struct {
 	GitOps
 }
 
-// IgnoreRule drops the warnings or notes of a Code in the files that a Path or pattern covers, or if that is empty in all.
+// IgnoreRule drops the findings of a Code in the files that a Path or pattern covers, or if that is empty in all.
 type IgnoreRule = workspace.Waiver
 
 func (g GitOps) supplies() workspace.Supplies {
@@ -86,6 +86,7 @@ func (o Options) request() workspace.Request {
 		Validation: workspace.Validation{
 			Schemas:        workspace.Files{Texts: o.Schemas, Paths: o.SchemaPaths},
 			KubeVersion:    o.KubeVersion,
+			FeatureGates:   o.FeatureGates,
 			RequireSchemas: override(o.RequireSchemas, o.AllowMissingSchemas),
 		},
 	}

@@ -34,7 +34,7 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Copies)},
 		{Build: advise(advice.Selectors)},
 		{Build: advise(advice.Usefulness)},
-		{Cluster: validation, Code: diag.InvalidObject},
+		{Cluster: validation, Code: diag.BuildFailed},
 		{Repository: unsearchedFolders, Code: diag.BuildFailed},
 		{Repository: unusedPatches},
 		{Repository: unreadManifests},

@@ -10,7 +10,6 @@ import (
 	"github.com/kply/kply/internal/check/advice"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/discover"
-	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
@@ -77,7 +76,7 @@ func (r *run) checkCluster(ctx context.Context, cluster *workspace.Rendered, com
 	}
 	validator, err := cluster.Validator()
 	if err != nil {
-		validator = r.validator.WithCRDs(manifest.Roots(cluster.Objects()))
+		validator = cluster.ValidatorFrom(r.validator)
 	}
 	r.add(r.analyse(&ClusterPass{Context: ctx, Cluster: cluster, Targets: targets, Validator: validator}, common))
 }

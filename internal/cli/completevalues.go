@@ -50,7 +50,7 @@ func addCompletions(cmd *cobra.Command) {
 
 func completeCodes(*cobra.Command, []string, string) (codes []cobra.Completion, _ cobra.ShellCompDirective) {
 	for _, rule := range diag.Rules() {
-		if !rule.Error {
+		if !rule.Incomplete {
 			codes = append(codes, cobra.CompletionWithDesc(string(rule.Code), rule.Message))
 		}
 	}

@@ -22,7 +22,7 @@ func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.sources, "source", nil, "read a repository from a local folder, as `URL=DIR`")
 	flags.StringArrayVar(&f.given, "given", nil, "a `file` or folder of what is in the cluster but not in git: ConfigMaps, Secrets, CRDs")
 	flags.StringArrayVar(&f.vars, "var", nil, "a variable for Flux's postBuild, as `NAME=VALUE`")
-	flags.StringVar(&f.fluxVersion, "flux-version", "", "the `version` of Flux: 2.8 or 2.9 (default 2.9)")
+	flags.StringVar(&f.fluxVersion, "flux-version", "", "the `version` of Flux, such as 2.8 (default the cluster's own, or 2.9)")
 }
 
 // options returns what the flags supply. Its errors show no argument, which could hold a password.

@@ -12,7 +12,6 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/gitops/flux"
-	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
@@ -264,7 +263,7 @@ func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 		if err != nil {
 			return nil, err
 		}
-		return validator.WithCRDs(manifest.Roots(r.Objects())), nil
+		return r.ValidatorFrom(validator), nil
 	})
 	return r
 }

@@ -47,6 +47,8 @@ type Cluster struct {
 
 	// isListed tells that kply.yaml describes it.
 	isListed bool
+	// featureGates are those of its entry there.
+	featureGates map[string]bool
 	// fault is what is wrong with its settings. It matters only to those who use the cluster.
 	fault error
 }
@@ -58,14 +60,15 @@ type Supplies struct {
 	// Given holds objects, in groups. Of two with one name, that of the earlier group counts.
 	Given []Files
 	Vars  map[string]string
-	// FluxVersion is empty for the default.
+	// FluxVersion is empty for the one that the cluster installs, or else the default.
 	FluxVersion string
 }
 
 // Validation says what the objects are held to.
 type Validation struct {
-	Schemas     Files
-	KubeVersion string
+	Schemas      Files
+	KubeVersion  string
+	FeatureGates map[string]bool
 	// RequireSchemas, if set, says whether an object whose kind has no schema is refused.
 	RequireSchemas *bool
 }

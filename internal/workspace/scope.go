@@ -142,6 +142,7 @@ func withSettings(files *snapshot.Snapshot, cluster Cluster, common Supplies, se
 			continue
 		}
 		cluster.isListed = true
+		cluster.featureGates = entry.FeatureGates
 		for _, path := range entry.Paths {
 			cluster.Entries = append(cluster.Entries, files.Name(path))
 		}

@@ -25,9 +25,9 @@ func (e *Evaluation) resolveSupplied(path string) (*snapshot.Snapshot, snapshot.
 }
 
 // read returns the texts, and then the files at the paths.
-func (e *Evaluation) read(all Files, recursive bool, log *reads.Log) ([]File, error) {
+func (e *Evaluation) read(all Files, log *reads.Log) ([]File, error) {
 	texts := slices.Clone(all.Texts)
-	reader := manifestfiles.Reader{Recursive: recursive, Log: log}
+	reader := manifestfiles.Reader{Log: log}
 	for _, path := range all.Paths {
 		files, _ := e.resolveSupplied(path)
 		more, err := reader.Read(files, path)
@@ -50,7 +50,7 @@ type givenFile struct {
 func (e *Evaluation) readGiven(groups []Files, log *reads.Log, report *diag.Reporter) (given []*resource.Resource, err error) {
 	var errs []error
 	for _, group := range groups {
-		files, err := e.read(group, false, log)
+		files, err := e.read(group, log)
 		errs = append(errs, err)
 		var objects []*resource.Resource
 		for _, file := range files {

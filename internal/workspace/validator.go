@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
+	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/kube/validate"
@@ -20,26 +22,49 @@ func (e *Evaluation) Validator() (*validate.Validator, error) { return e.validat
 
 // SchemaOptions is what a Validator is made from.
 type SchemaOptions struct {
-	Schemas                   []File
+	Schemas                   *manifestfiles.Schemas
 	KubeVersion               string
+	Gates                     validate.Gates
 	RequireSchemas, Corrected bool
 }
 
 func (e *Evaluation) newValidator() (*validate.Validator, error) {
 	asked, settings := e.request.Validation, e.Scope.settings
 	options := SchemaOptions{
+		Schemas:        &manifestfiles.Schemas{Files: slices.Clone(asked.Schemas.Texts)},
 		KubeVersion:    cmp.Or(asked.KubeVersion, settings.KubeVersion),
+		Gates:          e.gatesOf(Cluster{}),
 		RequireSchemas: *cmp.Or(asked.RequireSchemas, &settings.RequireSchemas),
 		Corrected:      e.Corrected(),
 	}
 	if asked.Schemas.isEmpty() {
 		asked.Schemas.Paths = settings.Schemas
 	}
-	var err error
-	if options.Schemas, err = e.read(asked.Schemas, true, nil); err != nil {
-		return nil, err
+	for _, path := range asked.Schemas.Paths {
+		files, _ := e.resolveSupplied(path)
+		if err := options.Schemas.Add(files, path); err != nil {
+			return nil, err
+		}
 	}
 	return e.validators.get(options)
+}
+
+// gatesOf returns the feature gates of a cluster. Those that are asked for win over its own, and those over the repository's.
+func (e *Evaluation) gatesOf(cluster Cluster) validate.Gates {
+	gates := validate.Gates{}
+	maps.Copy(gates, e.Scope.settings.FeatureGates)
+	maps.Copy(gates, cluster.featureGates)
+	maps.Copy(gates, e.request.Validation.FeatureGates)
+	return gates
+}
+
+// ValidatorFrom makes of some Validator one that also knows the CRDs, the feature gates and the Flux of the cluster.
+func (r *Rendered) ValidatorFrom(base *validate.Validator) *validate.Validator {
+	objects := r.Objects()
+	return base.For(validate.Cluster{
+		Objects: manifest.Roots(objects), Gates: r.evaluation.gatesOf(r.Cluster),
+		FluxRelease: cmp.Or(r.FluxVersion, flux.InstalledVersion(objects)),
+	})
 }
 
 // validators keeps the last Validator, since the next Evaluation most often has the same schemas.
@@ -63,21 +88,28 @@ func (v *validators) get(options SchemaOptions) (*validate.Validator, error) {
 	return validator, err
 }
 
+// equal is false with a catalogue, whose files have not been read.
 func (o SchemaOptions) equal(other SchemaOptions) bool {
-	sameFiles := slices.EqualFunc(o.Schemas, other.Schemas, func(a, b File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) })
-	return sameFiles && o.KubeVersion == other.KubeVersion && o.RequireSchemas == other.RequireSchemas
+	isSameFile := func(a, b File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }
+	return !o.Schemas.HasCatalogue() && !other.Schemas.HasCatalogue() && slices.EqualFunc(o.Schemas.Files, other.Schemas.Files, isSameFile) &&
+		o.KubeVersion == other.KubeVersion && o.RequireSchemas == other.RequireSchemas && maps.Equal(o.Gates, other.Gates)
 }
 
 // NewValidator reads the schema files, once for any number of builds. Its error is resolved.
 func NewValidator(options SchemaOptions) (*validate.Validator, error) {
 	texts := new(source.Set)
-	documents, err := manifestfiles.SchemaDocuments(options.Schemas, texts, new(diag.Reporter))
+	documents, err := manifestfiles.SchemaDocuments(options.Schemas.Files, texts, new(diag.Reporter))
 	if err != nil {
 		return nil, diag.Resolve(texts, err)
 	}
-	validator, err := validate.New(validate.Options{
-		Schemas: documents, KubeVersion: options.KubeVersion, RequireSchemas: options.RequireSchemas, Corrected: options.Corrected,
-	})
+	settings := validate.Options{
+		Schemas: documents, KubeVersion: options.KubeVersion, Gates: options.Gates,
+		RequireSchemas: options.RequireSchemas, Corrected: options.Corrected,
+	}
+	if options.Schemas.HasCatalogue() {
+		settings.Catalogue = options.Schemas.Find
+	}
+	validator, err := validate.New(settings)
 	return validator, diag.Resolve(texts, err)
 }
 

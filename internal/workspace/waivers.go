@@ -15,7 +15,7 @@ import (
 // ignoreMark starts a comment that silences the codes after it.
 const ignoreMark = "kply:ignore"
 
-// Waiver drops the warnings and notes of a code in the files that Path covers, or if that is empty in all.
+// Waiver drops the findings of a code in the files that Path covers, or if that is empty in all.
 type Waiver struct {
 	Code diag.Code
 	// Path is a path or a pattern, absolute or relative to the working folder.

@@ -3,7 +3,6 @@ package flux
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -22,12 +21,9 @@ const (
 	sourceGroup    = "source.toolkit.fluxcd.io"
 )
 
-// DefaultVersion is the version of Flux that is rendered for, unless another is named.
-const DefaultVersion = "2.9"
-
 // Options configures a Controller.
 type Options struct {
-	// Version is 2.8 or 2.9. Empty means the latter.
+	// Version is a release such as 2.8. Empty means the one that the cluster installs, or else DefaultVersion.
 	Version string
 	// Vars are variables for every Kustomization that has postBuild. They win over its own.
 	Vars map[string]string
@@ -41,9 +37,7 @@ type Options struct {
 
 // Controller is a gitops.Controller.
 type Controller struct {
-	options Options
-	// since29 is set unless the version is 2.8.
-	since29   bool
+	options   Options
 	artifacts memo.Map[artifactKey, *snapshot.Snapshot]
 	// generated holds the trees of copies, by a fingerprint of their rules and sources.
 	generated memo.Results[string, *snapshot.Snapshot]
@@ -53,15 +47,15 @@ type Controller struct {
 
 // New returns a Controller for one rendering.
 func New(options Options) (*Controller, error) {
-	if !slices.Contains([]string{"", "2.8", "2.9"}, options.Version) {
-		return nil, fmt.Errorf("expected the Flux version 2.8 or 2.9, found %q", options.Version)
+	if err := CheckVersion(options.Version); err != nil {
+		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(options.Vars)) {
 		if !isVariableName(name) {
 			return nil, badName(source.Pos{}, name)
 		}
 	}
-	return &Controller{options: options, since29: options.Version != "2.8"}, nil
+	return &Controller{options: options}, nil
 }
 
 // Kinds implements gitops.Controller.
@@ -101,7 +95,7 @@ func (c *Controller) Unsupported(object *resource.Resource) string {
 	switch id := object.Id(); {
 	case isHelmRelease(id) && !c.options.Helm:
 		return "to see what a HelmRelease installs, give --enable-helm"
-	case id.Kind == "ResourceSet" && id.Group() == "fluxcd.controlplane.io":
+	case id.Kind == "ResourceSet" && id.Group() == operatorGroup:
 		return "kply does not expand a ResourceSet: give what it makes as another entry"
 	}
 	return ""

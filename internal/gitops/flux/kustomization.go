@@ -137,7 +137,7 @@ func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizat
 		k, err = inventKustomization(folder, tree, at)
 	}
 	if err == nil {
-		err = c.edit(k, spec, folder)
+		err = c.edit(run, k, spec, folder)
 	}
 	if err != nil {
 		return nil, err
@@ -173,18 +173,18 @@ func readKustomization(ctx context.Context, folder *gitops.Folder, file settings
 }
 
 // edit works the spec into a kustomization that is not shared.
-func (c *Controller) edit(k *settings.Kustomization, spec kustomizationSpec, folder *gitops.Folder) error {
+func (c *Controller) edit(run *gitops.Run, k *settings.Kustomization, spec kustomizationSpec, folder *gitops.Folder) error {
 	replace(&k.Namespace, spec.TargetNamespace)
 	replace(&k.NamePrefix, spec.NamePrefix)
 	replace(&k.NameSuffix, spec.NameSuffix)
-	if c.since29 && len(spec.BuildMetadata) > 0 {
+	if len(spec.BuildMetadata) > 0 && c.since29(run) {
 		k.BuildMetadata = spec.BuildMetadata
 	}
 	for _, p := range spec.Patches {
 		k.Patches = append(k.Patches, p.entry())
 	}
 	for _, i := range spec.Images {
-		k.Images = c.withImage(k.Images, i.entry())
+		k.Images = c.withImage(run, k.Images, i.entry())
 	}
 	for _, component := range spec.Components {
 		if _, isRepo := remoteurl.ParseRepo(component.Value); isRepo || remoteurl.IsFile(component.Value) || path.IsAbs(component.Value) {
@@ -203,12 +203,12 @@ func replace(field *settings.Text, with settings.Text) {
 	}
 }
 
-func (c *Controller) withImage(images []settings.Image, entry settings.Image) []settings.Image {
+func (c *Controller) withImage(run *gitops.Run, images []settings.Image, entry settings.Image) []settings.Image {
 	i := slices.IndexFunc(images, func(own settings.Image) bool { return own.Name.Value == entry.Name.Value })
 	if i < 0 {
 		return append(images, entry)
 	}
-	if c.since29 {
+	if c.since29(run) {
 		merged := images[i]
 		replace(&merged.NewName, entry.NewName)
 		if entry.NewTag.Value+entry.Digest.Value != "" {

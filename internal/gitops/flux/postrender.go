@@ -34,7 +34,7 @@ type helmTests struct {
 // postRender does to a chart's objects what helm-controller does, and puts them into all.
 func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec releaseSpec, crds, objects []*resource.Resource, all *resmap.ResMap) error {
 	step := resource.Step{Action: "helm template", At: spec.chartAt()}
-	edited, untouched, err := c.batches(spec, objects)
+	edited, untouched, err := c.batches(run, spec, objects)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec relea
 }
 
 // batches splits objects into those that the post-renderers get together, and the hooks that they do not get.
-func (c *Controller) batches(spec releaseSpec, objects []*resource.Resource) (edited [][]*resource.Resource, untouched []*resource.Resource, err error) {
+func (c *Controller) batches(run *gitops.Run, spec releaseSpec, objects []*resource.Resource) (edited [][]*resource.Resource, untouched []*resource.Resource, err error) {
 	var plain, hooks []*resource.Resource
 	for _, object := range objects {
 		if eventsOf(object) == nil {
@@ -81,7 +81,7 @@ func (c *Controller) batches(spec releaseSpec, objects []*resource.Resource) (ed
 		}
 	}
 	switch strategy := spec.PostRenderStrategy; {
-	case !c.since29 || strategy.Value == "nohooks":
+	case hooks == nil && strategy.Value == "" || strategy.Value == "nohooks" || !c.since29(run):
 		return [][]*resource.Resource{plain}, hooks, nil
 	case strategy.Value == "separate" && hooks != nil:
 		return [][]*resource.Resource{plain, hooks}, nil, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
@@ -33,6 +34,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 	if v == nil {
 		return nil
 	}
+	v.isStrict = sync.OnceValue(func() bool { return v.since29(v.run, objects.Resources()...) })
 	var uses []use
 	var errs []error
 	for slot, object := range objects.All() {
@@ -129,13 +131,13 @@ func evaluate(text string, lookUp func(name string) (value string, isSet bool)) 
 
 // expand replaces the variables in a text.
 func (v *variables) expand(text string) (string, error) {
-	if !v.options.Review || !v.since29 {
+	if !v.options.Review {
 		return evaluate(text, v.lookUp)
 	}
 	// The controller would refuse a variable that is unset and has no default, so no value is the right one.
 	unset := v.unsetIn(text)
 	return evaluate(text, func(name string) (string, bool) {
-		if unset[name] {
+		if unset[name] && v.isStrict() {
 			return "${" + name + "}", true
 		}
 		return v.lookUp(name)

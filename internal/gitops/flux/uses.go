@@ -12,6 +12,8 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/secret"
 )
 
@@ -21,6 +23,8 @@ type use struct {
 	at   source.Pos
 	// unset tells that it has neither a value nor a default.
 	unset bool
+	// inCRD tells that it is in a CRD, whose descriptions may speak of variables, as those of Flux itself do.
+	inCRD bool
 }
 
 func scalarsWithDollar(root *yaml.Node) iter.Seq[*yaml.Node] {
@@ -34,10 +38,11 @@ func scalarsWithDollar(root *yaml.Node) iter.Seq[*yaml.Node] {
 
 func (v *variables) usesIn(root *yaml.Node) []use {
 	var uses []use
+	inCRD := crd.Is(objectid.Of(root))
 	for n := range scalarsWithDollar(root) {
 		unset := v.unsetIn(n.Value)
 		for _, name := range namesIn(n.Value) {
-			uses = append(uses, use{name, source.Of(n), unset[name]})
+			uses = append(uses, use{name, source.Of(n), unset[name], inCRD})
 		}
 	}
 	return uses
@@ -107,10 +112,11 @@ func (v *variables) judge(uses []use) error {
 		case v.absent != nil:
 			unknown[u.name] = true
 		case !u.unset:
-		case v.since29 && !v.options.Review:
+		case !v.options.Review && v.isStrict():
 			errs = append(errs, gitops.Lackf(u.at, "variable %s is not set", u.name).Also(v.at, "the variables are set here").
 				Hint("set it, give it a default as in ${"+u.name+":=x}, or pass --var; before Flux 2.9 it is empty: see --flux-version").
 				Suggest(meant))
+		case u.inCRD && !v.isStrict():
 		default:
 			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").Suggest(meant)
 		}

@@ -73,7 +73,7 @@ func (c *Controller) releaseValues(run *gitops.Run, spec releaseSpec) (values, e
 		case from.TargetPath.Value != "":
 			// As in Flux, this also writes into those maps and lists of inline that the merge shares with it.
 			merged = merged.overlaid(inline)
-			err = c.setTarget(merged, from, text)
+			err = c.setTarget(run, merged, from, text)
 		default:
 			var over values
 			over, err = from.parse(text, run.Report)
@@ -155,8 +155,8 @@ func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, 
 }
 
 // setTarget sets the value of an entry that has a targetPath.
-func (c *Controller) setTarget(v values, from valuesSource, text settings.Text) error {
-	s := setting{path: from.TargetPath.Value, text: text.Value, literal: from.Literal && c.since29, wrap: func(value any) any { return value }}
+func (c *Controller) setTarget(run *gitops.Run, v values, from valuesSource, text settings.Text) error {
+	s := setting{path: from.TargetPath.Value, text: text.Value, literal: from.Literal && c.since29(run), wrap: func(value any) any { return value }}
 	switch {
 	case from.isEncrypted(text):
 		s.text, s.literal = c.maskFor(s.text), true

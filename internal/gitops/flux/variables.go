@@ -46,6 +46,8 @@ type variables struct {
 	absent []reference
 	// matching pays for patterns, such as that of ${NAME%%.*}.
 	matching matchcost.Meter
+	// isStrict tells whether the controller refuses a variable that is not set. substitute sets it.
+	isStrict func() bool
 }
 
 // variables gathers them from the sources in order, then from substitute, and last from the user.
@@ -83,7 +85,7 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 		}
 		errs = append(errs, v.set(name, variable{value: c.options.Vars[name], at: at}))
 	}
-	if len(v.values) == 0 && v.absent == nil && (!c.since29 || spec.SubstituteStrategy.Value != "Always") {
+	if len(v.values) == 0 && v.absent == nil && (spec.SubstituteStrategy.Value != "Always" || !c.since29(run)) {
 		return nil, errors.Join(errs...)
 	}
 	return v, errors.Join(errs...)

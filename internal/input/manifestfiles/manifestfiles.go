@@ -34,20 +34,10 @@ type Reader struct {
 
 // Read returns the file at a path, or the YAML and JSON files of the folder there.
 func (r *Reader) Read(files *snapshot.Snapshot, path string) ([]File, error) {
-	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
-		return nil, errors.New("kply works offline, and reads no URL: download the file first")
+	paths, err := r.expand(files, path)
+	if err != nil {
+		return nil, err
 	}
-	paths := []string{path}
-	if dir := files.Resolve(path); dir.IsDir() {
-		var err error
-		if paths, err = r.list(files, path); err != nil {
-			return nil, err
-		}
-		if r.Log != nil {
-			r.Log.Consulted(dir.Path)
-		}
-	}
-
 	var all []File
 	for _, each := range paths {
 		file, err := r.readFile(files, each)
@@ -57,6 +47,22 @@ func (r *Reader) Read(files *snapshot.Snapshot, path string) ([]File, error) {
 		all = append(all, file)
 	}
 	return all, nil
+}
+
+// expand returns the paths of the files that a path stands for.
+func (r *Reader) expand(files *snapshot.Snapshot, path string) ([]string, error) {
+	if strings.HasPrefix(path, "http://") || strings.HasPrefix(path, "https://") {
+		return nil, errors.New("kply works offline, and reads no URL: download the file first")
+	}
+	dir := files.Resolve(path)
+	if !dir.IsDir() {
+		return []string{path}, nil
+	}
+	paths, err := r.list(files, path)
+	if err == nil && r.Log != nil {
+		r.Log.Consulted(dir.Path)
+	}
+	return paths, err
 }
 
 func (r *Reader) list(files *snapshot.Snapshot, dir string) (paths []string, err error) {

@@ -52,10 +52,7 @@ func (c *Catalog) AddCRDs(objects []apiobject.Object) {
 // WithBuilt returns a Catalog of the built-in kinds and of the CRDs among the objects
 // of a build. It shares what c has parsed, and reads a CRD's schema only when asked.
 func (c *Catalog) WithBuilt(roots []*yaml.Node, corrected bool) *Catalog {
-	if c.groups == nil {
-		c.groups = map[string]Group{}
-	}
-	with := &Catalog{groups: c.groups}
+	with := c.fork()
 	for _, root := range roots {
 		if crd.Is(objectid.Of(root)) {
 			with.define(crd.Definition{Node: root}, func() apiobject.Map {
@@ -65,6 +62,19 @@ func (c *Catalog) WithBuilt(roots []*yaml.Node, corrected bool) *Catalog {
 		}
 	}
 	return with
+}
+
+// fork returns a Catalog of only the built-in kinds, which shares what c has parsed of those.
+func (c *Catalog) fork() *Catalog {
+	if c.groups == nil {
+		c.groups = map[string]Group{}
+	}
+	return &Catalog{Release: c.Release, groups: c.groups}
+}
+
+// HoldsSchemas reports whether a document is one that Add learns from.
+func HoldsSchemas(document apiobject.Map) bool {
+	return isCRD(document) || definitionsOf(document) != nil
 }
 
 func isCRD(data apiobject.Map) bool { return crd.Is(apiobject.RefOf(data)) }
@@ -86,26 +96,30 @@ func (c *Catalog) addCRD(object apiobject.Object) error {
 	return diag.Errorf(object.At(lacking), "%s lacks %s", apiobject.Describe(object.Data), lacking)
 }
 
-// define adds each version of a CRD. Its schemas are read from its data, since
-// kubectl and a build give a text such as yes different types.
+// define adds each version of a CRD.
 func (c *Catalog) define(definition crd.Definition, data func() apiobject.Map) {
 	c.crds.Add(definition.Node)
 	for _, version := range definition.Versions() {
-		c.add(kindID{version.APIVersion, definition.Kind()}, func() *Kind {
-			kind := &Kind{
-				APIVersion:    version.APIVersion,
-				Kind:          definition.Kind(),
-				ClusterScoped: definition.ClusterScoped(),
-				Status:        !node.IsNull(node.Get(version.Subresources, "status")),
-				Schema:        parseSchema(apiobject.At(data(), version.SchemaPath)),
-			}
-			if path := node.Text(version.Subresources, "scale", "specReplicasPath"); path != "" {
-				kind.Replicas = strings.Split(strings.TrimPrefix(path, "."), ".")
-			}
-			kind.Schema.addObjectFields()
-			return kind
-		})
+		c.add(kindID{version.APIVersion, definition.Kind()}, func() *Kind { return ParseVersion(definition, version, data()) })
 	}
+}
+
+// ParseVersion returns one version of a CRD's kind, not yet linked. The schema is read
+// from the CRD's data, since kubectl and a build give a text such as yes different types.
+func ParseVersion(definition crd.Definition, version crd.Version, data apiobject.Map) *Kind {
+	kind := &Kind{
+		APIVersion:    version.APIVersion,
+		Kind:          definition.Kind(),
+		ClusterScoped: definition.ClusterScoped(),
+		Aliases:       definition.Aliases(),
+		Status:        !node.IsNull(node.Get(version.Subresources, "status")),
+		Schema:        parseSchema(apiobject.At(data, version.SchemaPath)),
+	}
+	if path := node.Text(version.Subresources, "scale", "specReplicasPath"); path != "" {
+		kind.Replicas = strings.Split(strings.TrimPrefix(path, "."), ".")
+	}
+	kind.Schema.addObjectFields()
+	return kind
 }
 
 // addOpenAPI adds a document. Where it describes built-in types, as that of a

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,12 +15,23 @@ import (
 	"github.com/kply/kply/internal/yaml/objectid"
 )
 
-// The generator needs kubectl on PATH, and KUBECONFIG set to an empty API server
-// of the release to describe.
-//go:generate go run ./generate builtin
+// The generator needs flux 2.8 on PATH. CREDITS.md says whose the schemas are.
+//go:generate go run ./generate
 
-//go:embed builtin/*.json
-var builtin embed.FS
+//go:embed builtin addons
+var embedded embed.FS
+
+// load reads an embedded file over what is in content already. It reports whether there is such a file.
+func load(name string, content any) bool {
+	data, err := embedded.ReadFile(name)
+	if err != nil {
+		return false
+	}
+	if err := json.Unmarshal(data, content); err != nil {
+		panic(fmt.Sprintf("embedded schemas in %s: %v", name, err))
+	}
+	return true
+}
 
 // ObjectMeta is the Name of the schema of every object's metadata.
 const ObjectMeta = "meta.v1.ObjectMeta"
@@ -27,8 +39,12 @@ const ObjectMeta = "meta.v1.ObjectMeta"
 // Catalog finds the schemas of kinds. The zero Catalog knows the built-in ones.
 // It is not safe for concurrent use.
 type Catalog struct {
+	// Release is that of the built-in kinds. One that is not embedded stands for the nearest that is.
+	Release Release
+
 	// groups holds the embedded files that were read, by name.
 	groups map[string]Group
+	addons map[string]*Addon
 	// definitions and added hold what the user supplied, which comes first.
 	definitions map[string]*Schema
 	added       map[kindID]func() *Kind
@@ -88,6 +104,17 @@ func (c *Catalog) BuiltInKinds(apiVersion string) []string {
 	return names
 }
 
+// IsOptional reports whether the API server has a kind, but serves it only if it is switched on.
+func (c *Catalog) IsOptional(ref objectid.Ref) bool {
+	return slices.Contains(c.group(fileOf(ref.Group())).Optional, ref.APIVersion+" "+ref.Kind)
+}
+
+// fileOf returns the name of the file that has an API group, or the package of a definition.
+func fileOf(name string) string {
+	first, _, _ := strings.Cut(cmp.Or(name, "core"), ".")
+	return first
+}
+
 func (c *Catalog) builtIn(apiVersion, name string) *Kind {
 	for _, kind := range c.builtInKinds(objectid.Group(apiVersion)) {
 		if kind.APIVersion == apiVersion && kind.Kind == name {
@@ -98,8 +125,7 @@ func (c *Catalog) builtIn(apiVersion, name string) *Kind {
 }
 
 func (c *Catalog) builtInKinds(group string) []*Kind {
-	file, _, _ := strings.Cut(cmp.Or(group, "core"), ".")
-	kinds := c.group(file).Kinds
+	kinds := c.group(fileOf(group)).Kinds
 	if len(kinds) == 0 || objectid.Group(kinds[0].APIVersion) != group {
 		return nil
 	}
@@ -107,19 +133,22 @@ func (c *Catalog) builtInKinds(group string) []*Kind {
 }
 
 func (c *Catalog) builtInDefinition(name string) *Schema {
-	file, _, _ := strings.Cut(name, ".")
-	return c.group(file).Definitions[name]
+	return c.group(fileOf(name)).Definitions[name]
 }
 
-// group returns an embedded file, or the zero Group if there is none of that name.
+// group returns the built-in group of a name, or the zero Group if there is none.
 func (c *Catalog) group(name string) Group {
 	group, ok := c.groups[name]
 	if ok {
 		return group
 	}
-	if data, err := builtin.ReadFile("builtin/" + name + ".json"); err == nil {
-		if err := json.Unmarshal(data, &group); err != nil {
-			panic(fmt.Sprintf("embedded schemas of %s: %v", name, err))
+	group.Definitions = map[string]*Schema{}
+	for release := Assumed; release <= c.Release.nearestEmbedded(); release++ {
+		var changes Group
+		if load("builtin/"+release.String()+"/"+name+".json", &changes) {
+			group.Kinds = append(group.Kinds, changes.Kinds...)
+			group.Optional = changes.Optional
+			maps.Copy(group.Definitions, changes.Definitions)
 		}
 	}
 	for _, kind := range group.Kinds {

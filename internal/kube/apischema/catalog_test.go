@@ -23,35 +23,67 @@ func TestGroupsLoadOnDemand(t *testing.T) {
 	}
 }
 
-func TestEveryReferenceIsDefined(t *testing.T) {
-	files, err := builtin.ReadDir("builtin")
+// eachGroup visits the built-in groups of each embedded release.
+func eachGroup(t *testing.T, visit func(c *Catalog, group Group)) {
+	files, err := embedded.ReadDir("builtin/" + Assumed.String())
 	if err != nil {
 		t.Fatal(err)
 	}
-	var c Catalog
-	var check func(s *Schema)
-	check = func(s *Schema) {
+	for release := Assumed; release <= Newest; release++ {
+		c := &Catalog{Release: release}
+		for _, file := range files {
+			visit(c, c.group(strings.TrimSuffix(file.Name(), ".json")))
+		}
+	}
+}
+
+func TestEveryReferenceIsDefined(t *testing.T) {
+	var check func(c *Catalog, s *Schema)
+	check = func(c *Catalog, s *Schema) {
 		if s == nil {
 			return
 		}
 		if s.Name != "" && c.builtInDefinition(s.Name) == nil {
-			t.Errorf("%s is not defined", s.Name)
+			t.Errorf("%s is not defined in %s", s.Name, c.Release)
 		}
 		for _, child := range append(slices.Collect(maps.Values(s.Properties)), s.Items, s.Values) {
-			check(child)
+			check(c, child)
 		}
 	}
-	for _, file := range files {
-		group := c.group(strings.TrimSuffix(file.Name(), ".json"))
+	eachGroup(t, func(c *Catalog, group Group) {
 		for _, definition := range group.Definitions {
-			check(definition)
+			check(c, definition)
 		}
 		for _, kind := range group.Kinds {
-			check(kind.Schema)
+			check(c, kind.Schema)
 			if c.builtIn(kind.APIVersion, kind.Kind) != kind {
 				t.Errorf("%s %s is not in the file of its group", kind.APIVersion, kind.Kind)
 			}
 		}
+	})
+}
+
+func TestEveryAddonKindHasItsFields(t *testing.T) {
+	var c Catalog
+	for _, group := range AddonGroups() {
+		for _, release := range c.Addon(group).Releases {
+			for _, kind := range release.Kinds {
+				fields := kind.Schema.Properties
+				if fields["metadata"].Properties["labels"] == nil || len(fields["spec"].Properties) == 0 {
+					t.Errorf("%s %s of %s is not linked", kind.APIVersion, kind.Kind, release.Name)
+				}
+			}
+		}
+	}
+}
+
+func BenchmarkAddon(b *testing.B) {
+	for _, group := range AddonGroups() {
+		b.Run(group, func(b *testing.B) {
+			for b.Loop() {
+				new(Catalog).Addon(group)
+			}
+		})
 	}
 }
 

@@ -8,25 +8,37 @@ import (
 
 // Constraints is what a CRD asks of a value beyond its shape.
 type Constraints struct {
-	Pattern    string
-	MultipleOf float64
+	Pattern    string  `json:"pattern,omitempty"`
+	MultipleOf float64 `json:"multipleOf,omitempty"`
 	// Value bounds a number. The others bound the size of a string, a list and a map.
-	Value, Length, Items, Properties Range
+	Value      Range `json:"value,omitzero"`
+	Length     Range `json:"length,omitzero"`
+	Items      Range `json:"items,omitzero"`
+	Properties Range `json:"properties,omitzero"`
 	// Enum holds the allowed values as JSON, if not all are strings.
-	Enum []string
+	Enum  []string  `json:"enum,omitempty"`
+	AllOf []*Schema `json:"allOf,omitempty"`
+	AnyOf []*Schema `json:"anyOf,omitempty"`
+	OneOf []*Schema `json:"oneOf,omitempty"`
 	// Not has at most one schema.
-	AllOf, AnyOf, OneOf, Not []*Schema
-	Rules                    []Rule
+	Not   []*Schema `json:"not,omitempty"`
+	Rules []Rule    `json:"rules,omitempty"`
 }
 
 // Range bounds a number. A nil end is open.
 type Range struct {
-	Min, Max                 *float64
-	ExcludesMin, ExcludesMax bool
+	Min         *float64 `json:"min,omitempty"`
+	Max         *float64 `json:"max,omitempty"`
+	ExcludesMin bool     `json:"excludesMin,omitempty"`
+	ExcludesMax bool     `json:"excludesMax,omitempty"`
 }
 
 // Rule is an item of x-kubernetes-validations.
-type Rule struct{ Expression, Message, FieldPath string }
+type Rule struct {
+	Expression string `json:"rule"`
+	Message    string `json:"message,omitempty"`
+	FieldPath  string `json:"fieldPath,omitempty"`
+}
 
 // parseConstraints returns nil for a schema that has none, as most do.
 func parseConstraints(m apiobject.Map) *Constraints {

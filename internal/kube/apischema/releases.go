@@ -13,21 +13,24 @@ import (
 type Release int
 
 const (
-	// Embedded is the release whose schemas are built in.
-	Embedded Release = 34
-	oldest   Release = 16
+	// Assumed is the release of a cluster that names none. The schemas of all from there to Newest are built in.
+	Assumed Release = 34
+	Newest  Release = 37
+	oldest  Release = 16
 )
 
-// ParseRelease reads a version such as 1.31 or v1.31.2-gke.1. The empty text is Embedded.
+func (r Release) nearestEmbedded() Release { return min(max(r, Assumed), Newest) }
+
+// ParseRelease reads a version such as 1.31 or v1.31.2-gke.1. The empty text is Assumed.
 func ParseRelease(text string) (Release, error) {
 	if text == "" {
-		return Embedded, nil
+		return Assumed, nil
 	}
 	rest, isVersion := strings.CutPrefix(strings.TrimPrefix(text, "v"), "1.")
 	digits, _, _ := strings.Cut(rest, ".")
 	minor, err := strconv.Atoi(digits)
 	if !isVersion || err != nil || Release(minor) < oldest {
-		return 0, fmt.Errorf("expected a Kubernetes version from %s on, such as %s, found %q", oldest, Embedded, text)
+		return 0, fmt.Errorf("expected a Kubernetes version from %s on, such as %s, found %q", oldest, Assumed, text)
 	}
 	return Release(minor), nil
 }
@@ -73,6 +76,7 @@ var lifetimes = []Lifetime{
 	{"v1", "Pod PodTemplate ReplicationController ResourceQuota Secret Service ServiceAccount", 0, 0},
 	{"admissionregistration.k8s.io/v1", webhookKinds, 0, 0},
 	{"admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding", 30, 0},
+	{"admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding", 36, 0},
 	{"apiextensions.k8s.io/v1", "CustomResourceDefinition", 0, 0},
 	{"apiregistration.k8s.io/v1", "APIService", 0, 0},
 	{"apps/v1", "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet", 0, 0},
@@ -84,6 +88,7 @@ var lifetimes = []Lifetime{
 	{"batch/v1", "Job", 0, 0},
 	{"batch/v1", "CronJob", 21, 0},
 	{"certificates.k8s.io/v1", "CertificateSigningRequest", 19, 0},
+	{"certificates.k8s.io/v1", "ClusterTrustBundle PodCertificateRequest", 37, 0},
 	{"coordination.k8s.io/v1", "Lease", 0, 0},
 	{"discovery.k8s.io/v1", "EndpointSlice", 21, 0},
 	{"events.k8s.io/v1", "Event", 19, 0},
@@ -95,12 +100,14 @@ var lifetimes = []Lifetime{
 	{"policy/v1", "PodDisruptionBudget", 21, 0},
 	{"rbac.authorization.k8s.io/v1", rbacKinds, 0, 0},
 	{"resource.k8s.io/v1", "DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice", 34, 0},
+	{"resource.k8s.io/v1", "DeviceTaintRule", 37, 0},
 	{"scheduling.k8s.io/v1", "PriorityClass", 0, 0},
 	{"storage.k8s.io/v1", "StorageClass VolumeAttachment", 0, 0},
 	{"storage.k8s.io/v1", "CSINode", 17, 0},
 	{"storage.k8s.io/v1", "CSIDriver", 18, 0},
 	{"storage.k8s.io/v1", "CSIStorageCapacity", 24, 0},
 	{"storage.k8s.io/v1", "VolumeAttributesClass", 34, 0},
+	{"storagemigration.k8s.io/v1", "StorageVersionMigration", 37, 0},
 
 	{"admissionregistration.k8s.io/v1beta1", webhookKinds, 0, 22},
 	{"apiextensions.k8s.io/v1beta1", "CustomResourceDefinition", 0, 22},

@@ -1,5 +1,5 @@
-// Package apischema knows the shape of Kubernetes objects: the built-in kinds
-// from schemas embedded here, and custom ones from CRDs and OpenAPI documents.
+// Package apischema knows the shape of Kubernetes objects: the built-in kinds and those of some
+// add-ons from schemas embedded here, and others from CRDs, OpenAPI documents and JSON Schemas.
 //
 // Nothing is parsed until a kind is asked for, and then only its group and the
 // groups that it refers to.
@@ -60,7 +60,7 @@ type Schema struct {
 	Zero Zero `json:"zero,omitempty"`
 
 	// Constraints is nil if there are none. The built-in kinds have theirs as code.
-	Constraints *Constraints `json:"-"`
+	Constraints *Constraints `json:"constraints,omitempty"`
 
 	// How server-side apply merges.
 	ListType string   `json:"listType,omitempty"`
@@ -158,8 +158,10 @@ type Kind struct {
 	Guessed bool `json:"-"`
 }
 
-// Group is the content of one embedded file.
+// Group is the content of one embedded file. That of a release after Assumed holds only what is new or changed.
 type Group struct {
-	Kinds       []*Kind            `json:"kinds"`
+	Kinds []*Kind `json:"kinds"`
+	// Optional names the kinds that are served only if they are switched on, each as APIVERSION KIND.
+	Optional    []string           `json:"optional"`
 	Definitions map[string]*Schema `json:"definitions"`
 }

@@ -58,8 +58,14 @@ func (f *field) keysBut(others ...string) []string {
 }
 
 func (f *field) oneOf(choices ...string) {
-	if f.isSet() && !f.is(choices...) {
-		f.expected("one of " + strings.Join(choices, ", ")).Hint(diag.DidYouMean(f.text(), choices))
+	if !f.isSet() || f.is(choices...) {
+		return
+	}
+	list, hint := strings.Join(choices, ", "), diag.DidYouMean(f.text(), choices)
+	if f.text() != "" && f.mayBeNewer(f.text(), choices) {
+		f.doubt(f.object.At(f.path()), hint, "only these choices for %s: %s", f, list)
+	} else {
+		f.expected("one of " + list).Hint(hint)
 	}
 }
 

@@ -1,6 +1,9 @@
 package validate
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func autoscaler(spec *field) {
 	target := spec.get("scaleTargetRef")
@@ -11,12 +14,23 @@ func autoscaler(spec *field) {
 		}
 	}
 	least, most := spec.get("minReplicas"), spec.get("maxReplicas")
-	least.atLeast(1)
+	leastReplicas(least, spec.get("metrics"))
 	most.atLeast(1)
 	if !most.inDoubt() {
 		least.notAbove(most)
 	}
 	spec.get("targetCPUUtilizationPercentage").atLeast(1)
+}
+
+// leastReplicas allows 0 only with a metric that can be had while no pod runs.
+func leastReplicas(least, metrics *field) {
+	outlivesPods := func(kind *field) bool { return !kind.isNot("Object", "External") }
+	switch {
+	case least.value != int64(0) || !slices.ContainsFunc(metrics.each("type"), outlivesPods):
+		least.atLeast(1)
+	case !least.isOn(scaleToZero):
+		least.expected("at least 1").Hint(gateHint(scaleToZero))
+	}
 }
 
 func metric(f *field) {

@@ -29,33 +29,48 @@ const (
 
 // Object checks one object against its kind.
 func Object(object apiobject.Object, kind *apischema.Kind, level Level) error {
-	return judge(object, kind, level, new(celrule.Environment)).err
+	return judge(object, standard{kind: kind}, level, new(celrule.Environment)).err
 }
 
 type verdict struct {
-	err  error
-	gaps []gap
+	err    error
+	doubts []doubt
+	gaps   []gap
+	// faults counts the errors and the doubts, and firstKey is the field of the first, if the schema could name it.
+	faults   int
+	firstKey string
 }
 
 // A checker collects what is wrong with one object.
 type checker struct {
-	object  apiobject.Object
-	kind    *apischema.Kind
+	object apiobject.Object
+	kind   *apischema.Kind
+	// These three are as in a standard.
+	release   string
+	gates     gateSet
+	isInexact bool
+
 	level   Level
 	account *account
 	// inBranch is for the schemas under oneOf and the like, which name only the fields that they constrain.
 	inBranch bool
 
-	errs []error
-	gaps []gap
+	errs     []error
+	doubts   []doubt
+	gaps     []gap
+	firstKey string
 	// closed holds the ids of the fields of which no more is to be said, so that
 	// one mistake gets one error. aboveClosed holds those of their ancestors.
 	closed, aboveClosed map[string]bool
 }
 
-func judge(object apiobject.Object, kind *apischema.Kind, level Level, rules *celrule.Environment) verdict {
+func judge(object apiobject.Object, held standard, level Level, rules *celrule.Environment) verdict {
 	object.Finder = new(yamlpath.Finder)
-	c := &checker{object: object, kind: kind, level: level, account: &account{rules: rules}}
+	kind := held.kind
+	c := &checker{
+		object: object, kind: kind, release: held.release, gates: held.gates, isInexact: held.isInexact,
+		level: level, account: &account{rules: rules},
+	}
 	root := &field{checker: c, schema: kind.Schema, value: object.Data}
 	if level == Rules {
 		root.value = asValidated(withoutSOPSBlock(object.Data), kind)
@@ -64,7 +79,10 @@ func judge(object apiobject.Object, kind *apischema.Kind, level Level, rules *ce
 	if level == Rules {
 		identity(root.get("metadata"))
 	}
-	return verdict{errors.Join(append(c.errs, c.account.excess)...), c.gaps}
+	if c.account.excess != nil {
+		c.errs = append(c.errs, c.account.excess)
+	}
+	return verdict{err: errors.Join(c.errs...), doubts: c.doubts, gaps: c.gaps, faults: len(c.errs) + len(c.doubts), firstKey: c.firstKey}
 }
 
 // asValidated gives a custom object its defaults and drops its nulls, as the server does before it validates.
@@ -97,12 +115,20 @@ func (f *field) reportAt(at source.Pos, format string, args ...any) *diag.Proble
 		f.skip(pendingValue)
 	default:
 		f.errs = append(f.errs, problem)
+		f.rememberKey()
 	}
 	// What is wrong with a map or a list as a whole says nothing of its content.
 	if isEmpty(f.value) || !f.isCollection() {
 		f.close()
 	}
 	return problem
+}
+
+// rememberKey passes over the keys of a free map, which are the user's own words.
+func (f *field) rememberKey() {
+	if f.firstKey == "" && f.parent != nil && f.parent.schema != nil && f.parent.schema.Values == nil {
+		f.firstKey = f.key
+	}
 }
 
 func (f *field) isCollection() bool {

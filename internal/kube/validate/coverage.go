@@ -16,6 +16,11 @@ type gap string
 // noSchema stands for all the rules of an object at once.
 const noSchema gap = ""
 
+// needing is the gap of the objects that fit a release, and not the one that is assumed.
+func needing(release string) gap { return gap(needingPrefix + release) }
+
+const needingPrefix = "needs "
+
 // Skipped counts what was not checked in one build, by reason and kind.
 type Skipped map[gap]map[string]int
 
@@ -42,17 +47,24 @@ func (s Skipped) report(rep *diag.Reporter) {
 }
 
 func (s Skipped) note(reason gap, rep *diag.Reporter) {
-	if reason == noSchema {
+	release, needsRelease := strings.CutPrefix(string(reason), needingPrefix)
+	switch {
+	case reason == noSchema:
 		total, kinds := tally(s[reason], "object")
 		rep.Warn(diag.NoSchema, source.Pos{}, "no schema for %s: %s", total, kinds)
-	} else {
+	case needsRelease:
+		total, kinds := tally(s[reason], "object")
+		rep.Warn(diag.OtherRelease, source.Pos{}, "%s takes %s: %s", release, total, kinds)
+	default:
 		total, kinds := tally(s[reason], "rule")
 		rep.Warn(diag.NotChecked, source.Pos{}, "%s %s: %s", total, reason, kinds)
 	}
 }
 
 // IsSkipNote reports whether d counts what was not checked.
-func IsSkipNote(d diag.Diagnostic) bool { return d.Code == diag.NoSchema || d.Code == diag.NotChecked }
+func IsSkipNote(d diag.Diagnostic) bool {
+	return d.Code == diag.NoSchema || d.Code == diag.NotChecked || d.Code == diag.OtherRelease
+}
 
 // SumSkipped returns one note for each reason, which counts over some builds and names those that it is about.
 func SumSkipped(builds []string, skipped map[string]Skipped) (notes []diag.Diagnostic) {

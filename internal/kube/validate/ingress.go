@@ -52,7 +52,7 @@ func ingressBackend(f *field) {
 		return
 	}
 	service.require("name")
-	service.get("name").follows(serviceName)
+	service.get("name").follows(f.serviceNameSyntax())
 	port := service.get("port")
 	port.exactlyOne("number", "name")
 	for _, each := range port.pick("number", "name") {

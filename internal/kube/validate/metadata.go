@@ -12,7 +12,7 @@ func identity(metadata *field) {
 		name.missing()
 	}
 	kind := metadata.kind
-	metadata.get("name").follows(nameSyntax(kind))
+	metadata.get("name").follows(metadata.nameSyntax())
 	if !kind.ClusterScoped && !kind.Guessed {
 		metadata.get("namespace").follows(dnsLabel)
 	}
@@ -29,7 +29,8 @@ func needsQualifiedFinalizers(kind *apischema.Kind) bool {
 	return kind.BuiltIn && (kind.APIVersion == "v1" && kind.Kind != "Event" || kind.APIVersion == "apps/v1" || kind.APIVersion == "batch/v1")
 }
 
-func nameSyntax(kind *apischema.Kind) syntax {
+func (c *checker) nameSyntax() syntax {
+	kind := c.kind
 	switch {
 	case kind.Guessed:
 		return pathSegment
@@ -40,11 +41,11 @@ func nameSyntax(kind *apischema.Kind) syntax {
 	case "Namespace", "StatefulSet":
 		return dnsLabel
 	case "Service":
-		return serviceName
+		return c.serviceNameSyntax()
 	case "CronJob":
 		return cronJobName
-	case "APIService", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "CSIDriver", "Event", "IPAddress",
-		"PodDisruptionBudget", "Role", "RoleBinding":
+	case "APIService", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "ClusterTrustBundle", "CSIDriver", "Event",
+		"IPAddress", "PodDisruptionBudget", "Role", "RoleBinding":
 		return pathSegment
 	}
 	return dnsSubdomain

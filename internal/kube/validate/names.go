@@ -28,6 +28,14 @@ func dnsLabel(text string) string {
 	return unless(validation.IsDNS1123Label(text), "at most 63 lower-case letters, digits and dashes"+ends)
 }
 
+// serviceNameSyntax depends on a feature gate.
+func (c *checker) serviceNameSyntax() syntax {
+	if c.isOn(relaxedServiceNames) {
+		return dnsLabel
+	}
+	return serviceName
+}
+
 func serviceName(text string) string {
 	return unless(validation.IsDNS1035Label(text), "at most 63 lower-case letters, digits and dashes, starting with a letter and not ending with a dash")
 }

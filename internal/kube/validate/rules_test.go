@@ -66,13 +66,13 @@ func merge(into, patch apiobject.Map) {
 func readVariants(t *testing.T, archive *txtar.Archive) map[int][]variant {
 	variants := map[int][]variant{}
 	var object, crd apiobject.Map
-	validator, _ := validate.New(validate.Options{})
+	validator, _ := validate.New(validate.Options{KubeVersion: *kubeVersion})
 	for i, section := range archive.Files {
 		switch section.Name {
 		case "crd":
 			var root *yaml.Node
 			crd, root = parse(t, string(section.Data))
-			validator = validator.WithCRDs([]*yaml.Node{root})
+			validator = validator.For(validate.Cluster{Objects: []*yaml.Node{root}})
 		case "object":
 			object, _ = parse(t, string(section.Data))
 		default:

@@ -19,9 +19,12 @@ func toleration(f *field) {
 	if !key.isSet() && !key.inDoubt() && operator.isNot("Exists") {
 		operator.expected("Exists, since there is no key")
 	}
-	if value := f.get("value"); operator.is("Exists") {
+	switch value := f.get("value"); {
+	case operator.is("Exists"):
 		value.forbid("with the operator Exists")
-	} else {
+	case operator.is("Gt", "Lt"):
+		operator.needsGate(comparingTolerations)
+	default:
 		value.follows(labelValue)
 	}
 	if f.get("effect").isNot("NoExecute") {

@@ -47,8 +47,11 @@ func isolation(spec *field) {
 		spec.get("shareProcessNamespace").forbid("together with hostPID")
 	}
 	if users := spec.get("hostUsers"); users.value == false {
-		for _, shared := range spec.pick("hostNetwork", "hostPID", "hostIPC") {
+		for _, shared := range spec.pick("hostPID", "hostIPC") {
 			shared.forbid("when hostUsers is false")
+		}
+		if !spec.isOn(userNamespacesOnHostNetwork) {
+			spec.get("hostNetwork").forbid("when hostUsers is false").Hint(gateHint(userNamespacesOnHostNetwork))
 		}
 	} else if !users.inDoubt() {
 		for _, container := range containersOf(spec) {

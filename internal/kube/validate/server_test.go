@@ -124,7 +124,7 @@ type rejection struct {
 }
 
 func newServer(t *testing.T) *server {
-	validator, _ := validate.New(validate.Options{})
+	validator, _ := validate.New(validate.Options{KubeVersion: *kubeVersion})
 	return &server{kubectl: peer.RequireServer(t), validator: validator, seen: map[string]bool{}}
 }
 
@@ -133,7 +133,7 @@ func (s *server) collect(where string, objects []apiobject.Object) {
 	for _, object := range objects {
 		roots = append(roots, object.Node)
 	}
-	validator := s.validator.WithCRDs(roots)
+	validator := s.validator.For(validate.Cluster{Objects: roots})
 	for _, object := range objects {
 		reason := validator.Objects([]*yaml.Node{object.Node}, new(diag.Reporter))
 		if reason == nil || s.seen[string(apiobject.JSON(object.Data))] {

@@ -68,7 +68,12 @@ func (f *field) walkEntries(level Level) {
 func (f *field) unknown() {
 	s := f.parent.schema
 	names := slices.Collect(maps.Keys(s.Properties))
-	f.asKey().reportAt(f.object.KeyAt(f.path()), "unknown field %s", f).Hint(unknownFieldHint(s, f.key, names))
+	at, hint := f.object.KeyAt(f.path()), unknownFieldHint(s, f.key, names)
+	if f.mayBeNewer(f.key, names) {
+		f.doubt(at, hint, "no field %s", f)
+		return
+	}
+	f.asKey().reportAt(at, "unknown field %s", f).Hint(hint)
 	if meant := f.parent.get(diag.Nearest(f.key, names)); meant.value == nil {
 		meant.close()
 	}

@@ -1,7 +1,7 @@
 // Package validate checks objects offline, as an API server would on creating them.
 //
-// It errs on the side of silence: whatever it reports, the server refuses under
-// strict validation. What it cannot judge, it counts. No message quotes a value.
+// It errs on the side of silence: the server refuses, under strict validation, whatever it
+// reports as an error. What it cannot judge, it counts. No message quotes a value.
 package validate
 
 import (
@@ -33,8 +33,11 @@ const DataCost = 0.75
 type Options struct {
 	// Schemas holds the documents of schema files: CRDs and OpenAPI documents, among any others.
 	Schemas []*yaml.Node
-	// KubeVersion picks the API versions that are served. It defaults to that of the built-in schemas.
+	// Catalogue, if set, returns the JSON Schema of a kind, or the zero Object. It is called once for each, and not concurrently.
+	Catalogue func(objectid.Ref) (apiobject.Object, error)
+	// KubeVersion picks the fields and the API versions. Without one, an object may fit any release from apischema.Assumed on.
 	KubeVersion string
+	Gates       Gates
 	// RequireSchemas makes an error of each object whose kind has no schema.
 	RequireSchemas bool
 	// Corrected tells how the objects will be printed.
@@ -46,7 +49,19 @@ type Options struct {
 type Validator struct {
 	*shared
 	// cluster holds the CRDs that other builds install.
-	cluster crd.Index
+	cluster     crd.Index
+	gates       Gates
+	fluxRelease string
+}
+
+// Cluster is what one cluster has of its own.
+type Cluster struct {
+	// Objects holds its CRDs, among any others.
+	Objects []*yaml.Node
+	// Gates take the place of those of the Options, unless they are nil.
+	Gates Gates
+	// FluxRelease, such as 2.8, is empty if it is not known.
+	FluxRelease string
 }
 
 // shared is what a Validator has in common with those made from it.
@@ -55,25 +70,23 @@ type shared struct {
 	release apischema.Release
 	given   crd.Index
 
-	// catalogs guards catalog and those made from it. The Kinds that they hand out no longer change.
-	catalogs sync.Mutex
-	catalog  apischema.Catalog
-	kinds    map[kindKey]*apischema.Kind
+	// catalogs guards the fields of this paragraph. The Kinds that they hand out no longer change.
+	catalogs      sync.Mutex
+	catalog       apischema.Catalog
+	laterCatalogs map[apischema.Release]*apischema.Catalog
+	kinds         map[kindKey]*apischema.Kind
+	listed        map[kindKey]listedKind
 
 	rules    celrule.Environment
 	verdicts memo.Map[verdictKey, verdict]
 }
 
-// A kindKey holds the spec of the kind's CRD, which overlays share even if they label the CRD.
-type kindKey struct {
-	apiVersion, kind string
-	spec             *yaml.Node
-}
-
 // A verdictKey does not keep the object of a finished build in memory.
 type verdictKey struct {
-	root weak.Pointer[yaml.Node]
-	kind *apischema.Kind
+	root      weak.Pointer[yaml.Node]
+	kind      *apischema.Kind
+	gates     gateSet
+	isInexact bool
 }
 
 // New returns a Validator. Its errors point into the schemas.
@@ -82,28 +95,52 @@ func New(options Options) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &shared{options: options, release: release, kinds: map[kindKey]*apischema.Kind{}}
+	s := &shared{
+		options: options, release: release, catalog: apischema.Catalog{Release: release},
+		laterCatalogs: map[apischema.Release]*apischema.Catalog{}, kinds: map[kindKey]*apischema.Kind{}, listed: map[kindKey]listedKind{},
+	}
 	documents := options.Schemas
 	if slices.ContainsFunc(documents, node.IsMap) { // A folder of CRDs may hold JSON patches too.
 		documents = slices.DeleteFunc(slices.Clone(documents), node.IsList)
 	}
 	schemas, err := apiobject.Unwrap(documents)
+	if options.Catalogue != nil { // Beside a catalogue lie its index and its scripts.
+		schemas = slices.DeleteFunc(schemas, func(document apiobject.Object) bool { return !apischema.HoldsSchemas(document.Data) })
+	}
 	if err := errors.Join(err, s.catalog.Add(schemas)); err != nil {
 		return nil, err
 	}
 	for _, schema := range schemas {
 		s.given.Add(schema.Node)
 	}
-	return &Validator{shared: s}, nil
+	return &Validator{shared: s, gates: options.Gates}, nil
 }
 
-// WithCRDs returns a Validator for one cluster, which also knows the CRDs among
-// that cluster's objects. It shares all that v has read and checked.
-func (v *Validator) WithCRDs(cluster []*yaml.Node) *Validator {
-	with := &Validator{shared: v.shared}
-	with.cluster.Add(cluster...)
+// For returns a Validator for one cluster. It shares all that v has read and checked.
+func (v *Validator) For(cluster Cluster) *Validator {
+	with := &Validator{shared: v.shared, gates: v.gates, fluxRelease: cluster.FluxRelease}
+	if cluster.Gates != nil {
+		with.gates = cluster.Gates
+	}
+	with.cluster.Add(cluster.Objects...)
 	return with
 }
+
+// Kind returns what is known of an object's kind in the cluster, in the first release that serves it. It is Guessed if none does.
+func (v *Validator) Kind(ref objectid.Ref) *apischema.Kind {
+	for each := range v.standards(apiobject.Object{}, ref, new(crd.Index)) {
+		if each.unserved == nil {
+			return each.kind
+		}
+	}
+	return v.kindIn(v.release, ref)
+}
+
+// Release returns that of Kubernetes which is named or assumed.
+func (v *Validator) Release() apischema.Release { return v.release }
+
+// Rules returns where CEL is compiled, and paid for, for all that is checked with v.
+func (v *Validator) Rules() *celrule.Environment { return &v.rules }
 
 // Objects checks the objects of one build as they will be printed, and notes what it could not check.
 func (v *Validator) Objects(roots []*yaml.Node, rep *diag.Reporter) error {
@@ -119,62 +156,75 @@ func (v *Validator) Examine(roots []*yaml.Node, rep *diag.Reporter) (Skipped, er
 	skipped := Skipped{}
 	for _, root := range roots {
 		ref, object := objectid.Of(root), apiobject.Object{Node: root}
-		kind, definitions := v.kindOf(ref, &own)
-		err := diag.About(diag.SubjectOf(ref), v.served(object, ref, kind, &own, definitions))
+		found := v.bestVerdict(object, ref, &own, rep)
+		err := found.unserved
 		if err == nil {
-			found := v.verdictOn(root, kind, rep)
-			err = errors.Join(diag.About(diag.SubjectOf(ref), v.described(object, ref, kind, skipped)), found.err)
-			for _, reason := range found.gaps {
-				skipped.add(reason, ref.Kind, 1)
-			}
+			err = v.described(object, ref, found, skipped)
 		}
-		if err != nil {
+		err = errors.Join(refusalOf(ref, err), found.err)
+		if err != nil || found.doubts != nil {
 			secret.WithholdNames(root, rep)
-			errs = append(errs, err)
+		}
+		errs = append(errs, err)
+		for _, doubt := range found.doubts {
+			doubt.report(ref, rep)
+		}
+		for _, reason := range found.gaps {
+			skipped.add(reason, ref.Kind, 1)
+		}
+		if found.needs != "" {
+			skipped.add(needing(found.release), found.needs, 1)
 		}
 	}
 	skipped.report(rep)
 	return skipped, errors.Join(errs...)
 }
 
-// kindOf returns the first schema that is served of an object's kind, and the CRDs that define the kind.
-func (v *Validator) kindOf(ref objectid.Ref, own *crd.Index) (*apischema.Kind, []crd.Definition) {
-	kind := v.kindIn(crd.Definition{}, ref)
-	var definitions []crd.Definition
-	for _, index := range []*crd.Index{&v.given, own, &v.cluster} {
-		definition, ok := index.Find(ref)
-		if !ok {
-			continue
-		}
-		definitions = append(definitions, definition)
-		switch isServed := slices.Contains(servedVersions(definition), ref.APIVersion); {
-		case !isServed:
-		case index == &v.given || !kind.Guessed && len(definitions) == 1:
-			return kind, nil
-		default:
-			return v.kindIn(definition, ref), nil
-		}
-	}
-	return kind, definitions
+// A ruling is the verdict of one standard.
+type ruling struct {
+	verdict
+	kind     *apischema.Kind
+	release  string
+	unserved error
+	// needs names the kind, and perhaps a field, if the object fits this standard and not the one that is assumed.
+	needs string
 }
 
-// kindIn looks a kind up in a CRD, or given none in the schema files and among the built-in kinds.
-func (s *shared) kindIn(definition crd.Definition, ref objectid.Ref) *apischema.Kind {
-	key := kindKey{ref.APIVersion, ref.Kind, node.Get(definition.Node, "spec")}
-	s.catalogs.Lock()
-	defer s.catalogs.Unlock()
-	if s.kinds[key] == nil {
-		catalog := &s.catalog
-		if key.spec != nil {
-			catalog = catalog.WithBuilt([]*yaml.Node{definition.Node}, s.options.Corrected)
-		}
-		s.kinds[key] = catalog.Kind(ref)
-	}
-	return s.kinds[key]
+func (r ruling) isClean() bool { return r.unserved == nil && r.err == nil && r.doubts == nil }
+
+func (r ruling) isBetterThan(other ruling) bool {
+	return r.unserved == nil && (other.unserved != nil || r.faults < other.faults)
 }
 
-func (s *shared) verdictOn(root *yaml.Node, kind *apischema.Kind, rep *diag.Reporter) verdict {
-	return s.verdicts.Get(verdictKey{weak.Make(root), kind}, func() (verdict, bool) {
+// bestVerdict returns that of the standard which an object fits best, so that it is blamed only for what no release would take.
+func (v *Validator) bestVerdict(object apiobject.Object, ref objectid.Ref, own *crd.Index, rep *diag.Reporter) ruling {
+	var assumed, best *ruling
+	for each := range v.standards(object, ref, own) {
+		found := ruling{kind: each.kind, release: each.release, unserved: each.unserved}
+		if each.unserved == nil {
+			found.verdict = v.verdictOn(object.Node, each, rep)
+			found.doubts = slices.Concat(each.doubts, found.doubts)
+		}
+		if assumed == nil {
+			assumed, best = &found, &found
+		} else if found.isBetterThan(*best) {
+			best = &found
+		}
+		if best.isClean() {
+			break
+		}
+	}
+	if best != assumed && best.isClean() && !best.kind.Guessed {
+		best.needs = ref.Kind
+		if assumed.firstKey != "" {
+			best.needs += " with " + assumed.firstKey
+		}
+	}
+	return *best
+}
+
+func (s *shared) verdictOn(root *yaml.Node, held standard, rep *diag.Reporter) verdict {
+	return s.verdicts.Get(verdictKey{weak.Make(root), held.kind, held.gates, held.isInexact}, func() (verdict, bool) {
 		if err := growth.Pay(root, DataCost, source.Of(root), rep); err != nil {
 			return verdict{err: err}, false
 		}
@@ -182,16 +232,20 @@ func (s *shared) verdictOn(root *yaml.Node, kind *apischema.Kind, rep *diag.Repo
 		if err != nil {
 			return verdict{err: err}, false
 		}
-		found := judge(object, kind, Rules, &s.rules)
-		found.err = diag.About(diag.SubjectOf(objectid.Of(root)), found.err)
+		found := judge(object, held, Rules, &s.rules)
+		found.err = refusalOf(objectid.Of(root), found.err)
 		return found, true
 	})
 }
 
+func refusalOf(ref objectid.Ref, err error) error {
+	return diag.About(diag.SubjectOf(ref), diag.WithCode(diag.InvalidObject, err))
+}
+
 // described counts an object that has no schema, or if one is required refuses it.
-func (s *shared) described(object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, skipped Skipped) error {
+func (s *shared) described(object apiobject.Object, ref objectid.Ref, found ruling, skipped Skipped) error {
 	switch {
-	case !kind.Guessed:
+	case !found.kind.Guessed:
 	case s.options.RequireSchemas:
 		return diag.Errorf(object.At(yamlpath.Of("kind")), "no schema for %s %s", ref.APIVersion, ref.Kind).Hint(diag.RuleOf(diag.NoSchema).Hint)
 	default:

@@ -24,6 +24,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected diagnostics in testdata")
 
+var kubeVersion = flag.String("kube-version", "1.34", "the release of the API server that the rules are held to")
+
 // A testCase is a file of testdata: objects.yaml, perhaps schema.yaml, and last the diagnostics.
 // Its comment may hold the flags --kube-version and --require-schemas.
 type testCase struct {

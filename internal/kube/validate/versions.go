@@ -51,16 +51,22 @@ func describe(ref objectid.Ref) string {
 
 // wrongVersion returns an error that names the API versions to use instead.
 func wrongVersion(object apiobject.Object, ref objectid.Ref, instead []string, format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	if len(instead) > 0 {
-		message += ": use " + strings.Join(instead, " or ")
-	}
+	message := fmt.Sprintf(format, args...) + advice(instead)
 	return diag.Errorf(object.At(yamlpath.Of("apiVersion")), "%s: %s", describe(ref), message).Keyed(message, "apiVersion")
+}
+
+func advice(instead []string) string {
+	if len(instead) == 0 {
+		return ""
+	}
+	return ": use " + strings.Join(instead, " or ")
 }
 
 // served reports an object for which the cluster has no address. The definitions
 // are the CRDs that have its kind, if none of them serves its version.
-func (v *Validator) served(object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, own *crd.Index, definitions []crd.Definition) error {
+func (v *Validator) served(
+	release apischema.Release, object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, own *crd.Index, definitions []crd.Definition,
+) error {
 	switch {
 	case isPending(ref.APIVersion) || isPending(ref.Kind):
 		return nil
@@ -73,32 +79,39 @@ func (v *Validator) served(object apiobject.Object, ref objectid.Ref, kind *apis
 	}
 	lifetimes := apischema.Lifetimes(ref.Kind)
 	var instead []string
-	if i := slices.IndexFunc(lifetimes, func(l apischema.Lifetime) bool { return l.ServedBy(v.release) }); i >= 0 {
+	if i := slices.IndexFunc(lifetimes, func(l apischema.Lifetime) bool { return l.ServedBy(release) }); i >= 0 {
 		instead = []string{lifetimes[i].APIVersion}
 	}
 	i := slices.IndexFunc(lifetimes, func(l apischema.Lifetime) bool { return l.APIVersion == ref.APIVersion })
 	switch {
-	case i >= 0 && lifetimes[i].ServedBy(v.release):
+	case i >= 0 && lifetimes[i].ServedBy(release):
 		return nil
-	case i >= 0 && v.release < lifetimes[i].Added:
+	case i >= 0 && release < lifetimes[i].Added:
 		return wrongVersion(object, ref, instead, "%s %s is not served before Kubernetes %s", ref.APIVersion, ref.Kind, lifetimes[i].Added)
 	case i >= 0 && instead == nil:
 		return wrongVersion(object, ref, nil, "%s %s was removed in Kubernetes %s, with no replacement", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
 	case i >= 0:
 		return wrongVersion(object, ref, instead, "%s %s was removed in Kubernetes %s", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
-	case !kind.Guessed:
+	case !kind.Guessed || v.isOptional(release, ref):
 		return nil
-	case instead != nil && v.isMeantAs(ref.APIVersion, instead[0]):
-		return wrongVersion(object, ref, instead, "Kubernetes %s serves no %s in %s", v.release, ref.Kind, ref.APIVersion)
+	case instead != nil && isMeantAs(release, ref.APIVersion, instead[0]):
+		return wrongVersion(object, ref, instead, "Kubernetes %s serves no %s in %s", release, ref.Kind, ref.APIVersion)
 	}
 	namesakes := slices.Concat(v.given.Named(ref.Kind), own.Named(ref.Kind), v.cluster.Named(ref.Kind))
-	return cmp.Or(misspeltCustom(object, ref, namesakes), v.unknownBuiltIn(object, ref))
+	return cmp.Or(misspeltCustom(object, ref, namesakes), v.misspeltAddon(object, ref), v.unknownBuiltIn(release, object, ref))
+}
+
+// isOptional reports whether a kind is of an alpha or beta API, which a cluster may have switched on.
+func (s *shared) isOptional(release apischema.Release, ref objectid.Ref) bool {
+	s.catalogs.Lock()
+	defer s.catalogs.Unlock()
+	return s.catalogOf(release).IsOptional(ref)
 }
 
 // isMeantAs reports whether an API version, which lacks a built-in kind, can only be a slip for the one that has it.
-func (s *shared) isMeantAs(written, right string) bool {
+func isMeantAs(release apischema.Release, written, right string) bool {
 	group, rightGroup := objectid.Group(written), objectid.Group(right)
-	if group == rightGroup && s.release > apischema.Embedded {
+	if group == rightGroup && release > apischema.Newest {
 		// It may be a version that is newer than kply.
 		return strings.Trim(strings.TrimPrefix(objectid.Version(written), "v"), "0123456789") != ""
 	}
@@ -130,17 +143,17 @@ func isSlip(written, right string) bool {
 }
 
 // unknownBuiltIn reports a kind that a built-in group does not have.
-func (s *shared) unknownBuiltIn(object apiobject.Object, ref objectid.Ref) error {
+func (s *shared) unknownBuiltIn(release apischema.Release, object apiobject.Object, ref objectid.Ref) error {
 	if !apischema.IsBuiltInGroup(ref.Group()) {
 		return nil
 	}
 	s.catalogs.Lock()
 	defer s.catalogs.Unlock()
-	if err := spelling(object, ref, &s.catalog); err != nil || s.release > apischema.Embedded {
+	if err := spelling(object, ref, s.catalogOf(release)); err != nil || release > apischema.Newest {
 		return err
 	}
 	return noSuchKind(object, ref).Hint(fmt.Sprintf(
-		"Kubernetes %s does not serve it by default: if your cluster does, pass its OpenAPI document with --schema", s.release))
+		"Kubernetes %s does not serve it by default: if your cluster does, pass its OpenAPI document with --schema", release))
 }
 
 // misspeltCustom reports an object that all but names the kind of a CRD.

@@ -113,8 +113,12 @@ func statefulSet(spec *field) {
 	spec.get("ordinals").notNegative("start")
 	update := spec.get("updateStrategy", "rollingUpdate")
 	update.notNegative("partition")
-	if spec.get("updateStrategy", "type").is("OnDelete") {
-		update.forbid("with the type OnDelete")
+	strategy := spec.get("updateStrategy", "type")
+	if strategy.is("Recreate") {
+		strategy.needsGate(recreatedStatefulSets)
+	}
+	if strategy.is("OnDelete", "Recreate") {
+		update.forbid("with the type " + strategy.text())
 	}
 	for _, policy := range spec.get("persistentVolumeClaimRetentionPolicy").pick("whenDeleted", "whenScaled") {
 		policy.oneOf("Retain", "Delete")

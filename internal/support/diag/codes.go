@@ -93,6 +93,9 @@ const (
 	Deprecated  Code = "deprecated"
 	NoSchema    Code = "no-schema"
 	NotChecked  Code = "not-checked"
+
+	UnknownAPI   Code = "unknown-api"
+	OtherRelease Code = "other-release"
 )
 
 // Rule is what all warnings or notes of one code have in common.
@@ -106,8 +109,10 @@ type Rule struct {
 	Note bool
 	// Advice tells that only check gives it.
 	Advice bool
-	// Error tells that it is the code of errors, which no flag or setting drops.
+	// Error tells that it is the code of errors.
 	Error bool
+	// Incomplete tells that its errors say what was not checked at all, so that nothing waives them.
+	Incomplete bool
 }
 
 var rules = [...]Rule{
@@ -179,8 +184,8 @@ var rules = [...]Rule{
 	{Code: NarrowedScope, Message: "this change makes kply see less", Hint: "that takes effect once the change is merged", Note: true},
 
 	// The errors of check.
-	{Code: BuildFailed, Message: "a folder does not build, or a unit does not render", Error: true},
-	{Code: MissingInput, Message: "kply lacks an input to render a unit", Error: true},
+	{Code: BuildFailed, Message: "a folder does not build, or a unit does not render", Error: true, Incomplete: true},
+	{Code: MissingInput, Message: "kply lacks an input to render a unit", Error: true, Incomplete: true},
 	{Code: InvalidObject, Message: "the API server would refuse an object", Error: true},
 
 	// Advice, which only check gives.
@@ -206,6 +211,8 @@ var rules = [...]Rule{
 	{Code: Deprecated, Message: "deprecated", Note: true},
 	{Code: NoSchema, Message: "not validated", Hint: "pass the CRDs with --schema", Note: true},
 	{Code: NotChecked, Message: "not checked", Note: true},
+	{Code: UnknownAPI, Message: "not in the built-in schemas", Hint: "if the cluster's release has it, pass its CRDs with --schema"},
+	{Code: OtherRelease, Message: "valid only in another release", Hint: "name the cluster's with --kube-version or --flux-version, or pass its CRDs with --schema", Note: true},
 }
 
 // Rules returns the row of every code.

@@ -149,6 +149,8 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 		key := said{at.File, inOutput(files, p.at, cmp.Or(string(p.code), p.Error())), at.Line}
 		if at.Line == 0 {
 			key.what = p.Error()
+		} else if RuleOf(p.code).Error {
+			key.what = inOutput(files, p.at, p.Error())
 		}
 		if seen[key] {
 			continue

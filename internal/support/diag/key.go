@@ -60,6 +60,12 @@ func (p *Problem) Keyed(rule, field string) *Problem {
 	return p
 }
 
+// About says which object a new Problem is about, and returns it.
+func (p *Problem) About(subject Subject) *Problem {
+	p.subject = subject
+	return p
+}
+
 // About says which object the errors in err are about.
 func About(subject Subject, err error) error {
 	return amend(err, func(p *Problem) { p.subject = subject })

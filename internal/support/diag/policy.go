@@ -17,9 +17,11 @@ type Policy struct {
 	Silences func(Diagnostic) bool
 }
 
-// Drops reports whether a warning or a note is not to be shown.
+// Drops reports whether a diagnostic is waived, and not to be shown.
 func (p Policy) Drops(d Diagnostic) bool {
-	return d.Severity != SeverityError && !RuleOf(d.Code).Error && (slices.Contains(p.Ignore, d.Code) || p.Silences != nil && p.Silences(d))
+	rule := RuleOf(d.Code)
+	isWaivable := !rule.Incomplete && (rule.Error || d.Severity != SeverityError)
+	return isWaivable && (slices.Contains(p.Ignore, d.Code) || p.Silences != nil && p.Silences(d))
 }
 
 // Apply returns what becomes of some diagnostics. It reuses the slice.
@@ -65,13 +67,13 @@ func (r *Reporter) Diagnostics(files *source.Set, err error) []Diagnostic {
 	return append(warnings, Of(err)...)
 }
 
-// CheckCode refuses what is not the code of a warning or a note.
+// CheckCode refuses a code that cannot be waived.
 func CheckCode(code Code) error {
 	var codes []string
 	for _, rule := range rules {
 		switch {
-		case rule.Code == code && rule.Error:
-			return Errorf(source.Pos{}, "%s is the code of errors, which cannot be ignored", code)
+		case rule.Code == code && rule.Incomplete:
+			return Errorf(source.Pos{}, "%s tells what is not checked at all, and cannot be ignored", code)
 		case rule.Code == code:
 			return nil
 		}

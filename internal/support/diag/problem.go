@@ -7,6 +7,7 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -70,6 +71,11 @@ func PlaceOf(err error) source.Pos {
 // At gives a position to those errors in err that have none.
 func At(at source.Pos, err error) error {
 	return amend(err, func(p *Problem) { p.at = p.at.Or(at) })
+}
+
+// WithCode gives a code of errors to those in err that have none.
+func WithCode(code Code, err error) error {
+	return amend(err, func(p *Problem) { p.code = cmp.Or(p.code, code) })
 }
 
 // Via records that the errors in err were reached through the entry at a position.

@@ -43,7 +43,7 @@ func Draft(entries []Entry) []byte {
 # schemas: [ci/crds]
 # kubeVersion: "1.34"
 
-# Warnings and notes to drop, everywhere or under a path.
+# Findings to drop, everywhere or under a path.
 # ignore:
 # - {code: deprecated, path: apps/legacy}
 `)

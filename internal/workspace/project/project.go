@@ -16,8 +16,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/apischema"
+	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
@@ -48,6 +50,7 @@ type Project struct {
 
 	Schemas        []string
 	KubeVersion    string
+	FeatureGates   map[string]bool
 	RequireSchemas bool
 	LoadAnywhere   bool
 	Ignore         []Ignore
@@ -61,6 +64,7 @@ type Entry struct {
 	Sources, Vars map[string]string
 	Given         []string
 	FluxVersion   string
+	FeatureGates  map[string]bool
 	// Missing holds an error for each of the Sources that cannot be read. Only those who use the entry need have them.
 	Missing map[string]error
 }
@@ -78,6 +82,7 @@ type (
 		Roots, Exclude, Schemas []settings.Text
 		Entries                 *yaml.Node
 		KubeVersion             settings.Text
+		FeatureGates            *yaml.Node
 		RequireSchemas          bool
 		LoadRestrictor          settings.Text
 		Ignore                  []struct {
@@ -88,6 +93,7 @@ type (
 	entry struct {
 		Path          settings.OneOrMore
 		FluxVersion   settings.Text
+		FeatureGates  *yaml.Node
 		Sources, Vars settings.Pairs
 		Given         []settings.Text
 	}
@@ -164,6 +170,7 @@ func (r *reader) take(f file) {
 	}
 	r.Schemas = r.expand(f.Schemas, false)
 	r.KubeVersion = f.KubeVersion.Value
+	r.FeatureGates = r.gates(f.FeatureGates)
 	r.RequireSchemas = f.RequireSchemas
 	if _, err := apischema.ParseRelease(r.KubeVersion); err != nil {
 		r.errs = append(r.errs, diag.At(f.KubeVersion.At, err))
@@ -190,9 +197,11 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 		r.errs = append(r.errs, diag.Errorf(source.Of(key), "there are two entries named %s", key.Value))
 	}
 	taken := Entry{
-		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false), FluxVersion: r.oneOf(e.FluxVersion, "2.8", "2.9"),
+		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false), FluxVersion: e.FluxVersion.Value,
 		Sources: map[string]string{}, Vars: map[string]string{}, Missing: map[string]error{},
+		FeatureGates: r.gates(e.FeatureGates),
 	}
+	r.errs = append(r.errs, diag.At(e.FluxVersion.At, flux.CheckVersion(taken.FluxVersion)))
 	for _, pair := range e.Sources {
 		dir, err := r.resolve(pair.Value)
 		if err == nil && !dir.IsDir() {
@@ -208,6 +217,22 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 		taken.Vars[pair.Key.Value] = pair.Value.Value
 	}
 	r.Entries = append(r.Entries, taken)
+}
+
+func (r *reader) gates(written *yaml.Node) map[string]bool {
+	if node.IsNull(written) {
+		return nil
+	}
+	if !node.IsMap(written) {
+		r.errs = append(r.errs, diag.Errorf(source.Of(written), "expected a map such as {HPAScaleToZero: true}, found %s", node.Describe(written)))
+	}
+	gates := map[string]bool{}
+	for key, value := range node.Entries(written) {
+		var isOn bool
+		r.errs = append(r.errs, settings.Into(&isOn, value, settings.AsKustomization, &r.report), diag.At(source.Of(key), validate.CheckGate(key.Value)))
+		gates[key.Value] = isOn
+	}
+	return gates
 }
 
 func (r *reader) entryPaths(written []settings.Text) (paths []string) {
