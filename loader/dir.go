@@ -59,7 +59,7 @@ func (d *Dir) Enter(ctx context.Context, entry settings.Text) (*Dir, error) {
 	if filepath.IsAbs(entry.Value) {
 		return nil, diag.Errorf(entry.At, "expected a folder relative to the kustomization, found the absolute path %s", entry.Value)
 	}
-	return d.open(ctx, entry, d.Resolve)
+	return d.open(ctx, entry, d.resolve)
 }
 
 func (d *Dir) open(ctx context.Context, entry settings.Text, resolve func(string) snapshot.Entry) (*Dir, error) {
@@ -91,12 +91,12 @@ func (d *Dir) IsFolder(ctx context.Context, entry settings.Text) bool {
 	if isRepo, ok := d.isRemoteFolder(ctx, entry); ok {
 		return isRepo
 	}
-	return d.Resolve(entry.Value).IsDir()
+	return d.resolve(entry.Value).IsDir()
 }
 
-// Resolve follows a path that is written in d. It records the links on the way
+// resolve follows a path that is written in d. It records the links on the way
 // and a dead end, since the build depends on those too.
-func (d *Dir) Resolve(path string) snapshot.Entry {
+func (d *Dir) resolve(path string) snapshot.Entry {
 	found := d.files.ResolveFrom(d.Path(), path)
 	d.log.Resolved(found)
 	return found
@@ -115,7 +115,7 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	if remoteurl.IsFile(entry.Value) {
 		return d.locateRemote(ctx, entry)
 	}
-	files, found := d.files, d.Resolve(entry.Value)
+	files, found := d.files, d.resolve(entry.Value)
 	inside := snapshot.Holds(d.Path(), found.Path)
 	if found.Err != nil {
 		// kustomize would have unpacked a chart there.

@@ -17,7 +17,7 @@ import (
 // Glob returns, sorted, the files and kustomization folders that an entry of
 // resources matches. An entry that is no pattern is returned as it is.
 func (d *Dir) Glob(entry settings.Text, rep *diag.Reporter) ([]settings.Text, error) {
-	if !isPattern(entry.Value) || filepath.IsAbs(entry.Value) || isURL(entry.Value) || d.Resolve(entry.Value).Err == nil {
+	if !isPattern(entry.Value) || filepath.IsAbs(entry.Value) || isURL(entry.Value) || d.resolve(entry.Value).Err == nil {
 		return []settings.Text{entry}, nil
 	}
 	if _, err := path.Match(entry.Value, ""); err != nil {
@@ -59,7 +59,7 @@ func (d *Dir) matchSegment(parents []string, segment string, search *matchcost.S
 			matches = append(matches, path.Join(parent, segment))
 			continue
 		}
-		dir := d.Resolve(parent)
+		dir := d.resolve(parent)
 		d.log.Matched(dir.Path, segment)
 		children, err := d.files.ReadDir(dir)
 		if err != nil && !snapshot.IsMissing(err) {
@@ -82,7 +82,7 @@ func (d *Dir) matchSegment(parents []string, segment string, search *matchcost.S
 // kustomization itself, and folders that have none. What cannot be read stays,
 // so that the build fails and does not go without it.
 func (d *Dir) mayBeResource(match string) bool {
-	switch found := d.Resolve(match); {
+	switch found := d.resolve(match); {
 	case found.Err != nil:
 		return !snapshot.IsMissing(found.Err)
 	case found.Path == d.Path():
@@ -91,6 +91,6 @@ func (d *Dir) mayBeResource(match string) bool {
 		return !slices.Contains(settings.FileNames(), path.Base(match))
 	}
 	return slices.ContainsFunc(settings.FileNames(), func(name string) bool {
-		return !snapshot.IsMissing(d.Resolve(path.Join(match, name)).Err)
+		return !snapshot.IsMissing(d.resolve(path.Join(match, name)).Err)
 	})
 }

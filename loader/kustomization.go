@@ -20,7 +20,7 @@ import (
 func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *settings.Kustomization, name string, err error) {
 	d.searched.Do(func() {
 		for _, name := range settings.FileNames() {
-			if found := d.Resolve(name); found.Err == nil && !found.IsDir() {
+			if found := d.resolve(name); found.Err == nil && !found.IsDir() {
 				d.fileNames = append(d.fileNames, name)
 			}
 		}
@@ -38,7 +38,7 @@ func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *setting
 
 func (d *Dir) noKustomization() error {
 	for _, name := range settings.FileNames() {
-		if found := d.Resolve(name); found.Err != nil && !snapshot.IsMissing(found.Err) {
+		if found := d.resolve(name); found.Err != nil && !snapshot.IsMissing(found.Err) {
 			return d.unreachable(settings.Text{Value: d.loader.Name(d.Path())}, found)
 		}
 	}

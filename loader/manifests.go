@@ -32,7 +32,7 @@ func (d *Dir) Inline(entry settings.Text, rep *diag.Reporter) (objects []*resour
 		return nil, false, nil
 	}
 	objects, err = manifest.Inline(entry.Node(), d.loader.Files().File(entry.At), rep)
-	if err != nil && d.Resolve(entry.Value).Err == nil {
+	if err != nil && d.resolve(entry.Value).Err == nil {
 		return nil, false, nil
 	}
 	return objects, true, err

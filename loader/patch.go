@@ -9,18 +9,13 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// Patch is strategic merge patches, or else the operations of a JSON patch.
-type Patch manifest.Patch
-
 // Patch reads the patch of an entry, from its text or its file.
-func (d *Dir) Patch(ctx context.Context, entry settings.Patch, rep *diag.Reporter) (Patch, error) {
+func (d *Dir) Patch(ctx context.Context, entry settings.Patch, rep *diag.Reporter) (manifest.Patch, error) {
 	switch hasText, hasPath := strings.TrimSpace(entry.Patch.Value) != "", entry.Path.Value != ""; {
 	case hasText == hasPath:
-		return Patch{}, diag.Errorf(entry.At, "a patch needs either a path or its text, and not both")
+		return manifest.Patch{}, diag.Errorf(entry.At, "a patch needs either a path or its text, and not both")
 	case hasPath:
-		patch, err := loadJSONOrYAML(ctx, d, &d.loader.cache.patches, entry.Path, '[', rep, manifest.ReadPatch)
-		return Patch(patch), err
+		return loadJSONOrYAML(ctx, d, &d.loader.cache.patches, entry.Path, '[', rep, manifest.ReadPatch)
 	}
-	patch, err := manifest.InlinePatch(entry.Patch.Node(), d.loader.Files().File(entry.Patch.At), rep)
-	return Patch(patch), err
+	return manifest.InlinePatch(entry.Patch.Node(), d.loader.Files().File(entry.Patch.At), rep)
 }

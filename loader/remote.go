@@ -29,7 +29,7 @@ func (d *Dir) IsRemote() bool { return d.url != "" }
 // Expose records that another program may read all that is at or under a path.
 // It fails if the kustomization may not name that path. The path need not exist.
 func (d *Dir) Expose(path string) (snapshot.Entry, error) {
-	found := d.Resolve(path)
+	found := d.resolve(path)
 	d.log.Consulted(found.Path)
 	if found.Err == nil || errors.Is(found.Err, fs.ErrNotExist) || errors.Is(found.Err, syscall.ENOTDIR) {
 		return found, nil
@@ -47,7 +47,7 @@ func (d *Dir) isRemoteFolder(ctx context.Context, entry settings.Text) (isRepo, 
 		return false, true
 	}
 	// A local file can have a name such as a@b/c/d.yaml.
-	return isRepo, isRepo && (strings.Contains(entry.Value, ":") || d.Resolve(entry.Value).Err != nil)
+	return isRepo, isRepo && (strings.Contains(entry.Value, ":") || d.resolve(entry.Value).Err != nil)
 }
 
 func hasObjects(data []byte) bool {

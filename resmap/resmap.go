@@ -1,10 +1,15 @@
-// Package resmap holds the ordered set of objects that a build works on.
+// Package resmap holds the ordered set of objects that transformers work on.
 //
+// # For programs
+//
+// Make one with [Of], hand it to transformers, and read it with [ResMap.Resources],
+// [ResMap.YAML] and [ResMap.Warnings]. A transformer adds objects with [ResMap.Append].
+//
+// # Inside a build
+//
+// The rest of the package serves kply itself, and may change in any release.
 // Objects live in numbered slots, and Set is the one gate through which they
 // change: it keeps the indexes true and, when asked, records each revision.
-//
-// Without a build, a program makes one with [Of], hands it to transformers, and
-// reads it with [ResMap.Resources], [ResMap.YAML] and [ResMap.Warnings].
 package resmap
 
 import (
@@ -19,11 +24,6 @@ import (
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/resource"
 )
-
-// MaxObjects was how many objects one ResMap may hold.
-//
-// Deprecated: only the memory of a build is limited.
-const MaxObjects = 100_000
 
 // NoNamespace is the effective namespace of a cluster-scoped object. Selectors
 // can match it, so it is spelt as kustomize spells it.

@@ -72,14 +72,6 @@ func selectorHint(selector string) string {
 	return "write it as for kubectl --selector: app=web, tier in (a, b), !canary; each value must be one that a label could have"
 }
 
-// Name returns the one name that s can match, or "" if there may be several.
-func (s *Selector) Name() string {
-	if name, ok := s.name.Only(); ok {
-		return name
-	}
-	return ""
-}
-
 // MatchesId reports whether every part of one id matches.
 func (s *Selector) MatchesId(id resource.ResId) bool {
 	return s.matchesKind(id) && s.name.Match(id.Name) && s.namespace.Match(id.Namespace)

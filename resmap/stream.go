@@ -13,25 +13,7 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// MaxOutput was how many bytes of YAML one ResMap may come to.
-//
-// Deprecated: only the memory of a build is limited.
-const MaxOutput = 256 << 20
-
-// Documents returns each Resource as YAML, exactly as kustomize prints it.
-func (m *ResMap) Documents(ctx context.Context) ([][]byte, error) {
-	printed, err := m.Print(ctx)
-	if err != nil {
-		return nil, err
-	}
-	documents := make([][]byte, len(printed))
-	for i, document := range printed {
-		documents[i] = document.AppendTo(nil)
-	}
-	return documents, nil
-}
-
-// Print is Documents for a build, which needs no copy of each text in one piece.
+// Print returns each Resource as YAML, exactly as kustomize prints it.
 func (m *ResMap) Print(ctx context.Context) (emit.Stream, error) {
 	return m.print(ctx, func(r *resource.Resource, err error) error { return diag.At(source.Of(r.Outline()), err) })
 }

@@ -14,15 +14,6 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// JSONPatch applies the operations of an entry of patches to its target, whose
-// id is remembered, so that references follow a rename.
-func JSONPatch(entry settings.Patch, operations *yaml.Node, isJSON bool) (Transformer, error) {
-	if entry.Target == nil {
-		return nil, diag.Errorf(entry.At, "a JSON patch needs a target").Hint("add target, with the kind and name of the object")
-	}
-	return jsonPatch("patches", entry, operations, isJSON, remembered)
-}
-
 // JSON6902 applies the operations of an entry of patchesJson6902 to its target.
 // References do not follow a rename.
 func JSON6902(entry settings.Patch, operations *yaml.Node, isJSON bool) (Transformer, error) {

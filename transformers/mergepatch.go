@@ -27,9 +27,9 @@ const (
 	enabled         = "enabled"
 )
 
-// MergePatch applies the strategic merge patches of an entry of patches: to its
+// mergePatch applies the strategic merge patches of an entry of patches: to its
 // target, or without one, each to the object that it names.
-func MergePatch(entry settings.Patch, patches []*resource.Resource) Transformer {
+func mergePatch(entry settings.Patch, patches []*resource.Resource) Transformer {
 	step := resource.Step{Action: "patches", At: entry.At}
 	return func(m *resmap.ResMap) error {
 		if entry.Target == nil || len(patches) == 0 {

@@ -31,12 +31,9 @@ func ApplyPatch(patch string, target *Target) Transformer {
 		if err != nil {
 			return err
 		}
-		entry := settings.Patch{At: m.Program, Target: target.selector(m.Program)}
-		apply := MergePatch(entry, parsed.Merges)
-		if parsed.Operations != nil {
-			if apply, err = JSONPatch(entry, parsed.Operations, parsed.IsJSON); err != nil {
-				return err
-			}
+		apply, err := Patch(settings.Patch{At: m.Program, Target: target.selector(m.Program)}, parsed)
+		if err != nil {
+			return err
 		}
 		return apply(m)
 	})

@@ -48,14 +48,11 @@ func (l *loading) patch(ctx context.Context, entry settings.Patch) (transformers
 	entry.Patch = trimmed(entry.Patch)
 	patch, err := l.dir.Patch(ctx, entry, l.report)
 	l.written.addPatches(entry, patch.Operations, patch.Merges)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case patch.Operations != nil:
-		return transformers.JSONPatch(entry, patch.Operations, patch.IsJSON)
 	}
-	l.merges = true
-	return transformers.MergePatch(entry, patch.Merges), nil
+	l.merges = l.merges || patch.Operations == nil
+	return transformers.Patch(entry, patch)
 }
 
 // trimmed drops the blanks around an inline patch, as kustomize does: a block
