@@ -24,10 +24,11 @@ const (
 	OpReordered = fielddiff.Reordered
 )
 
-// An object is deleted by pruning, replaced by one of another name or namespace,
-// or has to be deleted because a field changes that is immutable.
+// An object is deleted by pruning, replaced by one of another name or namespace, or has to be deleted
+// because a field changes that is immutable. A StatefulSet that is scaled down can lose volume claims.
 const (
-	LossDeleted   = loss.Deleted
-	LossReplaced  = loss.Replaced
-	LossImmutable = loss.Immutable
+	LossDeleted    = loss.Deleted
+	LossReplaced   = loss.Replaced
+	LossImmutable  = loss.Immutable
+	LossScaledDown = loss.ScaledDown
 )

@@ -71,7 +71,7 @@ type (
 func (r *DiffResult) Groups() []DiffGroup { return diff.Groups(r.Builds) }
 
 // Losses says once what the change destroys: deletions, then replacements, then
-// changes to immutable fields. All objects of a group have the same cause.
+// changes to immutable fields, then scaling down. All objects of a group have the same cause.
 func (r *DiffResult) Losses() []DiffGroup { return diff.Losses(r.Builds) }
 
 // Diff builds two folders and compares their objects. Under Strict, Validate and
