@@ -1,8 +1,17 @@
-// Package kply builds kustomize overlays, with the same bytes as kustomize 5.8.1.
+// Package kply tells what kustomize, Flux and Argo CD will give a cluster, offline.
 //
-// Build builds one folder. A Builder builds many, at once if need be, and reads
-// and builds each base that they share only once. Every failure is an *Error,
-// whose Diagnostics give the file, line and column of each fault.
+//   - [Build] builds one kustomization, with the same bytes as kustomize 5.8.1. A [Builder]
+//     builds many, and reads and builds each base that they share only once.
+//   - [Render] gives the units of a cluster, with their objects.
+//   - [Check] finds mistakes, [DiffAgainst] and [FindAffected] tell what a change does, and
+//     [Explain] why a field has its value.
+//   - [Vendor] stores remotes, and [Setup] writes kply.yaml.
+//   - [Patch] and [Plan] do what kubectl and the API server would.
+//
+// The calls that work on a repository read its kply.yaml and find its clusters, as the commands do.
+// Their results have a method WriteAs, which gives the command's report in some [Format].
+//
+// A failure is an [*Error], whose Diagnostics give the file, line and column of each fault.
 package kply
 
 import (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"testing/fstest"
 
 	"github.com/kply/kply"
@@ -53,4 +54,17 @@ func ExampleError() {
 		fmt.Println(d.File, d.Line, d.Message, d.Hint)
 	}
 	// Output: kustomization.yaml 1 unknown key "namePrefx" did you mean "namePrefix"?
+}
+
+func ExampleWriteDiagnostics() {
+	files := fstest.MapFS{"kustomization.yaml": {Data: []byte("namePrefx: prod-\n")}}
+	_, err := kply.Build(context.Background(), ".", kply.Options{FS: files})
+	if failure, ok := errors.AsType[*kply.Error](err); ok {
+		_ = kply.WriteDiagnostics(os.Stdout, kply.FormatText, failure.Diagnostics)
+	}
+	// Output:
+	// kustomization.yaml:1:1: error: unknown key "namePrefx"
+	//   1 | namePrefx: prod-
+	//     | ^^^^^^^^^
+	//   did you mean "namePrefix"?
 }

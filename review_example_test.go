@@ -26,23 +26,25 @@ func ExampleDiff() {
 	// Output: deployment.apps/prod-web 1 -> 3 overlays/production/kustomization.yaml:18:10
 }
 
+// With no revision, no folders and no Clusters, it compares what a bare kply diff does.
 func ExampleDiffAgainst() {
-	result, err := kply.DiffAgainst(context.Background(), "origin/main", nil, kply.DiffOptions{})
-	if err != nil {
+	result, err := kply.DiffAgainst(context.Background(), "", nil, kply.DiffOptions{KeepGoing: true})
+	if result == nil {
 		log.Fatal(err)
 	}
-	for _, group := range result.Groups() {
-		fmt.Println(len(group.Objects), "objects differ in", group.Dirs)
+	// What does not build is in the comment too.
+	if err := result.WriteAs(os.Stdout, kply.FormatMarkdown); err != nil {
+		log.Fatal(err)
 	}
 }
 
-func ExampleAffected() {
+func ExampleFindAffected_folders() {
 	changed := []string{"examples/shop/components/monitoring/metrics.yaml"}
-	dirs, err := kply.Affected(context.Background(), "examples/shop", changed, kply.Options{})
+	result, err := kply.FindAffected(context.Background(), kply.AffectedOptions{Files: changed, Roots: []string{"examples/shop"}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, dir := range dirs {
+	for _, dir := range result.Folders {
 		fmt.Println(filepath.ToSlash(dir))
 	}
 	// Output: examples/shop/overlays/production

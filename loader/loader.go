@@ -1,6 +1,12 @@
-// Package loader reads the files of a build. For a program that wants objects
-// without a build, there is [Parse]. The rest of the package serves kply itself.
+// Package loader reads objects from files.
 //
+// # For programs
+//
+// [Parse] returns the objects in a text, without a build.
+//
+// # Inside a build
+//
+// The rest of the package serves kply itself, and may change in any release.
 // A Loader reads one Snapshot, and parses each file once, however many builds ask.
 // All access goes through a Dir, which holds a kustomization to its own folder.
 package loader

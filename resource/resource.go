@@ -1,12 +1,17 @@
-// Package resource holds one Kubernetes object on its way through a build.
+// Package resource holds one Kubernetes object.
+//
+// # For programs
+//
+// Make one with [FromMap], [New] or loader.Parse, read it with [Resource.Id], [Resource.Get],
+// [Resource.Map] and [Resource.Node], and edit it with [Resource.With].
 //
 // A Resource never changes, and neither may its nodes: every edit returns a new
-// Resource that shares what it left alone. So overlays share a base without
-// copying it.
+// Resource that shares what it left alone. So overlays share a base without copying it.
 //
-// Programs make one with [FromMap], [New] or loader.Parse, read it with
-// [Resource.Id], [Resource.Get] and [Resource.Map], and edit it with
-// [Resource.With]. Most other methods serve the build.
+// # Inside a build
+//
+// The other methods keep an object's earlier ids, its revisions and what its
+// generator asked for. They serve kply itself, and may change in any release.
 package resource
 
 import (

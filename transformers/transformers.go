@@ -1,13 +1,17 @@
-// Package transformers holds the generators and transformers of a build, one to a file.
+// Package transformers edits the objects of a build.
 //
-// Programs use [Each], [AddPrefix], [AddSuffix], [SetNamespace], [AddLabels],
-// [AddAnnotations], [SetImage], [SetReplicas] and [ApplyPatch]: in a build,
-// through kply.Options.Transformers, or on a ResMap from resmap.Of. Either way,
-// references follow their renames.
+// # For programs
 //
-// The rest serve the build. Each is made from typed settings and does no I/O.
-// It changes objects only through ResMap.Set, and gives whatever it writes the
-// position of the setting that asked for it.
+// Use [Each], [AddPrefix], [AddSuffix], [SetNamespace], [AddLabels], [AddAnnotations],
+// [SetImage], [SetReplicas] and [ApplyPatch]: in a build, through kply.Options.Transformers,
+// or on a ResMap from resmap.Of. Either way, references follow their renames.
+//
+// # Inside a build
+//
+// The rest of the package serves kply itself, and may change in any release. It has one file for
+// each generator and transformer, and the functions above only give those their settings.
+// Each does no I/O, changes objects only through ResMap.Set, and gives whatever it writes
+// the position of the setting that asked for it.
 package transformers
 
 import (
