@@ -7,8 +7,9 @@
 //
 // A build is small until it has spent a quarter of its limit. Small builds work
 // in parallel, within themselves and beside each other. A large one takes its
-// entries in order, so that it is always refused at the same place, and waits
-// for its turn, so that the limits of several do not add up.
+// entries in order, or the brief work of several would add up and the verdict
+// would depend on the number of processors. It also waits for its turn, so that
+// the limits of several builds do not add up.
 package budget
 
 import (
@@ -134,6 +135,8 @@ func (b *Budget) Briefly(work func(*Budget) error) error {
 
 // Each is parallel.Each for work that spends from the Budget of its context. If
 // the build turns out to be large, work is called again for every number, in order.
+// It turns large only between the two, since a call that still waited for a Cache could be
+// waiting for a build that waits for this one's turn to end.
 func Each(ctx context.Context, n int, work func(ctx context.Context, i int)) {
 	b := From(ctx)
 	if b.pool.trial {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
@@ -59,6 +61,23 @@ func TestBriefWorkMustFitEvenFromTheCache(t *testing.T) {
 			t.Errorf("use %d: fits: %t, with %d left", i, fits, b.Left())
 		}
 	}
+}
+
+func TestBriefWorkThatFitsInOrderFitsOnAnyMachine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+		b := budget.New(1000)
+		budget.Each(budget.NewContext(t.Context(), b), 8, func(ctx context.Context, _ int) {
+			_ = budget.From(ctx).Briefly(func(brief *budget.Budget) error {
+				brief.Spend(source.Pos{}, 200)
+				time.Sleep(time.Second)
+				return nil
+			})
+		})
+		if _, exceeded := b.Exceeded(); exceeded || b.Spent() != 8*200/8 {
+			t.Errorf("exceeded: %t, with %d spent", exceeded, b.Spent())
+		}
+	})
 }
 
 func TestLargeBuildsTakeTurnsWithoutDeadlock(t *testing.T) {
