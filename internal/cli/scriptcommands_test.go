@@ -11,7 +11,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -105,9 +107,16 @@ func commit(ts *testscript.TestScript, _ bool, args []string) {
 
 // serve DIR serves the files and git repositories in DIR on loopback, at $SERVER
 // or $ADDRESS. As on a forge, the top of a repository is a web page.
+// A file in a folder named together is sent only once three such requests are waiting.
 func serve(ts *testscript.TestScript, _ bool, args []string) {
 	dir := ts.MkAbs(args[0])
+	var arrived atomic.Int32
+	released := make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/together/") && !awaitThree(&arrived, released) {
+			http.Error(w, "it came alone", http.StatusConflict)
+			return
+		}
 		name := filepath.Join(dir, filepath.FromSlash(r.URL.Path))
 		if strings.HasSuffix(r.URL.Path, "/info/refs") || strings.HasSuffix(r.URL.Path, "/git-upload-pack") {
 			git, _ := exec.LookPath("git")
@@ -124,6 +133,21 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Defer(server.Close)
 	ts.Setenv("SERVER", server.URL)
 	ts.Setenv("ADDRESS", server.Listener.Addr().String())
+}
+
+func awaitThree(arrived *atomic.Int32, released chan struct{}) bool {
+	if arrived.Add(1)%3 == 0 {
+		released <- struct{}{}
+		released <- struct{}{}
+		return true
+	}
+	select {
+	case <-released:
+		return true
+	case <-time.After(time.Minute):
+		arrived.Add(-1)
+		return false
+	}
 }
 
 // expand FILE... puts the script's variables into files.
