@@ -28,7 +28,12 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 	s, ref := r.renderer.sources, repo.Revision.Value
 	r.needsSubmodules = r.needsSubmodules || !repo.NoSubmodules
 	git := s.files.Repository(dir)
-	if r.renderer.isWorkingTree(dir, ref) {
+	// A tag is not the branch of its name.
+	asked := ref
+	if strings.HasPrefix(repo.FullRef, "refs/tags/") {
+		asked = repo.FullRef
+	}
+	if r.renderer.isWorkingTree(dir, asked) {
 		head := func(ctx context.Context) string {
 			id, _ := git.Commit(ctx, "HEAD") // Without an answer there is no telling.
 			return id

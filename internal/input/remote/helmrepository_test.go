@@ -36,12 +36,13 @@ func packedChart(version string) []byte {
 
 // indexOf lists versions of the chart web, each a day newer than the one before, at URLs that start with a prefix.
 func indexOf(prefix string, listed ...string) string {
-	text := "apiVersion: v1\nentries:\n  web:\n"
+	var text strings.Builder
+	text.WriteString("apiVersion: v1\nentries:\n  web:\n")
 	for i, version := range listed {
-		text += fmt.Sprintf("  - {name: web, version: %[2]q, urls: [%[1]q], digest: %[3]q, created: 2026-01-%02[4]dT00:00:00Z}\n",
-			prefix+version+".tgz", version, lock.Sum(packedChart(version)), i+1)
+		fmt.Fprintf(&text, "  - {name: web, version: %q, urls: [%q], digest: %q, created: 2026-01-%02dT00:00:00Z}\n",
+			version, prefix+version+".tgz", lock.Sum(packedChart(version)), i+1)
 	}
-	return text
+	return text.String()
 }
 
 // site is a web server that remembers its requests.
@@ -143,9 +144,9 @@ func wantFailure(t *testing.T, chart fetch.Chart, want string) {
 }
 
 // vendorCharts vendors the working folder as a tree that needs some charts.
-func vendorCharts(t *testing.T, v Vendor, needed ...fetch.Chart) ([]Report, error) {
+func vendorCharts(t *testing.T, needed ...fetch.Chart) ([]Report, error) {
 	put(t, "needs", "")
-	v.Walk = func(ctx context.Context, _ string, r *remote.Resolver) ([]string, error) {
+	walk := func(ctx context.Context, _ string, r *remote.Resolver) ([]string, error) {
 		for _, chart := range needed {
 			if _, err := r.Chart(ctx, chart); err != nil {
 				return nil, err
@@ -153,7 +154,7 @@ func vendorCharts(t *testing.T, v Vendor, needed ...fetch.Chart) ([]Report, erro
 		}
 		return nil, nil
 	}
-	return vendor(t.Context(), v)
+	return vendor(t.Context(), Vendor{Walk: walk})
 }
 
 func addRepository(t *testing.T, entry string) {
@@ -189,7 +190,7 @@ func TestControllersShareAPinUnlessTheyDisagree(t *testing.T) {
 	chart := func(version string, rules versions.Rules) fetch.Chart {
 		return fetch.Chart{Repo: server.URL, Name: "web", Version: version, Rules: rules}
 	}
-	reports, err := vendorCharts(t, Vendor{}, chart("1.2.x", versions.Flux), chart("1.2.x", versions.ArgoCD))
+	reports, err := vendorCharts(t, chart("1.2.x", versions.Flux), chart("1.2.x", versions.ArgoCD))
 	must(t, err)
 	if reports[0].Remotes != 1 || !strings.Contains(allFiles(t)[lock.FileName], "\nversion: 1\n") {
 		t.Errorf("got the lock:\n%s", allFiles(t)[lock.FileName])
@@ -197,7 +198,7 @@ func TestControllersShareAPinUnlessTheyDisagree(t *testing.T) {
 
 	both := []fetch.Chart{chart("1.x", versions.ArgoCD), chart("1.x", versions.Flux)}
 	for range 2 {
-		_, err = vendorCharts(t, Vendor{}, both...)
+		_, err = vendorCharts(t, both...)
 		must(t, err)
 		wantChart(t, false, both[0], "1.3")
 		wantChart(t, false, both[1], "1.2.0")
@@ -240,7 +241,7 @@ func TestLoginOfAHelmRepository(t *testing.T) {
 	chart := fetch.Chart{Repo: server.URL + "/stable", Name: "web", Version: "1.0.0"}
 	addRepository(t, "{url: '"+chart.Repo+"/', username: me, password: hunter2}\n- {url: '"+chart.Repo+"'}")
 	wantChart(t, true, chart, "1.0.0")
-	_, err := vendorCharts(t, Vendor{}, chart)
+	_, err := vendorCharts(t, chart)
 	must(t, err)
 	if strings.Contains(fmt.Sprint(allFiles(t)), "hunter2") {
 		t.Error("the password was stored")
@@ -254,6 +255,8 @@ func TestLoginOfAHelmRepository(t *testing.T) {
 	wantFailure(t, chart, "has refused the login")
 	addRepository(t, "{password: [hunter2]}")
 	wantFailure(t, chart, "repositories.yaml is malformed")
+	chart.Repo = newSite(t, charts(indexOf("", "1.0.0"))).URL
+	wantChart(t, true, chart, "1.0.0")
 }
 
 func TestLoginStaysWithItsServer(t *testing.T) {
@@ -312,13 +315,13 @@ func TestFailedDownloadLeavesNothing(t *testing.T) {
 			}
 		})
 		chart := fetch.Chart{Repo: server.URL, Name: "web", Version: "0.9.0"}
-		_, err := vendorCharts(t, Vendor{}, chart)
+		_, err := vendorCharts(t, chart)
 		must(t, err)
 		before := allFiles(t)
 
 		chart.Version = "1.0.0"
 		wantFailure(t, chart, want)
-		_, err = vendorCharts(t, Vendor{}, chart)
+		_, err = vendorCharts(t, chart)
 		wantError(t, err, want)
 		cached, _ := filepath.Glob(filepath.Join(os.Getenv("KPLY_CACHE"), "*", "*"))
 		if diff := cmp.Diff(before, allFiles(t)); diff != "" || cached != nil {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/remote/lock"
+	"github.com/kply/kply/internal/input/remote/versions"
+	"github.com/kply/kply/internal/testing/ocitest"
 )
 
 // testdata/version1.txtar is frozen: locks like it are in users' repositories.
@@ -49,6 +51,25 @@ func TestVersion2StaysReadable(t *testing.T) {
 			t.Errorf("%s: it lacks %q", name, lacks)
 		}
 	}
+	wantWrittenAs(t, archive.Files[0].Data)
+}
+
+// So is testdata/version3.txtar.
+func TestVersion3StaysReadable(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/version3.txtar")
+	must(t, err)
+	inSandbox(t)
+	must(t, txtar.Write(archive, "."))
+
+	shop, err := newResolver(false).Source(t.Context(), fetch.Artifact{
+		URL: "oci://registry.example/apps/shop", Semver: ">=1.0.0-0", SemverFilter: "-rc", Layer: ocitest.FluxLayer, Rules: versions.Flux,
+	}.Request())
+	must(t, err)
+	_, err = shop.Files.ReadFile(shop.Files.Path("deploy/shop.yaml"))
+	if err != nil || shop.Pin.Tag != "v1.2.0-rc.1" || !strings.HasPrefix(shop.Revision(), "sha256:24f59") {
+		t.Errorf("got %v at %s", err, shop.Pin.Resolved())
+	}
+	wantChart(t, false, fetch.Chart{Repo: "oci://registry.example/charts", Name: "web", Version: "1.x", Rules: versions.ArgoCD}, "1.4.0")
 	wantWrittenAs(t, archive.Files[0].Data)
 }
 

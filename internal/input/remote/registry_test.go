@@ -78,7 +78,7 @@ func TestVersionsInARegistry(t *testing.T) {
 
 	// Each is restored as it was pinned, although there is a newer one by then.
 	for range 2 {
-		_, err := vendorCharts(t, Vendor{}, all...)
+		_, err := vendorCharts(t, all...)
 		must(t, err)
 		for each, want := range wants {
 			wantChart(t, false, *each, want)

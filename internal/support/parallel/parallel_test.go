@@ -3,7 +3,7 @@ package parallel
 import (
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -42,10 +42,16 @@ func TestPanicReachesTheCallerWithItsStack(t *testing.T) {
 }
 
 func TestEachWaitingStartsCallsWhileTheFirstWaits(t *testing.T) {
-	var started sync.WaitGroup
-	started.Add(Waiters)
-	EachWaiting(Waiters, func(int) {
-		started.Done()
-		started.Wait()
+	var started atomic.Int32
+	deadline := time.Now().Add(time.Minute)
+	EachWaiting(Waiters, func(i int) {
+		started.Add(1)
+		for started.Load() < Waiters {
+			if time.Now().After(deadline) {
+				t.Errorf("call %d has waited in vain", i)
+				return
+			}
+			time.Sleep(time.Millisecond)
+		}
 	})
 }

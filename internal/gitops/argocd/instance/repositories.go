@@ -45,18 +45,22 @@ func (i *Instance) artifact(ctx context.Context, url, revision settings.Text) (g
 
 // AllowsPlainHTTP reports whether the Secret of a repository, or of the credentials for a prefix, lets a registry go without TLS.
 func (i *Instance) AllowsPlainHTTP(url string) bool {
-	bare := func(url string) string { return gitops.ComparableURL("oci://" + strings.TrimPrefix(url, "oci://")) }
-	if strings.HasPrefix(url, "http") && strings.Contains(url, "://") {
+	if scheme, _, hasScheme := strings.Cut(url, "://"); hasScheme && scheme != "oci" {
 		return false
 	}
+	bare := func(url string) string { return gitops.ComparableURL("oci://" + strings.TrimPrefix(url, "oci://")) }
 	namespace := i.Namespace
 	return i.run.List("", "Secret", func(secret *resource.Resource) bool {
 		kind := node.Text(secret.Node(), "metadata", "labels", secretTypeLabel)
-		if kind != "repository" && kind != "repo-creds" || secret.Id().Namespace != namespace && secret.Id().Namespace != "" {
+		isOwn := secret.Id().Namespace == namespace || secret.Id().Namespace == ""
+		if !isOwn || kind != "repository" && kind != "repo-creds" {
 			return false
 		}
 		data := dataOf(secret)
 		isPlain, _ := strconv.ParseBool(data["insecureOCIForceHttp"]) // Anything else is false.
-		return isPlain && (bare(url) == bare(data["url"]) || kind == "repo-creds" && strings.HasPrefix(bare(url), bare(data["url"])))
+		if kind == "repo-creds" {
+			return isPlain && strings.HasPrefix(bare(url), bare(data["url"]))
+		}
+		return isPlain && bare(url) == bare(data["url"])
 	}) != nil
 }

@@ -1,5 +1,5 @@
 // Package fetch gets remotes from their servers: git repositories with the git
-// program, and files, charts and artifacts by itself. No other code of kply's opens a connection.
+// program, and files, charts and artifacts by itself.
 //
 // The rules:
 //   - A fetch first asks the server what a request names now, and then downloads that.

@@ -27,6 +27,8 @@ type helmRepository struct {
 	base   *url.URL
 	client *http.Client
 	index  *helmindex.Index
+	// loginErr is why helm's logins could not be read. It matters only if the server wants one.
+	loginErr error
 }
 
 func (f *Fetcher) chartInRepository(ctx context.Context, r Request, pinned *lock.Pin) (packedChart, error) {
@@ -117,6 +119,8 @@ func (h *helmRepository) get(ctx context.Context, address *url.URL, read func(io
 	case !isRefusal(err):
 	case !mayShareLogin(h.base, address):
 		problem.Hint("kply sends the login of a repository to no other server")
+	case h.base.User == nil && h.loginErr != nil:
+		problem.Hint(h.loginErr.Error())
 	case h.base.User == nil:
 		problem.Hint("log in with `helm repo add NAME " + redact.URL(h.base.String()) + " --username USER`")
 	default:
@@ -148,10 +152,7 @@ func (f *Fetcher) helmRepository(ctx context.Context, address string) (*helmRepo
 
 // logIn applies what helm repo add has stored for a repository. A login in its URL wins.
 func (f *Fetcher) logIn(base *url.URL) (*helmRepository, error) {
-	added, err := addedRepository(base)
-	if err != nil {
-		return nil, err
-	}
+	added, loginErr := addedRepository(base)
 	if base.User == nil && added.Username+added.Password != "" {
 		base.User = url.UserPassword(added.Username, added.Password)
 	}
@@ -164,7 +165,7 @@ func (f *Fetcher) logIn(base *url.URL) (*helmRepository, error) {
 		transport.own = newTransport()
 		transport.own.TLSClientConfig = config
 	}
-	return &helmRepository{base: base, client: newClient(transport)}, nil
+	return &helmRepository{base: base, client: newClient(transport), loginErr: loginErr}, nil
 }
 
 // byServer keeps the certificates for one server from all others, also after a redirect.
