@@ -35,6 +35,7 @@ type builtInScopes struct {
 func (b *builtInScopes) of(ref objectid.Ref) Scope {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.catalog.Release = apischema.Newest // No kind has changed its scope, and this has the most.
 	if kind := b.catalog.Successor(ref); kind != nil {
 		return ScopeIf(kind.ClusterScoped)
 	}

@@ -157,7 +157,7 @@ func (c *comparison) remarksOn(cluster clusterChange) outcome {
 
 func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id gitops.Id) outcome {
 	before, after := unitOf(cluster.before, id), unitOf(cluster.after, id)
-	p := pair{name: cmp.Or(after, before).Name, before: before, after: after}
+	p := pair{name: cmp.Or(after, before).Name, before: before, after: after, cluster: &cluster}
 	// What is not known of one side must not pass for the other's addition or removal.
 	if before == nil {
 		p.before = c.unknownIn(cluster.before, after)
@@ -238,20 +238,21 @@ func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) 
 	}
 
 	none := c.after.Empty(workspace.Entry, cluster.Name)
-	p := pair{name: cluster.Name, before: none, after: none}
+	p := pair{name: cluster.Name, before: none, after: none, cluster: &cluster}
 	others := slices.DeleteFunc([]*workspace.Rendered{before, after}, func(r *workspace.Rendered) bool { return r == nil })
 	if before != nil {
 		p.before = before.Entry(ctx, others...)
 	}
 	if after != nil {
 		p.after = after.Entry(ctx, others...)
+		p.validators = cluster.validators
 	}
 	if !isUnrendered(p.after) && p.before.Documents.Equal(p.after.Documents) {
 		return nil
 	}
 	o := c.compare(ctx, p)
-	// remarksOn has said them.
-	o.warnings = nil
+	// remarksOn has said all but the verdicts.
+	o.warnings = diag.Others(o.warnings, p.after.Diagnostics())
 	return []outcome{o}
 }
 

@@ -51,6 +51,8 @@ type pair struct {
 	obstacle error
 	// validators is nil if it is not to be validated.
 	validators func() (before, after *validate.Validator)
+	// cluster is nil for a folder.
+	cluster *clusterChange
 }
 
 func (c *comparison) folderValidators() (before, after *validate.Validator) {
@@ -154,6 +156,15 @@ func (c *comparison) newFindings(ctx context.Context, p pair) ([]diag.Diagnostic
 		}
 	}
 
+	if c.Validate {
+		refused, wasRefused, err := refusals(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		now = append(now, refused...)
+		then = append(then, wasRefused...)
+	}
+
 	brought := c.brought(p, now, then)
 	differs := p.before == nil || !p.before.Documents.Equal(p.after.Documents)
 	for _, d := range c.after.Sort(now).New {
@@ -163,6 +174,25 @@ func (c *comparison) newFindings(ctx context.Context, p pair) ([]diag.Diagnostic
 		}
 	}
 	return brought, nil
+}
+
+// refusals returns what admission finds at both times. Unlike validation it is for
+// the units that a change does not reach too, since that may be to a policy or a Namespace.
+func refusals(ctx context.Context, p pair) (now, then []diag.Diagnostic, err error) {
+	var before, after *workspace.Rendered
+	validators := p.validators
+	if p.cluster != nil {
+		before, after, validators = p.cluster.before, p.cluster.after, p.cluster.validators
+	}
+	if validators == nil || p.after.Objects == nil {
+		return nil, nil, nil
+	}
+	oldValidator, validator := validators()
+	now, err = p.after.Admit(ctx, after, validator)
+	if len(now) > 0 && oldValidator != nil && p.before != nil && p.before.Objects != nil {
+		then, _ = p.before.Admit(ctx, before, oldValidator) // It then excuses nothing.
+	}
+	return now, then, err
 }
 
 func (c *comparison) brought(p pair, now, then []diag.Diagnostic) []diag.Diagnostic {

@@ -15,8 +15,10 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/kube/admission"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/redact"
 	"github.com/kply/kply/resource"
@@ -49,6 +51,9 @@ type Rendered struct {
 	err        error
 	byId       map[gitops.Id]*Target
 	validator  func() (*validate.Validator, error)
+
+	unitsByDestination func() map[string][]*Target
+	admissions         memo.Map[admissionKey, *admission.Cluster]
 }
 
 // IsEmpty reports whether the entries define no unit.
@@ -258,6 +263,7 @@ func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 	for _, u := range from.result.Skipped {
 		r.Skipped = append(r.Skipped, targetOf(u))
 	}
+	r.unitsByDestination = sync.OnceValue(func() map[string][]*Target { return groupByDestination(r.Units) })
 	r.validator = sync.OnceValues(func() (*validate.Validator, error) {
 		validator, err := e.Validator()
 		if err != nil {

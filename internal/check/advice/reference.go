@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/kube/imageref"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -47,7 +48,7 @@ func (x *Build) staleName(o *object, f field, n *names) {
 		return // The server then ignores the field's old spelling.
 	}
 	own, stated := x.m.Namespace(o.Id()), f.statedNamespace()
-	if placeholder().MatchString(stated) {
+	if imageref.HasPlaceholder(stated) {
 		return
 	}
 	namespace := cmp.Or(stated, own)

@@ -34,7 +34,7 @@ func alternatives(f *field, c *apischema.Constraints) {
 
 // conclude reports a fault that was found by looking at all of f, unless some of f is pending or wrong already.
 func (f *field) conclude(report func()) {
-	if holdsPending(f.value) {
+	if HoldsPending(f.value) {
 		f.skip(pendingValue)
 	} else if !f.inDoubt() {
 		report()

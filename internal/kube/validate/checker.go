@@ -167,5 +167,5 @@ func (f *field) isClosed() bool {
 
 // inDoubt reports whether nothing should be concluded from f, since some of it is wrong or pending.
 func (f *field) inDoubt() bool {
-	return f.isClosed() || f.closed != nil && f.aboveClosed[f.id()] || f.level == Rules && holdsPending(f.value)
+	return f.isClosed() || f.closed != nil && f.aboveClosed[f.id()] || f.level == Rules && HoldsPending(f.value)
 }

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 func job(f *field) {
 	spec := f.get("spec")
+	indexedHostnames(f.get("metadata", "name"), spec)
 	if manual := spec.get("manualSelector"); manual.value == true {
 		spec.require("selector")
 		selects(spec.get("selector"), spec.get("template"))
@@ -36,6 +38,14 @@ func job(f *field) {
 		case key == "job-name" && name.isSet() && name.isNot(label.text()):
 			label.expected("the name of the Job")
 		}
+	}
+}
+
+// indexedHostnames checks the longest of those that the pods of an indexed Job get.
+func indexedHostnames(name, spec *field) {
+	completions, _ := spec.get("completions").integer()
+	if name.isSet() && spec.get("completionMode").is("Indexed") && completions > 0 && dnsLabel(fmt.Sprint(name.text(), "-", completions-1)) != "" {
+		name.expected("a name without dots, that has at most 63 characters with a dash and the last index")
 	}
 }
 

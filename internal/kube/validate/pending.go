@@ -24,13 +24,14 @@ func isEncrypted(text string) bool {
 
 func (f *field) isPending() bool { return f.level == Rules && isPending(apiobject.Text(f.value)) }
 
-func holdsPending(value any) bool {
+// HoldsPending reports whether any key or text in a value is yet to be substituted or decrypted.
+func HoldsPending(value any) bool {
 	for key, inner := range apiobject.MapAt(value) {
-		if isPending(key) || holdsPending(inner) {
+		if isPending(key) || HoldsPending(inner) {
 			return true
 		}
 	}
-	return isPending(apiobject.Text(value)) || slices.ContainsFunc(apiobject.ListAt(value), holdsPending)
+	return isPending(apiobject.Text(value)) || slices.ContainsFunc(apiobject.ListAt(value), HoldsPending)
 }
 
 // withoutSOPSBlock drops the field that decryption removes.

@@ -43,8 +43,8 @@ func (v *Validator) standards(object apiobject.Object, ref objectid.Ref, own *cr
 			}
 		}
 		last := v.release
-		if v.options.KubeVersion == "" && definitions == nil && isBuiltInGroup && (kind.BuiltIn || kind.Guessed) {
-			last = apischema.Newest
+		if definitions == nil && isBuiltInGroup && (kind.BuiltIn || kind.Guessed) {
+			_, last = v.Releases()
 		}
 		for release := v.release; release <= last; release++ {
 			if release != v.release {

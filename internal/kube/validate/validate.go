@@ -136,8 +136,13 @@ func (v *Validator) Kind(ref objectid.Ref) *apischema.Kind {
 	return v.kindIn(v.release, ref)
 }
 
-// Release returns that of Kubernetes which is named or assumed.
-func (v *Validator) Release() apischema.Release { return v.release }
+// Releases returns the range of those of Kubernetes that the cluster may run.
+func (v *Validator) Releases() (oldest, newest apischema.Release) {
+	if v.options.KubeVersion == "" {
+		return apischema.Assumed, apischema.Newest
+	}
+	return v.release, v.release
+}
 
 // Rules returns where CEL is compiled, and paid for, for all that is checked with v.
 func (v *Validator) Rules() *celrule.Environment { return &v.rules }

@@ -60,7 +60,7 @@ func selectsByLabels(wanted, podLabels *field) {
 
 func mismatch(wanted, label *field) {
 	mayYetAppear := label.value == nil && slices.ContainsFunc(label.parent.entries(), func(other *field) bool { return isPending(other.key) })
-	if holdsPending(wanted.value) || isPending(wanted.key) || label.isPending() || mayYetAppear {
+	if HoldsPending(wanted.value) || isPending(wanted.key) || label.isPending() || mayYetAppear {
 		wanted.skip(pendingValue)
 	} else if !wanted.inDoubt() && !label.inDoubt() {
 		wanted.reportAt(wanted.object.At(wanted.path()), "%s does not match %s", wanted, label.parent).

@@ -71,6 +71,13 @@ const (
 	MissingInput  Code = "missing-input"
 	InvalidObject Code = "invalid-object"
 
+	PodSecurity        Code = "pod-security"
+	DeniedByPolicy     Code = "denied-by-policy"
+	MayBeRefused       Code = "may-be-refused"
+	PolicyWarning      Code = "policy-warning"
+	PolicyNotEvaluated Code = "policy-not-evaluated"
+	NameTooLong        Code = "name-too-long"
+
 	StaleReference       Code = "stale-reference"
 	StaleGeneratedName   Code = "stale-generated-name"
 	StaleCopy            Code = "stale-copy"
@@ -152,7 +159,7 @@ var rules = [...]Rule{
 	{Code: AddedSelector, Message: "labels give a selector to a Service with endpoints of its own", Hint: "use labels without includeSelectors, or build with --corrected", Corrected: true},
 	{Code: BroadReject, Message: "reject excludes an object that matches only half of the entry", Hint: "split the entry if either half is to count, or build with --corrected", Corrected: true},
 	{Code: ChartNamespace, Message: "namespace does not reach what a chart renders", Hint: "set it in the chart's entry or with a patch, or build with --corrected", Corrected: true},
-	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "build with --corrected to leave it out", Corrected: true},
+	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "take it off with a patch, or build with --corrected", Corrected: true},
 
 	// A value changes on its way through.
 	{Code: ChangedType, Message: "value changes type", Hint: "quote a string, set a number with a JSON patch, or build with --corrected", Corrected: true},
@@ -188,6 +195,14 @@ var rules = [...]Rule{
 	{Code: MissingInput, Message: "kply lacks an input to render a unit", Error: true, Incomplete: true},
 	{Code: InvalidObject, Message: "the API server would refuse an object", Error: true},
 
+	// A valid object is not let in, or gets no pods.
+	{Code: PodSecurity, Message: "Pod Security would refuse a pod or a Namespace", Error: true},
+	{Code: DeniedByPolicy, Message: "a ValidatingAdmissionPolicy would deny an object", Error: true},
+	{Code: MayBeRefused, Message: "refused unless the cluster changes it first"},
+	{Code: PolicyWarning, Message: "the API server would warn", Note: true},
+	{Code: PolicyNotEvaluated, Message: "not evaluated", Note: true},
+	{Code: NameTooLong, Message: "name is too long"},
+
 	// Advice, which only check gives.
 	{Code: StaleReference, Message: "reference is left behind by a rename or a move", Advice: true},
 	{Code: StaleGeneratedName, Message: "generated object no longer has this name", Hint: "list the field under nameReference in a file of configurations, or set disableNameSuffixHash", Advice: true},
@@ -199,7 +214,7 @@ var rules = [...]Rule{
 	{Code: EncodedCopy, Message: "copy neither decodes nor encodes base64", Hint: "refer to the Secret with secretKeyRef, or copy from stringData or a ConfigMap", Advice: true},
 	{Code: EnvFileLine, Message: "line of an env file is not KEY=VALUE", Hint: "write each key and its value on one line, or start the line with #", Advice: true},
 	{Code: EnvFileValue, Message: "env file makes more part of a value than a shell would", Advice: true},
-	{Code: InvalidImage, Message: "images entry makes a reference that cannot be pulled", Hint: "the form is NAME, NAME:TAG or NAME@sha256:DIGEST, with the name in lower case", Advice: true},
+	{Code: InvalidImage, Message: "no node can pull this image", Hint: "the form is NAME, NAME:TAG or NAME@sha256:DIGEST, with the name in lower case", Advice: true},
 	{Code: MisspeltPatchKey, Message: "replace adds a key beside a like one", Advice: true},
 	{Code: UnmatchableFieldSpec, Message: "field spec can never match", Advice: true},
 	{Code: IdlePatch, Message: "patch changes nothing", Hint: "remove it, or if it pins a value add the comment # kply:ignore idle-patch", Advice: true},

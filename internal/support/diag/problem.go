@@ -40,6 +40,13 @@ func Errorf(at source.Pos, format string, args ...any) *Problem {
 	return &Problem{at: at, cause: fmt.Errorf(format, args...), format: format, args: args}
 }
 
+// CodedErrorf is Errorf with a code of errors.
+func CodedErrorf(code Code, at source.Pos, format string, args ...any) *Problem {
+	p := Errorf(at, format, args...)
+	p.code = code
+	return p
+}
+
 func (p *Problem) Error() string { return p.cause.Error() }
 
 func (p *Problem) Unwrap() error { return p.cause }

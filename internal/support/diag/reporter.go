@@ -92,6 +92,11 @@ func (r *Reporter) Places(codes []Code) (places []source.Pos) {
 	return places
 }
 
+// Retract takes back the warnings of a code, which later work has made moot.
+func (r *Reporter) Retract(code Code) {
+	r.problems = slices.DeleteFunc(r.problems, func(p *Problem) bool { return p.code == code })
+}
+
 // Without returns a copy of r that lacks the warnings of some codes at some places.
 func (r *Reporter) Without(codes []Code, where func(source.Pos) bool) *Reporter {
 	rest := r.Aside()

@@ -38,7 +38,9 @@ type Budget struct {
 	spent       matchcost.Steps
 	// covered is how much work its allowance and its drafts on the Environment pay for.
 	covered matchcost.Steps
-	err     error
+	// longestMade is the length of the longest string that any evaluation has met.
+	longestMade float64
+	err         error
 }
 
 // NewBudget returns the Budget for an object.
@@ -163,5 +165,6 @@ func (e *evaluation) conclude(details *cel.EvalDetails) error {
 	}
 	err := e.checkCost(tracked)
 	e.cost += e.callCost + float64(tracked)
+	e.longestMade = max(e.longestMade, e.longest)
 	return err
 }

@@ -1,4 +1,4 @@
-// Package celrule evaluates CEL as the API server does, for the x-kubernetes-validations of a CRD.
+// Package celrule evaluates CEL as the API server does, for the x-kubernetes-validations of a CRD and for admission policies.
 //
 // Expressions are not type checked: the server does that on taking the CRD. Nor
 // can they be trusted to be cheap, so every call is paid for before it is made.
@@ -54,18 +54,11 @@ func (b *Budget) Check(rule string, self Subject) error {
 	if p := b.environment.program(rule); p.variables["oldSelf"] {
 		return ErrTransition
 	}
-	result, err := b.Evaluate(rule, map[string]Subject{"self": self})
-	switch {
-	case result == types.True:
-		return nil
-	case self.inexact && b.Err() == nil:
+	err := b.Test(rule, map[string]Subject{"self": self})
+	if err != nil && self.inexact && b.Err() == nil {
 		return ErrUnsupported
-	case err != nil:
-		return err
-	case result == types.False:
-		return ErrFalse
 	}
-	return ErrUnsupported
+	return err
 }
 
 // Evaluate returns the value of an expression, or one of the package's errors.

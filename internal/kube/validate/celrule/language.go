@@ -36,7 +36,9 @@ func newLanguage() (*language, error) {
 		return nil, err
 	}
 	l := &language{env: env, declared: env.Functions(), own: map[string]function{}, prices: prices()}
-	for _, library := range []map[string]function{listFunctions(), quantityFunctions(), urlFunctions(), addressFunctions()} {
+	for _, library := range []map[string]function{
+		listFunctions(), quantityFunctions(), orderFunctions(), urlFunctions(), addressFunctions(), semverFunctions(), formatFunctions(),
+	} {
 		maps.Copy(l.own, library)
 	}
 	// The Env's own parser is many times slower.
@@ -49,6 +51,7 @@ func (l *language) compile(expression string) *program {
 	if len(faults.GetErrors()) > 0 {
 		return new(program)
 	}
+	l.qualifyOwn(tree.Expr())
 	p := &program{tree: tree}
 	survey := surveyor{language: l, bound: map[string]int{}, loops: map[int64]loop{}}
 	survey.variables = map[string]bool{}
@@ -64,6 +67,23 @@ func (l *language) compile(expression string) *program {
 		cel.CostTrackerOptions(cost.TrackerPresenceTestHasCost(false)),
 	)
 	return p
+}
+
+// qualifyOwn makes plain calls of those such as format.named, which to the parser are methods of a variable.
+func (l *language) qualifyOwn(root ast.Expr) {
+	ast.PostOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
+		call := e.AsCall()
+		if e.Kind() != ast.CallKind || !call.IsMemberFunction() {
+			return
+		}
+		if qualified := call.Target().AsIdent() + "." + call.FunctionName(); l.own[qualified] != nil {
+			factory, arguments := ast.NewExprFactory(), call.Args()
+			if len(arguments) == 0 { // cel-go plans no call without arguments to a function that it does not know.
+				arguments = []ast.Expr{factory.NewLiteral(call.Target().ID(), types.NullValue)}
+			}
+			e.SetKindCase(factory.NewCall(e.ID(), qualified, arguments...))
+		}
+	}))
 }
 
 // shape is what an expression is made of.

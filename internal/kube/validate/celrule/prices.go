@@ -35,10 +35,17 @@ func prices() map[string]price {
 	all := map[string]price{}
 	for names, p := range map[string]price{
 		`!_ -_ _-_ _*_ _/_ _%_ dyn type hasValue value first last optional.of optional.ofNonZeroValue optional.none
-			compareTo isLessThan isGreaterThan getScheme getHost prefixLength family`: func(arguments) charge { return charge{cost: 1} },
+			getScheme getHost prefixLength family masked major minor patch sign format.named
+			isUnspecified isLoopback isLinkLocalMulticast isLinkLocalUnicast isGlobalUnicast`: func(arguments) charge { return charge{cost: 1} },
 		`size`: func(a arguments) charge { return charge{1, a.text()} },
 		`charAt bool int uint double duration timestamp string bytes`: func(a arguments) charge { return charge{1, 4 * workPerByteMade * a.text()} },
 		`getHostname getPort getEscapedPath`:                          func(a arguments) charge { return charge{1, workPerByteMade * a.longest} },
+		// A parsed value is no larger than the text that it was made of.
+		`compareTo isLessThan isGreaterThan add sub isInteger asInteger asApproximateFloat`: func(a arguments) charge {
+			return charge{1, 10_000 + workPerByteMade*a.longest}
+		},
+		`getQuery`: func(a arguments) charge { return charge{1, workPerItemMade * a.longest} },
+		`semver isSemver validate containsIP containsCIDR ip.isCanonical`: func(a arguments) charge { return charge{1, 10_000 + workPerItemMade*a.text()} },
 		// A time zone is read from a file.
 		`getFullYear getMonth getDate getDayOfYear getDayOfMonth getDayOfWeek getHours getMinutes getSeconds getMilliseconds`: func(a arguments) charge {
 			return charge{1, 50_000*float64(len(a.values)-1) + workPerByteMade*a.text()}
@@ -76,6 +83,9 @@ func prices() map[string]price {
 			all[name] = p
 		}
 	}
+	for name := range namedFormats() {
+		all["format."+name] = all["format.named"]
+	}
 	return all
 }
 
@@ -86,6 +96,9 @@ func comparing(a arguments) charge {
 	due := charge{tenth(min(a.size(0), a.size(1))), a.text()}
 	if isCollection(a.values[0]) && isCollection(a.values[1]) {
 		due.work = a.reading(0) + a.reading(1)
+	}
+	if _, isParsed := a.values[0].(parsed); isParsed {
+		due.work = 10_000 + workPerByteMade*a.longest
 	}
 	return due
 }
