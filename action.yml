@@ -4,6 +4,9 @@ inputs:
   strict:
     description: Whether a new warning, or a build that cannot be compared, fails the job.
     default: "false"
+  fail-on:
+    description: With data-loss, a change that puts data at stake, or that cannot be compared, fails the job.
+    default: ""
   fetch:
     description: Whether to fetch the remotes that are not vendored, from any host that the pull request names.
     default: "false"
@@ -67,6 +70,7 @@ runs:
       BASE_COMMIT: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       HEAD_COMMIT: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
       STRICT: ${{ inputs.strict }}
+      FAIL_ON: ${{ inputs.fail-on }}
       FETCH: ${{ inputs.fetch }}
       FLAGS: ${{ inputs.flags }}
       COMMENT: ${{ inputs.comment }}

@@ -3,6 +3,7 @@ package kply
 import (
 	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/loss"
+	"github.com/kply/kply/internal/review/diff"
 )
 
 type (
@@ -14,6 +15,8 @@ type (
 	Loss = loss.Loss
 	// LossCause is why an object does not outlast a change.
 	LossCause = loss.Cause
+	// Spared is how an object in a cluster escapes a change.
+	Spared = diff.Spared
 )
 
 // Only a field can be reordered: it is a list whose items have keys.
@@ -29,6 +32,14 @@ const (
 const (
 	LossDeleted    = loss.Deleted
 	LossReplaced   = loss.Replaced
+	LossRecreated  = loss.Recreated
+	LossLeftBehind = loss.LeftBehind
 	LossImmutable  = loss.Immutable
 	LossScaledDown = loss.ScaledDown
+)
+
+// The values of Spared.
+const (
+	SparedKept       = diff.Kept
+	SparedNotApplied = diff.NotApplied
 )

@@ -3,6 +3,7 @@ package kply
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/review"
@@ -18,6 +19,8 @@ type DiffOptions struct {
 	Options
 	// ShowSecrets leaves the values of Secrets in the result.
 	ShowSecrets bool
+	// ShowHidden leaves in the changes of the fields that kply.yaml hides.
+	ShowHidden bool
 	// GitOps holds for every cluster, beneath its own.
 	GitOps
 	// Roots are where DiffAgainst looks for kustomizations and clusters, if it is given no folder.
@@ -70,9 +73,30 @@ type (
 // however many share it. The most widely shared come first.
 func (r *DiffResult) Groups() []DiffGroup { return diff.Groups(r.Builds) }
 
-// Losses says once what the change destroys: deletions, then replacements, then
-// changes to immutable fields, then scaling down. All objects of a group have the same cause.
+// Losses says once what the change destroys, the gravest first. All objects of a group have the same cause.
 func (r *DiffResult) Losses() []DiffGroup { return diff.Losses(r.Builds) }
+
+// FailOn is what makes a diff fail.
+type FailOn string
+
+// A diff fails on any change, or only on one that puts data at stake.
+const (
+	FailOnChange   FailOn = "change"
+	FailOnDataLoss FailOn = "data-loss"
+)
+
+// Fails reports whether the result has what on names. So may anything that was not compared, which therefore always fails.
+func (r *DiffResult) Fails(on FailOn) bool {
+	if len(r.NotCompared) > 0 {
+		return true
+	}
+	if on != FailOnDataLoss {
+		return len(r.Builds) > 0
+	}
+	return slices.ContainsFunc(r.Builds, func(build BuildDiff) bool {
+		return slices.ContainsFunc(build.Objects, func(object ObjectDiff) bool { return object.DataAtStake != "" })
+	})
+}
 
 // Diff builds two folders and compares their objects. Under Strict, Validate and
 // KeepGoing it may return a result together with an error.
@@ -133,7 +157,9 @@ func DiffAgainst(ctx context.Context, revision string, dirs []string, options Di
 }
 
 func (o DiffOptions) forReview() review.Options {
-	return review.Options{ShowSecrets: o.ShowSecrets, Validate: o.Validate, KeepGoing: o.KeepGoing, AllowPartial: o.AllowPartial}
+	return review.Options{
+		ShowSecrets: o.ShowSecrets, ShowHidden: o.ShowHidden, Validate: o.Validate, KeepGoing: o.KeepGoing, AllowPartial: o.AllowPartial,
+	}
 }
 
 func newDiffResult(result *review.Result, e *workspace.Evaluation) *DiffResult {

@@ -274,6 +274,28 @@ func TestActionInAWorkingDirectory(t *testing.T) {
 	}
 }
 
+func TestActionFailsOnDataLoss(t *testing.T) {
+	r, event := newPullRequest(t)
+	guarded := event.with(contexts{"inputs.fail-on": "data-loss"})
+	r.checkOut("topic", false)
+	r.mustShowOwnChange(r.run(guarded))
+
+	claim := "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}"
+	r.inOrigin("git checkout -q topic; echo '" + claim + "' >apps/first/settings.yaml; git commit -qam claim; git tag claim")
+	r.inOrigin("git rm -qr apps/first; git commit -qm loss")
+	losing := contexts{
+		"github.event.pull_request.base.sha": r.inOrigin("git rev-parse claim"),
+		"github.event.pull_request.head.sha": r.inOrigin("git rev-parse topic"),
+	}
+	r.checkOut("topic", false)
+	if j := r.run(guarded.with(losing)); j.passed || !strings.Contains(j.summary, "The job fails") {
+		t.Errorf("passed: %t\n%s\n%s", j.passed, j.log, j.summary)
+	}
+	if j := r.run(event.with(losing)); !j.passed {
+		t.Errorf("without the input, it fails:\n%s", j.log)
+	}
+}
+
 func TestActionHandsOnItsInputs(t *testing.T) {
 	r, event := newPullRequest(t)
 	r.checkOut("merge", false)
@@ -285,6 +307,7 @@ func TestActionHandsOnItsInputs(t *testing.T) {
 		{"strict", "yes", "strict takes true or false"},
 		{"fetch", "1", "fetch takes true or false"},
 		{"flags", "--against=HEAD", "cannot have --against"},
+		{"fail-on", "loss", "fail-on takes data-loss"},
 		{"flags", "-o json", "cannot have -o"},
 	} {
 		r.mustRefuse(r.run(event.with(contexts{"inputs." + c.input: c.value})), c.reason)

@@ -17,6 +17,7 @@ type diffFlags struct {
 	options    kply.DiffOptions
 	against    string
 	output     kply.Format
+	failOn     kply.FailOn
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -32,18 +33,21 @@ that the change affects. REV... means the merge base of REV and HEAD. The defaul
 the merge base with the remote's default branch, or else HEAD.
 
 The exit status is 0 if nothing differs, 1 if something does or could not be compared,
-and 2 for an error. --strict makes errors of new warnings and of what is not compared.
+and 2 for an error. With --fail-on data-loss, a difference counts only if it puts data
+at stake. --strict makes errors of new warnings and of what is not compared.
 With --against, --validate fails only on the faults that the change brings.`,
 		Example: `  kply diff
   kply diff overlays/staging overlays/production
   kply diff --against main... --entry clusters/production
   kply diff --against origin/main... --keep-going -o markdown`,
 	}
-	f := &diffFlags{build: a.addBuildFlags(cmd), output: "text"}
+	f := &diffFlags{build: a.addBuildFlags(cmd), output: "text", failOn: kply.FailOnChange}
 	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`, or with REV... the merge base")
 	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with no DIR, look for kustomizations and clusters under `DIR` (default the repository)")
 	cmd.Flags().VarP(oneOf(&f.output, "text", "markdown", "json"), "output", "o", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
+	cmd.Flags().BoolVar(&f.options.ShowHidden, "show-hidden", false, "show the fields that kply.yaml hides")
+	cmd.Flags().Var(oneOf(&f.failOn, kply.FailOnChange, kply.FailOnDataLoss), "fail-on", "`what` gives the status 1: change or data-loss")
 	cmd.Flags().BoolVar(&f.options.KeepGoing, "keep-going", false, "report on the others even if some builds fail")
 	cmd.Flags().BoolVar(&f.options.AllowPartial, "allow-partial", false, "under --strict, make no error of a unit that only lacks an input")
 	f.validation.addTo(cmd.Flags())
@@ -62,7 +66,7 @@ With --against, --validate fails only on the faults that the change brings.`,
 				a.summarize("%s", report.ComparedWith(result.Against))
 			}
 		}
-		if err == nil && len(result.Builds)+len(result.NotCompared) > 0 {
+		if err == nil && result.Fails(f.failOn) {
 			return statusDifferent
 		}
 		return err

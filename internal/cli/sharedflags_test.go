@@ -10,7 +10,7 @@ import (
 )
 
 // flagsOnlyOfDiff shape its report. The action hands every other flag to both commands.
-var flagsOnlyOfDiff = []string{"output", "show-secrets"}
+var flagsOnlyOfDiff = []string{"fail-on", "output", "show-hidden", "show-secrets"}
 
 func TestCheckAndDiffTakeTheSameFlags(t *testing.T) {
 	type form struct{ Shorthand, Type string }

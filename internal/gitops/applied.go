@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 	"github.com/kply/kply/resource"
 )
 
@@ -31,12 +32,21 @@ type Policy struct {
 	Suspended Reason
 	// KeepsRemoved holds if an object that leaves the unit stays in the cluster.
 	KeepsRemoved Reason
+	// KeepsLast holds if they all stay when none is left.
+	KeepsLast Reason
+	// SparesAdopted tells that the unit deletes no object which another of its kind has applied since.
+	SparesAdopted bool
+	// PrunesLast tells that it deletes only once it has applied all else, and the units that it waits for have too.
+	PrunesLast bool
 	// LeavesOrphans holds if the objects stay when the unit's definition is deleted.
 	LeavesOrphans Reason
 	// CreatesNamespace is a namespace that the controller makes before all else, and never deletes.
 	CreatesNamespace string
 	// Handle tells how one of the unit's objects is applied.
 	Handle func(*resource.Resource) Handling
+	// Ignores, which may be nil, holds if a change of a field alone does not make the unit act.
+	// isLeftOut tells that the field is not written even when the unit does.
+	Ignores func(a Applied, field yamlpath.Path) (why Reason, isLeftOut bool)
 }
 
 // Handling is how a controller applies one object. The zero Handling creates it, updates it and prunes it.

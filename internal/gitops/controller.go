@@ -23,6 +23,8 @@ type Controller interface {
 	Render(ctx context.Context, run *Run) (Output, error)
 	// Policy tells how a unit applies and removes its objects.
 	Policy(u *Unit) Policy
+	// Transition tells what it makes of a change to a unit as a whole.
+	Transition(before, after *Unit) Transition
 }
 
 // Kind is a kind of unit.
@@ -61,6 +63,8 @@ type Output struct {
 	Destination string
 	// DefaultNamespace is where objects go that state none, if the controller does not write it into them.
 	DefaultNamespace string
+	// Chart is that of a release.
+	Chart struct{ Name, Version string }
 	// ChartCRDs holds the objects that come from the crds folders of a release.
 	ChartCRDs map[resource.ResId]bool
 }

@@ -29,6 +29,11 @@ func (r diffReport) markdown() string {
 	if lines := warningLines(r.Warnings); lines != nil {
 		warnings = append(warnings, markdownBlock{heading: "Warnings", lines: lines})
 	}
+	for _, section := range r.sparings {
+		w := changeText{signFirst: true}
+		w.losses("", section)
+		warnings = append(warnings, section.block(w.String()))
+	}
 	for _, section := range r.changes {
 		w := changeText{signFirst: true}
 		w.objects("", section)

@@ -14,7 +14,7 @@ import (
 // diffReport is a diff in the order in which a reviewer reads it, for any format.
 type diffReport struct {
 	Diff
-	losses, changes []diffSection
+	losses, sparings, changes []diffSection
 }
 
 // diffSection is some builds, and what they have in common.
@@ -46,6 +46,10 @@ func newDiffReport(result Diff) diffReport {
 	}
 	for _, group := range diff.Losses(result.Builds) {
 		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects, example: exampleOf(group)}))
+	}
+	for _, group := range diff.Sparings(result.Builds) {
+		section := diffSection{lead: leadOfSpared(group.Objects[0].Spared), objects: group.Objects, example: exampleOf(group)}
+		r.sparings = append(r.sparings, newSection(group.Dirs, section))
 	}
 	// own holds the sections of single builds.
 	own := map[string]int{}
@@ -149,15 +153,27 @@ func leadOf(cause loss.Cause) string {
 		return "Deleted from "
 	case loss.Replaced:
 		return "Replaced (deleted, and created anew) in "
+	case loss.Recreated:
+		return "Recreated (deleted, and created again) in "
+	case loss.LeftBehind:
+		return "Left behind (and created anew elsewhere) in "
 	case loss.ScaledDown:
 		return "Scaled down in "
 	}
 	return "Immutable (must be deleted to change) in "
 }
 
+func leadOfSpared(how diff.Spared) string {
+	if how == diff.Kept {
+		return "Kept in the cluster, though gone from "
+	}
+	return "Not applied in "
+}
+
+// withoutDeleted drops the objects that are removed, and that an earlier section has named.
 func withoutDeleted(objects []diff.Object) (rest []diff.Object) {
 	for _, object := range objects {
-		if object.Op != fielddiff.Removed {
+		if object.Op != fielddiff.Removed || object.Destroys == "" && object.Spared == "" {
 			rest = append(rest, object)
 		}
 	}

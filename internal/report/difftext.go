@@ -18,6 +18,11 @@ func (r diffReport) text(colours palette) string {
 		w.losses("  ", section)
 		w.WriteString("\n")
 	}
+	for _, section := range r.sparings {
+		heading(section, color.Bold)
+		w.losses("  ", section)
+		w.WriteString("\n")
+	}
 	for _, section := range r.changes {
 		heading(section, color.Bold)
 		w.objects("  ", section)
@@ -26,7 +31,7 @@ func (r diffReport) text(colours palette) string {
 	if len(r.NotCompared) > 0 {
 		w.WriteString(colours.paint("Not compared", color.Bold, color.FgRed) + "\n  " + strings.Join(notComparedLines(r.NotCompared), "\n  ") + "\n\n")
 	}
-	if w.Len() > 0 {
+	if w.Len() > 0 || r.hiddenFields() > 0 {
 		w.WriteString(r.totals() + "\n")
 	}
 	return w.String()

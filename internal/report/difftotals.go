@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kply/kply/internal/kube/fielddiff"
 	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/review/diff"
 	"github.com/kply/kply/internal/support/diag"
@@ -21,6 +22,15 @@ func (r diffReport) totals() string {
 	if n := r.count(func(o diff.Object) bool { return o.DataAtStake != "" }); n > 0 {
 		parts = append(parts, fmt.Sprintf("Data at stake: %d", n))
 	}
+	if n := r.count(func(o diff.Object) bool { return o.Spared == diff.Kept }); n > 0 {
+		parts = append(parts, fmt.Sprintf("Kept: %d", n))
+	}
+	if n := r.count(func(o diff.Object) bool { return o.Spared == diff.NotApplied }); n > 0 {
+		parts = append(parts, fmt.Sprintf("Not applied: %d", n))
+	}
+	if n := r.hiddenFields(); n > 0 {
+		parts = append(parts, "Hidden by kply.yaml: "+Counted(n, "field"))
+	}
 	if len(r.NotCompared) > 0 {
 		parts = append(parts, fmt.Sprintf("Not compared: %d", len(r.NotCompared)))
 	}
@@ -28,6 +38,13 @@ func (r diffReport) totals() string {
 		parts = append(parts, fmt.Sprintf("Errors: %d", n))
 	}
 	return strings.Join(parts, ". ")
+}
+
+func (r diffReport) hiddenFields() (n int) {
+	for _, build := range r.Builds {
+		n += build.HiddenFields
+	}
+	return n
 }
 
 // invalid returns what --validate refuses.
@@ -42,12 +59,16 @@ func (r diffReport) invalid() (errs []diag.Diagnostic) {
 
 func (r diffReport) objectTotals() string {
 	var parts []string
-	for _, fate := range []string{"removed", "replaced", "changed", "added"} {
+	for _, fate := range []string{"removed", "replaced", "recreated", "changed", "added"} {
 		if n := r.count(func(o diff.Object) bool { return fateOf(o) == fate }); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, fate))
 		}
 	}
-	if parts == nil {
+	switch {
+	case parts != nil:
+	case r.hiddenFields() > 0:
+		parts = []string{"none shown"}
+	default:
 		parts = []string{"none changed"}
 	}
 	totals := "Objects: " + strings.Join(parts, ", ")
@@ -58,7 +79,7 @@ func (r diffReport) objectTotals() string {
 }
 
 func fateOf(object diff.Object) string {
-	if object.Destroys == loss.Replaced {
+	if object.Destroys == loss.Replaced || object.Destroys == loss.Recreated && object.Op == fielddiff.Changed {
 		return string(object.Destroys)
 	}
 	return string(object.Op)

@@ -9,6 +9,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/validate"
+	"github.com/kply/kply/internal/review/fate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/workspace"
 )
@@ -19,6 +20,8 @@ type clusterChange struct {
 	workspace.ClusterPair
 	// before or after is nil at a time that lacks the cluster.
 	before, after *workspace.Rendered
+	// fates is set for a diff.
+	fates *fate.Change
 }
 
 // renderCluster fails if the cluster as a whole cannot be compared.
@@ -133,6 +136,7 @@ func (c *comparison) compareCluster(ctx context.Context, pair workspace.ClusterP
 	if err != nil {
 		return []outcome{failed(pair.Name, "cannot be rendered", diag.Of(err), err)}
 	}
+	cluster.fates = fate.New(c.change, cluster.before, cluster.after)
 	outcomes = append(outcomes, c.remarksOn(cluster))
 	for _, unit := range skippedAndReached(c.change, cluster.after) {
 		outcomes = append(outcomes, leftOut(unit.Name, "cannot be built here", unit.Err(), true))
@@ -157,7 +161,7 @@ func (c *comparison) remarksOn(cluster clusterChange) outcome {
 
 func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id gitops.Id) outcome {
 	before, after := unitOf(cluster.before, id), unitOf(cluster.after, id)
-	p := pair{name: cmp.Or(after, before).Name, before: before, after: after, cluster: &cluster}
+	p := pair{name: cmp.Or(after, before).Name, before: before, after: after, cluster: &cluster, judge: cluster.fates.OfUnit(id)}
 	// What is not known of one side must not pass for the other's addition or removal.
 	if before == nil {
 		p.before = c.unknownIn(cluster.before, after)
@@ -191,6 +195,10 @@ func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id 
 	}
 	if after != nil {
 		o.warnings = append(o.warnings, missedBy(c.change, after)...)
+	}
+	if why := cluster.fates.Unnoticed(id); why.Holds() {
+		note := diag.Coded(diag.UnchangedVersion, c.after.Texts().Locate(why.At), "%s", why.Text)
+		o.warnings = append(o.warnings, c.after.Sort([]diag.Diagnostic{note}).New...)
 	}
 	return o
 }
@@ -250,6 +258,7 @@ func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) 
 	if !isUnrendered(p.after) && p.before.Documents.Equal(p.after.Documents) {
 		return nil
 	}
+	p.judge = cluster.fates.OfEntry(p.before, p.after)
 	o := c.compare(ctx, p)
 	// remarksOn has said all but the verdicts.
 	o.warnings = diag.Others(o.warnings, p.after.Diagnostics())

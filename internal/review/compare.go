@@ -26,6 +26,9 @@ type comparison struct {
 
 func newComparison(before, after *workspace.Evaluation, options Options) *comparison {
 	differ := &diff.Differ{Corrected: after.Corrected(), ShowSecrets: options.ShowSecrets}
+	if !options.ShowHidden {
+		differ.Hides = after.Scope.Hides
+	}
 	return &comparison{Options: options, before: before, after: after, differ: differ}
 }
 
@@ -53,6 +56,8 @@ type pair struct {
 	validators func() (before, after *validate.Validator)
 	// cluster is nil for a folder.
 	cluster *clusterChange
+	// judge is zero for a folder.
+	judge diff.Judge
 }
 
 func (c *comparison) folderValidators() (before, after *validate.Validator) {
@@ -112,10 +117,11 @@ func (c *comparison) buildOf(p pair) *diff.Build {
 	case p.after == nil:
 		build.Op = fielddiff.Removed
 	}
-	if !p.after.SameAs(p.before) {
-		build.Objects, build.Reordered = c.differ.Compare(c.sideOf(p.before), c.sideOf(p.after))
+	if !p.after.SameAs(p.before) || p.judge.Upsets {
+		c.differ.Compare(&build, c.sideOf(p.before), c.sideOf(p.after), p.judge)
 	}
-	if build.Objects == nil && !build.Reordered && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
+	differs := build.Objects != nil || build.Reordered || build.HiddenFields > 0
+	if !differs && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
 		return nil
 	}
 	return &build

@@ -17,6 +17,8 @@ import (
 // Options says how to compare, and what counts as a failure.
 type Options struct {
 	ShowSecrets bool
+	// ShowHidden passes over the rules of kply.yaml that hide fields.
+	ShowHidden bool
 	// Validate reports what the API server would refuse of the new side, and not of the old.
 	Validate bool
 	// KeepGoing gives a Result even if some builds have broken.

@@ -194,6 +194,9 @@ func (c *Change) widen() error {
 		}
 	}
 	after.waives = func(d diag.Diagnostic) bool { return old.waives(d) && now.waives(d) }
+	after.settings.Hide = slices.DeleteFunc(slices.Clone(now.settings.Hide), func(rule project.Hide) bool {
+		return !rule.IsAmong(old.settings.Hide)
+	})
 	after.settings.RequireSchemas = old.settings.RequireSchemas || now.settings.RequireSchemas
 	return nil
 }
@@ -233,6 +236,11 @@ func (c *Change) noteNarrowing() {
 			note("it ignores %s", rule.Code)
 		default:
 			note("it ignores %s under %s", rule.Code, written(rule.Path))
+		}
+	}
+	for _, rule := range now.Hide {
+		if !rule.IsAmong(old.Hide) {
+			note("it hides %s", rule.Field)
 		}
 	}
 	if old.RequireSchemas && !now.RequireSchemas {

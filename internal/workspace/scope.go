@@ -13,6 +13,8 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/workspace/project"
+	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Scope is what an Evaluation covers: a Request, with what that leaves open
@@ -46,6 +48,11 @@ func (s *Scope) Excludes(path string) bool { return s.excludes(path) }
 
 // Searches reports whether an absolute path lies under a root, and is not excluded.
 func (s *Scope) Searches(path string) bool { return isWithinAny(s.Roots, path) && !s.Excludes(path) }
+
+// Hides reports whether kply.yaml leaves the changes of a field out of a diff.
+func (s *Scope) Hides(object objectid.Ref, field yamlpath.Path) bool {
+	return slices.ContainsFunc(s.settings.Hide, func(rule project.Hide) bool { return rule.Covers(object, field) })
+}
 
 // SettingsFile returns the absolute path of kply.yaml, or "" if there is none.
 func (s *Scope) SettingsFile() string {

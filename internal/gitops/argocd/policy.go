@@ -25,34 +25,33 @@ const (
 
 // Policy implements gitops.Controller.
 func (c *Controller) Policy(u *gitops.Unit) gitops.Policy {
-	syncPolicy := node.Get(u.Definition.Node(), "spec", "syncPolicy")
+	spec := node.Get(u.Definition.Node(), "spec")
+	syncPolicy := node.Get(spec, "syncPolicy")
 	if u.Kind == "ApplicationSet" {
 		return setPolicy(u, syncPolicy)
 	}
 
 	own := optionsOfApplication(syncPolicy)
 	policy := gitops.Policy{
-		KeepsRemoved: keepsRemoved(u, node.Get(syncPolicy, "automated")),
-		Handle:       func(object *resource.Resource) gitops.Handling { return handle(object, own) },
+		SparesAdopted: true,
+		Handle:        func(object *resource.Resource) gitops.Handling { return handle(object, own) },
+		Ignores:       ignoring(spec, own),
+	}
+	automated := node.Get(syncPolicy, "automated")
+	at := source.Of(automated).Or(u.At())
+	if !gitops.IsTrue(node.Get(automated, "prune")) || gitops.IsFalse(node.Get(automated, "enabled")) {
+		policy.KeepsRemoved = gitops.Reason{Text: "the Application prunes only when someone asks it to", At: at}
+	}
+	if !gitops.IsTrue(node.Get(automated, "allowEmpty")) {
+		policy.KeepsLast = gitops.Reason{Text: "the Application is left empty, and prunes then only with allowEmpty", At: at}
 	}
 	if !hasFinalizer(u.Definition) {
 		policy.LeavesOrphans = gitops.Reason{Text: "the Application has no finalizer", At: u.At()}
 	}
 	if own.value("CreateNamespace") == "true" {
-		policy.CreatesNamespace = node.Text(u.Definition.Node(), "spec", "destination", "namespace")
+		policy.CreatesNamespace = node.Text(spec, "destination", "namespace")
 	}
 	return policy
-}
-
-func keepsRemoved(u *gitops.Unit, automated *yaml.Node) gitops.Reason {
-	at := source.Of(automated).Or(u.At())
-	switch {
-	case !gitops.IsTrue(node.Get(automated, "prune")) || gitops.IsFalse(node.Get(automated, "enabled")):
-		return gitops.Reason{Text: "the Application prunes only when someone asks it to", At: at}
-	case u.Objects != nil && len(u.Resources()) == 0 && !gitops.IsTrue(node.Get(automated, "allowEmpty")):
-		return gitops.Reason{Text: "the Application is left empty, and prunes then only with allowEmpty", At: at}
-	}
-	return gitops.Reason{}
 }
 
 func finalizers() []string {

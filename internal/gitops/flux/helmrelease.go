@@ -80,6 +80,8 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	for i, object := range objects {
 		objects[i] = secrets.markedIn(object)
 	}
+	output.Chart.Name = release.Chart.Metadata().Name
+	output.Chart.Version = release.Chart.Metadata().Version
 	output.ChartCRDs = idsOf(lastOfEach(slices.Clone(crds), objects))
 	return output, c.postRender(ctx, run, spec, crds, objects, output.Objects)
 }

@@ -15,12 +15,12 @@ import (
 
 // Policy implements gitops.Controller.
 func (c *Controller) Policy(u *gitops.Unit) gitops.Policy {
-	spec := node.Get(u.Definition.Node(), "spec")
+	spec := specNode(u)
 	var policy gitops.Policy
 	if isHelmRelease(u.Definition.Id()) {
 		policy = releasePolicy(u, spec)
 	} else {
-		policy = kustomizationPolicy(u, spec)
+		policy = kustomizationPolicy(spec)
 	}
 	if suspend := node.Get(spec, "suspend"); gitops.IsTrue(suspend) {
 		policy.Suspended = gitops.Reason{Text: "the " + u.Kind + " is suspended", At: source.Of(suspend)}
@@ -29,9 +29,10 @@ func (c *Controller) Policy(u *gitops.Unit) gitops.Policy {
 	return policy
 }
 
-func kustomizationPolicy(u *gitops.Unit, spec *yaml.Node) (policy gitops.Policy) {
-	if prune := node.Get(spec, "prune"); !gitops.IsTrue(prune) {
-		policy.KeepsRemoved = gitops.Reason{Text: "the Kustomization does not prune", At: source.Of(prune).Or(u.At())}
+func kustomizationPolicy(spec *yaml.Node) gitops.Policy {
+	policy := gitops.Policy{SparesAdopted: true, PrunesLast: true}
+	if prune := node.Get(spec, "prune"); gitops.IsFalse(prune) {
+		policy.KeepsRemoved = gitops.Reason{Text: "the Kustomization does not prune", At: source.Of(prune)}
 	}
 	switch deletion := node.Get(spec, "deletionPolicy"); node.Text(deletion) {
 	case "Orphan":

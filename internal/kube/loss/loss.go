@@ -2,9 +2,6 @@
 package loss
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 )
@@ -18,6 +15,10 @@ const (
 	Deleted Cause = "deleted"
 	// Replaced is for one that has another name, namespace or group, which to a cluster is another object.
 	Replaced Cause = "replaced"
+	// Recreated is for one that a controller deletes, and then creates again under its name.
+	Recreated Cause = "recreated"
+	// LeftBehind is for one that stays with its data, while the one that takes its place starts with none.
+	LeftBehind Cause = "leftBehind"
 	// Immutable is for one that the server refuses to update, so that it must be deleted and created again.
 	Immutable Cause = "immutable"
 	// ScaledDown is for a StatefulSet that stays, but deletes the claims of the pods that go.
@@ -38,13 +39,37 @@ func OfDeleting(object apiobject.Map) Loss {
 	return Loss{Destroys: Deleted, DataAtStake: dataAtStake(object)}
 }
 
+// OfReplacing returns the Loss of an object that gives way to one of another name.
+func OfReplacing(object apiobject.Map) Loss {
+	return Loss{Destroys: Replaced, DataAtStake: dataAtStake(object)}
+}
+
+// OfRecreating returns the Loss of an object that is deleted, and comes back as another of its name.
+func OfRecreating(before, after apiobject.Map) Loss {
+	return Loss{Destroys: Recreated, DataAtStake: dataOfRecreated(before, after)}
+}
+
+// OfLeaving returns the Loss of an object that stays, while another takes its place. Most lose nothing by that.
+func OfLeaving(object apiobject.Map) Loss {
+	kind := groupAndKind(object)
+	if stores(kind) == "" && (kind != "apps/StatefulSet" || claimTemplates(object) == nil) {
+		return Loss{}
+	}
+	return Loss{Destroys: LeftBehind, DataAtStake: "the data stays with the old object, and the new one starts empty"}
+}
+
 // OfChanging returns the Loss when a manifest, or a live object, of some kind becomes another.
 func OfChanging(kind *apischema.Kind, before, after apiobject.Map) Loss {
 	if !isSameObject(kind, before, after) {
-		return Loss{Destroys: Replaced, DataAtStake: dataAtStake(before)}
+		return OfReplacing(before)
 	}
+	return OfUpdating(kind, before, after)
+}
+
+// OfUpdating is OfChanging for two states that are known to be of one object.
+func OfUpdating(kind *apischema.Kind, before, after apiobject.Map) Loss {
 	if fields := immutableChanges(kind, before, after); fields != nil {
-		return Loss{Destroys: Immutable, ImmutableFields: fields, DataAtStake: dataAtStake(before)}
+		return Loss{Destroys: Immutable, ImmutableFields: fields, DataAtStake: dataOfRecreated(before, after)}
 	}
 	if kind.BuiltIn && kind.Kind == "StatefulSet" && deletesClaimsOfPods(before, after) {
 		return Loss{Destroys: ScaledDown, DataAtStake: "the files of the pods that go, whose volume claims are deleted"}
@@ -73,50 +98,4 @@ func isSameObject(kind *apischema.Kind, before, after apiobject.Map) bool {
 		(was.Namespace == is.Namespace || kind.ClusterScoped || isDefault(was.Namespace) && isDefault(is.Namespace)) &&
 		// The kinds of that old group were other views of the same objects.
 		(was.Group() == is.Group() || was.Group() == "extensions" || is.Group() == "extensions")
-}
-
-func dataAtStake(object apiobject.Map) string {
-	switch ref := apiobject.RefOf(object); ref.Group() + "/" + ref.Kind {
-	case "/PersistentVolumeClaim":
-		return "the files on its volume"
-	case "/PersistentVolume":
-		return "the files on this volume, unless it is retained"
-	case "/Namespace":
-		return "every object in this namespace, volume claims included"
-	case "apiextensions.k8s.io/CustomResourceDefinition":
-		return "every object of this kind, in all namespaces"
-	case "apps/StatefulSet":
-		return volumesOfPods(object)
-	case "snapshot.storage.k8s.io/VolumeSnapshot", "snapshot.storage.k8s.io/VolumeSnapshotContent":
-		return "the snapshot, unless it is retained"
-	case "helm.toolkit.fluxcd.io/HelmRelease":
-		return "all that the release has installed"
-	case "kustomize.toolkit.fluxcd.io/Kustomization", "argoproj.io/Application":
-		if deletesWhatItDeployed(object) {
-			return "all that it has deployed"
-		}
-	}
-	return ""
-}
-
-func volumesOfPods(statefulSet apiobject.Map) string {
-	switch spec := apiobject.MapAt(statefulSet, "spec"); {
-	case len(apiobject.ListAt(spec, "volumeClaimTemplates")) == 0:
-		return ""
-	case apiobject.Text(spec, "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
-		return "the files on its pods' volumes, which are deleted with it"
-	}
-	return "its pods' volumes are kept, but under any other name pods start with empty ones"
-}
-
-func deletesWhatItDeployed(object apiobject.Map) bool {
-	switch apiobject.Text(object, "spec", "deletionPolicy") {
-	case "Orphan":
-		return false
-	case "Delete", "WaitForTermination":
-		return true
-	}
-	return apiobject.Get(object, "spec", "prune") == true || slices.ContainsFunc(apiobject.ListAt(object, "metadata", "finalizers"), func(finalizer any) bool {
-		return strings.HasPrefix(apiobject.Text(finalizer), "resources-finalizer.argocd.argoproj.io")
-	})
 }

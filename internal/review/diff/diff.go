@@ -8,8 +8,6 @@ import (
 	"cmp"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
@@ -50,6 +48,8 @@ type Build struct {
 	// Reordered tells that objects on both sides are printed in another order.
 	Reordered bool     `json:"reordered,omitempty"`
 	Objects   []Object `json:"objects,omitempty"`
+	// HiddenFields counts the changes that kply.yaml leaves out of Objects.
+	HiddenFields int `json:"hiddenFields,omitempty"`
 }
 
 // Object is how one object differs.
@@ -59,9 +59,14 @@ type Object struct {
 	// Ref names the object on the new side, unless it is removed.
 	Ref objectid.Ref `json:"ref"`
 	// Loss tells whether the change destroys it in a cluster, and OldRef names
-	// what it was if it is replaced.
+	// what it was if another takes its place.
 	loss.Loss
 	OldRef objectid.Ref `json:"oldRef,omitzero"`
+	// Spared tells that the cluster does less than the manifests suggest.
+	Spared Spared `json:"spared,omitempty"`
+	// Because goes on from "since", and names the setting of Flux or Argo CD that decides. BecauseSource is its line.
+	Because       string          `json:"because,omitempty"`
+	BecauseSource source.Location `json:"becauseSource,omitzero"`
 	// OldName is its name on the old side, if only the hash suffix differs.
 	OldName string `json:"oldName,omitempty"`
 	// Followers are the objects whose references follow its hashed name. Those
@@ -86,6 +91,8 @@ type Object struct {
 	writtenNames map[string]string
 	// own is set if it is added.
 	own ownMetadata
+	// isUnchanged tells that it is listed only for its Fate.
+	isUnchanged bool
 	// place tells which of several objects with that written name it is, unless they all change.
 	place string
 }
@@ -106,6 +113,8 @@ type Differ struct {
 	// Corrected is the option that the builds were made with.
 	Corrected   bool
 	ShowSecrets bool
+	// Hides, which may be nil, tells the fields whose changes are only counted.
+	Hides func(object objectid.Ref, field yamlpath.Path) bool
 
 	catalog apischema.Catalog
 }
@@ -117,6 +126,8 @@ type object struct {
 	index int
 	// history is read on first use.
 	history *explain.History
+	// data is made on first use.
+	data apiobject.Map
 }
 
 func (o *object) document() emit.Document { return o.side.Documents[o.index] }
@@ -134,8 +145,9 @@ type comparison struct {
 	// following holds the Followers of each of them.
 	following map[following]bool
 	// removed holds the Removed of a side by their original ids, once they are asked for.
-	removed map[*Side]map[identity][]*resource.Resource
-	finder  yamlpath.Finder
+	removed      map[*Side]map[identity][]*resource.Resource
+	finder       yamlpath.Finder
+	hiddenFields int
 	// oldLabels holds the labels of the old side's objects, once they are asked for.
 	oldLabels map[label]bool
 }
@@ -150,18 +162,20 @@ type following struct {
 	follower objectid.Ref
 }
 
-// Compare returns the objects that differ, in the order of the new side and
-// then the removed ones, and whether the others have changed places.
-func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) {
-	if before.Documents.Equal(after.Documents) {
-		return nil, false
+// Compare gives a Build the objects that differ, in the order of the new side and
+// then the removed ones, and tells it whether the others have changed places.
+func (d *Differ) Compare(build *Build, before, after Side, judge Judge) {
+	if !judge.Upsets && before.Documents.Equal(after.Documents) {
+		return
 	}
 	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
 	pairs := pairObjects(&before, &after)
-	reordered = isReordered(pairs)
+	build.Reordered = isReordered(pairs)
 	writtenNames := c.writtenNames(pairs)
 	untouched := c.untouched(pairs)
-	pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
+	if !judge.Upsets {
+		pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
+	}
 	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)
 	entries := make([]Object, len(pairs))
 	for i, p := range pairs {
@@ -169,16 +183,17 @@ func (d *Differ) Compare(before, after Side) (objects []Object, reordered bool) 
 		entries[i].writtenNames = writtenNames
 		entries[i].place = placeOf(&entries[i], p, untouched)
 	}
+	c.assess(entries, pairs, judge)
 	listed := make([]bool, len(pairs))
 	for i, p := range pairs {
 		listed[i] = c.fill(&entries[i], p)
 	}
 	for i, entry := range entries {
 		if listed[i] {
-			objects = append(objects, entry)
+			build.Objects = append(build.Objects, entry)
 		}
 	}
-	return objects, reordered
+	build.HiddenFields = c.hiddenFields
 }
 
 func (p pair) isUnchanged() bool {
@@ -233,18 +248,24 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
 		entry.Source, entry.OldSource = c.deletion(c.after, p.before), p.before.start()
-		entry.Loss = loss.OfDeleting(entry.Content)
 		return true
+	case p.isUnchanged():
+		entry.isUnchanged = true
+		return entry.Destroys != "" || entry.Spared != ""
 	}
 	before, after := c.data(p.before, p), c.data(p.after, p)
 	schema := c.kinds.KindOf(after).Schema
 	changes := fielddiff.Compare(schema, before, after)
-	c.assess(entry, p)
 	// Where a new hash may be what makes an update impossible, the reviewer needs its line.
-	foldsReferences := entry.Destroys != loss.Immutable
+	foldsReferences := entry.ImmutableFields == nil
 	for _, found := range changes {
 		isOwnName := found.Path == "metadata.name"
 		if isOwnName && entry.OldName != "" || !isOwnName && foldsReferences && c.follows(entry, found.Change) {
+			continue
+		}
+		// Nothing is hidden of a change that destroys its object.
+		if c.Hides != nil && entry.Destroys == "" && c.Hides(entry.Ref, found.New) {
+			c.hiddenFields++
 			continue
 		}
 		field := Field{Change: found.Change}
@@ -274,7 +295,11 @@ func (c *comparison) follows(follower *Object, change fielddiff.Change) bool {
 	return true
 }
 
-func (c *comparison) printed(root *yaml.Node) apiobject.Object {
-	printed, _ := apiobject.Printed(root, &diag.Reporter{Corrected: c.Corrected}) // The build has printed it.
-	return printed
+// dataOf returns an object as it is printed, with nothing hidden. The result is shared.
+func (c *comparison) dataOf(o *object) apiobject.Map {
+	if o.data == nil {
+		printed, _ := apiobject.Printed(o.Node(), &diag.Reporter{Corrected: c.Corrected}) // The build has printed it.
+		o.data = printed.Data
+	}
+	return o.data
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/fielddiff"
-	"github.com/kply/kply/internal/kube/loss"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/objectid"
 )
@@ -38,7 +37,7 @@ func Groups(builds []Build) []Group {
 		switch {
 		case o.Op == fielddiff.Added:
 			note(wholeObject, likenessOf(withoutOwn(o, news), false, o.Source, o.OldSource))
-		case len(o.Fields) == 0:
+		case len(o.Fields) == 0 && !o.isUnchanged:
 			note(wholeObject, likeness{})
 		}
 	})
@@ -126,7 +125,7 @@ func (p *part) object() Object {
 		entries[i] = o.object
 	}
 	o := common(entries)
-	if first := entries[0]; p.varies && p.occurrences[0].field == wholeObject && first.Destroys == loss.Replaced {
+	if first := entries[0]; p.varies && p.occurrences[0].field == wholeObject && first.OldRef != (objectid.Ref{}) {
 		// The names as they are written may not show what changes.
 		o.Ref, o.OldRef = first.Ref, first.OldRef
 	}
@@ -206,8 +205,12 @@ func common(entries []*Object) Object {
 			o.Followers = nil
 		}
 	}
-	if slices.ContainsFunc(entries, func(other *Object) bool { return !reflect.DeepEqual(other.Loss, first.Loss) }) {
-		o.Loss, o.OldRef = loss.Loss{}, objectid.Ref{}
+	hasOtherFate := func(other *Object) bool {
+		return other.Spared != first.Spared || !reflect.DeepEqual(other.Loss, first.Loss)
+	}
+	if slices.ContainsFunc(entries, hasOtherFate) {
+		o.setFate(Fate{})
+		o.OldRef = objectid.Ref{}
 	}
 	o.OtherSources = countOthers(entries, func(o *Object) [2]source.Location { return [2]source.Location{o.Source, o.OldSource} })
 	if o.Content != nil && o.Ref != first.Ref {

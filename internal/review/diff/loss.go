@@ -9,40 +9,40 @@ import (
 	"github.com/kply/kply/internal/yaml/objectid"
 )
 
-// assess records what the change to an object that is on both sides destroys.
-func (c *comparison) assess(entry *Object, p pair) {
-	if entry.OldName != "" && namespaceOf(p.before.Id()) == namespaceOf(p.after.Id()) {
-		return // A new hash is how generated objects are meant to change.
-	}
-	// Hidden values would not compare as the server compares them. A Loss holds none.
-	before, after := c.printed(p.before.Node()).Data, c.printed(p.after.Node()).Data
-	if entry.Loss = loss.OfChanging(c.kinds.KindOf(after), before, after); entry.Destroys == loss.Replaced {
-		entry.OldRef, entry.oldWritten = c.names(p.before)
-	}
-}
-
-// Losses says once what the builds destroy: deletions, then replacements, then
-// changes to immutable fields, then scaling down. Of each, what holds data comes first.
+// Losses says once what the builds destroy: by cause, the gravest first. Of each, what holds data comes first.
 // All objects of a Group have one cause, and none has Fields or Content.
 func Losses(builds []Build) []Group {
 	var all []Group
-	for _, cause := range []loss.Cause{loss.Deleted, loss.Replaced, loss.Immutable, loss.ScaledDown} {
-		groups := gather(builds, func(o *Object, note noteFunc) {
-			if o.Destroys == cause {
-				was, is := renaming(o)
-				note(wholeObject, likeness{value: []any{o.Loss, was.APIVersion, is.APIVersion, was.Name, is.Name, was.Namespace, is.Namespace}})
-			}
-		})
-		for _, group := range groups {
-			for i := range group.Objects {
-				group.Objects[i].Content = nil
-			}
-			slices.SortStableFunc(group.Objects, dataFirst)
-		}
-		slices.SortStableFunc(groups, func(a, b Group) int { return dataFirst(a.Objects[0], b.Objects[0]) })
-		all = append(all, groups...)
+	for _, cause := range []loss.Cause{loss.Deleted, loss.Replaced, loss.Recreated, loss.LeftBehind, loss.Immutable, loss.ScaledDown} {
+		all = append(all, withFate(builds, func(o *Object) bool { return o.Destroys == cause })...)
 	}
 	return all
+}
+
+// Sparings is Losses for the objects that are kept, and then for the edits that are not applied.
+func Sparings(builds []Build) []Group {
+	var all []Group
+	for _, how := range []Spared{Kept, NotApplied} {
+		all = append(all, withFate(builds, func(o *Object) bool { return o.Spared == how })...)
+	}
+	return all
+}
+
+func withFate(builds []Build, has func(*Object) bool) []Group {
+	groups := gather(builds, func(o *Object, note noteFunc) {
+		if has(o) {
+			was, is := renaming(o)
+			note(wholeObject, likeness{value: []any{o.Loss, o.Because, was.APIVersion, is.APIVersion, was.Name, is.Name, was.Namespace, is.Namespace}})
+		}
+	})
+	for _, group := range groups {
+		for i := range group.Objects {
+			group.Objects[i].Content = nil
+		}
+		slices.SortStableFunc(group.Objects, dataFirst)
+	}
+	slices.SortStableFunc(groups, func(a, b Group) int { return dataFirst(a.Objects[0], b.Objects[0]) })
+	return groups
 }
 
 func dataFirst(a, b Object) int {
@@ -52,7 +52,7 @@ func dataFirst(a, b Object) int {
 // renaming is what the replacements of an object must share to be said once:
 // the parts of its name that change.
 func renaming(o *Object) (was, is objectid.Ref) {
-	if o.Op != fielddiff.Changed || o.Destroys != loss.Replaced {
+	if o.Op != fielddiff.Changed || o.OldRef == (objectid.Ref{}) {
 		return was, is
 	}
 	was.APIVersion, is.APIVersion = o.OldRef.APIVersion, o.Ref.APIVersion

@@ -13,7 +13,7 @@ import (
 // data returns one object of a pair as it is printed. It hides Secrets, and what
 // either object took from one.
 func (c *comparison) data(o *object, p pair) apiobject.Map {
-	data := c.printed(o.Node()).Data
+	data := c.dataOf(o)
 	if c.ShowSecrets {
 		return data
 	}

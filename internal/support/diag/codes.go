@@ -67,6 +67,8 @@ const (
 	NoCluster       Code = "no-cluster"
 	NarrowedScope   Code = "narrowed-scope"
 
+	UnchangedVersion Code = "unchanged-version"
+
 	BuildFailed   Code = "build-failed"
 	MissingInput  Code = "missing-input"
 	InvalidObject Code = "invalid-object"
@@ -189,6 +191,9 @@ var rules = [...]Rule{
 	{Code: MisspeltUnit, Message: "this is no unit, so its objects are left out"},
 	{Code: NoCluster, Message: "not taken for a cluster", Hint: "if a cluster starts there, give it with --entry, or list it in kply.yaml", Note: true},
 	{Code: NarrowedScope, Message: "this change makes kply see less", Hint: "that takes effect once the change is merged", Note: true},
+
+	// What a controller does with the objects.
+	{Code: UnchangedVersion, Message: "Flux does not notice this edit of a chart", Hint: "raise the version, or set reconcileStrategy: Revision", Note: true},
 
 	// The errors of check.
 	{Code: BuildFailed, Message: "a folder does not build, or a unit does not render", Error: true, Incomplete: true},

@@ -29,32 +29,37 @@ type checkout struct {
 
 // forEachChange runs a subtest for each seed, with the change not yet applied.
 func forEachChange(t *testing.T, count uint64, generate func(seed uint64) randomcluster.Change, test func(checkout)) {
-	git := peer.Require(t, "git")
-	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	if testing.Short() {
 		count /= 4
 	}
 	for seed := range cmp.Or(*changeCount, count) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := checkout{t, generate(seed)}
-			dir := t.TempDir()
-			t.Chdir(dir)
-			c.must(os.CopyFS(".", c.Before.Files))
-			for _, args := range []string{
-				"init --quiet --template= --initial-branch=main",
-				"remote add origin " + randomcluster.URL,
-				"add .",
-				"-c user.name=test -c user.email=test@example.invalid commit --quiet --message=before",
-			} {
-				if out, err := exec.Command(git, strings.Fields(args)...).CombinedOutput(); err != nil {
-					t.Fatalf("git %s: %s", args, out)
-				}
-			}
+			c := commitBefore(t, generate(seed))
 			defer c.explainFailure()
 			test(c)
 		})
 	}
+}
+
+// commitBefore makes a new working folder, with the change not yet applied.
+func commitBefore(t *testing.T, change randomcluster.Change) checkout {
+	git := peer.Require(t, "git")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Chdir(t.TempDir())
+	c := checkout{t, change}
+	c.must(os.CopyFS(".", c.Before.Files))
+	for _, args := range []string{
+		"init --quiet --template= --initial-branch=main",
+		"remote add origin " + randomcluster.URL,
+		"add .",
+		"-c user.name=test -c user.email=test@example.invalid commit --quiet --message=before",
+	} {
+		if out, err := exec.Command(git, strings.Fields(args)...).CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %s", args, out)
+		}
+	}
+	return c
 }
 
 func (c checkout) must(err error) {

@@ -54,6 +54,7 @@ type Project struct {
 	RequireSchemas bool
 	LoadAnywhere   bool
 	Ignore         []Ignore
+	Hide           []Hide
 }
 
 // Entry is where a cluster starts, with what Flux or Argo CD has there and the repository does not.
@@ -85,6 +86,7 @@ type (
 		FeatureGates            *yaml.Node
 		RequireSchemas          bool
 		LoadRestrictor          settings.Text
+		Hide                    []hideRule
 		Ignore                  []struct {
 			At         source.Pos `key:"-"`
 			Code, Path settings.Text
@@ -176,6 +178,9 @@ func (r *reader) take(f file) {
 		r.errs = append(r.errs, diag.At(f.KubeVersion.At, err))
 	}
 	r.LoadAnywhere = r.oneOf(f.LoadRestrictor, "LoadRestrictionsRootOnly", "LoadRestrictionsNone") == "LoadRestrictionsNone"
+	for _, rule := range f.Hide {
+		r.takeHide(rule)
+	}
 	for _, rule := range f.Ignore {
 		ignore := Ignore{Code: diag.Code(rule.Code.Value)}
 		if rule.Path.Value != "" {

@@ -123,9 +123,10 @@ func TestSchemaHasTheKeysOfTheFormat(t *testing.T) {
 	}
 	ignore, _ := reflect.TypeFor[file]().FieldByName("Ignore")
 	for format, got := range map[reflect.Type][]string{
-		reflect.TypeFor[file]():  slices.Sorted(maps.Keys(schema.Properties)),
-		reflect.TypeFor[entry](): slices.Sorted(maps.Keys(schema.Properties["entries"].AdditionalProperties.Properties)),
-		ignore.Type.Elem():       slices.Sorted(maps.Keys(schema.Properties["ignore"].Items.Properties)),
+		reflect.TypeFor[file]():     slices.Sorted(maps.Keys(schema.Properties)),
+		reflect.TypeFor[entry]():    slices.Sorted(maps.Keys(schema.Properties["entries"].AdditionalProperties.Properties)),
+		reflect.TypeFor[hideRule](): slices.Sorted(maps.Keys(schema.Properties["hide"].Items.Properties)),
+		ignore.Type.Elem():          slices.Sorted(maps.Keys(schema.Properties["ignore"].Items.Properties)),
 	} {
 		var want []string
 		for field := range format.Fields() {
