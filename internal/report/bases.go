@@ -47,10 +47,12 @@ func (b Bases) tree() string {
 
 func (b Bases) graph() *graph {
 	g := new(graph)
-	g.add(b.Root, "")
-	// The boxes are also the queue of the folders to visit.
-	for from := 0; from < len(g.boxes); from++ {
-		for _, included := range b.Includes[g.boxes[from].name] {
+	for queue := []string{b.Root}; len(queue) > 0; queue = queue[1:] {
+		from := g.add(queue[0], "")
+		for _, included := range b.Includes[queue[0]] {
+			if _, isKnown := g.numbers[included]; !isKnown {
+				queue = append(queue, included)
+			}
 			g.connect(from, g.add(included, ""), "")
 		}
 	}

@@ -37,7 +37,7 @@ func saidOnce(same []diag.Diagnostic) diag.Diagnostic {
 	}
 	first := same[0]
 	first.Builds = slices.Sorted(maps.Keys(builds))
-	if len(places) > 1 {
+	if first.File != "" && len(places) > 1 {
 		first.Message += " (here, and at " + Counted(len(places)-1, "other place") + ")"
 	}
 	return first

@@ -78,18 +78,18 @@ func newSARIF(diagnostics []diag.Diagnostic) sarifLog {
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
 
-func ruleIdOf(code diag.Code) string { return cmp.Or(string(code), "error") }
+func ruleName(code diag.Code) string { return cmp.Or(string(code), "error") }
 
 func newSARIFRule(code diag.Code) sarifRule {
 	rule := diag.RuleOf(code)
 	about := plainSARIF(cmp.Or(rule.Message, "cannot be built, or would be refused"))
-	return sarifRule{Id: ruleIdOf(code), ShortDescription: about, FullDescription: about, Help: cmp.Or(plainSARIF(rule.Hint), about)}
+	return sarifRule{Id: ruleName(code), ShortDescription: about, FullDescription: about, Help: cmp.Or(plainSARIF(rule.Hint), about)}
 }
 
 func newSARIFResult(d diag.Diagnostic, fromTop func(string) string) sarifResult {
 	at := locationInSARIF(d.Location, fromTop)
 	at.Physical.Region.EndColumn = d.EndColumn
-	result := sarifResult{RuleId: ruleIdOf(d.Code), Level: d.Severity, Message: sarifMessage(d), Locations: []sarifLocation{at}}
+	result := sarifResult{RuleId: ruleName(d.Code), Level: d.Severity, Message: sarifMessage(d), Locations: []sarifLocation{at}}
 	for i, related := range d.Related {
 		also := locationInSARIF(related.Location, fromTop)
 		also.Id = i + 1
