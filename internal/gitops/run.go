@@ -111,6 +111,9 @@ func (r *Run) Get(group, kind, namespace, name string) *resource.Resource {
 	return found[0]
 }
 
+// DoesWithout records that the unit is rendered without an object that it requires.
+func (r *Run) DoesWithout(required Requirement) { r.made.Absent = append(r.made.Absent, required) }
+
 // List looks up the objects of a kind that keep accepts, by namespace and name.
 // keep is called again later, and must go by the object alone.
 func (r *Run) List(group, kind string, keep func(*resource.Resource) bool) []*resource.Resource {

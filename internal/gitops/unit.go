@@ -66,6 +66,9 @@ type Rendering struct {
 	// IsLeaf tells that, even if it failed, it has asked for all of its remotes and can make no units.
 	IsLeaf bool
 
+	// Absent holds the objects that it requires, and was rendered without since nothing provides them.
+	Absent []Requirement
+
 	// definition is the one that was rendered. It is nil until one is.
 	definition *resource.Resource
 	lookups    []lookup
@@ -77,6 +80,12 @@ type Rendering struct {
 	secretSources []source.Pos
 	// cost is what the rendering and its builds have spent.
 	cost int64
+}
+
+// Requirement is an object of the core group without which a controller fails a unit.
+type Requirement struct {
+	Id
+	At source.Pos
 }
 
 // Shown is String for reports and messages, without the parts that were made from a Secret's value.

@@ -194,6 +194,8 @@ func sectionOf(build diff.Build) (section diffSection, ok bool) {
 		section.remark, section.objects = "did not build before", build.Objects
 	case build.Reordered:
 		section.remark = reorderedRemark
+	case build.OtherVariables:
+		section.remark = "may get other variables"
 	case build.OldDir == "":
 		return section, false
 	case len(build.Objects) == 0:

@@ -182,7 +182,7 @@ func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id 
 	if reach == reached {
 		p.validators = cluster.validators
 	}
-	o := c.compare(ctx, p)
+	o := cluster.withLostRequirement(c.compare(ctx, p), before, after)
 	if reach != reached && (isUnrendered(after) || p.obstacle != nil) {
 		gap := o
 		o = outcome{name: p.name}

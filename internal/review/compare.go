@@ -120,7 +120,8 @@ func (c *comparison) buildOf(p pair) *diff.Build {
 	if !p.after.SameAs(p.before) || p.judge.Upsets {
 		c.differ.Compare(&build, c.sideOf(p.before), c.sideOf(p.after), p.judge)
 	}
-	differs := build.Objects != nil || build.Reordered || build.HiddenFields > 0
+	build.OtherVariables = !build.WasBroken && !doWithoutTheSame(p.before, p.after)
+	differs := build.Objects != nil || build.OtherVariables || build.Reordered || build.HiddenFields > 0
 	if !differs && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
 		return nil
 	}

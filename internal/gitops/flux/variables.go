@@ -70,6 +70,7 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 			lacksSecret = lacksSecret || ref.Kind.Value == secret.Kind
 			if !from.Optional {
 				v.absent = append(v.absent, ref)
+				run.DoesWithout(gitops.Requirement{Id: gitops.Id{Kind: ref.Kind.Value, Namespace: ref.Namespace.Value, Name: ref.Name.Value}, At: ref.At})
 			}
 		}
 	}

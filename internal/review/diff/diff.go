@@ -48,6 +48,8 @@ type Build struct {
 	// Reordered tells that objects on both sides are printed in another order.
 	Reordered bool     `json:"reordered,omitempty"`
 	Objects   []Object `json:"objects,omitempty"`
+	// OtherVariables tells that the sides differ in a source of variables whose content is not known.
+	OtherVariables bool `json:"otherVariables,omitempty"`
 	// HiddenFields counts the changes that kply.yaml leaves out of Objects.
 	HiddenFields int `json:"hiddenFields,omitempty"`
 }

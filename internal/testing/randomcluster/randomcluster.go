@@ -36,8 +36,6 @@ type State struct {
 	Files fstest.MapFS
 	// Elsewhere holds the names of the units that send their objects to another cluster.
 	Elsewhere []string
-	// WithoutSource holds the names of those whose source is another repository.
-	WithoutSource []string
 }
 
 // Paths returns, sorted, the files that the change adds, alters or deletes.
@@ -155,9 +153,6 @@ func (r *repository) state() State {
 	for _, u := range r.units {
 		if u.isSentElsewhere {
 			s.Elsewhere = append(s.Elsewhere, u.name)
-		}
-		if u.lacksSource {
-			s.WithoutSource = append(s.WithoutSource, u.name)
 		}
 	}
 	return s

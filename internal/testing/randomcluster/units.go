@@ -175,6 +175,7 @@ func (u *unit) applicationSpec(path, namespace string) string {
 		url = "https://git.example/other.git"
 	}
 	spec := fmt.Sprintf("project: default\ndestination: {server: '%s', namespace: '%s'}\n", server, namespace)
+	spec += "syncPolicy: {automated: {prune: true, allowEmpty: true}}\n"
 	spec += fmt.Sprintf("source:\n  repoURL: %s\n  targetRevision: main\n  path: '%s'\n", url, path)
 	if path == u.folder.path && u.folder.hasKustomization {
 		spec += optional("  kustomize:\n    patches:\n%s", indent(optional(labelPatch, u.patch), 4))

@@ -56,12 +56,19 @@ func (c checkout) diffUnits() (different, notCompared []string) {
 		c.Fatalf("diff gives no result: %v", err)
 	}
 	for _, build := range result.Builds {
-		different = append(different, build.Dir)
+		if build.Objects == nil || slices.ContainsFunc(build.Objects, isEdited) {
+			different = append(different, build.Dir)
+		}
 	}
 	for _, gap := range result.NotCompared {
 		notCompared = append(notCompared, gap.Dir)
 	}
 	return different, notCompared
+}
+
+// isEdited is false of an object that is listed only for what happens to its unit.
+func isEdited(object kply.ObjectDiff) bool {
+	return object.Op != "changed" || object.Fields != nil || object.Because == ""
 }
 
 // diff and affected take short cuts. A full rendering of both sides takes none.
@@ -75,16 +82,12 @@ func TestDiffAndAffectedNameEveryUnitThatDiffers(t *testing.T) {
 		c.must(err)
 		different, notCompared := c.diffUnits()
 
-		isTried := func(command string) bool {
-			return !c.meetsLostVariablesFault(command, before, after)
-		}
-
 		units := maps.Clone(before.outcomes)
 		maps.Copy(units, after.outcomes)
 		for _, unit := range slices.Sorted(maps.Keys(units)) {
 			was, is := before.outcomes[unit], after.outcomes[unit]
 			step := describe(was) + " to " + describe(is)
-			if isTried("diff") && step == "rendered to rendered" && slices.Contains(different, unit) != (was != is) {
+			if step == "rendered to rendered" && slices.Contains(different, unit) != (was != is) {
 				c.Errorf("%s differs: %t, and diff says the opposite", unit, was != is)
 			}
 			if was == is && !slices.Contains(affected, unit) {
@@ -94,9 +97,6 @@ func TestDiffAndAffectedNameEveryUnitThatDiffers(t *testing.T) {
 				continue
 			}
 			mustName := func(command string, named []string) {
-				if !isTried(command) {
-					return
-				}
 				met[command+": "+step]++
 				if !slices.Contains(named, unit) {
 					c.Errorf("%s goes from %s, and %s names only %v", unit, step, command, named)
