@@ -13,7 +13,7 @@ import (
 
 // This fails when a newer Kubernetes brings a kind that schema.NewerClusterScoped lacks.
 func TestEveryClusterScopedKindIsKnown(t *testing.T) {
-	paths, _ := filepath.Glob("../kube/apischema/builtin/*.json")
+	paths, _ := filepath.Glob("../kube/apischema/builtin/*/*.json")
 	if len(paths) == 0 {
 		t.Fatal("no schemas")
 	}
