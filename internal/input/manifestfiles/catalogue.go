@@ -3,15 +3,17 @@ package manifestfiles
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/objectid"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // Schemas is what the paths of --schema hold: files of CRDs and OpenAPI documents, which are read at once, and
@@ -37,18 +39,33 @@ func (s *Schemas) Add(files *snapshot.Snapshot, path string) error {
 		return err
 	}
 	isCatalogue := s.findCatalogueFolders(files, paths)
+	hasCatalogue := slices.Contains(slices.Collect(maps.Values(isCatalogue)), true)
+	hasGroupFolders := slices.ContainsFunc(paths, func(each string) bool {
+		return isCatalogue[filepath.Dir(each)] && listedFile{files, each}.group() != ""
+	})
 	for _, each := range paths {
-		if listed := (listedFile{files, each}); isCatalogue[filepath.Dir(each)] && listed.isNamedForKind() {
-			s.list(listed)
+		if isCatalogue[filepath.Dir(each)] && filepath.Ext(each) == ".json" {
+			// Where groups are told apart, a file that names none would stand for the kinds of all others.
+			if listed := (listedFile{files, each}); !hasGroupFolders || listed.namesGroup() {
+				s.list(listed)
+			}
 			continue
 		}
 		file, err := s.reader.readFile(files, each)
 		if err != nil {
 			return err
 		}
-		s.Files = append(s.Files, file)
+		// Beside a catalogue lie its index and the settings of its tools, which need not even be YAML.
+		if !hasCatalogue || mayHoldSchemas(file.Data) {
+			s.Files = append(s.Files, file)
+		}
 	}
 	return nil
+}
+
+func mayHoldSchemas(data []byte) bool {
+	text, err := yamlread.Decode(new(source.Set), "", slices.Clone(data))
+	return err != nil || strings.Contains(text.Text, "openAPIV3Schema") || strings.Contains(text.Text, "x-kubernetes-group-version-kind")
 }
 
 // findCatalogueFolders goes by a folder's name, or else by the first of its files that is named for a kind.
@@ -65,10 +82,12 @@ func (s *Schemas) findCatalogueFolders(files *snapshot.Snapshot, paths []string)
 
 func (s *Schemas) isJSONSchema(file listedFile) bool {
 	document, err := s.open(file)
-	return err != nil || document.Data["properties"] != nil || !apischema.HoldsSchemas(document.Data) && document.Data["kind"] == nil
+	has := func(key string) bool { return document.Data[key] != nil }
+	isCRDOrOpenAPI := has("kind") || has("definitions") || has("components")
+	return err != nil || has("properties") || has("$ref") || !isCRDOrOpenAPI
 }
 
-// list adds a file to the catalogue. Of two for one kind, the first counts.
+// list adds a file to the catalogue. Of two with one name, the first counts.
 func (s *Schemas) list(file listedFile) {
 	if s.catalogue == nil {
 		s.catalogue = map[string]listedFile{}
@@ -97,6 +116,10 @@ func (f listedFile) group() string {
 		return ""
 	}
 	return folder
+}
+
+func (f listedFile) namesGroup() bool {
+	return f.group() != "" || strings.IndexAny(f.name(), "_-") != strings.LastIndexAny(f.name(), "_-")
 }
 
 func startsAsVersion(text string) bool {

@@ -72,11 +72,6 @@ func (c *Catalog) fork() *Catalog {
 	return &Catalog{Release: c.Release, groups: c.groups}
 }
 
-// HoldsSchemas reports whether a document is one that Add learns from.
-func HoldsSchemas(document apiobject.Map) bool {
-	return isCRD(document) || definitionsOf(document) != nil
-}
-
 func isCRD(data apiobject.Map) bool { return crd.Is(apiobject.RefOf(data)) }
 
 func (c *Catalog) addCRD(object apiobject.Object) error {

@@ -104,9 +104,6 @@ func New(options Options) (*Validator, error) {
 		documents = slices.DeleteFunc(slices.Clone(documents), node.IsList)
 	}
 	schemas, err := apiobject.Unwrap(documents)
-	if options.Catalogue != nil { // Beside a catalogue lie its index and its scripts.
-		schemas = slices.DeleteFunc(schemas, func(document apiobject.Object) bool { return !apischema.HoldsSchemas(document.Data) })
-	}
 	if err := errors.Join(err, s.catalog.Add(schemas)); err != nil {
 		return nil, err
 	}
