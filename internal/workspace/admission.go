@@ -28,7 +28,7 @@ func (t *Target) Admit(ctx context.Context, cluster *Rendered, validator *valida
 	if err := report.Overspent(); err != nil {
 		return nil, diag.Resolve(t.texts, err)
 	}
-	return t.Resolve(report, refusals), nil
+	return t.resolveVerdicts(report, refusals), nil
 }
 
 func (t *Target) destination() string {

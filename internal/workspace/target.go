@@ -95,7 +95,24 @@ func (t *Target) Resolve(report *diag.Reporter, err error) []diag.Diagnostic {
 	if resolved, is := errors.AsType[*diag.Error](err); is {
 		return append(report.Diagnostics(t.texts, nil), resolved.Diagnostics...)
 	}
-	found := report.Diagnostics(t.texts, diag.At(t.At, err))
+	return t.keyed(report.Diagnostics(t.texts, diag.At(t.At, err)))
+}
+
+// resolveVerdicts is Resolve for the joined errors of its objects. It keeps them
+// all, however many, so that those which are waived or old cannot push out a new one.
+func (t *Target) resolveVerdicts(report *diag.Reporter, refusals error) []diag.Diagnostic {
+	joined, ok := refusals.(interface{ Unwrap() []error })
+	if !ok {
+		return t.Resolve(report, refusals)
+	}
+	var placed []error
+	for _, each := range joined.Unwrap() {
+		placed = append(placed, diag.At(t.At, each))
+	}
+	return t.keyed(report.Diagnostics(t.texts, errors.Join(placed...)))
+}
+
+func (t *Target) keyed(found []diag.Diagnostic) []diag.Diagnostic {
 	if len(found) == 0 {
 		return nil
 	}

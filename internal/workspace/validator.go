@@ -128,7 +128,7 @@ func (t *Target) Validate(ctx context.Context, validator *validate.Validator) (V
 	if err := report.Overspent(); err != nil {
 		return Verdicts{}, diag.Resolve(t.texts, err)
 	}
-	return Verdicts{t.Resolve(report, refusals), skipped}, nil
+	return Verdicts{t.resolveVerdicts(report, refusals), skipped}, nil
 }
 
 // Begin tells the command's watchdog of some work on t, such as "checking".
