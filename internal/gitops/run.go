@@ -69,6 +69,8 @@ func (r *Run) render(ctx context.Context, controller Controller) error {
 		return errors.New("the API server refuses this name or namespace")
 	}
 	output, err := controller.Render(ctx, r)
+	// Argo CD takes such a namespace off, and under Flux the API server does.
+	r.Report.Retract(diag.ClusterScoped)
 	if err := cmp.Or(r.checkVendored(), err, r.unreadable); err != nil {
 		return err
 	}

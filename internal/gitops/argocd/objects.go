@@ -45,8 +45,6 @@ func (a *application) join(parts []*resmap.ResMap, scopes *scopes, server string
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	// place has taken off the namespaces that kustomize puts on such kinds.
-	a.run.Report.Retract(diag.ClusterScoped)
 	a.dropRepeated(parts, scopes)
 	objects := a.run.NewObjects()
 	for _, part := range parts {
