@@ -158,7 +158,7 @@ func (r *renderer) settle(ctx context.Context) error {
 // renderAll gives each unit a Rendering, unless the whole has passed its limit or is cancelled.
 func (r *renderer) renderAll(ctx context.Context, units []*Unit, cluster *cluster) {
 	each := parallel.Each
-	if r.Remotes.MayFetch() {
+	if r.Remotes != nil && r.Remotes.MayFetch() {
 		each = parallel.EachWaiting
 	}
 	each(len(units), func(i int) {
