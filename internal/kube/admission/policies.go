@@ -44,7 +44,8 @@ func (r *request) apply(b *binding, s *subject) error {
 	case no:
 		return nil
 	case unknown:
-		t.leaveOpen(constraints, "kply cannot tell whether it applies to some objects", "it is only for updates or for another API version, or selects by labels that are not known")
+		t.leaveOpen(constraints, "kply cannot tell whether it applies to some objects",
+			"it is only for updates or for another API version, or selects by labels that are not known")
 		return nil
 	case yes:
 	}
@@ -126,7 +127,8 @@ func (t *trial) conditionsHold() bool {
 
 // doubtOn tells why the outcome of an expression may be another on the server, or is empty.
 func (t *trial) doubtOn(expression field, outcome error) string {
-	isSettled := outcome == nil || errors.Is(outcome, celrule.ErrFalse) || errors.Is(outcome, celrule.ErrAbsentField) || errors.Is(outcome, celrule.ErrFailed)
+	isSettled := outcome == nil || errors.Is(outcome, celrule.ErrFalse) ||
+		errors.Is(outcome, celrule.ErrAbsentField) || errors.Is(outcome, celrule.ErrFailed)
 	text := t.withVariables(expression.text())
 	switch lacking := t.subject.lacks(text); {
 	case lacking != "":

@@ -78,7 +78,8 @@ func (s server) install(t *testing.T, cluster []byte) {
 		t.Fatal(out)
 	}
 	t.Cleanup(func() {
-		if out, err := exec.Command(s.kubectl, "delete", "validatingadmissionpolicybindings,validatingadmissionpolicies", "--all").CombinedOutput(); err != nil {
+		const kinds = "validatingadmissionpolicybindings,validatingadmissionpolicies"
+		if out, err := exec.Command(s.kubectl, "delete", kinds, "--all").CombinedOutput(); err != nil {
 			t.Errorf("%s", out)
 		}
 		s.await(t, false)

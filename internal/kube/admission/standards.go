@@ -58,7 +58,8 @@ func (a *audit) holders() []holder { return append([]holder{a.pod}, a.containers
 
 func (a *audit) forbid(at field, what string, in holder) {
 	if !at.isPending() {
-		a.found = append(a.found, violation{at: at, text: fmt.Sprintf("forbids %s in %s", what, in.name), hint: "remove it, or lower the namespace's level"})
+		text := fmt.Sprintf("forbids %s in %s", what, in.name)
+		a.found = append(a.found, violation{at: at, text: text, hint: "remove it, or lower the namespace's level"})
 	}
 }
 
@@ -71,7 +72,8 @@ func (a *audit) allow(at field, what string, in holder, allowed ...string) {
 
 func (a *audit) demand(at field, setting string, of holder) {
 	a.found = append(a.found, violation{
-		at: at, text: fmt.Sprintf("needs %s in %s", setting, of.name), hint: "set that in its securityContext", isOmission: !at.isSet() || node.IsList(at.value),
+		at: at, text: fmt.Sprintf("needs %s in %s", setting, of.name), hint: "set that in its securityContext",
+		isOmission: !at.isSet() || node.IsList(at.value),
 	})
 }
 
@@ -127,7 +129,8 @@ func (a *audit) profiles() {
 	}
 	annotations := a.metadata.get("annotations")
 	for key := range node.Entries(annotations.value) {
-		isSeccomp := key.Value == "seccomp.security.alpha.kubernetes.io/pod" || strings.HasPrefix(key.Value, "container.seccomp.security.alpha.kubernetes.io/")
+		isSeccomp := key.Value == "seccomp.security.alpha.kubernetes.io/pod" ||
+			strings.HasPrefix(key.Value, "container.seccomp.security.alpha.kubernetes.io/")
 		switch {
 		case strings.HasPrefix(key.Value, "container.apparmor.security.beta.kubernetes.io/"):
 			a.annotatedProfile(annotations.get(key.Value), "AppArmor", "", "runtime/default")
@@ -172,7 +175,8 @@ func (a *audit) sysctls() {
 
 func (a *audit) capabilities(isRestricted bool) {
 	allowed := []string{
-		"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
+		"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD",
+		"NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
 	}
 	if isRestricted && a.release >= 22 && !a.isExemptOnWindows() {
 		allowed = []string{"NET_BIND_SERVICE"}
@@ -240,10 +244,12 @@ func (a *audit) demands() {
 	}
 	dropsAll := func(capability field) bool { return capability.text() == "ALL" || capability.isPending() }
 	for _, c := range a.containers {
-		if escalation := c.setting("allowPrivilegeEscalation"); a.release >= 8 && (!escalation.isSet() || escalation.is("true")) {
+		escalation := c.setting("allowPrivilegeEscalation")
+		if a.release >= 8 && (!escalation.isSet() || escalation.is("true")) {
 			a.demand(escalation, "allowPrivilegeEscalation: false", c)
 		}
-		if dropped := c.setting("capabilities", "drop"); a.release >= 22 && !dropped.isPending() && !slices.ContainsFunc(dropped.items(), dropsAll) {
+		dropped := c.setting("capabilities", "drop")
+		if a.release >= 22 && !dropped.isPending() && !slices.ContainsFunc(dropped.items(), dropsAll) {
 			a.demand(dropped, "capabilities: {drop: [ALL]}", c)
 		}
 	}

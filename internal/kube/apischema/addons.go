@@ -2,6 +2,7 @@ package apischema
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -20,8 +21,9 @@ type Addon struct {
 	Project string `json:"project"`
 	// Releases holds the newest first.
 	Releases []AddonRelease `json:"releases"`
-	// Definitions holds each schema that several kinds, releases or fields have in common.
-	Definitions map[string]*Schema `json:"definitions"`
+
+	// own has the schemas that several kinds, releases or fields have in common.
+	own *Catalog
 }
 
 // AddonRelease is the kinds that a minor release, such as 2.9, serves in one group.
@@ -46,11 +48,15 @@ func (c *Catalog) Addon(group string) *Addon {
 	if isRead {
 		return addon
 	}
-	addon = new(Addon)
-	if load("addons/"+group+".json", addon) {
-		c.linkAddon(addon)
-	} else {
-		addon = nil
+	var file struct {
+		Addon
+		Definitions map[string]json.RawMessage `json:"definitions"`
+	}
+	if load("addons/"+group+".json", &file) {
+		addon = &file.Addon
+		addon.own = c.fork()
+		addon.own.definitions = map[string]*Schema{}
+		addon.own.unparsed = file.Definitions
 	}
 	if c.addons == nil {
 		c.addons = map[string]*Addon{}
@@ -59,15 +65,8 @@ func (c *Catalog) Addon(group string) *Addon {
 	return addon
 }
 
-func (c *Catalog) linkAddon(addon *Addon) {
-	own := c.fork()
-	own.definitions = addon.Definitions
-	for _, release := range addon.Releases {
-		for _, kind := range release.Kinds {
-			own.link(kind.Schema)
-		}
-	}
-}
+// Link makes one of its kinds ready for use, and parses only what that needs. It counts as a use of the Catalog.
+func (a *Addon) Link(kind *Kind) { a.own.link(kind.Schema) }
 
 // Find returns an object's kind, or nil if r does not serve it in that version.
 func (r AddonRelease) Find(ref objectid.Ref) *Kind {
@@ -87,6 +86,12 @@ func (r AddonRelease) VersionsOf(name string) (versions []string) {
 		}
 	}
 	return versions
+}
+
+// Has reports whether any release has a kind, in any version.
+func (a *Addon) Has(name string) bool {
+	isNamed := func(kind *Kind) bool { return kind.Kind == name }
+	return slices.ContainsFunc(a.Releases, func(r AddonRelease) bool { return slices.ContainsFunc(r.Kinds, isNamed) })
 }
 
 // KindNames returns those that any release has.

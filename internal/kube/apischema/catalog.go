@@ -3,12 +3,13 @@ package apischema
 import (
 	"cmp"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/json"
+	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/yaml/crd"
@@ -24,13 +25,16 @@ var embedded embed.FS
 // load reads an embedded file over what is in content already. It reports whether there is such a file.
 func load(name string, content any) bool {
 	data, err := embedded.ReadFile(name)
-	if err != nil {
-		return false
+	if err == nil {
+		decode(name, data, content)
 	}
-	if err := json.Unmarshal(data, content); err != nil {
-		panic(fmt.Sprintf("embedded schemas in %s: %v", name, err))
+	return err == nil
+}
+
+func decode(name string, data []byte, content any) {
+	if err := kubejson.Unmarshal(data, content); err != nil {
+		panic(fmt.Sprintf("embedded schemas of %s: %v", name, err))
 	}
-	return true
 }
 
 // ObjectMeta is the Name of the schema of every object's metadata.
@@ -49,6 +53,8 @@ type Catalog struct {
 	definitions map[string]*Schema
 	added       map[kindID]func() *Kind
 	crds        crd.Index
+	// unparsed holds the definitions of an add-on that no kind has needed yet.
+	unparsed map[string]json.RawMessage
 }
 
 type kindID struct{ apiVersion, kind string }
@@ -187,6 +193,11 @@ func (c *Catalog) link(s *Schema) {
 }
 
 func (c *Catalog) definition(name string) *Schema {
+	if text, ok := c.unparsed[name]; ok {
+		c.definitions[name] = new(Schema)
+		decode(name, text, c.definitions[name])
+		delete(c.unparsed, name)
+	}
 	if definition, ok := c.definitions[name]; ok || name == "" {
 		return definition
 	}

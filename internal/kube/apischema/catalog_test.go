@@ -68,6 +68,7 @@ func TestEveryAddonKindHasItsFields(t *testing.T) {
 	for _, group := range AddonGroups() {
 		for _, release := range c.Addon(group).Releases {
 			for _, kind := range release.Kinds {
+				c.Addon(group).Link(kind)
 				fields := kind.Schema.Properties
 				if fields["metadata"].Properties["labels"] == nil || len(fields["spec"].Properties) == 0 {
 					t.Errorf("%s %s of %s is not linked", kind.APIVersion, kind.Kind, release.Name)
@@ -81,7 +82,8 @@ func BenchmarkAddon(b *testing.B) {
 	for _, group := range AddonGroups() {
 		b.Run(group, func(b *testing.B) {
 			for b.Loop() {
-				new(Catalog).Addon(group)
+				addon := new(Catalog).Addon(group)
+				addon.Link(addon.Releases[0].Kinds[0])
 			}
 		})
 	}

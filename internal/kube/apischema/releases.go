@@ -61,6 +61,9 @@ func Lifetimes(kind string) []Lifetime {
 
 // IsBuiltInGroup reports whether the API server itself has ever served a group.
 func IsBuiltInGroup(group string) bool {
+	if strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {
+		return false
+	}
 	return slices.ContainsFunc(lifetimes, func(l Lifetime) bool { return objectid.Group(l.APIVersion) == group })
 }
 

@@ -16,10 +16,20 @@ func (s *shared) addon(group string) *apischema.Addon {
 	return s.catalog.Addon(group)
 }
 
+// linked makes the kind of an add-on ready. Most objects fit the first release, so the others are seldom parsed.
+func (s *shared) linked(each standard) standard {
+	if each.addon != nil && each.kind != nil {
+		s.catalogs.Lock()
+		defer s.catalogs.Unlock()
+		each.addon.Link(each.kind)
+	}
+	return each
+}
+
 // addonStandards returns those of the releases of an add-on that the cluster may run, or nil if the kind is none of an add-on's.
 func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []standard {
 	addon := v.addon(ref.Group())
-	if addon == nil || !slices.Contains(addon.KindNames(), ref.Kind) {
+	if addon == nil || !addon.Has(ref.Kind) {
 		return nil
 	}
 	named := ""
@@ -27,9 +37,10 @@ func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []
 		named = v.fluxRelease
 	}
 	if i := slices.IndexFunc(addon.Releases, func(r apischema.AddonRelease) bool { return r.Name == named }); i >= 0 {
-		own := standard{release: addon.Project + " " + named, kind: addon.Releases[i].Find(ref)}
+		own := standard{release: addon.Project + " " + named, kind: addon.Releases[i].Find(ref), addon: addon}
 		if own.kind == nil {
-			own.unserved = wrongVersion(object, ref, addon.Releases[i].VersionsOf(ref.Kind), "%s serves no %s in %s", own.release, ref.Kind, ref.APIVersion)
+			instead := addon.Releases[i].VersionsOf(ref.Kind)
+			own.unserved = wrongVersion(object, ref, instead, "%s serves no %s in %s", own.release, ref.Kind, ref.APIVersion)
 		}
 		return []standard{own}
 	}
@@ -37,7 +48,7 @@ func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []
 	var all []standard
 	for _, release := range addon.Releases {
 		if kind := release.Find(ref); kind != nil {
-			all = append(all, standard{release: addon.Project + " " + release.Name, kind: kind, isInexact: true})
+			all = append(all, standard{release: addon.Project + " " + release.Name, kind: kind, addon: addon, isInexact: true})
 		}
 	}
 	if all != nil || addon.StartsAfter(named) {
@@ -52,15 +63,15 @@ func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []
 // misspeltAddon reports an object that all but names the kind of an add-on.
 func (s *shared) misspeltAddon(object apiobject.Object, ref objectid.Ref) error {
 	if addon := s.addon(ref.Group()); addon != nil {
-		names := addon.KindNames()
-		if slices.Contains(names, ref.Kind) {
+		if addon.Has(ref.Kind) {
 			return nil
 		}
+		names := addon.KindNames()
 		if i := slices.IndexFunc(names, func(name string) bool { return isCloseTo(ref.Kind, name) }); i >= 0 {
 			return noSuchKind(object, ref).Hint(fmt.Sprintf("did you mean %q?", names[i]))
 		}
 	}
-	for _, group := range apischema.AddonGroups() {
+	for _, group := range s.addonGroups {
 		isCertain := isMangled(ref.Group(), group)
 		if !isCertain && !sharesEnds(ref.Group(), group) {
 			continue
@@ -86,10 +97,10 @@ func isMangled(group, right string) bool {
 // sharesEnds is for a group that lacks a label in its middle, or has another last one.
 // That alone is no proof: the first Flux had HelmReleases in helm.fluxcd.io.
 func sharesEnds(group, right string) bool {
-	labels, rightLabels := strings.Split(group, "."), strings.Split(right, ".")
-	if len(labels) < 2 || labels[0] != rightLabels[0] {
+	if first, _, hasMore := strings.Cut(group, "."); !hasMore || !strings.HasPrefix(right, first+".") {
 		return false
 	}
+	labels, rightLabels := strings.Split(group, "."), strings.Split(right, ".")
 	return slices.Equal(labels[len(labels)-2:], rightLabels[len(rightLabels)-2:]) ||
 		slices.Equal(labels[:len(labels)-1], rightLabels[:len(rightLabels)-1])
 }

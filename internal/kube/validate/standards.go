@@ -20,7 +20,9 @@ type standard struct {
 	// release names it, as in Flux 2.9.
 	release string
 	kind    *apischema.Kind
-	gates   gateSet
+	// addon is set if the kind is one of its own.
+	addon *apischema.Addon
+	gates gateSet
 	// isInexact tells that the cluster may run a release that kply does not know, with other fields and choices.
 	isInexact bool
 	// unserved is set if the object has no address there. kind then means nothing.
@@ -38,7 +40,11 @@ func (v *Validator) standards(object apiobject.Object, ref objectid.Ref, own *cr
 		isBuiltInGroup := apischema.IsBuiltInGroup(ref.Group())
 		if kind.Guessed && definitions == nil && !isBuiltInGroup && !isPending(ref.APIVersion) {
 			if undeclared := v.undeclaredStandards(object, ref); undeclared != nil {
-				slices.Values(undeclared)(yield)
+				for _, each := range undeclared {
+					if !yield(v.linked(each)) {
+						break
+					}
+				}
 				return
 			}
 		}

@@ -66,9 +66,10 @@ type Cluster struct {
 
 // shared is what a Validator has in common with those made from it.
 type shared struct {
-	options Options
-	release apischema.Release
-	given   crd.Index
+	options     Options
+	release     apischema.Release
+	given       crd.Index
+	addonGroups []string
 
 	// catalogs guards the fields of this paragraph. The Kinds that they hand out no longer change.
 	catalogs      sync.Mutex
@@ -96,7 +97,7 @@ func New(options Options) (*Validator, error) {
 		return nil, err
 	}
 	s := &shared{
-		options: options, release: release, catalog: apischema.Catalog{Release: release},
+		options: options, release: release, addonGroups: apischema.AddonGroups(), catalog: apischema.Catalog{Release: release},
 		laterCatalogs: map[apischema.Release]*apischema.Catalog{}, kinds: map[kindKey]*apischema.Kind{}, listed: map[kindKey]listedKind{},
 	}
 	documents := options.Schemas

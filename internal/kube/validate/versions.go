@@ -139,7 +139,9 @@ func isMisspelling(group, right string) bool {
 }
 
 func isSlip(written, right string) bool {
-	return levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(right)) <= 2
+	const most = 2
+	return max(len(written)-len(right), len(right)-len(written)) <= most &&
+		levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(right)) <= most
 }
 
 // unknownBuiltIn reports a kind that a built-in group does not have.

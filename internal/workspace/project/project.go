@@ -234,7 +234,8 @@ func (r *reader) gates(written *yaml.Node) map[string]bool {
 	gates := map[string]bool{}
 	for key, value := range node.Entries(written) {
 		var isOn bool
-		r.errs = append(r.errs, settings.Into(&isOn, value, settings.AsKustomization, &r.report), diag.At(source.Of(key), validate.CheckGate(key.Value)))
+		r.errs = append(r.errs, settings.Into(&isOn, value, settings.AsKustomization, &r.report))
+		r.errs = append(r.errs, diag.At(source.Of(key), validate.CheckGate(key.Value)))
 		gates[key.Value] = isOn
 	}
 	return gates

@@ -82,13 +82,13 @@ func writeAddons(dir string) {
 		}
 	}
 	for group, addon := range byGroup {
-		shareSchemas(addon)
+		definitions := shareSchemas(addon)
 		var releases []string
 		for _, release := range addon.Releases {
 			releases = append(releases, fmt.Sprintf(`{"name":%q,"kinds":%s}`, release.Name, listByLines(release.Kinds)))
 		}
 		const format = "{\"project\":%q,\"releases\":[%s],\"definitions\":%s}\n"
-		write(filepath.Join(dir, group+".json"), fmt.Sprintf(format, addon.Project, joinLines(releases), mapByLines(addon.Definitions)))
+		write(filepath.Join(dir, group+".json"), fmt.Sprintf(format, addon.Project, joinLines(releases), mapByLines(definitions)))
 	}
 }
 
@@ -140,8 +140,8 @@ func servedKinds(texts []string) (kinds []*apischema.Kind) {
 
 // shareSchemas makes a definition of each long schema, named by its content. CRDs repeat
 // themselves so much that this leaves a small part to embed and to parse.
-func shareSchemas(addon *apischema.Addon) {
-	addon.Definitions = map[string]*apischema.Schema{}
+func shareSchemas(addon *apischema.Addon) map[string]*apischema.Schema {
+	definitions := map[string]*apischema.Schema{}
 	var share func(s *apischema.Schema) *apischema.Schema
 	share = func(s *apischema.Schema) *apischema.Schema {
 		if s == nil {
@@ -161,7 +161,7 @@ func shareSchemas(addon *apischema.Addon) {
 		s.Default = nil
 		s.Nullable = false
 		reference.Name = fmt.Sprintf("%.5x", sha256.Sum256([]byte(compact(s))))
-		addon.Definitions[reference.Name] = s
+		definitions[reference.Name] = s
 		return reference
 	}
 	for _, release := range addon.Releases {
@@ -173,4 +173,5 @@ func shareSchemas(addon *apischema.Addon) {
 			kind.Schema = share(kind.Schema)
 		}
 	}
+	return definitions
 }

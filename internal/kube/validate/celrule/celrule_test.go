@@ -70,7 +70,8 @@ func TestFailuresAreToldApart(t *testing.T) {
 		ErrTransition: {`self == oldSelf`, `isSemver(oldSelf)`},
 		ErrUnsupported: {
 			`self.s + 1 == 2`, `self.n.trim() == ''`, `self.s && true`, `self.n`, `other.field == 1`, `isPrime(self.n)`, `self.s.isSorted()`,
-			`self.n.all(a, a)`, `self.s.matches(1)`, `size()`, `1 +`, `quantity('1') < quantity('1')`, `format.uuid().validate('a').hasValue()`, `Thing{a: 1} == 1`,
+			`self.n.all(a, a)`, `self.s.matches(1)`, `size()`, `1 +`, `quantity('1') < quantity('1')`,
+			`format.uuid().validate('a').hasValue()`, `Thing{a: 1} == 1`,
 		},
 	} {
 		for _, rule := range rules {

@@ -45,7 +45,9 @@ func prices() map[string]price {
 			return charge{1, 10_000 + workPerByteMade*a.longest}
 		},
 		`getQuery`: func(a arguments) charge { return charge{1, workPerItemMade * a.longest} },
-		`semver isSemver validate containsIP containsCIDR ip.isCanonical`: func(a arguments) charge { return charge{1, 10_000 + workPerItemMade*a.text()} },
+		`semver isSemver validate containsIP containsCIDR ip.isCanonical`: func(a arguments) charge {
+			return charge{1, 10_000 + workPerItemMade*a.text()}
+		},
 		// A time zone is read from a file.
 		`getFullYear getMonth getDate getDayOfYear getDayOfMonth getDayOfWeek getHours getMinutes getSeconds getMilliseconds`: func(a arguments) charge {
 			return charge{1, 50_000*float64(len(a.values)-1) + workPerByteMade*a.text()}
