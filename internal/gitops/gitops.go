@@ -53,7 +53,8 @@ type Options struct {
 	// IsWorkingTree tells whether the working tree of the checkout stands for a branch.
 	// If it is nil, that holds for the usual default branches.
 	IsWorkingTree func(branch string) bool
-	Remotes       *remote.Resolver
+	// Remotes, if nil, serves only what is vendored.
+	Remotes *remote.Resolver
 
 	// External says which programs may run. Each controller allows its builds a part of that.
 	External build.External
@@ -98,6 +99,9 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	settled.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(settled.Objects()) })
 	if len(entries) == 0 {
 		return r.Result, errors.New("there is no entry to render")
+	}
+	if r.Remotes == nil {
+		r.Remotes = (&remote.Session{Files: r.Files}).EntryResolver(entries[0])
 	}
 	r.kinds = options.Controllers.Kinds()
 	r.sources = newSources(entries[0], options)
@@ -158,7 +162,7 @@ func (r *renderer) settle(ctx context.Context) error {
 // renderAll gives each unit a Rendering, unless the whole has passed its limit or is cancelled.
 func (r *renderer) renderAll(ctx context.Context, units []*Unit, cluster *cluster) {
 	each := parallel.Each
-	if r.Remotes != nil && r.Remotes.MayFetch() {
+	if r.Remotes.MayFetch() {
 		each = parallel.EachWaiting
 	}
 	each(len(units), func(i int) {
