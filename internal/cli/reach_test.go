@@ -186,7 +186,7 @@ func (r *reachRepository) commandThatShowsMarker(t *testing.T) string {
 	for _, args := range reachCommands {
 		var out bytes.Buffer
 		a := &app{stdout: &out, stderr: &out, format: kply.FormatText, color: "never"}
-		a.run(t.Context(), "kply", args, nil)
+		_ = a.run(t.Context(), "kply", args, nil) // Most of them fail.
 		if strings.Contains(strings.ToLower(out.String()), marker) {
 			return "kply " + strings.Join(args, " ") + ":\n" + out.String()
 		}
