@@ -51,6 +51,7 @@ func (d *Dependencies) all() []*Dependencies {
 // Deps returns all that the kustomization in dir names, without building it. If
 // some of that cannot be loaded, it returns the rest together with the error.
 func Deps(ctx context.Context, dir string, options Options) (*Dependencies, error) {
+	options.External.Charts = true
 	b := NewBuilder(options)
 	if b.err != nil {
 		return nil, b.err

@@ -17,9 +17,12 @@ type External struct {
 	// Fetch gets from the network, through the user's cache, the remotes that no lock pins.
 	Fetch bool
 
-	// Helm renders charts with the helm program.
+	// Charts lets a build render charts with kply's own engine. Render, and all that compares, checks or explains, always do.
+	Charts bool
+	// Helm lets a build without Charts run the helm program, as kustomize does. To Render and the others,
+	// it means that a HelmRelease whose chart is not at hand is a lacking unit, and no ordinary object.
 	Helm bool
-	// HelmCommand is that program. Empty means helm. One that is named also pulls the charts of helmCharts.
+	// HelmCommand is a program to run in place of helm, or of kply's own engine. It also pulls the charts of helmCharts.
 	HelmCommand string
 	// HelmKubeVersion and HelmAPIVersions hold for the charts that do not set their own.
 	HelmKubeVersion string
@@ -40,9 +43,14 @@ type External struct {
 
 func (e External) configure(options *build.Options) {
 	options.External.Functions = function.Options{Plugins: e.Plugins, Exec: e.Exec, Env: e.Env, Log: e.Log}
-	if e.Helm {
-		options.External.Helm = &helm.Program{
-			Command: e.HelmCommand, KubeVersion: e.HelmKubeVersion, APIVersions: e.HelmAPIVersions, Debug: e.HelmDebug, Log: e.Log,
-		}
+	options.External.Cluster = helm.Cluster{KubeVersion: e.HelmKubeVersion, APIVersions: e.HelmAPIVersions}
+	// A configHome can hold programs.
+	options.External.IgnoreConfigHome = !e.Helm
+	if !e.Charts && !e.Helm {
+		return
+	}
+	options.External.Helm = helm.NewRenderer()
+	if !e.Charts || e.HelmCommand != "" {
+		options.External.Helm.Program = &helm.Program{Command: e.HelmCommand, Debug: e.HelmDebug, Log: e.Log}
 	}
 }

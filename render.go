@@ -37,6 +37,8 @@ type RenderOptions struct {
 type Rendering struct {
 	// Units holds each unit after its parent.
 	Units []*Unit `json:"units"`
+	// Unseen holds the HelmReleases whose charts are not at hand. They count as ordinary objects, unless External.Helm makes them Units.
+	Unseen []*Unit `json:"unseen,omitempty"`
 	// Complete tells that every unit was rendered.
 	Complete bool         `json:"complete"`
 	Warnings []Diagnostic `json:"-"`
@@ -46,10 +48,9 @@ type Rendering struct {
 
 	// inputs are the files and folders that were read.
 	inputs []string
-	// source tells an output tree whose files these are, and skipped names the units that were not tried.
-	source  outtree.Source
-	skipped []string
-	files   *snapshot.Snapshot
+	// source tells an output tree whose files these are.
+	source outtree.Source
+	files  *snapshot.Snapshot
 	// kinds are those of all units.
 	kinds []string
 }
@@ -121,7 +122,7 @@ func Render(ctx context.Context, entries []string, options RenderOptions) (*Rend
 	o := Options{Strict: options.Strict, IgnoreWarnings: options.IgnoreWarnings, External: options.External}
 	request := Cluster{Entries: entries, GitOps: options.GitOps}.addTo(o.request())
 	request.Waivers = options.Ignore
-	config := workspace.Config{Build: o.forBuild(), Fetch: o.External.Fetch}
+	config := o.plainConfig()
 	return inWorkspace(o, config, func(w *workspace.Workspace, files *snapshot.Snapshot) (*Rendering, error) {
 		e, err := w.Evaluate(ctx, files, request, nil)
 		if err != nil {
@@ -147,11 +148,14 @@ func (o RenderOptions) conclude(ctx context.Context, e *workspace.Evaluation, cl
 	policy := e.Policy()
 	rendering := &Rendering{
 		Complete: true, Found: foundIn(e.Scope), inputs: cluster.Inputs.Touched(),
-		source: cluster.OutputSource(ctx), skipped: cluster.Unsupported(), kinds: workspace.UnitKinds(), files: e.Files,
+		source: cluster.OutputSource(ctx), kinds: workspace.UnitKinds(), files: e.Files,
 	}
 	var warnings, failures []Diagnostic
 	if o.Unit == "" {
 		warnings = policy.Apply(cluster.Whole().Diagnostics())
+		for _, target := range cluster.Unseen {
+			rendering.Unseen = append(rendering.Unseen, newUnit(target, diag.Errors(target.Diagnostics()), e.Texts()))
+		}
 	} else {
 		// The others are not gone.
 		rendering.kinds = nil

@@ -59,5 +59,5 @@ func (r *Rendering) isGone(name string) bool {
 }
 
 func (r *Rendering) isUntried(name string) bool {
-	return slices.Contains(r.skipped, strings.TrimSuffix(name, ".yaml"))
+	return slices.ContainsFunc(r.Unseen, func(u *Unit) bool { return fileOf(u.String()) == name })
 }

@@ -42,10 +42,9 @@ type VendorReport = vendoring.Report
 // If a fetch fails, it leaves the lock and its folder as they were.
 func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]VendorReport, error) {
 	o := Options{External: options.External}
-	o.External.Helm = true
 	o.External.Fetch = false
-	config := workspace.Config{Build: o.forBuild()}
-	config.Build.External.IgnoreConfigHome = !options.External.Helm
+	config := o.plainConfig()
+	config.RequireCharts = true
 
 	request := workspace.Request{Dirs: dirs, Here: true, Clusters: clustersOf(options.Clusters), Supplies: options.supplies()}
 	if options.Recursive && len(dirs) > 0 {

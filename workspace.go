@@ -21,6 +21,8 @@ type GitOps struct {
 	Vars map[string]string
 	// FluxVersion is a release such as 2.8. Empty means that of kply.yaml, or the one that the cluster installs, or else 2.9.
 	FluxVersion string
+	// ArgoCDVersion is such as 3.5, from which on Argo CD has Helm 4. Empty means that of kply.yaml, or else 3.4.
+	ArgoCDVersion string
 }
 
 // Cluster is the units of Flux or Argo CD that some entries lead to, as for Render.
@@ -40,7 +42,7 @@ type IgnoreRule = workspace.Waiver
 
 func (g GitOps) supplies() workspace.Supplies {
 	return workspace.Supplies{
-		Sources: g.Sources, Vars: g.Vars, FluxVersion: g.FluxVersion,
+		Sources: g.Sources, Vars: g.Vars, FluxVersion: g.FluxVersion, ArgoCDVersion: g.ArgoCDVersion,
 		Given: []workspace.Files{{Texts: g.Given, Paths: g.GivenPaths}},
 	}
 }
@@ -71,9 +73,17 @@ func (o Options) files() (*snapshot.Snapshot, error) {
 	return snapshot.Disk(snapshot.Options{AllowPaths: o.External.AllowPaths, Fetch: o.External.Fetch})
 }
 
+// plainConfig is for the commands whose objects may be applied.
+func (o Options) plainConfig() workspace.Config {
+	o.External.Charts = true
+	return workspace.Config{Build: o.forBuild(), Fetch: o.External.Fetch, RequireCharts: o.External.Helm}
+}
+
 // config is for the commands that compare, check or explain.
 func (o Options) config() workspace.Config {
-	config := workspace.Config{Build: o.forBuild(), Fetch: o.External.Fetch, Review: true, TargetBranch: o.TargetBranch}
+	config := o.plainConfig()
+	config.Review = true
+	config.TargetBranch = o.TargetBranch
 	config.Build.Trace = true
 	return config
 }

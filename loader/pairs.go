@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kply/kply/internal/input/remoteurl"
+	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -67,6 +69,9 @@ func (d *Dir) filePair(ctx context.Context, entry settings.Text) (settings.Pair,
 		return settings.Pair{}, diag.Errorf(entry.At, "expected a file of the form PATH or KEY=PATH")
 	}
 	content, err := d.Bytes(ctx, settings.Text{Value: name, At: entry.At})
+	if err == nil && !remoteurl.IsFile(name) {
+		d.loader.Files().NoteContent(entry.At, d.files.Name(snapshot.Join(d.Path(), name)))
+	}
 	return pairAt(entry.At, key, string(content)), err
 }
 

@@ -23,6 +23,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kply/kply/internal/build/helm"
+
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
@@ -94,6 +96,8 @@ type Result struct {
 	Reads *reads.Log
 	// At is the root kustomization.
 	At source.Pos
+	// Charts holds what came of each chart, even if the build failed.
+	Charts []helm.Outcome
 
 	root *loaded
 }
@@ -206,7 +210,9 @@ func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err erro
 			root = b.base(ctx, l, schemas{crds: crds})
 		}
 	}
-	if result.Report.Join(root.report); root.err != nil {
+	result.Charts = root.charts
+	result.Report.Join(root.report)
+	if root.err != nil {
 		return result, root.err
 	}
 	result.Objects, err = b.finish(root, l, result.Report)

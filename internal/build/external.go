@@ -32,7 +32,9 @@ const (
 // External says which other programs a build may run.
 type External struct {
 	// Helm is nil unless charts are allowed.
-	Helm *helm.Program
+	Helm *helm.Renderer
+	// Cluster is what charts see, unless their entries say otherwise.
+	Cluster helm.Cluster
 	// IgnoreConfigHome keeps helm from the home that a kustomization names.
 	IgnoreConfigHome bool
 	Functions        function.Options

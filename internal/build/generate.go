@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/build/helm"
+
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -20,8 +22,8 @@ type generator struct {
 	step   resource.Step
 	origin *origin
 	run    func(context.Context, *diag.Reporter) ([]*resource.Resource, error)
-	// concurrent tells that it is slow, and that it cannot tell when it is run.
-	concurrent bool
+	// renderChart is set in place of run for a chart, which is slow, and cannot tell when it is rendered.
+	renderChart func(context.Context, *diag.Reporter) ([]*resource.Resource, helm.Outcome, error)
 }
 
 // generate runs the generators of the kustomization.
@@ -32,29 +34,32 @@ func (j *job) generate(ctx context.Context) error {
 	}
 	type output struct {
 		objects []*resource.Resource
+		chart   helm.Outcome
 		report  *diag.Reporter
 		err     error
 	}
 	generators := slices.Concat(j.loaded.generators, plugins)
 	outputs := make([]output, len(generators))
-	run := func(ctx context.Context, i int) {
-		out := &outputs[i]
-		out.report = j.newReport(ctx)
-		out.objects, out.err = generators[i].run(ctx, out.report)
-	}
-	var concurrent []int
+	var charts []int
 	for i, g := range generators {
-		if g.concurrent {
-			concurrent = append(concurrent, i)
+		if g.renderChart != nil {
+			charts = append(charts, i)
 		}
 	}
-	budget.Each(ctx, len(concurrent), func(ctx context.Context, i int) { run(ctx, concurrent[i]) })
+	budget.Each(ctx, len(charts), func(ctx context.Context, n int) {
+		out := &outputs[charts[n]]
+		out.report = j.newReport(ctx)
+		out.objects, out.chart, out.err = generators[charts[n]].renderChart(ctx, out.report)
+	})
 	var errs []error
 	for i, g := range generators {
-		if !g.concurrent {
-			run(ctx, i)
-		}
 		out := outputs[i]
+		if g.renderChart != nil {
+			j.charts = append(j.charts, out.chart)
+		} else {
+			out.report = j.newReport(ctx)
+			out.objects, out.err = g.run(ctx, out.report)
+		}
 		j.report.Join(out.report)
 		for n := 0; n < len(out.objects) && out.err == nil; n++ {
 			out.err = j.objects.Absorb(g.step, madeBy(out.objects[n], g.origin, g.step.At))

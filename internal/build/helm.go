@@ -59,16 +59,12 @@ func (l *loading) helmPlugin(ctx context.Context, config *resource.Resource) (ge
 
 func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generator, error) {
 	chart.Root, l.runsPrograms = l.dir.Path(), true
-	release, err := l.prepareChart(ctx, chart)
+	prepared, err := l.prepareChart(ctx, chart)
 	if err != nil {
 		l.consultChart(chart)
 	}
-	run := func(ctx context.Context, rep *diag.Reporter) ([]*resource.Resource, error) {
-		output, err := release.Render(ctx)
-		if err != nil {
-			return nil, err
-		}
-		objects, err := helm.Objects(output, l.Files(), chart.At, rep)
+	render := func(ctx context.Context, rep *diag.Reporter) ([]*resource.Resource, helm.Outcome, error) {
+		objects, outcome, err := prepared.Render(ctx, rep)
 		for i, r := range objects {
 			// Unlike WithAnnotation, this leaves the other annotations their styles.
 			objects[i] = r.WithNode(node.WithPath(r.Node(), stringmap.String(chart.At, "true"), "metadata", "annotations", helmMark))
@@ -76,9 +72,9 @@ func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generato
 				objects[i] = objects[i].WithAnnotation(chart.At, helmNamespaceMark, chart.Namespace.Value)
 			}
 		}
-		return objects, err
+		return objects, outcome, err
 	}
-	return generator{resource.Step{Action: "helmCharts", At: chart.At}, l.builtinOrigin(helmKind), run, true}, err
+	return generator{step: resource.Step{Action: "helmCharts", At: chart.At}, origin: l.builtinOrigin(helmKind), renderChart: render}, err
 }
 
 // consultChart records what a chart that could not be prepared would have read.
@@ -97,6 +93,7 @@ func (l *loading) placeChart(chart helm.Chart) helm.Chart {
 		chart.ConfigHome = settings.Text{}
 	}
 	chart.Root = l.dir.Path()
+	chart.Cluster = l.options.External.Cluster
 	chart.Snapshot = l.dir.Snapshot()
 	chart.Expose = l.dir.Expose
 	chart.Remotes = l.dir.Remotes()
@@ -107,7 +104,7 @@ func (l *loading) placeChart(chart helm.Chart) helm.Chart {
 }
 
 // prepareChart finds a chart and reads its values.
-func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Release, error) {
+func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Prepared, error) {
 	if !l.options.External.allowsHelm() {
 		return nil, diag.Errorf(chart.At, "%w", ErrHelmOff).Hint("build with --enable-helm")
 	}
@@ -130,7 +127,7 @@ func (l *loading) prepareChart(ctx context.Context, chart helm.Chart) (*helm.Rel
 // warnSharedAPIVersions points out where kustomize would mix up the lists of
 // several charts, which share the memory of the flag's list there.
 func (l *loading) warnSharedAPIVersions(charts []helm.Chart) {
-	if len(charts) < 2 || !l.options.External.allowsHelm() || len(l.options.External.Helm.APIVersions) == 0 {
+	if len(charts) < 2 || !l.options.External.allowsHelm() || len(l.options.External.Cluster.APIVersions) == 0 {
 		return
 	}
 	var first source.Pos

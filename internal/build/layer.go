@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 
+	"github.com/kply/kply/internal/build/helm"
+
 	"github.com/kply/kply/internal/kustomize/fieldspec"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -20,6 +22,7 @@ type layer struct {
 	specs  *settings.FieldSpecs
 	vars   []settings.Var
 	copies nameCopies
+	charts []helm.Outcome
 	schemas
 	report *diag.Reporter
 	err    error
@@ -56,7 +59,9 @@ func (b *Builder) newLayer(ctx context.Context, from schemas) *layer {
 
 // absorb adds a finished base.
 func (l *layer) absorb(base *layer, step resource.Step) error {
-	if l.report.Join(base.report); base.err != nil {
+	l.charts = append(l.charts, base.charts...)
+	l.report.Join(base.report)
+	if base.err != nil {
 		return diag.Via(step.At, base.err)
 	}
 	if base.schema.chosen {

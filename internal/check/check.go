@@ -100,6 +100,9 @@ func (r *run) conclude(ctx context.Context, sorted []namedFindings) (*Result, er
 	}
 	result := &Result{}
 	notChecked := map[string]bool{}
+	for _, name := range r.unseen {
+		notChecked[name] = true
+	}
 	for _, o := range r.outcomes {
 		switch {
 		case o.state == "":

@@ -29,6 +29,8 @@ type run struct {
 	tally      advice.Tally
 	reads      []*reads.Log
 	unreadable []discover.Unreadable
+	// unseen names the releases whose charts are not at hand.
+	unseen []string
 }
 
 func newRun(e *workspace.Evaluation, options Options) (*run, error) {
@@ -77,6 +79,9 @@ func (r *run) checkCluster(ctx context.Context, cluster *workspace.Rendered, com
 	validator, err := cluster.Validator()
 	if err != nil {
 		validator = cluster.ValidatorFrom(r.validator)
+	}
+	for _, release := range cluster.Unseen {
+		r.unseen = append(r.unseen, release.Name)
 	}
 	r.add(r.analyse(&ClusterPass{Context: ctx, Cluster: cluster, Targets: targets, Validator: validator}, common))
 }

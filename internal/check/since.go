@@ -32,6 +32,8 @@ func newSince(change *workspace.Change, now, then *run) (sorted []namedFindings)
 			// It may be one that has moved, or a folder that another used to include.
 			excuses = ofRemoved
 		}
+		// How far the check sees is said however long it has been so.
+		excuses = slices.DeleteFunc(slices.Clone(excuses), isBlindSpot)
 		isKept := func(subject diag.Subject) bool { return old.subjects[subject] && o.subjects[subject] }
 		findings := change.Sort(o.findings, excuses, isKept)
 		findings = excuseSpread(change, findings, old.findings, warningsByFile)
@@ -42,6 +44,8 @@ func newSince(change *workspace.Change, now, then *run) (sorted []namedFindings)
 	}
 	return append([]namedFindings{{findings: workspace.Findings{New: change.Notes}}}, sorted...)
 }
+
+func isBlindSpot(d diag.Diagnostic) bool { return d.Code == diag.NotRendered }
 
 // leftBehind returns the old findings of the Targets that are gone, and all old warnings by their files.
 func leftBehind(now, then *run) (ofRemoved []diag.Diagnostic, warningsByFile map[string][]diag.Diagnostic) {
@@ -56,7 +60,7 @@ func leftBehind(now, then *run) (ofRemoved []diag.Diagnostic, warningsByFile map
 			ofRemoved = append(ofRemoved, o.findings...)
 		}
 		for _, d := range diag.Warnings(o.findings) {
-			if d.File != "" && !seen[diag.MistakeOf(d)] {
+			if d.File != "" && !isBlindSpot(d) && !seen[diag.MistakeOf(d)] {
 				seen[diag.MistakeOf(d)] = true
 				warningsByFile[d.File] = append(warningsByFile[d.File], d)
 			}

@@ -33,6 +33,7 @@ func addCompletions(cmd *cobra.Command) {
 	offer("load-restrictor", restrictRootOnly, restrictNone)
 	offer("reorder", "legacy", "none")
 	offer("flux-version", "2.8", "2.9")
+	offer("argocd-version", "3.4", "3.5")
 	complete("ignore-warning", completeCodes)
 	complete("entry", completeEntries)
 	switch cmd.Name() {

@@ -27,8 +27,8 @@ func (f *externalFlags) addTo(flags *pflag.FlagSet) {
 // addProgramsTo adds only the flags for Helm and functions.
 func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 	e := &f.allowed
-	flags.BoolVar(&e.Helm, "enable-helm", false, "render charts with helm")
-	flags.StringVar(&e.HelmCommand, "helm-command", "", "a `program` to run in place of helm, which then also pulls helmCharts")
+	flags.BoolVar(&e.Helm, "enable-helm", false, "in a build, render charts with helm; elsewhere, fail if a release lacks its chart")
+	flags.StringVar(&e.HelmCommand, "helm-command", "", "a `program` to run in place of helm or of kply's own engine, which then also pulls helmCharts")
 	flags.StringVar(&e.HelmKubeVersion, "helm-kube-version", "", "the Kubernetes `version` that charts see")
 	flags.StringArrayVar(&e.HelmAPIVersions, "helm-api-versions", nil, "an API `version` that charts see")
 	flags.BoolVar(&e.HelmDebug, "helm-debug", false, "run helm with --debug")

@@ -47,6 +47,7 @@ func (f *manifestFlags) manifests(cmd *cobra.Command) (kply.Manifests, error) {
 	if err != nil {
 		return kply.Manifests{}, err
 	}
+	options.External.Charts = true
 	result, err := kply.Build(cmd.Context(), f.dir, options)
 	if err != nil {
 		return kply.Manifests{}, err

@@ -31,7 +31,7 @@ status is 1.`,
 		Example: `  kply render clusters/production
   kply render -o tree clusters/production
   kply render --unit web clusters/production
-  kply render --enable-helm --output-tree rendered clusters/production`,
+  kply render --output-tree rendered clusters/production`,
 	}
 	external := externalFlags{app: a, cmd: cmd}
 	cmd.Flags().VarP(oneOf(&output, "tree", "json", "mermaid"), "output", "o", "in place of the objects, print the units: `format` is tree, json or mermaid")

@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"context"
-	"strings"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/helm"
@@ -19,20 +18,22 @@ type BuildOptions struct {
 	// Unrestricted lets a kustomization read any file of the source.
 	Unrestricted bool
 	KeepOrder    bool
-	// Helm and Plugins take effect only if the user allows them too.
+	// Helm renders charts, as Installer says. Plugins takes effect only if the user allows them too.
 	Helm, Plugins bool
-	// KubeVersion, if set, and APIVersions, with spaces between, are what helm is told.
-	KubeVersion, APIVersions string
+	Installer     Installer
 }
 
 type builderKey struct {
 	tree *snapshot.Snapshot
 	BuildOptions
+	// round is set if charts see its CRDs.
+	round *cluster
 }
 
 // builder returns the one Builder for a tree, so that its units share files and bases.
-func (r *renderer) builder(tree *snapshot.Snapshot, o BuildOptions) *build.Builder {
-	return r.builders.Get(builderKey{tree, o}, func() (*build.Builder, bool) {
+func (r *renderer) builder(key builderKey, seen func() helm.Cluster) *build.Builder {
+	return r.builders.Get(key, func() (*build.Builder, bool) {
+		tree, o := key.tree, key.BuildOptions
 		options := build.Options{
 			Loader: loader.Options{
 				Files: tree, Unrestricted: o.Unrestricted, Cache: r.Cache, Outlines: r.Outlines,
@@ -41,12 +42,9 @@ func (r *renderer) builder(tree *snapshot.Snapshot, o BuildOptions) *build.Build
 			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.Queue,
 		}
 		if o.Helm {
-			options.External.Helm, options.External.IgnoreConfigHome = r.External.Helm, r.External.IgnoreConfigHome
-		}
-		if own := options.External.Helm; own != nil && o.KubeVersion != "" {
-			options.External.Helm = &helm.Program{
-				Command: own.Command, Debug: own.Debug, Log: own.Log, KubeVersion: o.KubeVersion, APIVersions: strings.Fields(o.APIVersions),
-			}
+			options.External.Helm = r.External.Helm
+			options.External.IgnoreConfigHome = r.External.IgnoreConfigHome
+			options.External.Cluster = seen()
 		}
 		if o.Plugins {
 			options.External.Functions = r.External.Functions
@@ -56,7 +54,16 @@ func (r *renderer) builder(tree *snapshot.Snapshot, o BuildOptions) *build.Build
 }
 
 func (r *renderer) entryBuilder() *build.Builder {
-	return r.builder(r.sources.files, BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true})
+	key := builderKey{tree: r.sources.files, BuildOptions: BuildOptions{Unrestricted: true, KeepOrder: true, Helm: true, Plugins: true}}
+	return r.builder(key, func() helm.Cluster { return r.External.Cluster })
+}
+
+func (r *Run) builder(tree *snapshot.Snapshot, options BuildOptions) *build.Builder {
+	key := builderKey{tree: tree, BuildOptions: options}
+	if options.Helm {
+		key.round = r.cluster
+	}
+	return r.renderer.builder(key, func() helm.Cluster { return r.clusterFor(options.Installer) })
 }
 
 // Build builds f as if it held k in a file of the given name. A Folder is built once.
@@ -64,6 +71,9 @@ func (f *Folder) Build(ctx context.Context, fileName string, k *settings.Kustomi
 	built, err := f.builder.BuildAs(ctx, f.Dir, fileName, k)
 	f.run.made.cost += built.Report.Budget().Spent()
 	f.run.Report.Join(built.Report)
+	for _, outcome := range built.Charts {
+		f.run.noteChart(f.installer, outcome)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,11 @@ type cluster struct {
 	crds  func() *crd.Index
 	// byName is filled on first use.
 	byName memo.Map[groupKind, map[string][]*resource.Resource]
+
+	// apis is filled on first use too, by destination. It is made from what is given, from the entries, and from the units.
+	apis              memo.Map[string, []string]
+	allGiven, entries []*resource.Resource
+	renderings        []*Rendering
 }
 
 type groupKind struct{ group, kind string }
@@ -53,7 +58,10 @@ func (r *renderer) newCluster() *cluster {
 		c.given[key] = append(c.given[key], object)
 	}
 	c.add(r.given, "")
+	c.allGiven = r.given
+	c.entries = r.entries
 	for _, u := range r.Units {
+		c.renderings = append(c.renderings, u.Rendering)
 		if u.Destination == "" {
 			c.add(u.Resources(), u.DefaultNamespace)
 		}

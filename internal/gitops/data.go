@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"github.com/kply/kply/internal/helm/values"
+
 	"encoding/base64"
 	"errors"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
@@ -49,6 +52,21 @@ func DataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
 	return pairs, err
 }
 
+// ValuesIn reads the values of a chart from a text in an object. Where that is a block, or the content of a file, they are placed there.
+func (r *Run) ValuesIn(text settings.Text) (values.Map, error) {
+	rep := r.Report.Fork() // Its warnings are about kustomize.
+	if name := r.Files().ContentOf(text.At); name != "" && !text.At.IsSecret() {
+		file, err := yamlread.Decode(r.Files(), name, []byte(text.Value))
+		if err != nil {
+			return nil, err
+		}
+		return values.Read(file, rep)
+	}
+	host := node.String(text.At, text.Value)
+	host.Style = text.Style
+	return values.ReadInline(host, r.Files().File(text.At), rep)
+}
+
 // SecretsIn returns, for secret.Carried, what a part of the unit's definition has from Secrets: the
 // marked values, and the secret pieces of them. A value may be YAML, of which a template shows only a piece.
 func (r *Run) SecretsIn(part *yaml.Node) []*yaml.Node {
@@ -83,4 +101,16 @@ func valuesIn(trees []*yaml.Node) (values []string) {
 		}
 	}
 	return values
+}
+
+// ValuesOf returns the values of a chart that a part of an object holds, as the API server has them.
+func ValuesOf(written *yaml.Node) (values.Map, error) {
+	if node.IsNull(written) {
+		return values.Map{}, nil
+	}
+	text, err := emit.JSON(nil, written)
+	if err != nil {
+		return nil, diag.At(source.Of(written), err)
+	}
+	return values.OfJSON(text, written)
 }

@@ -1,6 +1,7 @@
 package gitops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/source"
@@ -19,8 +21,9 @@ import (
 // unit. Names are relative to it, and have slashes.
 type Folder struct {
 	*loader.Dir
-	builder *build.Builder
-	run     *Run
+	builder   *build.Builder
+	installer Installer
+	run       *Run
 }
 
 // Open returns the folder at a path of a tree, from which all of the tree may be read.
@@ -31,7 +34,7 @@ func (r *Run) Open(ctx context.Context, tree *snapshot.Snapshot, path settings.T
 
 // OpenToBuild is Open for a folder that kustomize is run in.
 func (r *Run) OpenToBuild(ctx context.Context, tree *snapshot.Snapshot, path settings.Text, options BuildOptions) (*Folder, error) {
-	builder := r.renderer.builder(tree, options)
+	builder := r.builder(tree, options)
 	top := builder.At(tree.Root())
 	name, _ := tree.FromRoot(tree.Path(path.Value))
 	dir, err := top.Enter(ctx, settings.Text{Value: "./" + name, At: path.At})
@@ -41,9 +44,27 @@ func (r *Run) OpenToBuild(ctx context.Context, tree *snapshot.Snapshot, path set
 		return nil, err
 	}
 	log.Include(dir.Log())
-	folder := &Folder{dir, builder, r}
+	folder := &Folder{Dir: dir, builder: builder, installer: options.Installer, run: r}
 	r.folders = append(r.folders, folder)
 	return folder, nil
+}
+
+// Reading is all that one unit has read through a Folder, for others that take over what came of it.
+type Reading struct {
+	log        *reads.Log
+	unreadable error
+}
+
+// Finished returns what has been read through f, which is of no more use afterwards.
+func (f *Folder) Finished() Reading { return Reading{f.Log(), f.run.unreadable} }
+
+// TakeOver records that the unit depends on the same, as if it had been read through f.
+func (f *Folder) TakeOver(reading Reading) {
+	if reading.log == f.Log() {
+		return
+	}
+	f.Log().Include(reading.log)
+	f.run.unreadable = cmp.Or(f.run.unreadable, reading.unreadable)
 }
 
 // Name returns what messages call a file of f.

@@ -13,6 +13,10 @@
 package gitops
 
 import (
+	"cmp"
+
+	"github.com/kply/kply/internal/build/helm"
+
 	"context"
 	"errors"
 	"sync"
@@ -56,12 +60,12 @@ type Options struct {
 	// Remotes, if nil, serves only what is vendored.
 	Remotes *remote.Resolver
 
-	// External says which programs may run. Each controller allows its builds a part of that.
+	// External renders charts, and says which programs may run. Each controller allows its builds a part of that.
 	External build.External
 	// Trace records every revision of every object.
 	Trace bool
-	// FindSkipped fills Result.Skipped.
-	FindSkipped bool
+	// RequireCharts keeps a release whose chart is not at hand among the units, where it is lacking.
+	RequireCharts bool
 
 	// Cache, Outlines and Queue are as for a build. Renderings that share a Cache parse each file once.
 	Cache    *loader.Cache
@@ -80,6 +84,8 @@ type renderer struct {
 	kinds    []Kind
 	sources  *sources
 	builders memo.Map[builderKey, *build.Builder]
+	// builtInAPIs returns those of the cluster's version of Kubernetes.
+	builtInAPIs func() []string
 	// roots are the units that the entries define.
 	roots []Definition
 	// latest holds each unit that can be reached.
@@ -103,6 +109,8 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	if r.Remotes == nil {
 		r.Remotes = (&remote.Session{Files: r.Files}).EntryResolver(entries[0])
 	}
+	r.External.Helm = cmp.Or(r.External.Helm, helm.NewRenderer())
+	r.builtInAPIs = sync.OnceValue(func() []string { return builtInAPIsOf(options.External.Cluster.KubeVersion) })
 	r.kinds = options.Controllers.Kinds()
 	r.sources = newSources(entries[0], options)
 	r.Checkout = r.sources.checkout
@@ -114,13 +122,14 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 		return r.Result, err
 	}
 
-	r.findSkipped(ctx)
+	r.setUnseenApart()
 	r.failRivals()
 	r.excuseUnfinishedDefinitions()
 	r.forgiveSharedTargets()
 	r.spreadSecrets()
 	r.warnSharedObjects()
 	r.warnMisspeltKinds()
+	r.noteUnseen()
 	r.noteUnsupported()
 	return r.Result, ctx.Err()
 }

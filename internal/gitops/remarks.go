@@ -2,7 +2,6 @@ package gitops
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 
 	"github.com/kply/kply/internal/support/diag"
@@ -70,37 +69,6 @@ func (r *renderer) noteUnsupported() {
 		} else {
 			r.Report.Warn(diag.NotRendered, PlaceOf(object), "%s", object.Id()).Hint(reason)
 		}
-	}
-}
-
-// findSkipped finds out what the unsupported units would read, so that a change to that does not pass for none.
-func (r *renderer) findSkipped(ctx context.Context) {
-	seen := map[Id]bool{}
-	add := func(objects []*resource.Resource, parent *Unit) {
-		for _, object := range objects {
-			d, isUnit := r.claim(object, parent)
-			if isUnit && !seen[d.Id] && r.Controllers.Unsupported(object) != "" {
-				seen[d.Id] = true
-				u := newUnit(d)
-				u.Parent = parent
-				u.definer = parent
-				r.Unsupported = append(r.Unsupported, d.Id)
-				r.Skipped = append(r.Skipped, u)
-			}
-		}
-	}
-	for _, u := range r.Units {
-		add(u.Resources(), u)
-	}
-	add(r.entries, nil)
-	if r.Skipped == nil || !r.FindSkipped {
-		r.Skipped = nil
-		return
-	}
-
-	r.renderAll(ctx, r.Skipped, r.newCluster())
-	for _, u := range r.Skipped {
-		u.fail(Lackf(u.At(), "the change reaches files that it reads").Hint(r.Controllers.Unsupported(u.Definition)))
 	}
 }
 

@@ -16,10 +16,8 @@ import (
 type Result struct {
 	// Units holds each unit after the one that defines it, and siblings by their ids.
 	Units []*Unit
-	// Unsupported names the objects that would be units, did their controllers not give a reason against it.
-	Unsupported []Id
-	// Skipped holds those as Units, under FindSkipped. Only their Reads and their Err mean anything.
-	Skipped []*Unit
+	// Unseen holds the releases whose charts are not at hand. They count as ordinary objects, and are all lacking.
+	Unseen []*Unit
 	// Checkout is the folder that stands for the cluster's own repository.
 	Checkout string
 	// Report holds the warnings about the entries, and about the units as a whole.

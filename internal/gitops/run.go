@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -60,6 +60,9 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) *Rende
 	made.Err = diag.At(u.At(), parallel.Guard("rendering "+u.Shown(), func() error { return run.render(ctx, u.controller) }))
 	run.recordIndirectReads()
 	made.cost += own.Spent()
+	made.definedAPIs = sync.OnceValue(func() []string {
+		return slices.DeleteFunc(apisOf(made.Resources()), func(api string) bool { return slices.Contains(made.fallbackAPIs, api) })
+	})
 	return made
 }
 
@@ -86,9 +89,6 @@ func (r *Run) render(ctx context.Context, controller Controller) error {
 
 // Files returns the files that all positions point into.
 func (r *Run) Files() *source.Set { return &r.renderer.Cache.Files }
-
-// External tells which programs the user allows.
-func (r *Run) External() build.External { return r.renderer.External }
 
 // Remotes serves what is vendored or may be fetched. The unit then depends on the lock.
 func (r *Run) Remotes() *remote.Resolver {

@@ -35,7 +35,7 @@ func (r *renderer) spreadSecrets() {
 	places := secretPlaces{}
 	// A unit's parent may have written its patch, so children come first.
 	children := map[*Unit][]*Unit{}
-	for _, u := range slices.Backward(slices.Concat(r.Units, r.Skipped)) {
+	for _, u := range slices.Backward(slices.Concat(r.Units, r.Unseen)) {
 		places.trace(u, children[u])
 		children[u.definer] = append(children[u.definer], u)
 	}

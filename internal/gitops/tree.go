@@ -14,7 +14,7 @@ import (
 func (r *renderer) definitionsIn(objects []*resource.Resource, parent *Unit) []Definition {
 	var found []Definition
 	for _, object := range objects {
-		if d, isUnit := r.claim(object, parent); isUnit && r.Controllers.Unsupported(object) == "" {
+		if d, isUnit := r.claim(object, parent); isUnit {
 			found = append(found, d)
 		}
 	}

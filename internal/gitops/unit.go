@@ -1,6 +1,10 @@
 package gitops
 
 import (
+	"strings"
+
+	"github.com/kply/kply/internal/helm"
+
 	"cmp"
 	"errors"
 	"fmt"
@@ -56,6 +60,8 @@ type Rendering struct {
 	Report    *diag.Reporter
 	// Builds holds, under Trace, the builds of its folders that have succeeded.
 	Builds []build.Result
+	// Charts holds, for a review, the releases that the engine has rendered for it, even if it then failed.
+	Charts []*helm.Rendering
 
 	// Reads tells what was read of the working tree, even past a failure.
 	Reads *reads.Log
@@ -74,6 +80,13 @@ type Rendering struct {
 	lookups    []lookup
 	// scopesAsked holds the kinds of which it has asked whether they are cluster-scoped.
 	scopesAsked []groupKind
+	// apisAsked holds what its charts have asked of the cluster's APIs.
+	apisAsked []helm.Asked
+	// definedAPIs returns those that its CRDs make the cluster serve, without the fallbackAPIs of its charts.
+	definedAPIs  func() []string
+	fallbackAPIs []string
+	// isOrdinary tells that it belongs in Result.Unseen.
+	isOrdinary bool
 	// missesData tells that it looked in vain for a ConfigMap or a Secret.
 	missesData bool
 	// secretSources holds the places of the values that went into its Secrets.
@@ -119,20 +132,26 @@ func (r *Rendering) Consulted() []*resource.Resource {
 	return all
 }
 
+// IsUnseen reports whether it is that of a release among Result.Unseen.
+func (r *Rendering) IsUnseen() bool { return r.isOrdinary }
+
 // MissesData reports whether a ConfigMap or a Secret was looked for in vain.
 func (r *Rendering) MissesData() bool { return r.missesData }
 
-// AsksScopeFrom reports whether an object is the CRD of a kind whose scope was looked up.
-func (r *Rendering) AsksScopeFrom(object *resource.Resource) bool {
+// AsksAbout reports whether an object is a CRD on which it depends, for the scope of a kind or for an API of a chart.
+func (r *Rendering) AsksAbout(object *resource.Resource) bool {
 	if !crd.Is(object.Id().Ref()) {
 		return false
 	}
 	definition := crd.Definition{Node: object.Outline()}
-	return slices.Contains(r.scopesAsked, groupKind{definition.Group(), definition.Kind()})
+	// The change may have taken a version away.
+	isOfGroup := func(api string) bool { return strings.HasPrefix(api, definition.Group()+"/") }
+	return slices.Contains(r.scopesAsked, groupKind{definition.Group(), definition.Kind()}) ||
+		slices.ContainsFunc(r.apisAsked, func(asked helm.Asked) bool { return asked.All || slices.ContainsFunc(asked.APIs, isOfGroup) })
 }
 
-// AsksScopes reports whether the scope of any kind was looked up.
-func (r *Rendering) AsksScopes() bool { return r.scopesAsked != nil }
+// AsksAboutCRDs reports whether it may depend on any CRD.
+func (r *Rendering) AsksAboutCRDs() bool { return r.scopesAsked != nil || r.apisAsked != nil }
 
 // amend gives u a copy of its Rendering, which may then be changed.
 func (u *Unit) amend() {

@@ -198,6 +198,6 @@ func (f files) asData(encode func([]byte) string) string {
 func methodCosts() map[string]gotemplate.Cost {
 	return map[string]gotemplate.Cost{
 		"YAML": gotemplate.Encoding, "AsConfig": gotemplate.Encoding, "AsSecrets": gotemplate.Encoding,
-		"Glob": globbing,
+		"Glob": globbing, "Has": askingForAPI,
 	}
 }

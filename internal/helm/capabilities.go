@@ -3,10 +3,13 @@ package helm
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/kply/kply/internal/helm/gotemplate"
 )
 
 // DefaultKubeVersion is the version of Kubernetes that a Release without one is rendered for.
@@ -44,6 +47,39 @@ type versionSet []string
 // Has takes an API version such as apps/v1, or one with a kind, such as apps/v1/Deployment.
 func (s versionSet) Has(api string) bool { return slices.Contains(s, api) }
 
+// askingForAPI is the cost of Has. It also notes the question, since a method cannot reach its run.
+func askingForAPI(arguments gotemplate.Arguments) gotemplate.Estimate {
+	served, isAPIs := arguments.Value(0).(versionSet)
+	if r := arguments.Context().Value(runKey{}).(*run); isAPIs && r.isFirst {
+		r.asked[arguments.Text(1)] = true
+	}
+	return gotemplate.Estimate{Work: gotemplate.Steps(len(served))}
+}
+
+// Asked is what a release has wanted to know of the cluster's APIs. No others have a bearing on its objects.
+type Asked struct {
+	APIs []string
+	// All tells that it may have looked at the whole list.
+	All bool
+}
+
+// Includes reports whether it matters to the release that an API is served.
+func (a Asked) Includes(api string) bool { return a.All || slices.Contains(a.APIs, api) }
+
+// Asked returns what the templates have asked of .Capabilities.APIVersions.
+func (r *Rendering) Asked() Asked {
+	asked := Asked{APIs: slices.Sorted(maps.Keys(r.asked))}
+	r.root.each(func(c *Chart) { asked.All = asked.All || c.listsAPIs() })
+	return asked
+}
+
+// listAPIs reports whether some templates do more with the list of APIs than to ask Has of it.
+func listAPIs(templates []*template) bool {
+	return slices.ContainsFunc(templates, func(t *template) bool {
+		return strings.Count(t.file.Text, ".APIVersions") > strings.Count(t.file.Text, ".APIVersions.Has")
+	})
+}
+
 type buildInfo struct {
 	Version           string `json:"version,omitempty"`
 	GitCommit         string `json:"git_commit,omitempty"`
@@ -61,8 +97,11 @@ func (v Version) capabilities(r Release) (*capabilities, error) {
 	}
 	c := &capabilities{
 		KubeVersion: kubeVersion{Version: "v" + parts[1], Major: parts[2], Minor: parts[3]},
-		APIVersions: slices.Concat(v.compiledInAPIs(), r.APIVersions),
+		APIVersions: slices.Clone(r.APIVersions),
 		HelmVersion: buildInfo{Version: "v3.19.0", GitTreeState: "clean"},
+	}
+	if !r.OnlyTheseAPIs {
+		c.APIVersions = append(v.compiledInAPIs(), r.APIVersions...)
 	}
 	if v >= Helm4 {
 		c.KubeVersion.Version += parts[5]

@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"slices"
+
 	"github.com/kply/kply/internal/helm/gotemplate"
 	"github.com/kply/kply/internal/helm/jsonschema"
 	"github.com/kply/kply/internal/helm/values"
@@ -49,6 +51,8 @@ type Chart struct {
 
 	// words returns every name that the templates could look up.
 	words func() map[string]bool
+	// listsAPIs is listAPIs of the templates.
+	listsAPIs func() bool
 }
 
 // template is a file of the folder templates.
@@ -71,6 +75,18 @@ func (c *Chart) WithVersion(version string) *Chart {
 	edited := *c
 	edited.metadata.Version = version
 	return &edited
+}
+
+// WithoutAbsentDependencies returns the chart as if it listed only the dependencies that it holds.
+// helm template refuses a chart that lacks one, and an install through Helm's library does not.
+func (c *Chart) WithoutAbsentDependencies() *Chart {
+	edited := *c
+	edited.metadata.Dependencies = slices.DeleteFunc(slices.Clone(c.metadata.Dependencies), func(d *Dependency) bool { return !c.holds(d) })
+	return &edited
+}
+
+func (c *Chart) holds(d *Dependency) bool {
+	return slices.ContainsFunc(c.subcharts, func(sub *Chart) bool { return sub.metadata.Name == d.Name })
 }
 
 // WithDefaults returns the chart as if its values.yaml held other values.

@@ -205,6 +205,7 @@ func (l *loading) sortFiles(c *Chart, from Source) {
 		}
 	}
 	c.words = sync.OnceValue(func() map[string]bool { return wordsIn(c.templates) })
+	c.listsAPIs = sync.OnceValue(func() bool { return listAPIs(c.templates) })
 }
 
 func (l *loading) template(from Source, name string) *template {

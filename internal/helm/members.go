@@ -48,7 +48,7 @@ func (m *member) path() string {
 // chosen returns the chart with the subcharts that some values leave on.
 func (a *assembly) chosen(c *Chart, given map[string]any) (*member, error) {
 	for _, d := range c.metadata.Dependencies {
-		if !slices.ContainsFunc(c.subcharts, func(sub *Chart) bool { return sub.metadata.Name == d.Name }) {
+		if !c.holds(d) {
 			return nil, diag.Errorf(c.metadataAt("dependencies"), "the dependency %s is not in the folder charts", d.Name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/kply/kply/internal/helm/gotemplate"
 	"github.com/kply/kply/internal/helm/values"
 	"github.com/kply/kply/internal/support/diag"
 )
@@ -20,6 +21,8 @@ type Release struct {
 	KubeVersion string
 	// APIVersions are added to those that helm template always lists. Give both apps/v1 and apps/v1/Deployment.
 	APIVersions []string
+	// OnlyTheseAPIs leaves out those that helm template always lists, as an install into a cluster does.
+	OnlyTheseAPIs bool
 
 	SkipSchemas bool
 	// Repeatable makes the output the same on every run: the clock stands still, and chance depends on the release's name alone.
@@ -40,6 +43,12 @@ type Rendering struct {
 	tracing
 }
 
+// Chart returns the one that was rendered.
+func (r *Rendering) Chart() *Chart { return r.chart }
+
+// Release returns what it was told, which must not be written.
+func (r *Rendering) Release() Release { return r.release }
+
 // Render returns the objects of a release's templates, as helm template prints them. The Budget of ctx pays for them.
 //
 // Whatever depends on a value that has the mark of a Secret gets that mark, and no error tells anything of such a value.
@@ -49,7 +58,7 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Rendering, error)
 	if err := c.checkRelease(release); err != nil {
 		return nil, err
 	}
-	secrets := secretsIn(release.Values)
+	secrets := release.Values.Secrets()
 	var err error
 	r.outcome, err = r.runFirst(ctx)
 	if err != nil {
@@ -64,6 +73,15 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Rendering, error)
 	}
 	r.Objects = r.placeObjects(hidden)
 	return r, nil
+}
+
+// NameFrom returns the name that helm makes of --name-template.
+func NameFrom(ctx context.Context, template string) (string, error) {
+	set, err := gotemplate.Dialect{Functions: gotemplate.Sprig()}.Parse(limits(), gotemplate.Source{Text: template})
+	if err != nil {
+		return "", err
+	}
+	return set.Start(ctx, limits(), nil).Execute("", nil)
 }
 
 const maxReleaseName = 53
@@ -103,7 +121,7 @@ func (r *Rendering) runFirst(ctx context.Context) (*outcome, error) {
 			return nil, err
 		}
 	}
-	first := &run{release: &r.release, chance: newChance(r.release), isFirst: true}
+	first := &run{release: &r.release, chance: newChance(r.release), isFirst: true, asked: map[string]bool{}}
 	result, err := first.execute(ctx, root, merged)
 	if err != nil {
 		return nil, err

@@ -36,6 +36,8 @@ type run struct {
 	current *output
 	// includes is how many calls of include are under way.
 	includes int
+	// asked holds the APIs that the first run has asked for.
+	asked map[string]bool
 }
 
 type runKey struct{}
@@ -50,6 +52,7 @@ type outcome struct {
 	outputs []*output
 	byName  map[string]*output
 	chance  *chance
+	asked   map[string]bool
 	// work is what the templates have taken.
 	work gotemplate.Steps
 }
@@ -108,7 +111,7 @@ func (r *run) execute(ctx context.Context, root *member, merged map[string]any) 
 		return nil, err
 	}
 	execution := set.Start(context.WithValue(ctx, runKey{}, r), limits(), nil)
-	result := &outcome{root: root, byName: map[string]*output{}, chance: r.chance}
+	result := &outcome{root: root, byName: map[string]*output{}, chance: r.chance, asked: r.asked}
 	for _, t := range templates {
 		if strings.HasPrefix(path.Base(t.name), "_") || r.isAlone && t.name != r.upTo {
 			continue

@@ -16,21 +16,6 @@ import (
 // maxSecretProbes bounds the search for stand-ins that the templates take. What is not cleared by then is hidden.
 const maxSecretProbes = 40
 
-// secretsIn returns the scalars that have the mark of a Secret, and something to hide.
-func secretsIn(supplied values.Map) []*values.Value {
-	var secrets []*values.Value
-	supplied.Walk(func(_ []string, v *values.Value) bool {
-		switch v.Data.(type) {
-		case string, bool, float64, int64:
-			if v.At.IsSecret() && v.Data != "" {
-				secrets = append(secrets, v)
-			}
-		}
-		return true
-	})
-	return secrets
-}
-
 func isSwitch(v *values.Value) bool {
 	_, isBool := v.Data.(bool)
 	return isBool

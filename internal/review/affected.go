@@ -61,6 +61,7 @@ func Affected(ctx context.Context, change *workspace.Change) (Reach, error) {
 	}
 	slices.Sort(s.Folders)
 	slices.Sort(s.Units)
+	s.Units = slices.Compact(s.Units)
 	s.Notes = diag.Distinct(change.After.Sort(slices.Concat(change.Notes, s.Notes)).New)
 	return s.Reach, diag.Failure(diag.Distinct(s.failures), nil)
 }
@@ -104,7 +105,7 @@ func (s *search) addBlindSpots(cluster *workspace.Rendered) {
 	s.Notes = append(s.Notes, slices.DeleteFunc(notes, func(d diag.Diagnostic) bool {
 		return d.Code != diag.NotRendered && d.Code != diag.OtherRevision
 	})...)
-	for _, unit := range skippedAndReached(s.change, cluster) {
+	for _, unit := range unseenAndReached(s.change, cluster) {
 		s.Units = append(s.Units, unit.PlainName())
 	}
 }
@@ -164,9 +165,9 @@ func (s *search) followFiles(ctx context.Context, cluster *workspace.Rendered) {
 	isAffected := func(u *gitops.Unit) bool {
 		readsChange := entryChanged || direct[u.Id] == reached
 		isRedefined := isChanged(u.Definition)
-		consultsChange := slices.ContainsFunc(u.Consulted(), isChanged) || slices.ContainsFunc(changedCRDs, u.AsksScopeFrom)
+		consultsChange := slices.ContainsFunc(u.Consulted(), isChanged) || slices.ContainsFunc(changedCRDs, u.AsksAbout)
 		// The object that it looked for in vain may be one that the change took away.
-		mayHaveLostData := len(affected) > 0 && (u.MissesData() || anyDeleted && u.AsksScopes())
+		mayHaveLostData := len(affected) > 0 && (u.MissesData() || anyDeleted && u.AsksAboutCRDs())
 		return readsChange || isRedefined || consultsChange || mayHaveLostData
 	}
 	for grew := true; grew; {

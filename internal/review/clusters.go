@@ -49,17 +49,25 @@ func unitOf(r *workspace.Rendered, id gitops.Id) *workspace.Target {
 	return r.Unit(id)
 }
 
-// ids lists the units of both times, those of now first.
+// ids lists what is a unit at either time, those of now first.
 func (c clusterChange) ids() (ids []gitops.Id) {
 	for _, u := range unitsOf(c.after) {
 		ids = append(ids, u.Unit.Id)
 	}
 	for _, u := range unitsOf(c.before) {
-		if unitOf(c.after, u.Unit.Id) == nil {
+		if now := unitOf(c.after, u.Unit.Id); now == nil || now.Unit.IsUnseen() {
 			ids = append(ids, u.Unit.Id)
 		}
 	}
 	return ids
+}
+
+// unseenAndReached returns the releases that are no units at either time, if the part of their charts that is at hand has changed.
+func (c clusterChange) unseenAndReached() []*workspace.Target {
+	return slices.DeleteFunc(unseenAndReached(c.change, c.after), func(now *workspace.Target) bool {
+		then := unitOf(c.before, now.Unit.Id)
+		return then != nil && !then.Unit.IsUnseen()
+	})
 }
 
 // reach is whether a change bears on a unit.
@@ -112,12 +120,14 @@ func hasUnclaimedFiles(change *workspace.Change, readByFolders map[string]bool) 
 	})
 }
 
-// skippedAndReached returns the units that are shown without their objects, and whose files have changed.
-func skippedAndReached(change *workspace.Change, cluster *workspace.Rendered) []*workspace.Target {
+func unseenAndReached(change *workspace.Change, cluster *workspace.Rendered) []*workspace.Target {
 	if cluster == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(cluster.Skipped), func(u *workspace.Target) bool { return !change.Changes.Reach(u.Inputs) })
+	return slices.DeleteFunc(slices.Clone(cluster.Unseen), func(u *workspace.Target) bool {
+		// Only its folders count, and not a lock that still lacks what it needs.
+		return !slices.ContainsFunc(u.Inputs.Includes, change.Changes.Reach)
+	})
 }
 
 // missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
@@ -138,13 +148,28 @@ func (c *comparison) compareCluster(ctx context.Context, pair workspace.ClusterP
 	}
 	cluster.fates = fate.New(c.change, cluster.before, cluster.after)
 	outcomes = append(outcomes, c.remarksOn(cluster))
-	for _, unit := range skippedAndReached(c.change, cluster.after) {
+	for _, unit := range cluster.unseenAndReached() {
 		outcomes = append(outcomes, leftOut(unit.Name, "cannot be built here", unit.Err(), true))
 	}
+	outcomes = append(outcomes, c.removedUnseen(cluster))
 	for _, id := range cluster.ids() {
 		outcomes = append(outcomes, c.compareUnit(ctx, cluster, id))
 	}
 	return append(outcomes, c.compareEntries(ctx, cluster)...)
+}
+
+// removedUnseen returns a note on the releases that the change removes, and whose objects were never seen.
+func (c *comparison) removedUnseen(cluster clusterChange) outcome {
+	if cluster.before == nil {
+		return outcome{}
+	}
+	var notes []diag.Diagnostic
+	for _, release := range cluster.before.Unseen {
+		if unitOf(cluster.after, release.Unit.Id) == nil {
+			notes = append(notes, notRendered(release.Name+", which is removed", errorsOf(release.Err())[0]))
+		}
+	}
+	return outcome{warnings: c.after.Sort(notes).New}
 }
 
 // remarksOn returns the new warnings about a cluster as a whole, and all that tells how far the comparison sees.

@@ -25,14 +25,15 @@ import (
 )
 
 // controllers lists those that kply knows.
-func controllers(options flux.Options) (gitops.Controllers, error) {
-	fluxController, err := flux.New(options)
-	return gitops.Controllers{fluxController, new(argocd.Controller)}, err
+func controllers(fluxOptions flux.Options, argoCDVersion string) (gitops.Controllers, error) {
+	fluxController, fluxErr := flux.New(fluxOptions)
+	argoController, argoErr := argocd.New(argoCDVersion)
+	return gitops.Controllers{fluxController, argoController}, errors.Join(fluxErr, argoErr)
 }
 
-// describers returns controllers that serve for all but rendering. To them every HelmRelease is a unit.
+// describers returns controllers that serve for all but rendering.
 func describers() gitops.Controllers {
-	all, _ := controllers(flux.Options{Helm: true}) // Only the user's options can be wrong.
+	all, _ := controllers(flux.Options{}, "") // Only the user's options can be wrong.
 	return all
 }
 
@@ -41,8 +42,8 @@ type Rendered struct {
 	Cluster
 	// Units holds each unit after the one that defines it.
 	Units []*Target
-	// Skipped holds those that are shown without their objects, such as a HelmRelease without helm. They are all lacking.
-	Skipped []*Target
+	// Unseen holds the releases whose charts are not at hand, and which count as ordinary objects. They are all lacking.
+	Unseen []*Target
 	// Inputs tells what was read for the entries, and for what is given.
 	Inputs *reads.Log
 
@@ -62,7 +63,7 @@ func (r *Rendered) IsEmpty() bool { return errors.Is(r.err, gitops.ErrNoUnits) }
 // IsBroken reports whether the entries cannot be read, or a limit for the whole is passed.
 func (r *Rendered) IsBroken() bool { return r.err != nil && !r.IsEmpty() }
 
-// Unit returns the unit of an id, or nil.
+// Unit returns the unit of an id, which may be among the Unseen, or nil.
 func (r *Rendered) Unit(id gitops.Id) *Target { return r.byId[id] }
 
 // Objects returns all that is given, all that the units render, and the objects of the entries.
@@ -198,13 +199,13 @@ func (e *Evaluation) optionsFor(cluster Cluster, log *reads.Log, report *diag.Re
 	}
 	builds := e.config.Build
 	options = gitops.Options{
-		Files: e.Files, IsWorkingTree: e.branches.includes, External: builds.External, Trace: builds.Trace,
-		FindSkipped: e.config.Review, Cache: e.cache, Outlines: builds.Loader.Outlines, Queue: builds.Queue,
+		Files: e.Files, IsWorkingTree: e.branches.includes, External: e.external(), Trace: builds.Trace,
+		RequireCharts: e.config.RequireCharts, Cache: e.cache, Outlines: builds.Loader.Outlines, Queue: builds.Queue,
 	}
 	var errs [3]error
 	options.Controllers, errs[0] = controllers(flux.Options{
-		Version: cluster.FluxVersion, Vars: cluster.Vars, Review: e.config.Review, Helm: builds.External.Helm != nil,
-	})
+		Version: cluster.FluxVersion, Vars: cluster.Vars, Review: e.config.Review,
+	}, cluster.ArgoCDVersion)
 	options.Sources, errs[1] = e.sourceFolders(cluster.Sources)
 	options.Given, errs[2] = e.readGiven(cluster.Given, log, report)
 	return options, errors.Join(errs[:]...)
@@ -233,7 +234,7 @@ func (e *Evaluation) sourceFolders(sources map[string]string) (map[string]string
 // rendersLike reports whether a unit of one cluster is rendered as it would be in another, given the same objects to look up.
 func (c Cluster) rendersLike(other Cluster) bool {
 	return slices.Equal(c.Entries, other.Entries) && maps.Equal(c.Sources, other.Sources) &&
-		maps.Equal(c.Vars, other.Vars) && c.FluxVersion == other.FluxVersion
+		maps.Equal(c.Vars, other.Vars) && c.FluxVersion == other.FluxVersion && c.ArgoCDVersion == other.ArgoCDVersion
 }
 
 func (c Cluster) isLike(other Cluster) bool {
@@ -260,8 +261,9 @@ func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 		r.byId[u.Id] = targetOf(u)
 		r.Units = append(r.Units, r.byId[u.Id])
 	}
-	for _, u := range from.result.Skipped {
-		r.Skipped = append(r.Skipped, targetOf(u))
+	for _, u := range from.result.Unseen {
+		r.byId[u.Id] = targetOf(u)
+		r.Unseen = append(r.Unseen, r.byId[u.Id])
 	}
 	r.unitsByDestination = sync.OnceValue(func() map[string][]*Target { return groupByDestination(r.Units) })
 	r.validator = sync.OnceValues(func() (*validate.Validator, error) {

@@ -89,9 +89,15 @@ func (w *Workspace) newEvaluation(files *snapshot.Snapshot, request Request, set
 // follow lets e take over the Targets of another Evaluation, if it is known how their files differ.
 func (e *Evaluation) follow(previous *Evaluation) {
 	if changed, known := e.Files.ChangedSince(previous.Files); known {
-		e.previous = previous
 		e.changes = reads.NewChanges(changed, e.Files, previous.Files)
+		if e.isForKubernetesOf(previous) {
+			e.previous = previous
+		}
 	}
+}
+
+func (e *Evaluation) isForKubernetesOf(other *Evaluation) bool {
+	return e.external().Cluster.KubeVersion == other.external().Cluster.KubeVersion
 }
 
 // Policy says what becomes of the warnings.

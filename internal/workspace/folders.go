@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
@@ -38,6 +39,7 @@ func restrictionOf(request Request, settings project.Project) restriction {
 }
 
 func (e *Evaluation) newBuilder(options build.Options, reach restriction, remotes func(dir string) *remote.Resolver) *build.Builder {
+	options.External = e.external()
 	options.Loader.Files = e.Files
 	options.Loader.Cache = e.cache
 	options.Loader.Remotes = remotes
@@ -46,6 +48,18 @@ func (e *Evaluation) newBuilder(options build.Options, reach restriction, remote
 		options.Loader.Files = e.Files.Unconfined()
 	}
 	return build.New(options)
+}
+
+// external tells charts of the version of Kubernetes that objects are held to, unless they are to see another.
+func (e *Evaluation) external() build.External {
+	external := e.config.Build.External
+	version := cmp.Or(e.request.Validation.KubeVersion, e.Scope.settings.KubeVersion)
+	// A cluster also tells its patch release, on which a chart may count.
+	if strings.Count(version, ".") == 1 {
+		version += ".0"
+	}
+	external.Cluster.KubeVersion = cmp.Or(external.Cluster.KubeVersion, version)
+	return external
 }
 
 // Inputs is all that a kustomization names, and what is wrong with that.

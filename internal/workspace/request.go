@@ -3,6 +3,7 @@ package workspace
 import (
 	"slices"
 
+	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/support/diag"
@@ -62,6 +63,8 @@ type Supplies struct {
 	Vars  map[string]string
 	// FluxVersion is empty for the one that the cluster installs, or else the default.
 	FluxVersion string
+	// ArgoCDVersion is empty for the default.
+	ArgoCDVersion string
 }
 
 // Validation says what the objects are held to.
@@ -89,5 +92,6 @@ func (f Files) isEmpty() bool { return len(f.Texts)+len(f.Paths) == 0 }
 func (s Supplies) isEmpty() bool {
 	hasGiven := slices.ContainsFunc(s.Given, func(group Files) bool { return !group.isEmpty() })
 	isDefaultFlux := s.FluxVersion == "" || s.FluxVersion == flux.DefaultVersion
-	return len(s.Sources)+len(s.Vars) == 0 && !hasGiven && isDefaultFlux
+	isDefaultArgoCD := s.ArgoCDVersion == "" || s.ArgoCDVersion == argocd.DefaultVersion
+	return len(s.Sources)+len(s.Vars) == 0 && !hasGiven && isDefaultFlux && isDefaultArgoCD
 }

@@ -154,7 +154,8 @@ func withSettings(files *snapshot.Snapshot, cluster Cluster, common Supplies, se
 			cluster.Entries = append(cluster.Entries, files.Name(path))
 		}
 		cluster.Supplies = cluster.over(Supplies{
-			Sources: entry.Sources, Given: []Files{{Paths: entry.Given}}, Vars: entry.Vars, FluxVersion: entry.FluxVersion,
+			Sources: entry.Sources, Given: []Files{{Paths: entry.Given}}, Vars: entry.Vars,
+			FluxVersion: entry.FluxVersion, ArgoCDVersion: entry.ArgoCDVersion,
 		})
 		for _, url := range slices.Sorted(maps.Keys(entry.Missing)) {
 			if cluster.Sources[url] == entry.Sources[url] {
@@ -182,10 +183,11 @@ func findEntry(files *snapshot.Snapshot, settings project.Project, name string) 
 // over returns s, with what it leaves open taken from defaults.
 func (s Supplies) over(defaults Supplies) Supplies {
 	return Supplies{
-		Sources:     pairsOver(s.Sources, defaults.Sources, gitops.ComparableURL),
-		Given:       slices.DeleteFunc(slices.Concat(s.Given, defaults.Given), Files.isEmpty),
-		Vars:        pairsOver(s.Vars, defaults.Vars, func(name string) string { return name }),
-		FluxVersion: cmp.Or(s.FluxVersion, defaults.FluxVersion),
+		Sources:       pairsOver(s.Sources, defaults.Sources, gitops.ComparableURL),
+		Given:         slices.DeleteFunc(slices.Concat(s.Given, defaults.Given), Files.isEmpty),
+		Vars:          pairsOver(s.Vars, defaults.Vars, func(name string) string { return name }),
+		FluxVersion:   cmp.Or(s.FluxVersion, defaults.FluxVersion),
+		ArgoCDVersion: cmp.Or(s.ArgoCDVersion, defaults.ArgoCDVersion),
 	}
 }
 

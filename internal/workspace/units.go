@@ -27,12 +27,16 @@ func UnitKinds() (names []string) {
 
 // Pick returns the units whose KIND/NAMESPACE/NAME ends in a name, or is that without its namespace. With "" it returns all.
 func (r *Rendered) Pick(name string) ([]*Target, error) {
-	picked := slices.DeleteFunc(slices.Clone(r.Units), func(unit *Target) bool {
+	isOther := func(unit *Target) bool {
 		id := unit.Unit.Id
 		return name != "" && !strings.HasSuffix("/"+id.String(), "/"+name) && name != id.Kind+"/"+id.Name
-	})
-	if len(picked) > 0 {
+	}
+	picked := slices.DeleteFunc(slices.Clone(r.Units), isOther)
+	if len(picked) > 0 || name == "" {
 		return picked, nil
+	}
+	if unseen := slices.DeleteFunc(slices.Clone(r.Unseen), isOther); len(unseen) > 0 {
+		return nil, diag.Failure(unseen[0].WhyNotRendered(), nil)
 	}
 	var names []string
 	for _, unit := range r.Units {
@@ -60,14 +64,6 @@ func (r *Rendered) PickOne(name string) ([]*Target, error) {
 		names = append(names, unit.Name)
 	}
 	return nil, diag.Errorf(source.Pos{}, "%s fits %d units: %s", name, len(picked), strings.Join(names, ", ")).Hint("give more of its name")
-}
-
-// Unsupported names the objects that are of a unit's kind, but were not rendered as units.
-func (r *Rendered) Unsupported() (names []string) {
-	for _, id := range r.result.Unsupported {
-		names = append(names, id.String())
-	}
-	return names
 }
 
 // Waits returns, for each unit, the names of those that must be ready before it.

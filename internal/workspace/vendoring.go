@@ -50,7 +50,7 @@ func (e *Evaluation) vendorScope(ctx context.Context) (dirs []string, clusters [
 	if scope.IsWhole && scope.SettingsFile() == "" {
 		if e.Files.Nearest(home, lock.FileName) != "" {
 			if !e.request.Supplies.isEmpty() {
-				err = errors.New("--source, --given, --var and --flux-version go with --entry")
+				err = errors.New("--source, --given, --var, --flux-version and --argocd-version go with --entry")
 			}
 			return nil, nil, err
 		}

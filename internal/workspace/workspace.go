@@ -9,6 +9,10 @@
 package workspace
 
 import (
+	"cmp"
+
+	"github.com/kply/kply/internal/build/helm"
+
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
@@ -21,11 +25,14 @@ import (
 // Config says how to evaluate. Only flags set it, never a file of the repository.
 type Config struct {
 	// Build holds for folders. Its External, its Trace and its Outlines hold for units too.
+	// Charts are always rendered: by the engine, unless External has a Renderer that serves this Workspace alone.
 	Build build.Options
 	// Fetch allows fetching what no lock pins.
 	Fetch bool
 	// Review is for objects that are compared, checked or explained, and not applied: see flux.Options.
 	Review bool
+	// RequireCharts makes a lacking unit of a HelmRelease whose chart is not at hand, which is otherwise an ordinary object.
+	RequireCharts bool
 	// KeepClusters makes Release do nothing, so that the next Evaluation can take over from every cluster.
 	KeepClusters bool
 	// TargetBranch is the branch that a change is aimed at, if CI tells. It counts where the revision to compare with names none.
@@ -47,6 +54,8 @@ type Workspace struct {
 func New(config Config) *Workspace {
 	w := &Workspace{config: config, cache: new(loader.Cache)}
 	w.config.Build.Queue = budget.NewQueue()
+	w.config.Build.External.Helm = cmp.Or(config.Build.External.Helm, helm.NewRenderer())
+	w.config.Build.External.Helm.Review = config.Review
 	if config.Fetch {
 		w.fetcher = fetch.New()
 	}

@@ -34,26 +34,32 @@ type Document struct {
 	Source string
 }
 
-// Objects reads the objects of o. Their text is in no file, so every value is
-// placed at the entry that ran the program, with its object's name and source.
+// Objects reads the objects of o, placed as by Placed.
 func (o Output) Objects(files *source.Set, at source.Pos, rep *diag.Reporter) ([]*resource.Resource, error) {
-	var documents []Document
-	var undivided bool
-	err := rep.Budget().Briefly(func(b *budget.Budget) (err error) {
+	documents, undivided, err := o.Placed(files, at, rep)
+	if err != nil {
+		return nil, err
+	}
+	roots := make([]*yaml.Node, len(documents))
+	for i, document := range documents {
+		roots[i] = document.Root
+	}
+	return manifest.Objects(roots, undivided, rep)
+}
+
+// Placed is Documents. Their text is in no file, so it places every value at the entry that ran the program, with its object's name and source.
+func (o Output) Placed(files *source.Set, at source.Pos, rep *diag.Reporter) (documents []Document, undivided bool, err error) {
+	err = rep.Budget().Briefly(func(b *budget.Budget) (err error) {
 		documents, undivided, err = o.Documents(b)
 		return err
 	})
-	roots := make([]*yaml.Node, len(documents))
-	for i := 0; i < len(roots) && err == nil; i++ {
-		if err = growth.Pay(documents[i].Root, 1, at, rep); err == nil {
-			roots[i] = node.Relocated(documents[i].Root, files.Output(at, describe(documents[i])))
-			documents[i].Root = nil
+	for i := 0; i < len(documents) && err == nil; i++ {
+		err = growth.Pay(documents[i].Root, 1, at, rep)
+		if err == nil {
+			documents[i].Root = node.Relocated(documents[i].Root, files.Output(at, describe(documents[i])))
 		}
 	}
-	if err != nil {
-		return nil, diag.At(at, err)
-	}
-	return manifest.Objects(roots, undivided, rep)
+	return documents, undivided, diag.At(at, err)
 }
 
 // describe names a printed object and its source, as far as they are known.

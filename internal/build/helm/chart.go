@@ -8,9 +8,14 @@ import (
 	"io/fs"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/kply/kply/resource"
+
 	"github.com/kply/kply/internal/helm/chartfiles"
+	"github.com/kply/kply/internal/helm/values"
+	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remoteurl"
@@ -29,6 +34,8 @@ type Chart struct {
 	FromPlugin bool
 	// OwnNamespace tells that Namespace is written in the entry, and is not a kustomization's.
 	OwnNamespace bool
+	// Cluster holds unless the entry says otherwise.
+	Cluster Cluster
 
 	// Root is the absolute folder of the kustomization.
 	Root string
@@ -45,26 +52,28 @@ type Chart struct {
 	Report  *diag.Reporter
 }
 
-// Release is a chart with all that it needs at hand.
-type Release struct {
-	// Dir is the chart's folder. helm gets a copy of what was read there.
+// Prepared is a Chart with all that it needs at hand.
+type Prepared struct {
+	// Dir is the chart's folder.
 	Dir string
 
-	program *Program
-	chart   Chart
+	renderer *Renderer
+	chart    Chart
 	// home is where the kustomization expects the chart's folder.
 	home   string
-	files  chartfiles.Files
-	values []File
+	source Source
+	// files holds the values as the program gets them, and values as the engine does.
+	files  []valuesFile
+	values values.Map
 }
 
 // Prepare finds a chart and reads its values. A chart that is not in the chart
 // home is a remote. Unlike kustomize, kply never writes it there, but later reads find it as if.
-func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
+func (renderer *Renderer) Prepare(ctx context.Context, c Chart) (*Prepared, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	r := &Release{program: p, chart: c, home: c.Absolute(c.folder())}
+	r := &Prepared{renderer: renderer, chart: c, home: c.Absolute(c.folder())}
 	local, err := c.Expose(r.home)
 	if err != nil {
 		return nil, diag.At(c.Name.At, err)
@@ -75,7 +84,7 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 			return nil, diag.Errorf(home.At, "cannot use %s: %w", home.Value, found.Err)
 		}
 	}
-	from, dir, err := p.find(ctx, c, r.home, local)
+	from, dir, err := renderer.find(ctx, c, r.home, local)
 	if err != nil {
 		return nil, diag.At(c.Name.At, err)
 	}
@@ -89,27 +98,27 @@ func (p *Program) Prepare(ctx context.Context, c Chart) (*Release, error) {
 	return r, diag.At(c.At, r.readValues())
 }
 
-func (r *Release) readFiles(from *snapshot.Snapshot) error {
+func (r *Prepared) readFiles(from *snapshot.Snapshot) error {
 	files, err := new(chartfiles.Reader).Folder(from.FS(from.Real(r.Dir)))
 	if err != nil {
 		return err
 	}
-	r.files = files
+	r.source = r.renderer.NewSource(files, func(name string) string { return from.Name(snapshot.Join(r.Dir, name)) })
 	return r.chart.Report.Spend(r.chart.Name.At, files.Size())
 }
 
 // find returns the folder of a chart that the kustomization expects at home, and the files that have it. local is what is at home.
-func (p *Program) find(ctx context.Context, c Chart, home string, local snapshot.Entry) (*snapshot.Snapshot, string, error) {
+func (renderer *Renderer) find(ctx context.Context, c Chart, home string, local snapshot.Entry) (*snapshot.Snapshot, string, error) {
 	if files, dir := c.Reads.InPulled(home); files != nil {
 		return files, dir, nil
 	}
 	switch {
 	case c.Repo.Value == "" && !local.IsDir():
 		return nil, "", fmt.Errorf("no chart at %s, and no repo to pull it from", c.folder())
-	case c.Repo.Value == "" || local.IsDir() && !c.Remotes.PinsDespiteCopy(ctx, p.asRemote(c), home):
+	case c.Repo.Value == "" || local.IsDir() && !c.Remotes.PinsDespiteCopy(ctx, renderer.asRemote(c), home):
 		return c.Snapshot, home, nil
 	}
-	pulled, err := p.pull(ctx, c)
+	pulled, err := renderer.pull(ctx, c)
 	if err != nil {
 		return nil, "", err
 	}
@@ -172,26 +181,61 @@ func (c Chart) check() error {
 }
 
 // Pulled reports whether the chart is a remote.
-func (r *Release) Pulled() bool { return r.Dir != r.home }
+func (r *Prepared) Pulled() bool { return r.Dir != r.home }
 
-// Render returns what helm template prints. Each call runs helm, so that no two builds share a password that a chart makes up.
-func (r *Release) Render(ctx context.Context) ([]byte, error) {
-	c := r.chart
-	output, err := r.program.Template(ctx, Template{
-		Chart: r.files, Options: r.options(), ConfigHome: c.ConfigHome.Value, Debug: c.Debug || r.program.Debug, Remotes: c.Remotes,
-	})
-	return output, diag.At(c.At, err)
+// Render returns the chart's objects. Each call renders anew, so that no two builds share a password that a chart makes up.
+func (r *Prepared) Render(ctx context.Context, rep *diag.Reporter) ([]*resource.Resource, Outcome, error) {
+	render := r.renderer.renderInside
+	if r.renderer.Program != nil {
+		render = r.runProgram
+	}
+	output, err := settled(ctx, r.release(rep), render)
+	if err != nil {
+		return nil, output.Outcome, r.viaEntry(err)
+	}
+	objects, err := manifest.Objects(slices.Concat(output.CRDs, output.Objects), output.isUndivided, rep)
+	return objects, output.Outcome, err
 }
 
-func (r *Release) options() Options {
+// viaEntry leads from the kustomization to an error that lies in the chart.
+func (r *Prepared) viaEntry(err error) error {
+	if diag.PlaceOf(err) == r.chart.At {
+		return err
+	}
+	return diag.Via(r.chart.At, err)
+}
+
+// runProgram gives helm the very files that kustomize would.
+func (r *Prepared) runProgram(ctx context.Context, release Release) (Output, error) {
+	program := r.renderer.Program
+	t, err := program.prepare(ctx, release)
+	if err != nil {
+		return Output{}, err
+	}
+	for _, each := range r.files {
+		t.values = append(t.values, each.file)
+	}
+	t.configHome = r.chart.ConfigHome.Value
+	t.debug = r.chart.Debug || program.Debug
+	text, err := program.run(ctx, t)
+	if err != nil {
+		return Output{}, err
+	}
+	return release.read(text, nil)
+}
+
+func (r *Prepared) release(rep *diag.Reporter) Release {
 	c := r.chart
-	o := Options{
+	release := Release{
+		At: c.At, Chart: r.source, Cluster: c.Cluster,
 		Name: c.ReleaseName.Value, NameTemplate: c.NameTemplate.Value, Namespace: c.Namespace.Value, Values: r.values,
-		KubeVersion: cmp.Or(c.KubeVersion.Value, r.program.KubeVersion), APIVersions: r.program.APIVersions,
 		IncludeCRDs: c.IncludeCRDs, SkipTests: c.SkipTests, NoHooks: c.SkipHooks,
+		Files: c.Files, Report: rep, Remotes: func() *remote.Resolver { return c.Remotes },
 	}
+	release.KubeVersion = cmp.Or(c.KubeVersion.Value, release.KubeVersion)
 	if len(c.APIVersions) > 0 || c.FromPlugin && c.APIVersions != nil {
-		o.APIVersions = settings.Values(c.APIVersions)
+		release.APIVersions = settings.Values(c.APIVersions)
+		release.ServesCRDs = false
 	}
-	return o
+	return release
 }

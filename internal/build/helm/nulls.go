@@ -17,7 +17,7 @@ import (
 // keepNulls looks for the nulls of written that the merge has taken out. To helm
 // a null removes a default, so without it the default comes back. Under
 // --corrected they are put back.
-func (r *Release) keepNulls(merged, written *yaml.Node) *yaml.Node {
+func (r *Prepared) keepNulls(merged, written *yaml.Node) *yaml.Node {
 	defaults := sync.OnceValue(r.readDefaults)
 	var visit func(merged, written *yaml.Node, path []string) *yaml.Node
 	visit = func(merged, written *yaml.Node, path []string) *yaml.Node {
@@ -49,13 +49,13 @@ type defaults struct {
 }
 
 // readDefaults passes over what it cannot read, since helm will report that.
-func (r *Release) readDefaults() (d defaults) {
+func (r *Prepared) readDefaults() (d defaults) {
 	rep := r.chart.Report
 	var chart struct {
 		Dependencies []struct{ Name, Alias string }
 	}
 	for name, into := range map[string]any{"values.yaml": &d.values, "Chart.yaml": &chart} {
-		data := r.files[name]
+		data := r.source.Files[name]
 		if rep.Spend(r.chart.At, yamlread.LibraryCost(string(data))) == nil {
 			_ = sigsyaml.Unmarshal(data, into)
 		}
@@ -63,7 +63,7 @@ func (r *Release) readDefaults() (d defaults) {
 	for _, dependency := range chart.Dependencies {
 		d.subcharts = append(d.subcharts, dependency.Name, dependency.Alias)
 	}
-	for name := range r.files {
+	for name := range r.source.Files {
 		if below, ok := strings.CutPrefix(name, "charts/"); ok {
 			entry, _, _ := strings.Cut(below, "/")
 			d.subcharts = append(d.subcharts, entry)

@@ -1,8 +1,3 @@
-// Package helm renders charts with the real helm program: those of a
-// kustomization, and the Templates of Flux and Argo CD.
-//
-// No text from a repository can become a flag: each value is joined to its
-// flag by "=", and a name that stands alone may not start with a dash.
 package helm
 
 import (
@@ -18,26 +13,25 @@ import (
 	"sync/atomic"
 
 	engine "github.com/kply/kply/internal/helm"
+	"github.com/kply/kply/internal/helm/values"
 	"github.com/kply/kply/internal/support/child"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/scratch"
+	"github.com/kply/kply/internal/support/source"
 )
 
-// Program is helm, with the settings of the --helm-* flags. It is safe for
-// concurrent use.
+// Program is the helm program. It is safe for concurrent use.
 type Program struct {
 	// Command is its name or path. Empty means helm.
 	Command string
-	// KubeVersion and APIVersions hold for the charts that do not set their own.
-	KubeVersion string
-	APIVersions []string
-	Debug       bool
+	Debug   bool
 	// Log, if not nil, gets helm's standard error when debugging.
 	Log io.Writer
 
 	// major is set once the program has shown a version that will do.
 	major atomic.Int32
-	// rendered holds the outcome of each shared Template, by its key.
+	// rendered holds the outcome of each release of a unit, by its key.
 	rendered memo.Results[string, []byte]
 }
 
@@ -68,6 +62,69 @@ func (p *Program) inScratch(ctx context.Context, configHome string, work func(di
 		p.major.Store(int32(major))
 	}
 	return work(dir, run)
+}
+
+// prepare returns the run of helm for a release, but for its values.
+func (p *Program) prepare(ctx context.Context, release Release) (template, error) {
+	if p.major.Load() == 0 {
+		// Every way into the program first asks for its version.
+		if err := p.inScratch(ctx, "", func(string, runner) error { return nil }); err != nil {
+			return template{}, err
+		}
+	}
+	major := engine.Version(p.major.Load())
+	if release.Helm != 0 && release.Helm != major {
+		release.Report.Warn(diag.OtherHelm, source.Pos{}, "it has Helm %d, and the program is Helm %d", release.Helm, major)
+	}
+	release.Helm = major
+	if err := release.takeOverSchemas(ctx); err != nil {
+		return template{}, err
+	}
+	return newTemplate(release)
+}
+
+// render runs helm once for all releases with the same input, so that both sides of a change get the same passwords.
+func (p *Program) render(ctx context.Context, release Release) (Output, error) {
+	t, err := p.prepare(ctx, release)
+	if err != nil {
+		return Output{}, err
+	}
+	secrets := release.Values.Secrets()
+	t.debug = p.Debug && secrets == nil
+	runWith := func(replaced map[*values.Value]any) ([]byte, error) {
+		whole, err := t.with(release.Values.Plain(replaced))
+		if err != nil {
+			return nil, err
+		}
+		return p.rendered.Get(ctx, whole.key(), func() ([]byte, error) { return p.run(ctx, whole) })
+	}
+	text, err := runWith(nil)
+	if err != nil && secrets != nil && ctx.Err() == nil {
+		// A template can quote a value in any disguise. What helm says without the values cannot.
+		if _, err := runWith(masksFor(secrets)); err != nil {
+			return Output{}, fmt.Errorf("with the values from Secrets masked, %w", err)
+		}
+		return Output{}, diag.Errorf(release.At, "the chart fails with the values from Secrets, but not with masks in their place").
+			Hint("helm's message could quote them, and is not shown: run helm template yourself to see it")
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	return release.read(slices.Clone(text), secrets)
+}
+
+// masksFor keeps the type of each value, so that the chart fails as it does with the real one.
+func masksFor(secrets []*values.Value) map[*values.Value]any {
+	masks := map[*values.Value]any{}
+	for _, v := range secrets {
+		switch v.Data.(type) {
+		case string:
+			masks[v] = "hidden"
+		case int64, float64:
+			masks[v] = 1
+		}
+	}
+	return masks
 }
 
 type runner func(args ...string) ([]byte, error)

@@ -12,15 +12,15 @@ import (
 )
 
 // pull returns a view of the folder that holds the folder of a chart in a repo.
-func (p *Program) pull(ctx context.Context, c Chart) (*snapshot.Snapshot, error) {
+func (r *Renderer) pull(ctx context.Context, c Chart) (*snapshot.Snapshot, error) {
 	if name := c.Name.Value; !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) {
 		return nil, diag.Errorf(c.Name.At, "the name of a chart in a repo cannot be a path").Hint("move all but its last part to repo")
 	}
-	return c.Remotes.Chart(ctx, p.asRemote(c))
+	return c.Remotes.Chart(ctx, r.asRemote(c))
 }
 
 // Prefetch gets at once the charts of one kustomization that Prepare would fetch one by one.
-func (p *Program) Prefetch(ctx context.Context, charts []Chart) {
+func (r *Renderer) Prefetch(ctx context.Context, charts []Chart) {
 	var remotes []Chart
 	homes := map[string]bool{}
 	for _, c := range charts {
@@ -34,18 +34,18 @@ func (p *Program) Prefetch(ctx context.Context, charts []Chart) {
 		}
 	}
 	parallel.EachWaiting(len(remotes), func(i int) {
-		_, _ = p.pull(ctx, remotes[i]) // Prepare gets the same answer.
+		_, _ = r.pull(ctx, remotes[i]) // Prepare gets the same answer.
 	})
 }
 
 // asRemote leaves the download to kply, unless the user has named a program, which may have mirrors or plugins of its own.
-func (p *Program) asRemote(c Chart) fetch.Chart {
+func (r *Renderer) asRemote(c Chart) fetch.Chart {
 	chart := fetch.Chart{Repo: c.Repo.Value, Name: c.Name.Value, Version: c.Version.Value, Devel: c.Devel, ConfigHome: c.ConfigHome.Value}
-	if p.Command == "" {
+	if r.Program == nil || r.Program.Command == "" {
 		return chart
 	}
 	chart.Pull = func(ctx context.Context, version, dir string) error {
-		return p.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
+		return r.Program.inScratch(ctx, c.ConfigHome.Value, func(_ string, run runner) error {
 			_, err := run(append(c.pullArgs(version), "--untar", "--untardir="+dir)...)
 			return err
 		})

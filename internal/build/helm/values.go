@@ -1,10 +1,15 @@
 package helm
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
+
+	engine "github.com/kply/kply/internal/helm"
+	"github.com/kply/kply/internal/helm/chartfiles"
+	"github.com/kply/kply/internal/helm/values"
 
 	"go.yaml.in/yaml/v3"
 	sigsyaml "sigs.k8s.io/yaml"
@@ -18,23 +23,63 @@ import (
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
+// valuesFile is one that kustomize gives helm.
+type valuesFile struct {
+	file
+	// shownAs is what messages call it. If it was made from a tree, that is written.
+	shownAs string
+	written *yaml.Node
+}
+
 // readValues makes the files for helm: first the values file with the inline
 // values worked in, then the additional ones.
-func (r *Release) readValues() error {
+func (r *Prepared) readValues() error {
 	first, err := r.firstValues()
 	if err != nil {
 		return err
 	}
-	r.values = []File{{"values.yaml", first}}
+	r.files = []valuesFile{first}
 	for _, path := range r.chart.AdditionalValuesFiles {
-		data, _, err := r.chart.ReadFile(path)
+		data, name, err := r.chart.ReadFile(path)
 		if err != nil {
 			return err
 		}
 		r.chart.warnIfNotYetPulled(path)
-		r.values = append(r.values, File{filepath.Base(path.Value), data})
+		r.files = append(r.files, valuesFile{file: file{filepath.Base(path.Value), data}, shownAs: name})
 	}
-	return nil
+	r.values, err = r.mergedValues()
+	if r.renderer.Program != nil {
+		return nil // It has its own words for what it cannot read.
+	}
+	return err
+}
+
+// mergedValues reads the files as helm does.
+func (r *Prepared) mergedValues() (values.Map, error) {
+	merged := values.Map{}
+	for _, each := range r.files {
+		over, err := r.chart.valuesIn(each)
+		if err != nil {
+			return nil, err
+		}
+		merged = merged.Overlaid(over)
+	}
+	return merged, nil
+}
+
+func (c Chart) valuesIn(f valuesFile) (values.Map, error) {
+	if f.shownAs == "" {
+		text, err := sigsyaml.YAMLToJSON(f.data)
+		if err != nil {
+			return nil, err
+		}
+		return values.OfJSON(text, f.written)
+	}
+	text, err := yamlread.Decode(c.Files, f.shownAs, slices.Clone(f.data))
+	if err != nil {
+		return nil, err
+	}
+	return cmp.Or(c.Cluster.Helm, engine.Helm4).ReadValues(text, c.Report.Fork()) // The warnings are about kustomize.
 }
 
 // warnIfNotYetPulled points out a file that kustomize finds only on its second
@@ -46,41 +91,40 @@ func (c Chart) warnIfNotYetPulled(path settings.Text) {
 	}
 }
 
-func (r *Release) firstValues() ([]byte, error) {
+func (r *Prepared) firstValues() (first valuesFile, err error) {
 	c := r.chart
+	first.name = chartfiles.Values
 	path := c.ValuesFile
 	if path.Value == "" {
-		path = settings.Text{Value: filepath.Join(r.home, "values.yaml"), At: c.Name.At}
+		path = settings.Text{Value: filepath.Join(r.home, chartfiles.Values), At: c.Name.At}
 		if inside, err := filepath.Rel(c.Root, path.Value); err == nil {
 			path.Value = inside
 		}
 	}
 	if c.ValuesInline == nil || len(c.ValuesInline.Content) == 0 {
-		data, _, err := r.chart.ReadFile(path)
-		return data, err
+		first.data, first.shownAs, err = c.ReadFile(path)
+		return first, err
 	}
-	values, err := c.inlineValues()
+	first.written, err = c.inlineValues()
+	if err == nil && c.ValuesMerge.Value != "replace" {
+		first.written, err = r.mergedWith(path, first.written)
+	}
 	if err != nil {
-		return nil, err
-	}
-	if c.ValuesMerge.Value != "replace" {
-		if values, err = r.mergedWith(path, values); err != nil {
-			return nil, err
-		}
+		return first, err
 	}
 	var plain map[string]any
-	if values != nil && values.Decode(&plain) != nil {
-		return nil, errors.New("values have a repeated key, or one that is not a scalar")
+	if first.written != nil && first.written.Decode(&plain) != nil {
+		return first, errors.New("values have a repeated key, or one that is not a scalar")
 	}
-	text, err := sigsyaml.Marshal(plain)
+	first.data, err = sigsyaml.Marshal(plain)
 	if err != nil {
-		return nil, errors.New("values have a key that is not a string, or a number that JSON lacks")
+		return first, errors.New("values have a key that is not a string, or a number that JSON lacks")
 	}
-	return text, nil
+	return first, nil
 }
 
 // mergedWith merges the inline values and those of a file.
-func (r *Release) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node, error) {
+func (r *Prepared) mergedWith(path settings.Text, inline *yaml.Node) (*yaml.Node, error) {
 	c := r.chart
 	data, name, err := c.ReadFile(path)
 	if err != nil {

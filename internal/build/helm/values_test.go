@@ -2,6 +2,7 @@ package helm
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,5 +50,12 @@ func TestOverlayAgreesWithKyaml(t *testing.T) {
 	}
 	if merged < 1000 {
 		t.Errorf("only %d pairs could be merged", merged)
+	}
+}
+
+func TestIntegersAreSetByTheirPaths(t *testing.T) {
+	got := integersIn(map[string]any{"a.b": []any{1.0, map[string]any{"c,d": int64(7)}}, "e": "8"}, "")
+	if want := []string{`a\.b[1].c\,d=7`}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -42,6 +42,8 @@ type application struct {
 	argo *instance.Instance
 	// name is what Argo CD calls it: one outside Argo CD's namespace has its own before its name.
 	name string
+	// cluster is as Output.Destination.
+	cluster string
 	// refs holds the sources that values files can start from, by "$" and their ref.
 	refs map[string]sourceSpec
 }
@@ -56,6 +58,9 @@ func (c *Controller) renderApplication(ctx context.Context, run *gitops.Run, arg
 		a.name = argo.UnitNamespace + "_" + a.name
 	}
 	server, serverErr := a.server()
+	if server != instance.LocalServer {
+		a.cluster = server
+	}
 	sources, err := a.sources()
 	errs := []error{serverErr, err}
 	// Every source is rendered, so that all faults are named and all reads are known.
@@ -69,10 +74,7 @@ func (c *Controller) renderApplication(ctx context.Context, run *gitops.Run, arg
 	}
 	scopes := a.newScopes(parts)
 	objects, err := a.join(parts, scopes, server)
-	if server == instance.LocalServer {
-		server = ""
-	}
-	return gitops.Output{Objects: objects, Destination: server, DefaultNamespace: a.Destination.Namespace.Value}, err
+	return gitops.Output{Objects: objects, Destination: a.cluster, DefaultNamespace: a.Destination.Namespace.Value}, err
 }
 
 // server returns the URL of the destination, or its name if no cluster Secret tells the URL.

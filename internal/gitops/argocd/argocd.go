@@ -2,6 +2,12 @@
 package argocd
 
 import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	engine "github.com/kply/kply/internal/helm"
+
 	"context"
 	"slices"
 	"strings"
@@ -12,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd/appset"
 	"github.com/kply/kply/internal/gitops/argocd/instance"
+	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -19,7 +26,38 @@ import (
 )
 
 // Controller is a gitops.Controller.
-type Controller struct{}
+type Controller struct {
+	helmVersion engine.Version
+	charts      chart.Shelf
+}
+
+// DefaultVersion is the version of Argo CD that is rendered for, unless another is named.
+const DefaultVersion = "3.4"
+
+// New returns a Controller for one rendering. An empty version means DefaultVersion.
+func New(version string) (*Controller, error) {
+	helmVersion, err := helmOf(version)
+	return &Controller{helmVersion: helmVersion}, err
+}
+
+// CheckVersion fails unless a text is empty, or a version of Argo CD such as 3.5.
+func CheckVersion(version string) error {
+	_, err := helmOf(version)
+	return err
+}
+
+// helmOf returns the Helm that a version of Argo CD ships with. That is all in which they differ to kply.
+func helmOf(version string) (engine.Version, error) {
+	major, rest, _ := strings.Cut(cmp.Or(version, DefaultVersion), ".")
+	minor, err := strconv.ParseUint(rest, 10, 8)
+	switch {
+	case err != nil || major != "2" && major != "3":
+		return 0, fmt.Errorf("expected a version of Argo CD such as 3.5, found %q", version)
+	case major == "3" && minor >= 5:
+		return engine.Helm4, nil
+	}
+	return engine.Helm3, nil
+}
 
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {

@@ -1,6 +1,8 @@
 package argocd
 
 import (
+	"github.com/kply/kply/internal/helm/values"
+
 	"cmp"
 	"context"
 	"errors"
@@ -15,10 +17,7 @@ import (
 	"github.com/kply/kply/internal/input/remote/versions"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/secret"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
@@ -59,34 +58,37 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	if o.Version.Value != "" && o.Version.Value != "v3" {
 		return nil, diag.Errorf(o.Version.At, "Argo CD takes no helm.version but v3").Hint("remove it; the version of a chart goes under targetRevision")
 	}
-	release := chart.Release{At: s.Chart.At.Or(s.Path.At), Options: helm.Options{
-		Name: cmp.Or(o.ReleaseName, s.run.Id.Name), Namespace: cmp.Or(o.Namespace, s.Destination.Namespace.Value),
-		KubeVersion: withoutSuffix(o.KubeVersion), APIVersions: o.APIVersions,
-		IncludeCRDs: !o.SkipCrds, SkipTests: o.SkipTests, SkipSchemaValidation: o.SkipSchemaValidation,
-	}}
-	var chartErr error
-	release.Chart, chartErr = s.findChart(ctx)
+	found, chartErr := s.findChart(ctx)
 	// The values are read even without the chart, so that all which the unit reads is known.
-	if err := errors.Join(chartErr, s.addValues(ctx, &release.Options, o), s.addParameters(ctx, &release.Options, o)); err != nil {
+	supplied, valuesErr := s.values(ctx, o)
+	if err := errors.Join(chartErr, valuesErr); err != nil {
 		return nil, err
 	}
-	release.HasSecrets = secret.Within(s.written)
-	objects, err := release.Render(ctx, s.run)
+	release := helm.Release{
+		At: s.Chart.At.Or(s.Path.At), Chart: found.Source, Values: supplied,
+		Name: cmp.Or(o.ReleaseName, s.run.Id.Name), Namespace: cmp.Or(o.Namespace, s.Destination.Namespace.Value),
+		IncludeCRDs: !o.SkipCrds, SkipTests: o.SkipTests, SkipSchemas: o.SkipSchemaValidation,
+	}
+	rendered, err := s.run.RenderChart(ctx, s.installer(o.KubeVersion, o.APIVersions), release)
 	if err != nil {
 		return nil, err
 	}
-	inputs := node.List(source.Pos{}, append(s.run.SecretsIn(s.written), s.written)...)
-	documents := make([]*yaml.Node, len(objects))
-	for i, object := range objects {
-		// Warnings would point at no line, and charts are mostly not the user's to mend.
-		if documents[i], err = yamlread.AsYAML11(object.Node(), new(diag.Reporter)); err != nil {
+	documents := slices.DeleteFunc(slices.Concat(rendered.CRDs, rendered.Objects), node.IsEmpty)
+	for i, document := range documents {
+		// Charts are mostly not the user's to mend, so the warnings go unheard.
+		documents[i], err = yamlread.AsYAML11(document, s.run.Report.Fork())
+		if err != nil {
 			return nil, err
-		}
-		if release.HasSecrets {
-			documents[i] = secret.Carried(inputs, documents[i])
 		}
 	}
 	return s.separately(resource.Step{Action: "helm", At: release.At}, documents)
+}
+
+// installer takes what the source names in place of its cluster's own.
+func (s *openSource) installer(kubeVersion string, apiVersions []string) gitops.Installer {
+	return gitops.Installer{
+		Helm: s.helmVersion, Destination: s.cluster, KubeVersion: withoutSuffix(kubeVersion), APIVersions: strings.Join(apiVersions, " "),
+	}
 }
 
 // withoutSuffix reduces a version such as v1.29.1+k3s1 to its numbers.
@@ -97,8 +99,8 @@ func withoutSuffix(kubeVersion string) string {
 	return kubeVersion
 }
 
-func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {
-	finder := chart.Finder{Run: s.run, PlainHTTP: s.argo.AllowsPlainHTTP}
+func (s *openSource) findChart(ctx context.Context) (_ *chart.Chart, err error) {
+	finder := chart.Finder{Run: s.run, Shelf: &s.charts, PlainHTTP: s.argo.AllowsPlainHTTP}
 	if s.folder != nil {
 		return finder.InTree(ctx, s.repository.Tree, s.Path)
 	}
@@ -118,43 +120,55 @@ func (s *openSource) findChart(ctx context.Context) (_ chart.Chart, err error) {
 	return s.published, err
 }
 
-func (s *openSource) addValues(ctx context.Context, to *helm.Options, o helmOptions) (err error) {
-	if to.Values, err = s.readValueFiles(ctx, o); err != nil {
-		return err
-	}
-	inline := helm.File{Name: "values", Data: []byte(o.Values.Value)}
-	if o.ValuesObject != nil {
-		if o.Values.Value != "" {
-			s.run.Report.Warn(diag.IgnoredSetting, o.Values.At, "valuesObject takes the place of values")
-		}
-		inline.Name = "valuesObject"
-		inline.Data, err = emit.Append(nil, o.ValuesObject, s.run.Report)
-	}
-	if len(inline.Data) > 0 {
-		to.Values = append(to.Values, inline)
-	}
-	return err
+// values merges, from the weakest on: the files, the inline values, the parameters, and the parameters from files.
+func (s *openSource) values(ctx context.Context, o helmOptions) (values.Map, error) {
+	merged, filesErr := s.readValueFiles(ctx, o)
+	inline, inlineErr := s.inlineValues(o)
+	merged = merged.Overlaid(inline)
+	return merged, errors.Join(filesErr, inlineErr, s.setParameters(ctx, merged, o))
 }
 
-func (s *openSource) addParameters(ctx context.Context, to *helm.Options, o helmOptions) error {
-	var errs []error
-	for i, p := range o.Parameters {
-		if slices.ContainsFunc(o.Parameters[i+1:], func(later parameter) bool {
-			return later.Name.Value == p.Name.Value && later.ForceString == p.ForceString
-		}) {
-			continue
+func (s *openSource) inlineValues(o helmOptions) (values.Map, error) {
+	if o.ValuesObject == nil {
+		inline, err := s.run.ValuesIn(o.Values)
+		if err != nil && o.Values.At.IsSecret() { // The parser's words could quote a value.
+			return nil, diag.Errorf(o.Values.At, "values is not a YAML map")
 		}
-		value, err := s.substitute(ctx, p.Value)
-		assignment := p.Name.Value + "=" + escapeCommas(value.Value)
-		if errs = append(errs, err, checkOneAssignment(p.Name, escapeCommas(value.Value))); p.ForceString {
-			to.SetString = append(to.SetString, assignment)
-		} else {
-			to.Set = append(to.Set, assignment)
+		return inline, err
+	}
+	if o.Values.Value != "" {
+		s.run.Report.Warn(diag.IgnoredSetting, o.Values.At, "valuesObject takes the place of values")
+	}
+	return gitops.ValuesOf(o.ValuesObject)
+}
+
+func (s *openSource) setParameters(ctx context.Context, into values.Map, o helmOptions) error {
+	var errs []error
+	set := func(name, value settings.Text, syntax values.Syntax) {
+		setting := values.Setting{Path: name.Value, Text: value.Value, Syntax: syntax, At: value.At.Or(name.At), KeyAt: name.At}
+		if err := into.Set(setting); err != nil {
+			errs = append(errs, diag.Errorf(name.At, "cannot set this parameter: %w", err))
+		}
+	}
+	// helm takes those of --set-string after all of --set. Of two with one name, Argo CD passes on the later.
+	for _, syntax := range []values.Syntax{values.Typed, values.Strings} {
+		for i, p := range o.Parameters {
+			isReplaced := func(later parameter) bool {
+				return later.Name.Value == p.Name.Value && later.ForceString == p.ForceString
+			}
+			if p.ForceString != (syntax == values.Strings) || slices.ContainsFunc(o.Parameters[i+1:], isReplaced) {
+				continue
+			}
+			value, err := s.substitute(ctx, p.Value)
+			errs = append(errs, err)
+			value.Value = escapeCommas(value.Value)
+			set(p.Name, value, syntax)
 		}
 	}
 	for _, p := range o.FileParameters {
 		data, err := s.readFileParameter(ctx, p.Path)
-		to.SetFile, errs = append(to.SetFile, helm.File{Name: p.Name.Value, Data: data}), append(errs, err, checkOneAssignment(p.Name, ""))
+		errs = append(errs, err, checkOneFile(p.Name))
+		set(p.Name, settings.Text{Value: string(data), At: p.Path.At}, values.Literal)
 	}
 	return errors.Join(errs...)
 }
@@ -167,15 +181,10 @@ func escapeCommas(value string) string {
 	return strings.NewReplacer(`\,`, `\,`, `,`, `\,`).Replace(value)
 }
 
-// checkOneAssignment refuses a parameter in which helm would find the start of another.
-func checkOneAssignment(name settings.Text, value string) error {
-	end := ","
-	if strings.HasPrefix(value, "{") {
-		end = "}"
-	}
-	unescaped := strings.NewReplacer(`\\`, "", `\`+end, "", `\,`, "")
-	if _, rest, _ := strings.Cut(unescaped.Replace(value), end); strings.Contains(rest, "=") || strings.ContainsAny(unescaped.Replace(name.Value), ",=") {
-		return gitops.Lackf(name.At, "helm would read this parameter as more than one").Hint("give each value a parameter of its own, or move it to valuesObject")
+// checkOneFile refuses the name of a file parameter in which helm would find the path of another file.
+func checkOneFile(name settings.Text) error {
+	if strings.ContainsAny(strings.NewReplacer(`\\`, "", `\,`, "").Replace(name.Value), ",=") {
+		return gitops.Lackf(name.At, "helm would read this parameter as more than one").Hint("give each file a parameter of its own")
 	}
 	return nil
 }

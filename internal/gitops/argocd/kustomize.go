@@ -16,7 +16,6 @@ import (
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/function"
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/kustomize/editargs"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
@@ -60,9 +59,8 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 	if err != nil {
 		return nil, err
 	}
-	if flags.Helm && s.run.External().Helm != nil {
-		version, apiVersions := chart.Kubernetes(s.run, withoutSuffix(o.KubeVersion.Value), o.APIVersions)
-		flags.KubeVersion, flags.APIVersions = version, strings.Join(apiVersions, " ")
+	if flags.Helm {
+		flags.Installer = s.installer(o.KubeVersion.Value, o.APIVersions)
 	}
 	folder, err := s.run.OpenToBuild(ctx, s.repository.Tree, s.Path, flags)
 	if err != nil {
@@ -101,6 +99,9 @@ func (s *openSource) blameFlags(err error, flags gitops.BuildOptions) error {
 	switch {
 	case allowed:
 		return gitops.Lackf(s.Path.At, "in the kustomization, %v", err).Hint("give " + flag)
+	case !s.argo.At.Known() && errors.Is(err, build.ErrHelmOff):
+		return gitops.Lackf(s.Path.At, "in the kustomization, %v", err).
+			Hint("give with --given an argocd-cm that has " + flag + " in kustomize.buildOptions")
 	case !s.argo.At.Known():
 		return gitops.Lackf(s.Path.At, "in the kustomization, %v", err).
 			Hint("give " + flag + ", and with --given an argocd-cm that has it in kustomize.buildOptions")

@@ -1,9 +1,10 @@
 package argocd_test
 
 import (
+	"github.com/kply/kply/internal/build"
+
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,6 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/testing/archives"
-	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/loader"
 )
@@ -45,16 +45,20 @@ func TestRecorded(t *testing.T) {
 }
 
 func renderArchive(t *testing.T, archive *txtar.Archive, cache *loader.Cache) (cluster *gitops.Result, want map[string]string) {
+	// The recordings were made with Helm 4.
+	controller, err := argocd.New("3.5")
+	if err != nil {
+		t.Fatal(err)
+	}
 	options := gitops.Options{
-		Controllers: []gitops.Controller{new(argocd.Controller)},
+		Controllers: []gitops.Controller{controller},
+		External:    build.External{Helm: helm.NewRenderer()},
 		Cache:       cache,
 	}
 	want = map[string]string{}
 	for _, file := range archive.Files {
 		if name, ok := strings.CutPrefix(file.Name, "want/"); ok {
 			want[name] = string(file.Data)
-		} else if filepath.Base(file.Name) == "Chart.yaml" {
-			options.External.Helm = &helm.Program{Command: peer.Require(t, "helm")}
 		}
 	}
 	archive.Files = slices.DeleteFunc(archive.Files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, "want/") })

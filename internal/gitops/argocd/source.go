@@ -64,7 +64,7 @@ type openSource struct {
 	// It has either a repository and a folder, or a published chart.
 	repository gitops.Source
 	folder     *gitops.Folder
-	published  chart.Chart
+	published  *chart.Chart
 }
 
 // renderSource returns the objects in several ResMaps, since they may repeat.

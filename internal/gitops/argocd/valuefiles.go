@@ -1,6 +1,9 @@
 package argocd
 
 import (
+	"github.com/kply/kply/internal/helm/values"
+	"github.com/kply/kply/internal/yaml/yamlread"
+
 	"context"
 	"errors"
 	"io/fs"
@@ -12,7 +15,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remoteurl"
 	"github.com/kply/kply/internal/kustomize/settings"
@@ -32,7 +34,7 @@ type valueFile struct {
 func isPattern(name string) bool { return !remoteurl.IsFile(name) && strings.ContainsAny(name, "*?[") }
 
 // readValueFiles reads each file once. One that is named on its own keeps that place, even if a pattern matches it.
-func (s *openSource) readValueFiles(ctx context.Context, o helmOptions) (files []helm.File, err error) {
+func (s *openSource) readValueFiles(ctx context.Context, o helmOptions) (merged values.Map, err error) {
 	located, named := make([]valueFile, len(o.ValueFiles)), map[string]bool{}
 	for i, written := range o.ValueFiles {
 		if located[i], err = s.locate(ctx, written); err != nil {
@@ -52,13 +54,41 @@ func (s *openSource) readValueFiles(ctx context.Context, o helmOptions) (files [
 			errs = append(errs, diag.Errorf(at, "found no values file %s", wanted).Hint("if it may be absent, set ignoreMissingValueFiles"))
 		}
 		for _, name := range matches {
-			if file := (valueFile{wanted.root, name}); !seen[file.String()] && (file == wanted || !named[file.String()]) {
-				data, err := s.read(ctx, file, at)
-				seen[file.String()], files, errs = true, append(files, helm.File{Name: path.Base(file.String()), Data: data}), append(errs, err)
+			file := valueFile{wanted.root, name}
+			if seen[file.String()] || file != wanted && named[file.String()] {
+				continue
 			}
+			seen[file.String()] = true
+			over, err := s.readValues(ctx, file)
+			errs = append(errs, diag.Via(at, err))
+			merged = merged.Overlaid(over)
 		}
 	}
-	return files, errors.Join(errs...)
+	return merged, errors.Join(errs...)
+}
+
+func (s *openSource) readValues(ctx context.Context, f valueFile) (values.Map, error) {
+	text, err := s.text(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	return s.helmVersion.ReadValues(text, s.run.Report.Fork()) // Its warnings are about kustomize.
+}
+
+// text leaves an error without a place.
+func (s *openSource) text(ctx context.Context, f valueFile) (*source.File, error) {
+	if f.root != nil {
+		return f.root.Text(ctx, settings.Text{Value: "./" + f.name})
+	}
+	data, err := s.read(ctx, f, source.Pos{})
+	if err != nil {
+		return nil, err
+	}
+	name := f.String()
+	if s.published != nil && !remoteurl.IsFile(f.name) {
+		name = s.published.Name(f.name)
+	}
+	return yamlread.Decode(s.run.Files(), name, slices.Clone(data))
 }
 
 func (s *openSource) readFileParameter(ctx context.Context, written settings.Text) ([]byte, error) {
@@ -128,11 +158,12 @@ func (s *openSource) match(f valueFile) (names []string, err error) {
 	switch {
 	case remoteurl.IsFile(f.name):
 		return []string{f.name}, nil
+	case f.root == nil && s.published == nil:
 	case f.root == nil:
 		if err := matchcost.CheckGlob(f.name); err != nil {
 			return nil, err
 		}
-		for _, name := range slices.Sorted(maps.Keys(s.published)) {
+		for _, name := range slices.Sorted(maps.Keys(s.published.Files)) {
 			if name == f.name || isPattern(f.name) && doublestar.MatchUnvalidated(f.name, name) {
 				names = append(names, name)
 			}
@@ -157,8 +188,11 @@ func (s *openSource) read(ctx context.Context, f valueFile, at source.Pos) ([]by
 		data, err := s.run.Remotes().File(ctx, f.name)
 		return data, diag.At(at, err)
 	}
-	data, ok := s.published[f.name]
-	if !ok && s.published != nil {
+	if s.published == nil {
+		return nil, nil // The chart is missing, and that is reported.
+	}
+	data, ok := s.published.Files[f.name]
+	if !ok {
 		return nil, diag.Errorf(at, "the chart has no file %s", f.name)
 	}
 	return data, nil

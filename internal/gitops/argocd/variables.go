@@ -61,8 +61,11 @@ func (s *openSource) warnUnset(name string, in settings.Text, known []string) {
 
 // revision is the commit, or the version of a published chart.
 func (s *openSource) revision(ctx context.Context) string {
-	if s.folder == nil {
-		return cmp.Or(s.published.Metadata().Version, s.TargetRevision.Value)
+	switch {
+	case s.folder != nil:
+		return s.repository.Commit(ctx)
+	case s.published != nil:
+		return cmp.Or(s.published.Metadata.Version, s.TargetRevision.Value)
 	}
-	return s.repository.Commit(ctx)
+	return s.TargetRevision.Value
 }

@@ -1,10 +1,14 @@
-// Package chart finds the charts of Flux's and Argo CD's units, and renders them.
+// Package chart finds the charts of Flux's and Argo CD's units, with their dependencies.
 //
-// A chart is read whole, through the unit's Run, and helm gets a copy. So the
-// unit's Reads hold all that helm saw, and content alone tells renderings apart.
+// A chart is read whole, through the unit's Run. So the unit's Reads hold all that Helm sees.
 package chart
 
 import (
+	"bytes"
+
+	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/helm/values"
+
 	"cmp"
 	"context"
 	"errors"
@@ -14,7 +18,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/remote/fetch"
@@ -23,20 +26,35 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/redact"
-	"github.com/kply/kply/internal/support/source"
 )
 
-// Chart is the files of a chart and of its dependencies, by their paths in it.
-// Its keys may be set, but the bytes are shared.
-type Chart map[string][]byte
+// Chart is one that has been read. Each unit has its own.
+type Chart struct {
+	helm.Source
+	Metadata Metadata
+}
 
-// Metadata is the part of a Chart.yaml that names the chart.
+// Metadata is the part of a Chart.yaml that names the chart. It is empty if the chart has none that can be read, which Helm reports.
 type Metadata struct{ Name, Version string }
 
-// Metadata is empty if the chart has none that can be read, which helm reports.
-func (c Chart) Metadata() (m Metadata) {
-	_ = yaml.Unmarshal(c[metadataFile], &m)
+func metadataIn(text []byte) (m Metadata) {
+	_ = yaml.Unmarshal(text, &m)
 	return m
+}
+
+// MayRenderUnits reports whether the chart or some values mention an API group of Flux or Argo CD.
+func (c *Chart) MayRenderUnits(supplied values.Map) bool {
+	found, err := c.Files.Any(func(_ string, content []byte) bool { return mentionsUnits(content) })
+	supplied.Walk(func(_ []string, v *values.Value) bool {
+		text, _ := v.Data.(string)
+		found = found || mentionsUnits([]byte(text))
+		return !found
+	})
+	return found || err != nil
+}
+
+func mentionsUnits(text []byte) bool {
+	return bytes.Contains(text, []byte("toolkit.fluxcd.io")) || bytes.Contains(text, []byte("argoproj.io"))
 }
 
 // Published is a chart in a Helm repository or an OCI registry.
@@ -66,35 +84,34 @@ func (c Published) url() string { return strings.TrimSuffix(c.Repo.Value, "/") +
 
 // Finder finds the charts of one unit.
 type Finder struct {
-	Run *gitops.Run
-	// Rules choose the versions of charts and of their dependencies.
+	Run   *gitops.Run
+	Shelf *Shelf
+	// Rules choose the versions of charts and of their dependencies. Unless they are Flux's, helm dependency build adds those.
 	Rules versions.Rules
 	// PlainHTTP, if set, tells whether the registry of a dependency is reached without TLS.
 	PlainHTTP func(repo string) bool
 }
 
-func (f Finder) checkAllowed(at source.Pos) error {
-	if f.Run.External().Helm == nil {
-		return gitops.Lackf(at, "%v", build.ErrHelmOff).Hint("give --enable-helm")
+// InTree reads the chart at a path of a tree: a folder, or a packed chart.
+func (f Finder) InTree(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (*Chart, error) {
+	chart, err := f.inTree(ctx, tree, dir)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-// InTree reads the chart at a path of a tree: a folder, or a packed chart. Without
-// helm it fails, but only after that, so that the unit's Reads are known.
-func (f Finder) InTree(ctx context.Context, tree *snapshot.Snapshot, dir settings.Text) (Chart, error) {
-	chart, err := (&reading{Finder: f}).inTree(ctx, tree, dir)
-	return chart, cmp.Or(f.checkAllowed(dir.At), err)
+	return f.withDependencies(ctx, chart)
 }
 
 // Published finds a chart in a folder that the user gave for its URL or its
 // repository's, or else vendored or fetched.
-func (f Finder) Published(ctx context.Context, c Published) (Chart, error) {
-	chart, err := (&reading{Finder: f}).published(ctx, c)
-	return chart, cmp.Or(f.checkAllowed(c.Name.At), err)
+func (f Finder) Published(ctx context.Context, c Published) (*Chart, error) {
+	chart, err := f.published(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return f.withDependencies(ctx, chart)
 }
 
-func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
+func (f Finder) published(ctx context.Context, c Published) (found, error) {
 	// In a registry, a name may be a path.
 	if strings.HasPrefix(c.Repo.Value, "oci://") {
 		whole := InRegistry(settings.Text{Value: c.url()}, "")
@@ -102,40 +119,37 @@ func (r *reading) published(ctx context.Context, c Published) (Chart, error) {
 	}
 	name := c.Name.Value
 	if !filepath.IsLocal(name) || strings.ContainsAny(name, `/\`) || name[0] == '-' || name == "." {
-		return nil, diag.Errorf(c.Name.At, "%q cannot be the name of a chart", name)
+		return found{}, diag.Errorf(c.Name.At, "%q cannot be the name of a chart", name)
 	}
-	if tree := r.Run.Mapped(c.url()); tree != nil {
-		return r.inTree(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
+	if tree := f.Run.Mapped(c.url()); tree != nil {
+		return f.inTree(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
 	}
-	if tree := r.Run.Mapped(c.Repo.Value); tree != nil {
-		return r.inTree(ctx, tree, c.Name)
-	}
-	if err := r.checkAllowed(c.Name.At); err != nil {
-		return nil, err
+	if tree := f.Run.Mapped(c.Repo.Value); tree != nil {
+		return f.inTree(ctx, tree, c.Name)
 	}
 	if c.Unpacked != nil {
 		tree, dir, err := c.Unpacked()
 		if err != nil {
-			return nil, err
+			return found{}, err
 		}
-		return r.wasPacked(ctx, tree, dir)
+		return f.wasPacked(ctx, tree, dir)
 	}
 	if scheme, _, _ := strings.Cut(c.Repo.Value, "://"); scheme != "oci" && scheme != "https" && scheme != "http" {
-		return nil, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).
+		return found{}, gitops.Lackf(c.Repo.At.Or(c.Name.At), "the repository of the chart %s is no https, http or oci URL", name).
 			Hint("give the chart's folder with --source " + redact.URL(c.url()) + "=DIR")
 	}
-	wanted := fetch.Chart{Repo: c.Repo.Value, Name: name, Version: c.Version, Rules: cmp.Or(c.Rules, r.Rules), PlainHTTP: c.PlainHTTP}
-	served, err := r.Run.Remotes().Chart(ctx, wanted)
+	wanted := fetch.Chart{Repo: c.Repo.Value, Name: name, Version: c.Version, Rules: cmp.Or(c.Rules, f.Rules), PlainHTTP: c.PlainHTTP}
+	served, err := f.Run.Remotes().Chart(ctx, wanted)
 	shown := redact.URL(c.url())
 	if errors.Is(err, remote.ErrNotVendored) {
-		return nil, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(r.Run.HowToSupply(shown))
+		return found{}, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(f.Run.HowToSupply(shown))
 	}
 	var tree *snapshot.Snapshot
 	if err == nil {
-		tree, err = r.Run.Served(served, name, shown+"/")
+		tree, err = f.Run.Served(served, name, shown+"/")
 	}
 	if err != nil {
-		return nil, diag.At(c.Name.At, err)
+		return found{}, diag.At(c.Name.At, err)
 	}
-	return r.wasPacked(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
+	return f.wasPacked(ctx, tree, settings.Text{Value: ".", At: c.Name.At})
 }

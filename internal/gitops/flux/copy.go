@@ -11,11 +11,17 @@ import (
 	"slices"
 	"strings"
 
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/kply/kply/internal/helm/values"
+	"github.com/kply/kply/internal/yaml/yamlread"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/source"
@@ -161,4 +167,21 @@ func (w *treeWriter) merge(c copying, file, name string, earlier []byte) error {
 		return fmt.Errorf("cannot merge %s into %s: %w", c.tree.Name(file), name, err)
 	}
 	return w.files.Write(name, string(data))
+}
+
+// mergedYAML merges two files as Helm merges values.
+func mergedYAML(below, above []byte) ([]byte, error) {
+	merged := values.Map{}
+	for _, data := range [][]byte{below, above} {
+		text, err := yamlread.Decode(new(source.Set), "", slices.Clone(data))
+		var over values.Map
+		if err == nil {
+			over, err = values.Read(text, new(diag.Reporter).Spending(budget.New(budget.Aside)))
+		}
+		if err != nil {
+			return nil, errors.New("both must be YAML maps")
+		}
+		merged = merged.Overlaid(over)
+	}
+	return sigsyaml.Marshal(merged.Plain(nil))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
@@ -31,8 +32,6 @@ type Options struct {
 	// variable that is not known stays as it is written, and the mask of an
 	// encrypted value changes with it.
 	Review bool
-	// Helm makes units of HelmReleases.
-	Helm bool
 }
 
 // Controller is a gitops.Controller.
@@ -41,6 +40,7 @@ type Controller struct {
 	artifacts memo.Map[artifactKey, *snapshot.Snapshot]
 	// generated holds the trees of copies, by a fingerprint of their rules and sources.
 	generated memo.Results[string, *snapshot.Snapshot]
+	charts    chart.Shelf
 	// varPlaces holds the place of each of Options.Vars, which is the same in all units.
 	varPlaces memo.Map[string, source.Pos]
 }
@@ -92,10 +92,7 @@ func isHelmRelease(id resource.ResId) bool {
 
 // Unsupported implements gitops.Controller.
 func (c *Controller) Unsupported(object *resource.Resource) string {
-	switch id := object.Id(); {
-	case isHelmRelease(id) && !c.options.Helm:
-		return "to see what a HelmRelease installs, give --enable-helm"
-	case id.Kind == "ResourceSet" && id.Group() == operatorGroup:
+	if id := object.Id(); id.Kind == "ResourceSet" && id.Group() == operatorGroup {
 		return "kply does not expand a ResourceSet: give what it makes as another entry"
 	}
 	return ""

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/gitops"
@@ -15,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
 
@@ -26,6 +29,7 @@ type chartSpec struct {
 
 	ValuesFiles              []settings.Text
 	IgnoreMissingValuesFiles bool
+	ReconcileStrategy        settings.Text
 }
 
 // repositorySpec holds what kply needs of a HelmRepository.
@@ -41,7 +45,7 @@ type chartSearch struct {
 	run *gitops.Run
 }
 
-func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseSpec) (chart.Chart, error) {
+func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseSpec) (*chart.Chart, error) {
 	s := chartSearch{c, run}
 	switch {
 	case (spec.Chart == nil) == (spec.ChartRef == nil):
@@ -53,7 +57,11 @@ func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseS
 	}
 	ref := spec.ChartRef.from(run.Id.Namespace, spec.At)
 	if tree := run.Mapped(ref.key()); tree != nil {
-		return s.finder(ref).InTree(ctx, tree, settings.Text{Value: ".", At: ref.At})
+		found, err := s.finder(ref).InTree(ctx, tree, settings.Text{Value: ".", At: ref.At})
+		if err == nil && ref.Kind.Value != "HelmChart" {
+			markVersion(found, unknownRevision)
+		}
+		return found, err
 	}
 	switch ref.Kind.Value {
 	case "OCIRepository":
@@ -81,7 +89,7 @@ func specOfSource[T any](run *gitops.Run, ref reference) (spec T, err error) {
 
 // finder takes the settings for a dependency's registry from a HelmRepository beside the source, as Flux does.
 func (s chartSearch) finder(ref reference) chart.Finder {
-	return chart.Finder{Run: s.run, Rules: versions.Flux, PlainHTTP: func(repo string) bool {
+	return chart.Finder{Run: s.run, Shelf: &s.charts, Rules: versions.Flux, PlainHTTP: func(repo string) bool {
 		return s.run.List(sourceGroup, "HelmRepository", func(object *resource.Resource) bool {
 			spec := node.Get(object.Node(), "spec")
 			return object.Id().Namespace == ref.Namespace.Value && node.Text(spec, "insecure") == "true" &&
@@ -90,7 +98,7 @@ func (s chartSearch) finder(ref reference) chart.Finder {
 	}}
 }
 
-func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart, error) {
+func (s chartSearch) inArtifact(ctx context.Context, ref reference) (*chart.Chart, error) {
 	tree, err := s.source(ctx, s.run, ref, 0)
 	if err != nil {
 		return nil, err
@@ -99,7 +107,11 @@ func (s chartSearch) inArtifact(ctx context.Context, ref reference) (chart.Chart
 	if err != nil {
 		return nil, err
 	}
-	return s.finder(ref).InTree(ctx, tree, dir)
+	found, err := s.finder(ref).InTree(ctx, tree, dir)
+	if err == nil {
+		markVersion(found, unknownRevision)
+	}
+	return found, err
 }
 
 // folderOfChart finds the chart at the top of an artifact, or as in a packed chart, in its one folder.
@@ -117,7 +129,7 @@ func (s chartSearch) folderOfChart(ctx context.Context, tree *snapshot.Snapshot,
 	return dir, nil
 }
 
-func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (chart.Chart, error) {
+func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (*chart.Chart, error) {
 	spec, err := specOfSource[sourceSpec](s.run, ref)
 	if err != nil {
 		return nil, err
@@ -139,10 +151,15 @@ func (s chartSearch) inOCIRepository(ctx context.Context, ref reference) (chart.
 	if err != nil {
 		return found, err
 	}
-	return found, checkTag(spec.Ref.Semver.At.Or(spec.Ref.Tag.At), artifact.Tag, found.Metadata().Version)
+	digest := unknownRevision
+	if artifact.Commit != nil {
+		digest = shortRevision(artifact.Commit(ctx))
+	}
+	markVersion(found, digest)
+	return found, checkTag(spec.Ref.Semver.At.Or(spec.Ref.Tag.At), artifact.Tag, found.Metadata.Version)
 }
 
-func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace string) (chart.Chart, error) {
+func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace string) (*chart.Chart, error) {
 	ref := spec.SourceRef.from(namespace, spec.At)
 	switch kind := ref.Kind.Value; {
 	case spec.Chart.Value == "":
@@ -152,37 +169,57 @@ func (s chartSearch) bySpec(ctx context.Context, spec chartSpec, namespace strin
 		if err != nil {
 			return nil, err
 		}
-		return found, spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
-			data, ok := found[path.Clean(name.Value)]
-			return data, ok, nil
+		return found, s.repack(found, spec, "", func(name settings.Text) (*source.File, error) {
+			data, ok := found.Files[path.Clean(name.Value)]
+			if !ok {
+				return nil, nil
+			}
+			return yamlread.Decode(s.run.Files(), found.Name(path.Clean(name.Value)), slices.Clone(data))
 		})
 	case kind != "GitRepository" && kind != "Bucket":
 		return nil, diag.Errorf(ref.Kind.At.Or(ref.At), "expected HelmRepository, GitRepository or Bucket, found %q", kind)
 	}
+	return s.inSource(ctx, spec, ref)
+}
+
+func (s chartSearch) inSource(ctx context.Context, spec chartSpec, ref reference) (*chart.Chart, error) {
 	tree, err := s.source(ctx, s.run, ref, 0)
 	if err != nil {
 		return nil, err
 	}
 	found, chartErr := s.finder(ref).InTree(ctx, tree, spec.Chart)
-	if found == nil || spec.ValuesFiles == nil {
-		return found, chartErr
+	if found == nil {
+		return nil, s.excuseUndeclared(ref, chartErr)
 	}
-	root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At})
-	if err != nil {
-		return nil, err
+	revision := ""
+	if spec.ReconcileStrategy.Value == "Revision" {
+		revision = s.revisionOf(ctx, ref)
 	}
-	err = spec.replaceDefaults(found, func(name settings.Text) ([]byte, bool, error) {
+	err = s.repack(found, spec, revision, func(name settings.Text) (*source.File, error) {
+		root, err := s.run.Open(ctx, tree, settings.Text{At: spec.Chart.At})
+		if err != nil {
+			return nil, err
+		}
 		name.Value = "." + path.Clean("/"+name.Value)
 		if _, err := root.Stat(name.Value); err != nil {
-			return nil, false, nil //nolint:nilerr // Whatever the reason, the source does not have it.
+			return nil, nil //nolint:nilerr // Whatever the reason, the source does not have it.
 		}
-		data, err := root.Bytes(ctx, name)
-		return data, true, err
+		return root.Text(ctx, name)
 	})
 	return found, cmp.Or(chartErr, err)
 }
 
-func (s chartSearch) inHelmRepository(ctx context.Context, spec chartSpec, ref reference) (chart.Chart, error) {
+// excuseUndeclared is for a chart that is not in this checkout, which only stood in for a GitRepository that nothing declares.
+func (s chartSearch) excuseUndeclared(ref reference, err error) error {
+	isDeclared := s.run.Mapped(ref.key()) != nil || s.run.Get(sourceGroup, ref.Kind.Value, ref.Namespace.Value, ref.Name.Value) != nil
+	if isDeclared || ref.Name.Value == "flux-system" || !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return gitops.Lackf(ref.At, "nothing renders %s, and this checkout does not have the chart", ref).
+		Hint("give it with --given FILE, or its folder with --source " + ref.key() + "=DIR")
+}
+
+func (s chartSearch) inHelmRepository(ctx context.Context, spec chartSpec, ref reference) (*chart.Chart, error) {
 	if tree := s.run.Mapped(ref.key()); tree != nil {
 		return s.finder(ref).InTree(ctx, tree, spec.Chart)
 	}
@@ -196,27 +233,4 @@ func (s chartSearch) inHelmRepository(ctx context.Context, spec chartSpec, ref r
 	return s.finder(ref).Published(ctx, chart.Published{
 		Repo: repository.URL, Name: spec.Chart, Version: cmp.Or(spec.Version.Value, "*"), PlainHTTP: repository.Insecure,
 	})
-}
-
-// replaceDefaults puts the merge of valuesFiles in place of the chart's own values.
-func (s chartSpec) replaceDefaults(c chart.Chart, read func(settings.Text) (data []byte, found bool, err error)) error {
-	var merged []byte
-	var errs []error
-	for _, name := range s.ValuesFiles {
-		switch data, found, err := read(name); {
-		case err != nil:
-			errs = append(errs, err)
-		case found:
-			if merged, err = mergedYAML(merged, data); err != nil {
-				errs = append(errs, diag.Errorf(name.At, "%s is not a YAML map", name.Value))
-			}
-		case !s.IgnoreMissingValuesFiles:
-			errs = append(errs, diag.Errorf(name.At, "there is no file of values %s", name.Value).
-				Hint("the path starts at the root of a GitRepository or a Bucket, and otherwise in the chart"))
-		}
-	}
-	if merged != nil {
-		c["values.yaml"] = merged
-	}
-	return errors.Join(errs...)
 }

@@ -1,6 +1,11 @@
 package flux
 
 import (
+	engine "github.com/kply/kply/internal/helm"
+	"github.com/kply/kply/internal/input/manifest"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/resource"
+
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -12,8 +17,8 @@ import (
 
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
 
@@ -40,8 +45,8 @@ type releaseSpec struct {
 type helmAction struct {
 	DisableHooks, DisableSchemaValidation bool
 
-	CRDs     settings.Text `key:"crds"`
-	SkipCRDs bool          `key:"skipCRDs"`
+	// CRDs alone decides: helm-controller does not read skipCRDs.
+	CRDs settings.Text `key:"crds"`
 }
 
 func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
@@ -49,41 +54,73 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	if err != nil {
 		return gitops.Output{}, err
 	}
-	if !c.options.Helm {
-		// It is no unit, and all that is asked is which files its chart has.
-		_, err := c.chartOf(ctx, run, spec)
-		return gitops.Output{}, err
-	}
 	output := gitops.Output{
 		Objects: run.NewObjects(), DefaultNamespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
 	}
-	release := chart.Release{At: spec.chartAt(), Options: helm.Options{
-		Name: spec.name(run.Id.Name), Namespace: output.DefaultNamespace,
-		IncludeCRDs: spec.installsCRDs(), SkipSchemaValidation: spec.Install.DisableSchemaValidation,
-	}}
 	// The chart is looked for even without its values, so that it can be vendored.
-	secrets, valuesErr := c.giveValues(run, spec, &release)
-	release.Chart, err = c.chartOf(ctx, run, spec)
-	if err == nil && !release.MayRenderUnits() {
+	supplied, valuesErr := c.releaseValues(run, spec)
+	found, err := c.chartOf(ctx, run, spec)
+	if gitops.OnlyLacks(err) && run.StayOrdinary() {
+		return output, err
+	}
+	if err != nil {
+		return output, errors.Join(valuesErr, err)
+	}
+
+	output.Chart.Name = found.Metadata.Name
+	output.Chart.Version = found.Metadata.Version
+	err = valuesErr
+	if err == nil {
+		err = c.install(ctx, run, spec, helm.Release{Chart: found.Source, Values: supplied}, &output)
+	}
+	if err != nil && !found.MayRenderUnits(supplied) {
 		run.MarkLeaf()
 	}
-	if err := errors.Join(valuesErr, err); err != nil {
-		return output, err
-	}
-	crds, objects, err := release.RenderApart(ctx, run)
+	return output, err
+}
+
+// install renders a chart with its values, and puts into output what helm-controller makes of the objects.
+func (c *Controller) install(ctx context.Context, run *gitops.Run, spec releaseSpec, release helm.Release, output *gitops.Output) error {
+	release.At = spec.chartAt()
+	release.Name = spec.name(run.Id.Name)
+	release.Namespace = output.DefaultNamespace
+	release.IncludeCRDs = spec.installsCRDs()
+	release.SkipSchemas = spec.Install.DisableSchemaValidation
+	release.MayLackDependencies = true
+	release.Outlines = run.Outlines()
+	rendered, err := run.RenderChart(ctx, gitops.Installer{Helm: engine.Helm4, Destination: output.Destination, Discovers: true}, release)
 	if err != nil {
-		return output, err
+		return err
 	}
-	if secrets != nil && release.MayRenderUnits() {
-		secrets.withholdFrom(run.Report)
+	crds, err := crdsAmong(run, rendered.CRDs)
+	if err != nil {
+		return err
 	}
-	for i, object := range objects {
-		objects[i] = secrets.markedIn(object)
+	// The one warning is of an object with no name, which postRender judges.
+	objects, err := manifest.Objects(rendered.Objects, false, run.Report.Fork())
+	if err != nil {
+		return err
 	}
-	output.Chart.Name = release.Chart.Metadata().Name
-	output.Chart.Version = release.Chart.Metadata().Version
 	output.ChartCRDs = idsOf(lastOfEach(slices.Clone(crds), objects))
-	return output, c.postRender(ctx, run, spec, crds, objects, output.Objects)
+	return c.postRender(ctx, run, spec, crds, objects, output.Objects)
+}
+
+// crdsAmong returns what Flux applies of a chart's crds folders.
+func crdsAmong(run *gitops.Run, documents []*yaml.Node) ([]*resource.Resource, error) {
+	objects, err := manifest.Objects(documents, false, run.Report.Fork())
+	if err != nil {
+		return nil, err
+	}
+	var crds []*resource.Resource
+	for _, object := range objects {
+		if !crd.Is(object.Id().Ref()) {
+			run.Report.Warn(diag.DroppedObject, gitops.PlaceOf(object), "%s is in a crds folder", object.Id()).
+				Hint("Flux applies only CustomResourceDefinitions from there: apply it in another way, or move it to templates")
+			continue
+		}
+		crds = append(crds, object)
+	}
+	return asKubernetesReads(crds, run.Report)
 }
 
 // chartAt returns the line that names the chart.
@@ -114,5 +151,5 @@ func (s releaseSpec) name(own string) string {
 // installsCRDs tells whether an install or an upgrade applies the chart's crds folders. By default the first does.
 func (s releaseSpec) installsCRDs() bool {
 	const skip = "Skip"
-	return s.Install.CRDs.Value != skip && (s.Install.CRDs.Value != "" || !s.Install.SkipCRDs) || cmp.Or(s.Upgrade.CRDs.Value, skip) != skip
+	return s.Install.CRDs.Value != skip || cmp.Or(s.Upgrade.CRDs.Value, skip) != skip
 }

@@ -79,8 +79,8 @@ func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (
 		return gitops.Output{}, err
 	}
 	c.maskEncrypted(objects)
-	labelOwner(objects, run, kustomizeGroup)
-	spec.CommonMetadata.apply(objects)
+	labelOwner(objects, run, kustomizeGroup, rewriteMetadata)
+	spec.CommonMetadata.apply(objects, rewriteMetadata)
 	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig)}, nil
 }
 

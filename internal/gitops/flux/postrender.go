@@ -1,16 +1,23 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/outline"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -38,17 +45,21 @@ func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec relea
 	if err != nil {
 		return err
 	}
+	untouched, err = asKubernetesReads(untouched, run.Report)
+	if err != nil {
+		return err
+	}
 	var made []*resource.Resource
 	for _, batch := range edited {
 		m := run.NewObjects()
-		if err := m.Append(step, batch...); err != nil {
+		if err := cmp.Or(checkForKustomize(batch), m.Append(step, batch...)); err != nil {
 			return err
 		}
 		if m, err = kustomized(ctx, run, spec.PostRenderers, m); err != nil {
 			return err
 		}
-		spec.CommonMetadata.apply(m)
-		labelOwner(m, run, helmGroup)
+		spec.CommonMetadata.apply(m, amendMetadata)
+		labelOwner(m, run, helmGroup, amendMetadata)
 		made = append(made, m.Resources()...)
 	}
 	made = slices.DeleteFunc(append(made, untouched...), func(object *resource.Resource) bool { return !spec.applies(object) })
@@ -57,7 +68,7 @@ func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec relea
 	if err := all.Append(step, lastOfEach(crds, made)...); err != nil {
 		return err
 	}
-	labelOwner(all, run, helmGroup)
+	labelOwner(all, run, helmGroup, amendMetadata)
 	for _, object := range made {
 		// helm keeps hooks apart from the release, and from each other.
 		if err := all.Append(step, object); err != nil && eventsOf(object) == nil {
@@ -65,6 +76,60 @@ func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec relea
 		} else if err != nil {
 			run.Report.Warn(diag.NotRendered, step.At, "%s", run.Definition.Id()).
 				Hint("a hook is left out, since another object is " + object.Id().String() + " too")
+		}
+	}
+	return nil
+}
+
+// asKubernetesReads is for the objects that reach the cluster with no kustomize between. It edits the slice.
+func asKubernetesReads(objects []*resource.Resource, rep *diag.Reporter) ([]*resource.Resource, error) {
+	for i, object := range objects {
+		// One that both read alike has been outlined.
+		if outline.Is(object.Outline()) {
+			continue
+		}
+		root, err := yamlread.AsYAML11(object.Node(), rep.Fork())
+		if err != nil {
+			return nil, err
+		}
+		objects[i] = object.WithNode(root)
+	}
+	return objects, nil
+}
+
+// checkForKustomize refuses what kply would build, but the kustomize inside helm-controller does not.
+func checkForKustomize(objects []*resource.Resource) error {
+	var errs []error
+	for _, object := range objects {
+		root := object.Outline()
+		if !object.Named() {
+			errs = append(errs, diag.Errorf(source.Of(node.Get(root, "metadata")), "Flux cannot install an object that has only a generateName").
+				Hint("give it a name; for a hook, postRenderStrategy: nohooks will do too"))
+		}
+		for _, key := range []string{"labels", "annotations"} {
+			if m := node.Get(root, "metadata", key); !node.IsNull(m) && !node.IsMap(m) {
+				errs = append(errs, diag.Errorf(source.Of(m), "expected a map for %s, found %s", key, node.Describe(m)))
+			}
+		}
+		if key := keyThatIsNoString(root); key != nil {
+			errs = append(errs, diag.Errorf(source.Of(key), "Flux cannot install an object with the key %s, which is no string", secret.Shown(key)).
+				Hint("put it in quotes"))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func keyThatIsNoString(n *yaml.Node) *yaml.Node {
+	if emit.IsPrinted(n) {
+		return nil
+	}
+	for i, child := range n.Content {
+		isKey := n.Kind == yaml.MappingNode && i%2 == 0
+		if isKey && (child.Tag == node.TagInt || child.Tag == node.TagFloat || child.Tag == node.TagBool) {
+			return child
+		}
+		if key := keyThatIsNoString(child); key != nil {
+			return key
 		}
 	}
 	return nil
@@ -129,7 +194,7 @@ func lastOfEach(crds, later []*resource.Resource) []*resource.Resource {
 
 // eventsOf returns when helm runs a hook, and nil for any other object.
 func eventsOf(object *resource.Resource) []string {
-	events := node.Get(object.Node(), "metadata", "annotations", "helm.sh/hook")
+	events := node.Get(object.Outline(), "metadata", "annotations", "helm.sh/hook")
 	if events == nil {
 		return nil
 	}

@@ -1,23 +1,23 @@
 package flux
 
 import (
+	"strings"
+
+	"github.com/kply/kply/internal/helm/values"
+
 	"cmp"
 	"errors"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
-	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // valuesSource is an entry of valuesFrom.
@@ -27,43 +27,11 @@ type valuesSource struct {
 	Optional, Literal     bool
 }
 
-// giveValues gives a release the values of a HelmRelease.
-func (c *Controller) giveValues(run *gitops.Run, spec releaseSpec, release *chart.Release) (secretValues, error) {
-	merged, err := c.releaseValues(run, spec)
-	if err != nil {
-		return nil, err
-	}
-	var secrets secretValues
-	masked := release.Options
-	err = merged.giveTo(&release.Options, func(value any) any {
-		secrets = secrets.with(value)
-		return value
-	})
-	if secrets != nil {
-		release.HasSecrets, release.Masked = true, &masked
-		err = cmp.Or(err, merged.giveTo(&masked, standIn))
-	}
-	return secrets, diag.At(spec.At, err)
-}
-
-// giveTo sets the values of options. show says what helm gets for one from a Secret.
-func (v values) giveTo(options *helm.Options, show func(any) any) error {
-	shown := mapScalars(map[string]any(v), func(value any) any {
-		if h, ok := value.(hidden); ok {
-			return show(h.value)
-		}
-		return value
-	})
-	text, err := sigsyaml.Marshal(shown)
-	options.Values, options.Set = []helm.File{{Name: "values.yaml", Data: text}}, integersIn(shown, "")
-	return err
-}
-
 // releaseValues merges valuesFrom in order, and values over that.
-func (c *Controller) releaseValues(run *gitops.Run, spec releaseSpec) (values, error) {
+func (c *Controller) releaseValues(run *gitops.Run, spec releaseSpec) (values.Map, error) {
 	inline, err := c.inlineValues(spec.Values)
 	errs := []error{err}
-	var merged values
+	var merged values.Map
 	for _, from := range spec.ValuesFrom {
 		from.Namespace = settings.Text{}
 		from.reference = from.from(run.Id.Namespace, spec.At)
@@ -72,39 +40,38 @@ func (c *Controller) releaseValues(run *gitops.Run, spec releaseSpec) (values, e
 		case err != nil || !found:
 		case from.TargetPath.Value != "":
 			// As in Flux, this also writes into those maps and lists of inline that the merge shares with it.
-			merged = merged.overlaid(inline)
-			err = c.setTarget(run, merged, from, text)
+			merged = merged.Overlaid(inline)
+			from.Literal = from.Literal && c.since29(run)
+			err = c.setTarget(merged, from, text)
 		default:
-			var over values
-			over, err = from.parse(text, run.Report)
-			merged = merged.overlaid(over)
+			var over values.Map
+			over, err = from.parse(run, text)
+			merged = merged.Overlaid(over)
 		}
 		errs = append(errs, err)
 	}
-	return merged.overlaid(inline), errors.Join(errs...)
+	return merged.Overlaid(inline), errors.Join(errs...)
 }
 
-func (c *Controller) inlineValues(written *yaml.Node) (values, error) {
-	if written == nil || node.IsNull(written) {
-		return nil, nil
-	}
-	if !node.IsMap(written) {
-		return nil, diag.Errorf(source.Of(written), "expected a map of values, found %s", node.Describe(written))
-	}
-	text, err := emit.JSON(nil, written)
-	var inline map[string]any
-	if err == nil {
-		err = sigsyaml.Unmarshal(text, &inline)
-	}
-	if err != nil {
-		return nil, diag.At(source.Of(written), err)
-	}
-	c.concealed(inline, written)
-	return inline, nil
+// inlineValues masks what SOPS has encrypted in a HelmRelease itself.
+func (c *Controller) inlineValues(written *yaml.Node) (values.Map, error) {
+	inline, err := gitops.ValuesOf(written)
+	inline.Walk(func(_ []string, v *values.Value) bool {
+		if text, _ := v.Data.(string); gitops.IsMasked(text) {
+			v.Data = c.maskFor(text)
+			v.At = v.At.Public()
+		}
+		return true
+	})
+	return inline, err
 }
 
-func (from valuesSource) isSecret(text settings.Text) bool {
-	return from.Kind.Value == secret.Kind || text.At.IsSecret()
+// maskFor returns the mask of an encrypted value, which may be one already.
+func (c *Controller) maskFor(encrypted string) string {
+	if strings.HasPrefix(encrypted, gitops.Mask) {
+		return encrypted
+	}
+	return c.maskValue(node.String(source.Pos{}, encrypted), true, false, false).Value
 }
 
 func (from valuesSource) isEncrypted(text settings.Text) bool {
@@ -134,37 +101,37 @@ func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, 
 	return text, false, err
 }
 
-func (from valuesSource) parse(text settings.Text, rep *diag.Reporter) (values, error) {
+func (from valuesSource) parse(run *gitops.Run, text settings.Text) (values.Map, error) {
 	if from.isEncrypted(text) {
-		return nil, gitops.Lackf(from.At, "the values in %s are encrypted", from.reference).Hint("give the Secret in plain text, or with stand-ins, with --given FILE")
+		return nil, gitops.Lackf(from.At, "the values in %s are encrypted", from.reference).
+			Hint("give the Secret in plain text, or with stand-ins, with --given FILE")
 	}
-	data := []byte(text.Value)
-	if err := rep.Spend(from.At, yamlread.LibraryCost(text.Value)); err != nil {
-		return nil, err
+	parsed, err := run.ValuesIn(text)
+	if err == nil || errors.Is(err, budget.ErrExceeded) {
+		return parsed, err
 	}
-	var parsed map[string]any
-	if sigsyaml.Unmarshal(data, &parsed) != nil { // The parser's words could quote a value.
-		return nil, diag.Errorf(from.At, "%s in %s is not a YAML map", from.key(), from.reference).Also(text.At, "it is written here")
-	}
-	if from.isSecret(text) {
-		for key, value := range parsed {
-			parsed[key] = mapScalars(value, hide)
-		}
-	}
-	return parsed, nil
+	// The parser's words could quote a value.
+	return nil, diag.Errorf(from.At, "%s in %s is not a YAML map", from.key(), from.reference).Also(diag.PlaceOf(err).Or(text.At), "it is written here")
 }
 
-// setTarget sets the value of an entry that has a targetPath.
-func (c *Controller) setTarget(run *gitops.Run, v values, from valuesSource, text settings.Text) error {
-	s := setting{path: from.TargetPath.Value, text: text.Value, literal: from.Literal && c.since29(run), wrap: func(value any) any { return value }}
-	switch {
+// setTarget sets the value of an entry that has a targetPath. Flux joins the two with "=", and reads that as helm reads --set.
+func (c *Controller) setTarget(into values.Map, from valuesSource, text settings.Text) error {
+	setting := values.Setting{Path: from.TargetPath.Value, Text: text.Value, At: text.At, KeyAt: from.TargetPath.At}
+	const quotes = `"'`
+	switch last := len(text.Value) - 1; {
 	case from.isEncrypted(text):
-		s.text, s.literal = c.maskFor(s.text), true
-	case from.isSecret(text):
-		s.wrap = hide
+		setting.Text = c.maskFor(text.Value)
+		setting.At = text.At.Public()
+		setting.Syntax = values.Literal
+	case from.Literal:
+		setting.Syntax = values.Literal
+	case last >= 0 && text.Value[0] == text.Value[last] && strings.ContainsAny(text.Value[:1], quotes):
+		setting.Text = strings.Trim(text.Value, quotes)
+		setting.Syntax = values.Strings
 	}
-	if err := s.into(v); err != nil {
-		return diag.Errorf(from.TargetPath.At, "cannot set this path to %s of %s: %w", from.key(), from.reference, err).Also(text.At, "the value is written here")
+	if err := into.Set(setting); err != nil {
+		return diag.Errorf(from.TargetPath.At, "cannot set this path to %s of %s: %w", from.key(), from.reference, err).
+			Also(text.At, "the value is written here")
 	}
 	return nil
 }

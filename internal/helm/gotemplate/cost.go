@@ -1,6 +1,7 @@
 package gotemplate
 
 import (
+	"context"
 	"math"
 	"reflect"
 	"strings"
@@ -17,6 +18,9 @@ type Arguments struct {
 	execution *Execution
 	values    []any
 }
+
+// Context returns that of the Execution.
+func (a Arguments) Context() context.Context { return a.execution.Context() }
 
 // Len returns how many there are.
 func (a Arguments) Len() int { return len(a.values) }

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"encoding/json"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -160,4 +161,52 @@ func scalarOf(n *yaml.Node) (any, error) {
 		return string([]rune(value.Text)), nil // JSON, through which Helm reads, has only UTF-8.
 	}
 	return value.Text, nil
+}
+
+// OfJSON returns the values in a tree that another program passes on as some JSON. They get their places, and their marks, from the tree.
+func OfJSON(text []byte, written *yaml.Node) (Map, error) {
+	var plain any
+	if err := json.Unmarshal(text, &plain); err != nil {
+		return nil, diag.At(source.Of(written), err)
+	}
+	m, isMap := placedAs(plain, written, source.Pos{}).Data.(Map)
+	if !isMap && plain != nil {
+		return nil, diag.Errorf(source.Of(written), "expected a map of values, found %s", node.Describe(written))
+	}
+	return Map{}.Overlaid(m), nil
+}
+
+// placedAs gives what has no like in the tree, as under a key that is spelt otherwise there, the place around it.
+func placedAs(plain any, written *yaml.Node, around source.Pos) *Value {
+	v := &Value{Data: plain, At: source.Of(written).Or(around)}
+	switch data := plain.(type) {
+	case map[string]any:
+		entries := map[string][2]*yaml.Node{}
+		for key, child := range node.Entries(written) {
+			entries[key.Value] = [2]*yaml.Node{key, child}
+		}
+		m := make(Map, len(data))
+		for name, inner := range data {
+			key, child := entries[name][0], entries[name][1]
+			around := v.At
+			if child == nil && written != nil && secret.Within(written) {
+				around = around.Secret()
+			}
+			m[name] = placedAs(inner, child, around)
+			m[name].KeyAt = source.Of(key).Or(around)
+		}
+		v.Data = m
+	case []any:
+		items := node.Items(written)
+		list := make(List, len(data))
+		for i, inner := range data {
+			var item *yaml.Node
+			if i < len(items) {
+				item = items[i]
+			}
+			list[i] = placedAs(inner, item, v.At)
+		}
+		v.Data = list
+	}
+	return v
 }

@@ -94,6 +94,21 @@ func walk(data any, path []string, visit func([]string, *Value) bool) {
 	}
 }
 
+// Secrets returns the scalars that have the mark of a Secret, and something to hide.
+func (m Map) Secrets() []*Value {
+	var secrets []*Value
+	m.Walk(func(_ []string, v *Value) bool {
+		switch v.Data.(type) {
+		case string, bool, float64, int64:
+			if v.At.IsSecret() && v.Data != "" {
+				secrets = append(secrets, v)
+			}
+		}
+		return true
+	})
+	return secrets
+}
+
 // Plain returns new maps and lists of Go's own, as templates get them. A value in replaced gives way to what stands there.
 func (m Map) Plain(replaced map[*Value]any) map[string]any {
 	plain := make(map[string]any, len(m))

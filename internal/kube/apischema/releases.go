@@ -59,6 +59,25 @@ func Lifetimes(kind string) []Lifetime {
 	return found
 }
 
+// Served returns what the discovery of a release lists by default: each API version, and each with its kinds, as in apps/v1/Deployment.
+func Served(r Release) []string {
+	var apis []string
+	for _, l := range lifetimes {
+		if !l.ServedBy(r) {
+			continue
+		}
+		apis = append(apis, l.APIVersion)
+		for kind := range strings.FieldsSeq(l.kinds) {
+			apis = append(apis, l.APIVersion+"/"+kind)
+		}
+	}
+	// The core group comes first.
+	slices.SortFunc(apis, func(a, b string) int {
+		return strings.Compare(strings.TrimPrefix(a, "v1"), strings.TrimPrefix(b, "v1"))
+	})
+	return slices.Compact(apis)
+}
+
 // IsBuiltInGroup reports whether the API server itself has ever served a group.
 func IsBuiltInGroup(group string) bool {
 	if strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") {

@@ -33,7 +33,7 @@ func newSide(cluster *workspace.Rendered) *side {
 	if cluster == nil {
 		return s
 	}
-	for _, target := range slices.Concat(cluster.Units, cluster.Skipped) {
+	for _, target := range slices.Concat(cluster.Units, cluster.Unseen) {
 		h := s.holderOf(target)
 		s.units[target.Unit.Id] = h
 		s.defined[target.Unit.Definition.Id()] = h

@@ -61,6 +61,9 @@ const (
 	DroppedObject   Code = "dropped-object"
 	UnknownVariable Code = "unknown-variable"
 	NotRendered     Code = "not-rendered"
+	UncheckedValues Code = "unchecked-values"
+	OtherHelm       Code = "other-helm"
+	StaleDependency Code = "stale-dependency"
 	NoEntry         Code = "no-entry"
 	OtherRevision   Code = "other-revision"
 	MisspeltUnit    Code = "misspelt-unit"
@@ -186,6 +189,9 @@ var rules = [...]Rule{
 	{Code: DroppedObject, Message: "the controller passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
+	{Code: UncheckedValues, Message: "a part of this values schema is not checked", Hint: "run kply vendor, or allow --fetch", Note: true},
+	{Code: OtherHelm, Message: "the controller may render charts otherwise", Hint: "leave out --helm-command, or name that version of helm", Note: true},
+	{Code: StaleDependency, Message: "the chart does not get the dependency that it lists", Hint: "run helm dependency update, and commit what it changes"},
 	{Code: NoEntry, Message: "no entry leads to these units of Flux or Argo CD", Hint: "give their cluster with --entry, or list it in kply.yaml", Note: true},
 	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},
 	{Code: MisspeltUnit, Message: "this is no unit, so its objects are left out"},

@@ -57,3 +57,20 @@ func (s *Set) outputAt(p Pos) output {
 	after := sort.Search(len(s.outputs), func(i int) bool { return s.outputs[i].first > -column })
 	return s.outputs[after-1]
 }
+
+// NoteContent records that the value at a place, such as an entry of a generator's files, is the content of a file.
+func (s *Set) NoteContent(at Pos, name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.contents == nil {
+		s.contents = map[Pos]string{}
+	}
+	s.contents[at.Public()] = name
+}
+
+// ContentOf returns the name that NoteContent was given for a place, or "".
+func (s *Set) ContentOf(at Pos) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.contents[at.Public()]
+}

@@ -99,6 +99,8 @@ type Set struct {
 	numbered int
 	// concealed holds the lines that no message may quote.
 	concealed map[int]bool
+	// contents holds the name of the file whose content is the value at a place.
+	contents map[Pos]string
 }
 
 // Add registers a file.

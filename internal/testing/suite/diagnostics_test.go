@@ -21,7 +21,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnknownAPI, diag.OtherRelease,
 		diag.PodSecurity, diag.DeniedByPolicy, diag.MayBeRefused, diag.PolicyWarning, diag.PolicyNotEvaluated, diag.NameTooLong,
-		diag.UnchangedVersion,
+		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered, diag.NoEntry, diag.OtherRevision,
 		diag.MisspeltUnit, diag.NoCluster, diag.NarrowedScope, diag.BuildFailed, diag.MissingInput, diag.InvalidObject}
 	for _, rule := range rules {

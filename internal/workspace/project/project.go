@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/gitops/flux"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -66,6 +67,7 @@ type Entry struct {
 	Given         []string
 	FluxVersion   string
 	FeatureGates  map[string]bool
+	ArgoCDVersion string
 	// Missing holds an error for each of the Sources that cannot be read. Only those who use the entry need have them.
 	Missing map[string]error
 }
@@ -96,6 +98,7 @@ type (
 		Path          settings.OneOrMore
 		FluxVersion   settings.Text
 		FeatureGates  *yaml.Node
+		ArgocdVersion settings.Text
 		Sources, Vars settings.Pairs
 		Given         []settings.Text
 	}
@@ -202,11 +205,13 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 		r.errs = append(r.errs, diag.Errorf(source.Of(key), "there are two entries named %s", key.Value))
 	}
 	taken := Entry{
-		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false), FluxVersion: e.FluxVersion.Value,
+		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false),
+		FluxVersion: e.FluxVersion.Value, ArgoCDVersion: e.ArgocdVersion.Value,
 		Sources: map[string]string{}, Vars: map[string]string{}, Missing: map[string]error{},
 		FeatureGates: r.gates(e.FeatureGates),
 	}
 	r.errs = append(r.errs, diag.At(e.FluxVersion.At, flux.CheckVersion(taken.FluxVersion)))
+	r.errs = append(r.errs, diag.At(e.ArgocdVersion.At, argocd.CheckVersion(taken.ArgoCDVersion)))
 	for _, pair := range e.Sources {
 		dir, err := r.resolve(pair.Value)
 		if err == nil && !dir.IsDir() {

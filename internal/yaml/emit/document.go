@@ -88,6 +88,9 @@ const printedKind yaml.Kind = 1 << 16
 // IsPrinted reports whether n came from Ahead.
 func IsPrinted(n *yaml.Node) bool { return n != nil && n.Kind&printedKind != 0 }
 
+// TextOf returns the text that a node from Ahead stands for.
+func TextOf(printed *yaml.Node) string { return strings.Join(appendPieces(nil, printed.Content), "") }
+
 // A gap is a place in a printer's output where the text of a printed node belongs.
 type gap struct {
 	offset  int

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/blockyaml"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
@@ -115,4 +116,29 @@ func (r *Rest) Whole(root *yaml.Node) *yaml.Node {
 		r.wholes[key] = weak.Make(whole)
 	}
 	return whole
+}
+
+// Abridged returns a CRD in which each version has at least its name and whether it is served. It is much quicker than Whole.
+func Abridged(root *yaml.Node) *yaml.Node {
+	if !Is(root) {
+		return root
+	}
+	printed := node.Get(root, spec, versions)
+	at := source.Of(printed)
+	var items []*yaml.Node
+	// The text is as kply prints it, where the keys of a version are the only lines with this indentation.
+	for line := range strings.Lines("\n  " + emit.TextOf(printed)) {
+		line = strings.TrimLeft(line, "\n")
+		if len(line) < 5 || line[4] == ' ' {
+			continue
+		}
+		if line[2] == '-' {
+			items = append(items, node.Map(at))
+		}
+		key, value, _ := strings.Cut(strings.TrimSpace(line[4:]), ": ")
+		if last := len(items) - 1; last >= 0 && (key == "name" || key == "served") {
+			items[last] = node.With(items[last], key, node.String(at, strings.Trim(value, `"`)))
+		}
+	}
+	return node.WithPath(root, node.List(at, items...), spec, versions)
 }

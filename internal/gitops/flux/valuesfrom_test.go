@@ -1,8 +1,10 @@
 package flux
 
 import (
+	"github.com/kply/kply/internal/helm/values"
+	"github.com/kply/kply/internal/kustomize/settings"
+
 	"encoding/json"
-	"slices"
 	"testing"
 )
 
@@ -45,24 +47,18 @@ func TestTargetPath(t *testing.T) {
 		{`{}`, "a[99999999]", "x", false, fails},
 		{`{}`, `a\.b`, `"a,b" {c}`, true, `{"a.b":"\"a,b\" {c}"}`},
 	} {
-		var v values
-		if err := json.Unmarshal([]byte(c.before), &v); err != nil {
+		before, err := values.OfJSON([]byte(c.before), nil)
+		if err != nil {
 			t.Fatal(err)
 		}
 		got := fails
-		if (setting{c.path, c.text, c.literal, func(value any) any { return value }}).into(v) == nil {
-			text, _ := json.Marshal(v)
+		from := valuesSource{TargetPath: settings.Text{Value: c.path}, Literal: c.literal}
+		if new(Controller).setTarget(before, from, settings.Text{Value: c.text}) == nil {
+			text, _ := json.Marshal(before.Plain(nil))
 			got = string(text)
 		}
 		if got != c.want {
 			t.Errorf("%s=%q in %s: got %s, want %s", c.path, c.text, c.before, got, c.want)
 		}
-	}
-}
-
-func TestIntegersAreSetByTheirPaths(t *testing.T) {
-	got := integersIn(map[string]any{"a.b": []any{1.0, map[string]any{"c,d": int64(7)}}, "e": "8"}, "")
-	if want := []string{`a\.b[1].c\,d=7`}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
