@@ -36,6 +36,7 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Usefulness)},
 		{Cluster: validation, Code: diag.BuildFailed},
 		{Cluster: admission, Code: diag.BuildFailed},
+		{Cluster: references, Code: diag.BuildFailed},
 		{Repository: unsearchedFolders, Code: diag.BuildFailed},
 		{Repository: unusedPatches},
 		{Repository: unreadManifests},
@@ -61,20 +62,23 @@ func (p *BuildPass) Add(findings ...diag.Diagnostic) { p.found = append(p.found,
 // ClusterPass is the work on all that one cluster gets.
 type ClusterPass struct {
 	Context context.Context
-	// Cluster is nil for a folder.
-	Cluster *workspace.Rendered
-	// Targets holds its units and then its entry, or the folder. Some may not be rendered.
-	Targets   []*workspace.Target
+	*View
 	Validator *validate.Validator
+	// Change is nil unless this is the later side of one.
+	Change *ChangePass
 
-	found   [][]diag.Diagnostic
-	skipped []validate.Skipped
+	analysed []analysed
+	found    [][]diag.Diagnostic
+	skipped  []validate.Skipped
 }
 
 // Add reports findings of the Target with an index. Calls for different Targets may be made at once.
 func (p *ClusterPass) Add(target int, findings ...diag.Diagnostic) {
 	p.found[target] = append(p.found[target], findings...)
 }
+
+// Found returns what the analyzers before this one have found in the Target with an index.
+func (p *ClusterPass) Found(target int) []diag.Diagnostic { return p.analysed[target].findings }
 
 // RepositoryPass is the work on what no single cluster or folder shows.
 type RepositoryPass struct {

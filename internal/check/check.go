@@ -35,7 +35,7 @@ func Check(ctx context.Context, e *workspace.Evaluation, options Options) (*Resu
 		return nil, err
 	}
 	for _, cluster := range e.Scope.Clusters {
-		now.checkCluster(ctx, e.Render(ctx, cluster), newShared())
+		now.checkCluster(ctx, ViewOfCluster(ctx, e, e.Render(ctx, cluster)), nil, newShared())
 		e.Release(cluster)
 	}
 	dirs, err := now.findFolders(ctx)
@@ -58,6 +58,7 @@ func Change(ctx context.Context, change *workspace.Change, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
+	now.change = change
 	then, err := newRun(change.Before, options)
 	if err != nil {
 		// Schemas that were unusable then refused nothing that can be compared.
@@ -69,12 +70,16 @@ func Change(ctx context.Context, change *workspace.Change, options Options) (*Re
 		common := newShared()
 		// A cluster that has lost its last unit is deleted, and not faulty.
 		isDeleted := after == nil || after.IsEmpty() && before != nil && !before.IsEmpty()
+		var earlier *View
+		if before != nil {
+			earlier = ViewOfCluster(ctx, change.Before, before)
+		}
 		if !isDeleted {
-			now.checkCluster(ctx, after, common)
+			now.checkCluster(ctx, ViewOfCluster(ctx, change.After, after), earlier, common)
 			now.addGuesses(ctx, after)
 		}
-		if before != nil {
-			then.checkCluster(ctx, before, common)
+		if earlier != nil {
+			then.checkCluster(ctx, earlier, nil, common)
 		}
 		change.Release(cluster)
 	}

@@ -24,6 +24,8 @@ type run struct {
 	Options
 	evaluation *workspace.Evaluation
 	validator  *validate.Validator
+	// change is set if the Evaluation is its later side.
+	change *workspace.Change
 
 	outcomes   []outcome
 	tally      advice.Tally
@@ -71,19 +73,20 @@ type analysis struct {
 	usage    []advice.Usage
 }
 
-func (r *run) checkCluster(ctx context.Context, cluster *workspace.Rendered, common *shared) {
-	targets := []*workspace.Target{cluster.Whole()}
-	if targets[0].State == workspace.StateRendered {
-		targets = append(slices.Clone(cluster.Units), cluster.Entry(ctx))
-	}
-	validator, err := cluster.Validator()
+// checkCluster takes the cluster as it was too, or nil.
+func (r *run) checkCluster(ctx context.Context, view, before *View, common *shared) {
+	validator, err := view.Cluster.Validator()
 	if err != nil {
-		validator = cluster.ValidatorFrom(r.validator)
+		validator = view.Cluster.ValidatorFrom(r.validator)
 	}
-	for _, release := range cluster.Unseen {
+	for _, release := range view.Cluster.Unseen {
 		r.unseen = append(r.unseen, release.Name)
 	}
-	r.add(r.analyse(&ClusterPass{Context: ctx, Cluster: cluster, Targets: targets, Validator: validator}, common))
+	pass := &ClusterPass{Context: ctx, View: view, Validator: validator}
+	if r.change != nil {
+		pass.Change = &ChangePass{Change: r.change, Own: Sides{Before: func() *View { return before }, After: func() *View { return view }}}
+	}
+	r.add(r.analyse(pass, common))
 }
 
 // findFolders returns those to check: all that no other includes, and no unit.
@@ -95,9 +98,13 @@ func (r *run) findFolders(ctx context.Context) ([]string, error) {
 
 func (r *run) checkFolders(ctx context.Context, dirs []string, common *shared) {
 	all := make([][]analysed, len(dirs))
+	sides := r.sidesOfFolders(ctx, dirs)
 	parallel.Each(len(dirs), func(i int) {
-		folder := r.evaluation.Folder(ctx, dirs[i])
-		all[i] = r.analyse(&ClusterPass{Context: ctx, Targets: []*workspace.Target{folder}, Validator: r.validator}, common)
+		pass := &ClusterPass{Context: ctx, View: ViewOfFolder(ctx, r.evaluation, dirs[i]), Validator: r.validator}
+		if r.change != nil {
+			pass.Change = &ChangePass{Change: r.change, Own: sides[i], Folders: sides}
+		}
+		all[i] = r.analyse(pass, common)
 	})
 	r.add(slices.Concat(all...))
 }
@@ -138,6 +145,7 @@ func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
 		all[i].usage = found.usage
 	})
 
+	pass.analysed = all
 	pass.skipped = make([]validate.Skipped, len(all))
 	for _, analyzer := range analyzers() {
 		if analyzer.Cluster == nil {

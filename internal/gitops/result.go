@@ -49,6 +49,9 @@ func (r *Result) Objects() []*resource.Resource {
 	return append(all, r.entries...)
 }
 
+// Initial returns all that is given, and the objects of the entries.
+func (r *Result) Initial() []*resource.Resource { return slices.Concat(r.given, r.entries) }
+
 // Unowned returns, traced, the objects of the entries that no unit renders, here or in other Results.
 // The cluster gets them all the same, from whoever applies the entries.
 func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {

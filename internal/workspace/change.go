@@ -197,6 +197,7 @@ func (c *Change) widen() error {
 	after.settings.Hide = slices.DeleteFunc(slices.Clone(now.settings.Hide), func(rule project.Hide) bool {
 		return !rule.IsAmong(old.settings.Hide)
 	})
+	after.settings.Outside = now.settings.Outside.Common(old.settings.Outside)
 	after.settings.RequireSchemas = old.settings.RequireSchemas || now.settings.RequireSchemas
 	return nil
 }
@@ -241,6 +242,16 @@ func (c *Change) noteNarrowing() {
 	for _, rule := range now.Hide {
 		if !rule.IsAmong(old.Hide) {
 			note("it hides %s", rule.Field)
+		}
+	}
+	for _, external := range now.Outside.External {
+		if !slices.Contains(old.Outside.External, external) {
+			note("it takes %s to come from outside", external)
+		}
+	}
+	for _, provider := range now.Outside.Providers {
+		if !slices.Contains(old.Outside.Providers, provider) {
+			note("it takes each %s to provide a %s", provider.Kind, provider.Provides)
 		}
 	}
 	if old.RequireSchemas && !now.RequireSchemas {

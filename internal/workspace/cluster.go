@@ -74,6 +74,9 @@ func (r *Rendered) Applied(t *Target) []gitops.Applied {
 	return r.result.Applied(t.Unit, t.Resources())
 }
 
+// Initial is Applied for what the cluster has before any unit runs: all that is given, and the objects of the entries.
+func (r *Rendered) Initial() []gitops.Applied { return r.result.Applied(nil, r.result.Initial()) }
+
 // Validator returns one that also knows the CRDs of the cluster.
 func (r *Rendered) Validator() (*validate.Validator, error) { return r.validator() }
 

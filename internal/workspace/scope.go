@@ -54,6 +54,9 @@ func (s *Scope) Hides(object objectid.Ref, field yamlpath.Path) bool {
 	return slices.ContainsFunc(s.settings.Hide, func(rule project.Hide) bool { return rule.Covers(object, field) })
 }
 
+// Outside returns what kply.yaml says that the clusters have beyond their manifests.
+func (s *Scope) Outside() project.Outside { return s.settings.Outside }
+
 // SettingsFile returns the absolute path of kply.yaml, or "" if there is none.
 func (s *Scope) SettingsFile() string {
 	if s.settings.Dir == "" {

@@ -3,7 +3,6 @@ package advice_test
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,23 +39,10 @@ func TestCases(t *testing.T) {
 			}
 		}
 		slices.Sort(got)
-		if got, want := slices.Compact(got), expected(archive); !slices.Equal(got, want) {
+		if got, want := slices.Compact(got), archives.Expected(archive); !slices.Equal(got, want) {
 			t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 	})
-}
-
-func expected(archive *txtar.Archive) (want []string) {
-	mark := regexp.MustCompile(`# (want|next) (\S+)$`)
-	for _, f := range archive.Files {
-		for i, line := range strings.Split(string(f.Data), "\n") {
-			if m := mark.FindStringSubmatch(line); m != nil {
-				want = append(want, fmt.Sprintf("%s:%d %s", f.Name, i+map[string]int{"want": 1, "next": 2}[m[1]], m[2]))
-			}
-		}
-	}
-	slices.Sort(want)
-	return want
 }
 
 func checked(t *testing.T, archive *txtar.Archive) *kply.CheckResult {

@@ -7,20 +7,21 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kply/kply/internal/check/field"
 	"github.com/kply/kply/internal/yaml/node"
 )
 
 // staleHosts warns of a Service's old host name.
-func (x *Build) staleHosts(o *object, f field, n *names) {
-	if strings.Contains(f.value.Value, ".svc") {
+func (x *Build) staleHosts(o *object, f field.Field, n *names) {
+	if strings.Contains(f.Value.Value, ".svc") {
 		x.staleFullHosts(o, f, n)
 	}
-	if strings.Contains(f.value.Value, ":") {
+	if strings.Contains(f.Value.Value, ":") {
 		x.staleAddresses(o, f, n)
 	}
-	label, name := f.setting()
-	if f.parent == "data" && o.Id().Kind == "ConfigMap" {
-		label = f.key
+	label, name := settingOf(f)
+	if f.Parent == "data" && o.Id().Kind == "ConfigMap" {
+		label = f.Key
 	}
 	if n.changed[name] != nil && hostSetting().MatchString(plain(label)) {
 		if meant := n.gone("Service", name, x.m.Namespace(o.Id())); meant != nil {
@@ -39,11 +40,11 @@ var (
 )
 
 // staleFullHosts looks in a text for NAME.NAMESPACE.svc.
-func (x *Build) staleFullHosts(o *object, f field, n *names) {
+func (x *Build) staleFullHosts(o *object, f field.Field, n *names) {
 	// A text that has a name in several namespaces tries each, and gets "" here.
 	var hosts []string
 	namespaceOf := map[string]string{}
-	for host := range strings.FieldsFuncSeq(f.value.Value, func(c rune) bool { return c != '.' && !isLabelRune(c) }) {
+	for host := range strings.FieldsFuncSeq(f.Value.Value, func(c rune) bool { return c != '.' && !isLabelRune(c) }) {
 		labels := strings.Split(host, ".")
 		i := slices.Index(labels, "svc")
 		if i < 2 {
@@ -67,11 +68,11 @@ func (x *Build) staleFullHosts(o *object, f field, n *names) {
 
 // staleAddresses looks in a text for the shorter forms of a host. Since those could
 // be anything, it takes one only with a port of the Service, written or implied.
-func (x *Build) staleAddresses(o *object, f field, n *names) {
-	if strings.HasSuffix(strings.ToLower(f.key), "image") {
+func (x *Build) staleAddresses(o *object, f field.Field, n *names) {
+	if strings.HasSuffix(strings.ToLower(f.Key), "image") {
 		return
 	}
-	for word := range strings.FieldsFuncSeq(f.value.Value, func(c rune) bool { return strings.ContainsRune(" \t\r\n\"'`=,;()[]", c) }) {
+	for word := range strings.FieldsFuncSeq(f.Value.Value, func(c rune) bool { return strings.ContainsRune(" \t\r\n\"'`=,;()[]", c) }) {
 		if !strings.Contains(word, ":") {
 			continue
 		}
@@ -84,7 +85,7 @@ func (x *Build) staleAddresses(o *object, f field, n *names) {
 		if meant == nil || !meant.hasPort(cmp.Or(port, usualPort(scheme))) {
 			continue
 		}
-		if port == "" && strings.Contains(f.value.Value, "upstream "+name) {
+		if port == "" && strings.Contains(f.Value.Value, "upstream "+name) {
 			return // In a proxy's configuration, a URL may name a group of servers.
 		}
 		if id := meant.Id(); namespace == "" {
@@ -112,8 +113,8 @@ func (o *object) hasPort(port string) bool {
 	return false
 }
 
-func (x *Build) warnHost(o *object, f field, host string, meant *object, now string) {
+func (x *Build) warnHost(o *object, f field.Field, host string, meant *object, now string) {
 	if meant.isService() && host != now {
-		x.warnStale(f.value, meant, "%s names the host %s, which is now %s", o, host, now).Hint(rewriteHint)
+		x.warnStale(f.Value, meant, "%s names the host %s, which is now %s", o, host, now).Hint(rewriteHint)
 	}
 }

@@ -63,6 +63,14 @@ func (x *Build) expressionsAsLabels(o *object, selector *yaml.Node) *labelSet {
 	return s
 }
 
+// texts returns the scalars of a list.
+func texts(list *yaml.Node) (all []string) {
+	for _, item := range node.Items(list) {
+		all = append(all, node.Text(item))
+	}
+	return all
+}
+
 func textsOf(m *yaml.Node) map[string]string {
 	texts := map[string]string{}
 	for key, value := range node.Entries(m) {

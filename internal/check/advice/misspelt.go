@@ -2,7 +2,6 @@ package advice
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -42,31 +41,8 @@ func (x *Build) misspeltKeys(o *object, e edit) {
 	}
 }
 
-// isSlip reports whether a key is another but for case, separators, one letter, or
-// two letters that have changed places. Short and numbered keys are often that near on purpose.
+// isSlip leaves out short keys, which are often near each other on purpose.
 func isSlip(key, other string) bool {
 	const short = 5
-	bare := func(text string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "_", ""), "-", "")
-	}
-	if key, other = bare(key), bare(other); key == other {
-		return true
-	}
-	if max(len(key), len(other)) < short || max(len(key)-len(other), len(other)-len(key)) > 1 {
-		return false
-	}
-	for key != "" && other != "" && key[0] == other[0] {
-		key, other = key[1:], other[1:]
-	}
-	// What is left begins with the first letter that differs.
-	first, rest := key[:min(1, len(key))], key[min(1, len(key)):]
-	otherFirst, otherRest := other[:min(1, len(other))], other[min(1, len(other)):]
-	switch {
-	case strings.ContainsFunc(first+otherFirst, unicode.IsDigit):
-		return false
-	case len(key) != len(other):
-		return rest == other || key == otherRest
-	}
-	// A last letter tells SHARD_A from SHARD_B.
-	return rest != "" && (rest == otherRest || key == otherRest[:1]+otherFirst+otherRest[1:])
+	return strings.EqualFold(key, other) || max(len(key), len(other)) >= short && diag.IsSlip(key, other)
 }

@@ -84,6 +84,16 @@ func (n *names) gone(kind, name, namespace string) *object {
 	return nil
 }
 
+// generated returns the generated object in a namespace that has had a name, or nil.
+func (n *names) generated(kind, name, namespace string) *object {
+	for _, o := range n.formerly(name, namespace) {
+		if o.Id().Kind == kind && o.Behavior() != "" && n.m.Namespace(o.Id()) == namespace {
+			return o
+		}
+	}
+	return nil
+}
+
 // isSeenFrom reports whether a bare name in a namespace can mean o. A build takes every custom
 // kind to be namespaced, so one such as ClusterIssuer is known by its name.
 func (n *names) isSeenFrom(namespace string, o *object) bool {

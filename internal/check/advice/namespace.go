@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/check/field"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
@@ -16,28 +17,28 @@ import (
 const namespaceLabel = "kubernetes.io/metadata.name"
 
 // staleNamespace warns of the old name of a Namespace of the build, in the fields that pick namespaces.
-func (x *Build) staleNamespace(o *object, f field, n *names) {
-	name, isGroup := strings.CutPrefix(f.value.Value, "system:serviceaccounts:")
+func (x *Build) staleNamespace(o *object, f field.Field, n *names) {
+	name, isGroup := strings.CutPrefix(f.Value.Value, "system:serviceaccounts:")
 	if n.changed[name] == nil || n.namespaces[name] {
 		return
 	}
-	label, _ := f.setting()
-	if !isGroup && label != "WATCH_NAMESPACE" && f.key != "matchNames" && f.key != "targetNamespaces" && (f.key != namespaceLabel || f.parent != "matchLabels") {
+	label, _ := settingOf(f)
+	if !isGroup && label != "WATCH_NAMESPACE" && f.Key != "matchNames" && f.Key != "targetNamespaces" && (f.Key != namespaceLabel || f.Parent != "matchLabels") {
 		return
 	}
 	if meant := n.gone("Namespace", name, ""); meant != nil {
-		x.warnNamespace(o, f.value, name, meant, meant.Id().Name)
+		x.warnNamespace(o, f.Value, name, meant, meant.Id().Name)
 	}
 }
 
 // staleNamespaceSelector warns if the pods or Services that a selector picks have left the namespaces that are named beside it.
-func (x *Build) staleNamespaceSelector(o *object, f field, n *names) {
-	stated := node.Items(node.Get(f.value, "matchNames"))
-	if name := node.Get(f.value, "matchLabels", namespaceLabel); name != nil {
+func (x *Build) staleNamespaceSelector(o *object, f field.Field, n *names) {
+	stated := node.Items(node.Get(f.Value, "matchNames"))
+	if name := node.Get(f.Value, "matchLabels", namespaceLabel); name != nil {
 		stated = []*yaml.Node{name}
 	}
-	selector := cmp.Or(node.Get(f.holder, "selector", "matchLabels"), node.Get(f.holder, "podSelector", "matchLabels"))
-	if len(stated) == 0 || secret.Within(f.holder) {
+	selector := cmp.Or(node.Get(f.Holder, "selector", "matchLabels"), node.Get(f.Holder, "podSelector", "matchLabels"))
+	if len(stated) == 0 || secret.Within(f.Holder) {
 		return
 	}
 	wanted, index := textsOf(selector), x.selectable().by(o)

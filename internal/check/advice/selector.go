@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/check/field"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -28,9 +29,9 @@ func (x *Build) selectors() {
 		} {
 			x.selector(x.labelsAt(o, yamlpath.Of("spec").Key(keys...)), index)
 		}
-		for f := range o.fields() {
-			if (f.key == "selector" || f.key == "podSelector" || f.key == "labelSelector") && !looksElsewhere(f.holder) {
-				x.selector(x.expressionsAsLabels(o, f.value), index)
+		for f := range field.Of(o.Resource) {
+			if (f.Key == "selector" || f.Key == "podSelector" || f.Key == "labelSelector") && !looksElsewhere(f.Holder) {
+				x.selector(x.expressionsAsLabels(o, f.Value), index)
 			}
 		}
 		x.peers(o, index)

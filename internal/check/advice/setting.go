@@ -4,20 +4,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/check/field"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// setting returns the name and the value of a variable, a flag or an annotation. Any other field has no such name.
-func (f field) setting() (label, text string) {
-	switch text = f.value.Value; {
-	case f.key == "value" && f.parent == "env":
-		label = node.Text(f.holder, "name")
-	case f.key == "args" || f.key == "command":
+// settingOf returns the name and the value of a variable, a flag or an annotation. Any other field has no such name.
+func settingOf(f field.Field) (label, text string) {
+	switch text = f.Value.Value; {
+	case f.Key == "value" && f.Parent == "env":
+		label = node.Text(f.Holder, "name")
+	case f.Key == "args" || f.Key == "command":
 		label, text, _ = strings.Cut(text, "=")
-	case f.parent == "annotations":
-		label = f.key
+	case f.Parent == "annotations":
+		label = f.Key
 	}
 	if strings.ContainsAny(label, " \t\n") {
 		return "", ""
@@ -26,8 +27,8 @@ func (f field) setting() (label, text string) {
 }
 
 // staleSetting warns of an old NAME or NAMESPACE/NAME in a setting whose own name tells the kind.
-func (x *Build) staleSetting(o *object, f field, n *names) {
-	label, text := f.setting()
+func (x *Build) staleSetting(o *object, f field.Field, n *names) {
+	label, text := settingOf(f)
 	if label == "" {
 		return
 	}
@@ -45,10 +46,10 @@ func (x *Build) staleSetting(o *object, f field, n *names) {
 		}
 		kind := kindIn(label, isQualified)
 		if meant := n.generated(kind, name, namespace); meant != nil && !n.has(kind, name, namespace) {
-			x.Warn(diag.StaleGeneratedName, source.Of(f.value), "%s of %s names %s %q, which is now %q", label, o, kind, name, meant.Id().Name).
+			x.Warn(diag.StaleGeneratedName, source.Of(f.Value), "%s of %s names %s %q, which is now %q", label, o, kind, name, meant.Id().Name).
 				Also(source.Of(meant.first), "it is generated here")
 		} else if meant := n.gone(kind, name, namespace); meant != nil && meant != o && (!isQualified || meant.Id().Namespace != "") {
-			x.warnStale(f.value, meant, "%s of %s names %s %q, which is now %s", label, o, kind, name, meant.Id()).Hint(rewriteHint)
+			x.warnStale(f.Value, meant, "%s of %s names %s %q, which is now %s", label, o, kind, name, meant.Id()).Hint(rewriteHint)
 		}
 	}
 }

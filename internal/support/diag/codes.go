@@ -83,6 +83,15 @@ const (
 	PolicyNotEvaluated Code = "policy-not-evaluated"
 	NameTooLong        Code = "name-too-long"
 
+	MissingObject     Code = "missing-object"
+	MissingKey        Code = "missing-key"
+	MissingPort       Code = "missing-port"
+	UnmatchedSelector Code = "unmatched-selector"
+	RefusedReference  Code = "refused-reference"
+	LateObject        Code = "late-object"
+	DependencyCycle   Code = "dependency-cycle"
+	ExternalObject    Code = "external-object"
+
 	StaleReference       Code = "stale-reference"
 	StaleGeneratedName   Code = "stale-generated-name"
 	StaleCopy            Code = "stale-copy"
@@ -213,6 +222,16 @@ var rules = [...]Rule{
 	{Code: PolicyWarning, Message: "the API server would warn", Note: true},
 	{Code: PolicyNotEvaluated, Message: "not evaluated", Note: true},
 	{Code: NameTooLong, Message: "name is too long"},
+
+	// What the objects of a cluster need of each other.
+	{Code: MissingObject, Message: "nothing provides this", Hint: "correct the name, declare it, or list it under external in kply.yaml"},
+	{Code: MissingKey, Message: "there is no such key", Hint: "correct it, or add the key"},
+	{Code: MissingPort, Message: "there is no such port", Hint: "correct it, or declare the port"},
+	{Code: UnmatchedSelector, Message: "selector matches nothing", Hint: "give it the labels of the pods that it is for"},
+	{Code: RefusedReference, Message: "reference is not allowed"},
+	{Code: LateObject, Message: "on a new cluster this never arrives in time"},
+	{Code: DependencyCycle, Message: "units wait for each other", Hint: "remove one of the dependencies of this cycle", Error: true},
+	{Code: ExternalObject, Message: "taken to come from outside the repository", Hint: "if that is so, list each under external in kply.yaml", Note: true},
 
 	// Advice, which only check gives.
 	{Code: StaleReference, Message: "reference is left behind by a rename or a move", Advice: true},

@@ -34,6 +34,47 @@ func DidYouMean(word string, candidates []string) string {
 	return ""
 }
 
+// IsSlip reports whether a word is another but for case, separators, one letter, or two letters that have changed places.
+// That is closer than Nearest asks for, and is a sign of a mistake by itself. Digits and single letters tell things apart on purpose.
+func IsSlip(word, other string) bool {
+	const shortest = 3
+	if word == other {
+		return false
+	}
+	word, other = strings.ToLower(word), strings.ToLower(other)
+	start := 0
+	for start < min(len(word), len(other)) && word[start] == other[start] {
+		start++
+	}
+	end := 0
+	for start+end < min(len(word), len(other)) && word[len(word)-1-end] == other[len(other)-1-end] {
+		end++
+	}
+	written, meant := word[start:len(word)-end], other[start:len(other)-end]
+	switch {
+	case withoutSeparators(written) == withoutSeparators(meant):
+		return true
+	case max(len(word), len(other)) < shortest || strings.ContainsAny(written+meant, "0123456789"):
+		return false
+	case len(written) == 1 && len(meant) == 1:
+		startsWord := start == 0 || isSeparator(rune(word[start-1]))
+		endsWord := end == 0 || isSeparator(rune(word[start+1]))
+		return !startsWord || !endsWord
+	case len(written) == 2 && len(meant) == 2:
+		return written[0] == meant[1] && written[1] == meant[0]
+	}
+	return len(written)+len(meant) == 1
+}
+
+func isSeparator(c rune) bool { return c == '-' || c == '_' || c == '.' }
+
+func withoutSeparators(text string) string {
+	if !strings.ContainsFunc(text, isSeparator) {
+		return text
+	}
+	return strings.Join(strings.FieldsFunc(text, isSeparator), "")
+}
+
 // MaxSuggestions is how many Problems of one piece of work get a suggestion that
 // takes a search. Else many misses among many candidates would take quadratic time.
 const MaxSuggestions = 50

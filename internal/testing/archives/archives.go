@@ -2,7 +2,10 @@
 package archives
 
 import (
+	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,4 +32,18 @@ func RunMatching(t *testing.T, pattern string, test func(t *testing.T, path stri
 			test(t, path, archive)
 		})
 	}
+}
+
+// Expected returns "FILE:LINE CODE", sorted, for each comment "# want CODE" on a line, or "# next CODE" on the line before.
+func Expected(archive *txtar.Archive) (want []string) {
+	mark := regexp.MustCompile(`# (want|next) (\S+)$`)
+	for _, f := range archive.Files {
+		for i, line := range strings.Split(string(f.Data), "\n") {
+			if m := mark.FindStringSubmatch(line); m != nil {
+				want = append(want, fmt.Sprintf("%s:%d %s", f.Name, i+map[string]int{"want": 1, "next": 2}[m[1]], m[2]))
+			}
+		}
+	}
+	slices.Sort(want)
+	return want
 }

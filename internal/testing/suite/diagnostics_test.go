@@ -22,6 +22,8 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 		diag.UnknownAPI, diag.OtherRelease,
 		diag.PodSecurity, diag.DeniedByPolicy, diag.MayBeRefused, diag.PolicyWarning, diag.PolicyNotEvaluated, diag.NameTooLong,
 		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency,
+		diag.MissingObject, diag.MissingKey, diag.MissingPort, diag.UnmatchedSelector, diag.RefusedReference, diag.LateObject,
+		diag.DependencyCycle, diag.ExternalObject,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered, diag.NoEntry, diag.OtherRevision,
 		diag.MisspeltUnit, diag.NoCluster, diag.NarrowedScope, diag.BuildFailed, diag.MissingInput, diag.InvalidObject}
 	for _, rule := range rules {

@@ -56,6 +56,7 @@ type Project struct {
 	LoadAnywhere   bool
 	Ignore         []Ignore
 	Hide           []Hide
+	Outside        Outside
 }
 
 // Entry is where a cluster starts, with what Flux or Argo CD has there and the repository does not.
@@ -89,6 +90,8 @@ type (
 		RequireSchemas          bool
 		LoadRestrictor          settings.Text
 		Hide                    []hideRule
+		External                []external
+		Providers               []provider
 		Ignore                  []struct {
 			At         source.Pos `key:"-"`
 			Code, Path settings.Text
@@ -173,6 +176,7 @@ func (r *reader) take(f file) {
 	for key, value := range node.Entries(f.Entries) {
 		r.takeEntry(key, value)
 	}
+	r.takeOutside(f.External, f.Providers)
 	r.Schemas = r.expand(f.Schemas, false)
 	r.KubeVersion = f.KubeVersion.Value
 	r.FeatureGates = r.gates(f.FeatureGates)

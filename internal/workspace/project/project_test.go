@@ -126,6 +126,8 @@ func TestSchemaHasTheKeysOfTheFormat(t *testing.T) {
 		reflect.TypeFor[file]():     slices.Sorted(maps.Keys(schema.Properties)),
 		reflect.TypeFor[entry]():    slices.Sorted(maps.Keys(schema.Properties["entries"].AdditionalProperties.Properties)),
 		reflect.TypeFor[hideRule](): slices.Sorted(maps.Keys(schema.Properties["hide"].Items.Properties)),
+		reflect.TypeFor[external](): slices.Sorted(maps.Keys(schema.Properties["external"].Items.Properties)),
+		reflect.TypeFor[provider](): slices.Sorted(maps.Keys(schema.Properties["providers"].Items.Properties)),
 		ignore.Type.Elem():          slices.Sorted(maps.Keys(schema.Properties["ignore"].Items.Properties)),
 	} {
 		var want []string

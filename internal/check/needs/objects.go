@@ -1,0 +1,196 @@
+package needs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/workspace"
+	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/resource"
+)
+
+// unit is a Target with its objects. The entry and a folder count as units that no controller applies.
+type unit struct {
+	*workspace.Target
+	// index is its place among the Targets, or -1 if it is shown without its objects.
+	index   int
+	objects []*Object
+	// definition is its own object, among those of its parent or of the entry. It may be nil.
+	definition *Object
+}
+
+func (u *unit) isRendered() bool { return u.State == workspace.StateRendered }
+
+// isBootstrapped reports whether someone applies the unit's definition by hand, and so has made what that needs.
+func (u *unit) isBootstrapped() bool {
+	return u.Unit != nil && u.Unit.Parent == nil && (u.Unit.Definer() == nil || u.Unit.Definer() == u.Unit)
+}
+
+// Object is an object as it is applied.
+type Object struct {
+	gitops.Applied
+
+	unit *unit
+	// defines is set if it is the definition of a unit.
+	defines *unit
+	needs   []*Need
+}
+
+// Target returns the unit, the entry or the folder that has o.
+func (o *Object) Target() *workspace.Target { return o.unit.Target }
+
+// String names o as it was written, so that overlays which rename it get one message.
+func (o *Object) String() string {
+	name := cmp.Or(node.Get(o.first(), "metadata", "name"), node.Get(o.first(), "metadata", "generateName"))
+	if name == nil {
+		return o.Kind
+	}
+	return resource.ResId{Kind: o.Kind, Name: secret.Shown(name)}.String()
+}
+
+func (o *Object) subject() diag.Subject { return diag.SubjectOf(o.Object.Id()) }
+
+// root is all of the object, but for the schemas of a CRD.
+func (o *Object) root() *yaml.Node { return o.Object.Outline() }
+
+// first returns its tree as it was read or generated.
+func (o *Object) first() *yaml.Node {
+	if revisions := o.Object.OutlinedRevisions(); len(revisions) > 0 {
+		return revisions[0].Node
+	}
+	return o.root()
+}
+
+func (o *Object) at() source.Pos { return gitops.PlaceOf(o.Object) }
+
+// qualifiedKind returns KIND.GROUP, or the kind alone for the core group.
+func (o *Object) qualifiedKind() string {
+	if o.Group == "" {
+		return o.Kind
+	}
+	return o.Kind + "." + o.Group
+}
+
+// readUnits fills g.units and g.objects, and returns the objects that provide something.
+func (g *Graph) readUnits(cluster Cluster) (providing []*Object) {
+	for i, target := range cluster.Targets {
+		u := &unit{Target: target, index: i}
+		g.units = append(g.units, u)
+		switch target.Kind {
+		case workspace.Folder:
+			u.objects = u.objectsOf(asWritten(target.Resources()))
+			providing = append(providing, u.objects...)
+		case workspace.Unit:
+			u.objects = u.objectsOf(cluster.Rendered.Applied(target))
+			providing = append(providing, u.objects...)
+		case workspace.Entry:
+			// What a unit renders too is there before that unit runs.
+			u.objects = u.objectsOf(cluster.Rendered.Applied(target))
+			providing = append(providing, u.objectsOf(cluster.Rendered.Initial())...)
+		}
+		g.objects = append(g.objects, u.objects...)
+	}
+	g.objects = slices.DeleteFunc(g.objects, func(o *Object) bool { return o.NotApplied.Holds() })
+
+	if !g.isFolder {
+		for _, target := range cluster.Rendered.Unseen {
+			g.units = append(g.units, &unit{Target: target, index: -1})
+		}
+		g.findDefinitions(providing)
+	}
+	return providing
+}
+
+func asWritten(objects []*resource.Resource) []gitops.Applied {
+	all := make([]gitops.Applied, len(objects))
+	for i, object := range objects {
+		id := object.Id()
+		all[i] = gitops.Applied{Object: object, Address: gitops.Address{Group: id.Group(), Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}}
+	}
+	return all
+}
+
+func (u *unit) objectsOf(applied []gitops.Applied) []*Object {
+	objects := make([]*Object, len(applied))
+	for i, each := range applied {
+		if each.Scope == gitops.UnknownScope && isClusterScoped(each.Kind) || isPlaceholder(each.Namespace) {
+			each.Namespace = ""
+		}
+		objects[i] = &Object{Applied: each, unit: u}
+	}
+	return objects
+}
+
+// findDefinitions joins each unit to the objects that define it. A unit of an entry may have two.
+func (g *Graph) findDefinitions(providing []*Object) {
+	byId := map[gitops.Id]*unit{}
+	for _, u := range g.units {
+		if u.Unit != nil {
+			written := u.Unit.Definition.Id()
+			byId[gitops.Id{Kind: written.Kind, Namespace: written.Namespace, Name: written.Name}] = u
+			byId[u.Unit.Id] = u
+		}
+	}
+	g.unitsById = byId
+	for _, o := range slices.Concat(g.objects, providing) {
+		u := byId[gitops.Id{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}]
+		if u != nil && u.Unit.Definition.Id().Group() == o.Group {
+			o.defines = u
+			u.definition = cmp.Or(u.definition, o)
+		}
+	}
+}
+
+// isPlaceholder reports whether a text holds a variable, a template, a pattern or a mask, and so is not what the cluster sees.
+func isPlaceholder(text string) bool { return strings.ContainsAny(text, "${<%#*[ ") }
+
+// isUnknown reports whether no message may be made of a value.
+func isUnknown(value *yaml.Node) bool { return secret.Is(value) || isPlaceholder(node.Text(value)) }
+
+// follow visits each value at a path of keys, with the map that holds it. It enters every list on
+// the way, and takes all that follows "annotations" for one key.
+func follow(n *yaml.Node, path string, visit func(holder, value *yaml.Node)) {
+	key, rest, _ := strings.Cut(path, ".")
+	if key == "annotations" {
+		n, key, rest = node.Get(n, key), rest, ""
+	}
+	next := func(value *yaml.Node) {
+		switch {
+		case node.IsNull(value):
+		case rest == "":
+			visit(n, value)
+		default:
+			follow(value, rest, visit)
+		}
+	}
+	value := node.Get(n, key)
+	if !node.IsList(value) {
+		next(value)
+	}
+	for _, item := range node.Items(value) {
+		next(item)
+	}
+}
+
+// valuesAt returns all that follow visits.
+func valuesAt(n *yaml.Node, path string) (values []*yaml.Node) {
+	follow(n, path, func(_, value *yaml.Node) { values = append(values, value) })
+	return values
+}
+
+// firstAt returns the first value at the first of some paths that has one which is not empty. Bars part the paths.
+func firstAt(n *yaml.Node, paths string) *yaml.Node {
+	for path := range strings.SplitSeq(paths, "|") {
+		if values := valuesAt(n, path); values != nil && !node.IsEmpty(values[0]) {
+			return values[0]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package needs
+
+import (
+	"github.com/kply/kply/internal/support/source"
+)
+
+// unmet holds the Needs that nothing provides, and that can be judged.
+type unmet struct {
+	needs []*Need
+	// users holds the places at which each name is written.
+	users map[key]map[source.Pos]bool
+	// isPresumed holds the names without which the cluster could not have started.
+	isPresumed map[key]bool
+}
+
+func kindOf(k key) key { return key{cluster: k.cluster, kind: k.kind} }
+
+func (g *Graph) findUnmet() *unmet {
+	u := &unmet{users: map[key]map[source.Pos]bool{}, isPresumed: map[key]bool{}}
+	for _, need := range g.needs {
+		if len(need.Providers) > 0 || need.isUnknown || g.comesFromOutside(need.Address) {
+			continue
+		}
+		name := keyOf(need.Address)
+		u.needs = append(u.needs, need)
+		if u.users[name] == nil {
+			u.users[name] = map[source.Pos]bool{}
+		}
+		u.users[name][need.At] = true
+		if need.Of.defines != nil && need.timing == toRun && (need.Of.defines.isBootstrapped() || need.Name == "flux-system") {
+			u.isPresumed[name] = true
+		}
+	}
+	return u
+}
+
+// isOpenQuestion reports whether a Need must be met from outside, if it is no mistake.
+func (g *Graph) isOpenQuestion(need *Need, u *unmet) bool {
+	return need.strength == required && !need.isSelector() && !u.isPresumed[keyOf(need.Address)] && !g.isHiddenFrom(need)
+}
+
+// habits counts, by cluster and kind, the names that objects provide and those that are open questions.
+type habits struct{ declared, lacking map[key]int }
+
+func (g *Graph) findHabits(unexplained []*Need, u *unmet) habits {
+	h := habits{map[key]int{}, map[key]int{}}
+	counted := map[key]bool{}
+	count := func(counts map[key]int, name key) {
+		if !counted[name] {
+			counted[name] = true
+			counts[kindOf(name)]++
+		}
+	}
+	for _, need := range unexplained {
+		if g.isOpenQuestion(need, u) {
+			count(h.lacking, keyOf(need.Address))
+		}
+	}
+	if len(h.lacking) == 0 {
+		return h
+	}
+	for _, p := range g.provisions {
+		if p.By != nil {
+			count(h.declared, keyOf(p.Address))
+		}
+	}
+	return h
+}
+
+// declaresAllBut reports whether a name is an exception among those of its kind. The more are lacking, the more it takes.
+func (h habits) declaresAllBut(name key) bool {
+	habit := traitsOf(name.kind).habit
+	lacking := h.lacking[kindOf(name)]
+	return habit > 0 && h.declared[kindOf(name)] >= habit*lacking*lacking
+}

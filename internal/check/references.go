@@ -1,0 +1,67 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/kply/kply/internal/check/needs"
+	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/workspace"
+)
+
+// references finds what the objects of a cluster need and do not get, or do not get in time.
+func references(p *ClusterPass) {
+	if p.isBroken() {
+		return
+	}
+	reported := map[int]map[source.Location]bool{}
+	options := needs.Options{IsReported: func(target int, at source.Location) bool {
+		if reported[target] == nil {
+			reported[target] = faultyPlaces(p.Found(target))
+		}
+		return reported[target][at]
+	}}
+	if p.Change != nil {
+		options.Since = &needs.Since{Earlier: p.Change.Own.needsBefore, Reaches: p.Change.reaches, Moves: p.Change.moves}
+	}
+	for i, report := range p.Needs().Check(options) {
+		if report != nil {
+			p.Add(i, p.Targets[i].Resolve(report, report.Overspent())...)
+		}
+	}
+}
+
+// faultyPlaces leaves out what only says that kply lacks something.
+func faultyPlaces(findings []diag.Diagnostic) map[source.Location]bool {
+	places := map[source.Location]bool{}
+	for _, d := range findings {
+		if d.Severity == diag.SeverityNote || d.Code == diag.MissingInput || d.Column == 0 {
+			continue
+		}
+		places[d.Location] = true
+		for _, related := range d.Related {
+			places[related.Location] = true
+		}
+	}
+	return places
+}
+
+func (s Sides) needsBefore() *needs.Graph {
+	if s.Before() == nil || s.Before().isBroken() {
+		return nil
+	}
+	return s.Before().Needs()
+}
+
+func (p *ChangePass) reaches(target *workspace.Target) bool {
+	return target.Inputs == nil || p.Changes.Reach(target.Inputs)
+}
+
+// moves reports whether a folder has gained a name.
+func (p *ChangePass) moves(name gitops.Address) bool {
+	return slices.ContainsFunc(p.Folders, func(folder Sides) bool {
+		after := folder.After()
+		return p.reaches(after.Targets[0]) && after.Needs().Provides(name) && (folder.needsBefore() == nil || !folder.needsBefore().Provides(name))
+	})
+}
