@@ -31,7 +31,7 @@ func (r *request) checkSecurityLabels() {
 		key += "-version"
 		version := labels.get(key)
 		if _, isPinned := pinnedRelease(version.text()); version.isSet() && !version.isPending() && !isPinned && version.text() != "latest" {
-			r.say(finding{diag.PodSecurity, version, "expected latest, or a version such as v1.34, for the label " + key, key})
+			r.say(finding{diag.PodSecurity, version, "expected a version for the label " + key, key}).Hint("write latest, or one such as v1.34")
 		}
 	}
 }

@@ -13,10 +13,11 @@ import (
 type Release int
 
 const (
-	// Assumed is the release of a cluster that names none. The schemas of all from there to Newest are built in.
+	// Assumed is the release of a cluster that names none.
 	Assumed Release = 34
-	Newest  Release = 37
-	oldest  Release = 16
+	// Newest is the last whose schemas are built in, as are those of all from Assumed on.
+	Newest Release = 37
+	oldest Release = 16
 )
 
 func (r Release) nearestEmbedded() Release { return min(max(r, Assumed), Newest) }

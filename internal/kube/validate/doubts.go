@@ -20,7 +20,7 @@ type doubt struct {
 }
 
 func (d doubt) report(ref objectid.Ref, rep *diag.Reporter) {
-	rep.Warn(diag.UnknownAPI, d.at, "%s: %s", describe(ref), d.message).Hint(d.hint).Keyed("doubt", d.field).About(diag.SubjectOf(ref))
+	rep.Warn(diag.UnknownAPI, d.at, "%s: %s", describe(ref), d.message).About(diag.SubjectOf(ref)).Keyed("doubt", d.field).Hint(d.hint)
 }
 
 func versionDoubt(object apiobject.Object, ref objectid.Ref, message string) doubt {
