@@ -64,9 +64,9 @@ func ignoring(spec *yaml.Node, options syncOptions) func(gitops.Applied, yamlpat
 
 // selects reports whether an entry of ignoreDifferences is for an object. Of patterns it knows only the lone star.
 func selects(entry *yaml.Node, object gitops.Address) bool {
-	is := func(field, value, any string) bool {
+	is := func(field, value, wildcard string) bool {
 		written := node.Text(entry, field)
-		return written == value || written == any
+		return written == value || written == wildcard
 	}
 	return is("group", object.Group, "*") && is("kind", object.Kind, "*") && is("name", object.Name, "") && is("namespace", object.Namespace, "")
 }

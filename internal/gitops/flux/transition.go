@@ -30,6 +30,8 @@ func (c *Controller) Transition(before, after *gitops.Unit) (t gitops.Transition
 		return gitops.Reason{Text: "Flux uninstalls a release that gets " + what, At: at.Or(after.At())}
 	}
 	placeOf := func(field string) source.Pos { return source.Of(node.Get(is, field)) }
+	changesChart := old.chart != "" && now.chart != "" && old.chart != now.chart
+	staysInPlace := updatesInPlace(was) && updatesInPlace(is)
 	switch {
 	case old.namespace != now.namespace:
 		t.Reinstalls = uninstalls("another targetNamespace", placeOf("targetNamespace"))
@@ -38,7 +40,7 @@ func (c *Controller) Transition(before, after *gitops.Unit) (t gitops.Transition
 		t.Reinstalls = uninstalls("another name", placeOf("releaseName").Or(placeOf("targetNamespace")))
 	case old.storage != now.storage:
 		t.Reinstalls = uninstalls("another storageNamespace", placeOf("storageNamespace"))
-	case old.chart != "" && now.chart != "" && old.chart != now.chart && !(updatesInPlace(was) && updatesInPlace(is)):
+	case changesChart && !staysInPlace:
 		t.Reinstalls = uninstalls("a chart of another name", source.Of(node.Get(is, "chart", "spec", "chart")).Or(placeOf("chartRef")))
 	default:
 		t.IgnoresFiles = awaitsVersion(before, after)
