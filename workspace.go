@@ -23,6 +23,9 @@ type GitOps struct {
 	FluxVersion string
 	// ArgoCDVersion is such as 3.5, from which on Argo CD has Helm 4. Empty means that of kply.yaml, or else 3.4.
 	ArgoCDVersion string
+	// Plugins tells, by name, the plugins of Argo CD that only run "kustomize" or "helm", or read a "directory".
+	// kply renders their sources as that tool would. It adds to the plugins of kply.yaml.
+	Plugins map[string]string
 }
 
 // Cluster is the units of Flux or Argo CD that some entries lead to, as for Render.
@@ -42,7 +45,7 @@ type IgnoreRule = workspace.Waiver
 
 func (g GitOps) supplies() workspace.Supplies {
 	return workspace.Supplies{
-		Sources: g.Sources, Vars: g.Vars, FluxVersion: g.FluxVersion, ArgoCDVersion: g.ArgoCDVersion,
+		Sources: g.Sources, Vars: g.Vars, FluxVersion: g.FluxVersion, ArgoCDVersion: g.ArgoCDVersion, Plugins: g.Plugins,
 		Given: []workspace.Files{{Texts: g.Given, Paths: g.GivenPaths}},
 	}
 }

@@ -25,15 +25,15 @@ import (
 )
 
 // controllers lists those that kply knows.
-func controllers(fluxOptions flux.Options, argoCDVersion string) (gitops.Controllers, error) {
+func controllers(fluxOptions flux.Options, argoOptions argocd.Options) (gitops.Controllers, error) {
 	fluxController, fluxErr := flux.New(fluxOptions)
-	argoController, argoErr := argocd.New(argoCDVersion)
+	argoController, argoErr := argocd.New(argoOptions)
 	return gitops.Controllers{fluxController, argoController}, errors.Join(fluxErr, argoErr)
 }
 
 // describers returns controllers that serve for all but rendering.
 func describers() gitops.Controllers {
-	all, _ := controllers(flux.Options{}, "") // Only the user's options can be wrong.
+	all, _ := controllers(flux.Options{}, argocd.Options{}) // Only the user's options can be wrong.
 	return all
 }
 
@@ -208,7 +208,7 @@ func (e *Evaluation) optionsFor(cluster Cluster, log *reads.Log, report *diag.Re
 	var errs [3]error
 	options.Controllers, errs[0] = controllers(flux.Options{
 		Version: cluster.FluxVersion, Vars: cluster.Vars, Review: e.config.Review,
-	}, cluster.ArgoCDVersion)
+	}, argocd.Options{Version: cluster.ArgoCDVersion, Plugins: cluster.Plugins})
 	options.Sources, errs[1] = e.sourceFolders(cluster.Sources)
 	options.Given, errs[2] = e.readGiven(cluster.Given, log, report)
 	return options, errors.Join(errs[:]...)
@@ -236,8 +236,7 @@ func (e *Evaluation) sourceFolders(sources map[string]string) (map[string]string
 
 // rendersLike reports whether a unit of one cluster is rendered as it would be in another, given the same objects to look up.
 func (c Cluster) rendersLike(other Cluster) bool {
-	return slices.Equal(c.Entries, other.Entries) && maps.Equal(c.Sources, other.Sources) &&
-		maps.Equal(c.Vars, other.Vars) && c.FluxVersion == other.FluxVersion && c.ArgoCDVersion == other.ArgoCDVersion
+	return slices.Equal(c.Entries, other.Entries) && c.hasSettingsOf(other.Supplies)
 }
 
 func (c Cluster) isLike(other Cluster) bool {

@@ -78,7 +78,7 @@ func (e *Evaluation) findClusters(ctx context.Context) (clusters []Cluster) {
 func depth(path string) int { return strings.Count(path, string(filepath.Separator)) }
 
 func (f *finder) clusterOf(c *candidate) Cluster {
-	cluster := Cluster{Name: f.Files.Name(c.dir), Supplies: f.request.Supplies.over(Supplies{})}
+	cluster := Cluster{Name: f.Files.Name(c.dir), Supplies: f.request.Supplies.over(Supplies{Plugins: f.Scope.settings.Plugins})}
 	for _, path := range c.entries {
 		cluster.Entries = append(cluster.Entries, f.Files.Name(path))
 	}

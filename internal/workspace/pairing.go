@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -138,6 +137,5 @@ func (p ClusterPair) ChangesSettings() bool {
 	if p.Before == nil || p.After == nil {
 		return false
 	}
-	return !maps.Equal(p.Before.Sources, p.After.Sources) || !maps.Equal(p.Before.Vars, p.After.Vars) ||
-		p.Before.FluxVersion != p.After.FluxVersion || p.Before.ArgoCDVersion != p.After.ArgoCDVersion
+	return !p.Before.hasSettingsOf(p.After.Supplies)
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kply/kply/internal/gitops/argocd"
@@ -65,6 +66,14 @@ type Supplies struct {
 	FluxVersion string
 	// ArgoCDVersion is empty for the default.
 	ArgoCDVersion string
+	// Plugins tells, by name, the plugins of Argo CD that only run a tool.
+	Plugins map[string]string
+}
+
+// hasSettingsOf compares all but what is given.
+func (s Supplies) hasSettingsOf(other Supplies) bool {
+	return maps.Equal(s.Sources, other.Sources) && maps.Equal(s.Vars, other.Vars) && maps.Equal(s.Plugins, other.Plugins) &&
+		s.FluxVersion == other.FluxVersion && s.ArgoCDVersion == other.ArgoCDVersion
 }
 
 // Validation says what the objects are held to.

@@ -142,7 +142,7 @@ func (s *Scope) addCluster(cluster Cluster) {
 // withSettings puts beneath a cluster's own Supplies those for all clusters, and then what kply.yaml says of its entries.
 func withSettings(files *snapshot.Snapshot, cluster Cluster, common Supplies, settings project.Project) Cluster {
 	cluster.Name = cmp.Or(cluster.Name, filepath.Clean(cmp.Or(cluster.Entries...)))
-	cluster.Supplies = cluster.over(common)
+	cluster.Supplies = cluster.over(common).over(Supplies{Plugins: settings.Plugins})
 	named := cluster.Entries
 	cluster.Entries = nil
 	for _, name := range named {
@@ -185,10 +185,12 @@ func findEntry(files *snapshot.Snapshot, settings project.Project, name string) 
 
 // over returns s, with what it leaves open taken from defaults.
 func (s Supplies) over(defaults Supplies) Supplies {
+	asWritten := func(name string) string { return name }
 	return Supplies{
 		Sources:       pairsOver(s.Sources, defaults.Sources, gitops.ComparableURL),
 		Given:         slices.DeleteFunc(slices.Concat(s.Given, defaults.Given), Files.isEmpty),
-		Vars:          pairsOver(s.Vars, defaults.Vars, func(name string) string { return name }),
+		Vars:          pairsOver(s.Vars, defaults.Vars, asWritten),
+		Plugins:       pairsOver(s.Plugins, defaults.Plugins, asWritten),
 		FluxVersion:   cmp.Or(s.FluxVersion, defaults.FluxVersion),
 		ArgoCDVersion: cmp.Or(s.ArgoCDVersion, defaults.ArgoCDVersion),
 	}

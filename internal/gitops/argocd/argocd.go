@@ -9,6 +9,7 @@ import (
 	engine "github.com/kply/kply/internal/helm"
 
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,16 +29,28 @@ import (
 // Controller is a gitops.Controller.
 type Controller struct {
 	helmVersion engine.Version
+	plugins     map[string]string
 	charts      chart.Shelf
+}
+
+// Options configures a Controller.
+type Options struct {
+	// Version is a release such as 3.5. Empty means DefaultVersion.
+	Version string
+	// Plugins tells, by name, the plugins that only run a tool: kustomize, helm or directory.
+	Plugins map[string]string
 }
 
 // DefaultVersion is the version of Argo CD that is rendered for, unless another is named.
 const DefaultVersion = "3.4"
 
-// New returns a Controller for one rendering. An empty version means DefaultVersion.
-func New(version string) (*Controller, error) {
-	helmVersion, err := helmOf(version)
-	return &Controller{helmVersion: helmVersion}, err
+// New returns a Controller for one rendering.
+func New(options Options) (*Controller, error) {
+	helmVersion, err := helmOf(options.Version)
+	for _, tool := range slices.Sorted(maps.Values(options.Plugins)) {
+		err = cmp.Or(err, CheckPluginTool(tool))
+	}
+	return &Controller{helmVersion: helmVersion, plugins: options.Plugins}, err
 }
 
 // CheckVersion fails unless a text is empty, or a version of Argo CD such as 3.5.

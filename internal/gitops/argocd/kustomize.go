@@ -55,7 +55,7 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 	if s.Kustomize != nil {
 		o = *s.Kustomize
 	}
-	flags, err := s.argo.BuildOptions(o.Version)
+	flags, err := s.buildOptions(o)
 	if err != nil {
 		return nil, err
 	}

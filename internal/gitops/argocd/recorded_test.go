@@ -46,7 +46,7 @@ func TestRecorded(t *testing.T) {
 
 func renderArchive(t *testing.T, archive *txtar.Archive, cache *loader.Cache) (cluster *gitops.Result, want map[string]string) {
 	// The recordings were made with Helm 4.
-	controller, err := argocd.New("3.5")
+	controller, err := argocd.New(argocd.Options{Version: "3.5"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -76,12 +76,12 @@ func (a *application) renderSource(ctx context.Context, spec sourceSpec) ([]*res
 		}
 	}
 	tool, err := s.tool()
+	if tool == "plugin" {
+		tool, err = s.pluginTool()
+	}
 	switch {
 	case err != nil:
 		return nil, err
-	case tool == "plugin":
-		s.run.MayRead(s.repository.Tree, s.Path.Value)
-		return nil, gitops.Lackf(source.Of(s.Plugin), "this source is rendered by a plugin, which kply cannot run").Hint(commitTheOutput)
 	case tool == "kustomize":
 		objects, err := s.kustomize(ctx)
 		return []*resmap.ResMap{objects}, err
@@ -146,7 +146,9 @@ func (s *openSource) tool() (string, error) {
 			Also(source.Of(node.Get(s.written, blocks[0])), "the others are here")
 	case s.folder == nil && len(blocks) == 1 && s.Helm == nil && s.Plugin == nil:
 		return "", diag.Errorf(source.Of(node.Get(s.written, blocks[0])), "expected options for helm beside a chart, found some for %s", blocks[0])
-	case s.folder == nil && s.Plugin == nil:
+	case slices.Contains(blocks, "plugin"):
+		return "plugin", nil
+	case s.folder == nil:
 		return "helm", nil
 	case len(blocks) == 1 && s.argo.Enables(blocks[0]):
 		return blocks[0], nil

@@ -48,6 +48,8 @@ type Project struct {
 	ListsEntries bool
 	Exclude      []string
 	Entries      []Entry
+	// Plugins tells, by name, the plugins of Argo CD that only run a tool.
+	Plugins map[string]string
 
 	Schemas        []string
 	KubeVersion    string
@@ -85,6 +87,7 @@ type (
 		Version                 settings.Int
 		Roots, Exclude, Schemas []settings.Text
 		Entries                 *yaml.Node
+		Plugins                 settings.Pairs
 		KubeVersion             settings.Text
 		FeatureGates            *yaml.Node
 		RequireSchemas          bool
@@ -177,6 +180,7 @@ func (r *reader) take(f file) {
 		r.takeEntry(key, value)
 	}
 	r.takeOutside(f.External, f.Providers)
+	r.takePlugins(f.Plugins)
 	r.Schemas = r.expand(f.Schemas, false)
 	r.KubeVersion = f.KubeVersion.Value
 	r.FeatureGates = r.gates(f.FeatureGates)
@@ -231,6 +235,19 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 		taken.Vars[pair.Key.Value] = pair.Value.Value
 	}
 	r.Entries = append(r.Entries, taken)
+}
+
+func (r *reader) takePlugins(written settings.Pairs) {
+	for _, pair := range written {
+		if err := argocd.CheckPluginTool(pair.Value.Value); err != nil {
+			r.errs = append(r.errs, diag.At(pair.Value.At, err))
+			continue
+		}
+		if r.Plugins == nil {
+			r.Plugins = map[string]string{}
+		}
+		r.Plugins[pair.Key.Value] = pair.Value.Value
+	}
 }
 
 func (r *reader) gates(written *yaml.Node) map[string]bool {
