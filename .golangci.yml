@@ -26,6 +26,8 @@ linters:
         - (*github.com/kply/kply/internal/support/diag.Problem).Hint
         - (*github.com/kply/kply/internal/support/diag.Problem).Suggest
         - (*github.com/kply/kply/internal/support/diag.Problem).Also
+        - (*github.com/kply/kply/internal/support/diag.Problem).About
+        - (*github.com/kply/kply/internal/gitops.Audit).Warn
         - (*github.com/kply/kply/resmap.ResMap).Suggest
         - (*github.com/kply/kply/internal/kube/validate.field).between
         - (*github.com/kply/kply/internal/kube/validate.field).expected

@@ -35,6 +35,7 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Selectors)},
 		{Build: advise(advice.Usefulness)},
 		{Cluster: validation, Code: diag.BuildFailed},
+		{Cluster: applying, Code: diag.BuildFailed},
 		{Cluster: admission, Code: diag.BuildFailed},
 		{Cluster: references, Code: diag.BuildFailed},
 		{Repository: unsearchedFolders, Code: diag.BuildFailed},

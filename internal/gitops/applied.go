@@ -62,6 +62,9 @@ type Handling struct {
 	// IsTransient tells that it is a hook which is deleted once it has succeeded.
 	IsTransient bool
 
+	// Decrypted and Substituted tell whether something does that to it on its way.
+	Decrypted, Substituted Treatment
+
 	// NotApplied holds if the cluster does not get the object at all.
 	NotApplied Reason
 	// NotUpdated holds if the object is created, but no edit reaches it afterwards.
@@ -75,6 +78,18 @@ type Handling struct {
 	// OutlivesUnit holds if it stays when the unit's definition is deleted, whatever the Policy.
 	OutlivesUnit Reason
 }
+
+// Treatment tells whether a controller does something to an object.
+type Treatment int
+
+const (
+	// Always is also for the objects of a release, whose values have been treated before.
+	Always Treatment = iota
+	// ByPlugin is for what only a plugin would do. The Application names none, but one may find the folder by itself.
+	ByPlugin
+	// Never is certain.
+	Never
+)
 
 // Method is how an object reaches the API server.
 type Method int

@@ -25,6 +25,8 @@ type Controller interface {
 	Policy(u *Unit) Policy
 	// Transition tells what it makes of a change to a unit as a whole.
 	Transition(before, after *Unit) Transition
+	// Auditor returns what audits its units in a cluster. before is that cluster ahead of a change, or nil.
+	Auditor(cluster, before *Result) func(*Audit)
 }
 
 // Kind is a kind of unit.
@@ -63,6 +65,8 @@ type Output struct {
 	Destination string
 	// DefaultNamespace is where objects go that state none, if the controller does not write it into them.
 	DefaultNamespace string
+	// Variables is not nil if the unit substitutes. It names those that it has a value for, or takes from a source that is not known.
+	Variables []string
 	// Chart is that of a release.
 	Chart struct{ Name, Version string }
 	// ChartCRDs holds the objects that come from the crds folders of a release.

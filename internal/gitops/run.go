@@ -30,8 +30,8 @@ import (
 type Run struct {
 	Id         Id
 	Definition *resource.Resource
-	// Report takes the warnings.
-	Report *diag.Reporter
+	// Report takes the warnings, and Advice those that only check gives.
+	Report, Advice *diag.Reporter
 
 	made     *Rendering
 	renderer *renderer
@@ -56,7 +56,9 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) *Rende
 		made.Report.WithholdLike(u.above)
 	}
 
-	run := &Run{Id: u.Id, Definition: u.Definition, Report: made.Report, made: made, renderer: r, cluster: cluster}
+	made.advice = made.Report.Fork()
+
+	run := &Run{Id: u.Id, Definition: u.Definition, Report: made.Report, Advice: made.advice, made: made, renderer: r, cluster: cluster}
 	made.Err = diag.At(u.At(), parallel.Guard("rendering "+u.Shown(), func() error { return run.render(ctx, u.controller) }))
 	run.recordIndirectReads()
 	made.cost += own.Spent()

@@ -1,6 +1,8 @@
 package gitops
 
 import (
+	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/kube/apischema"
@@ -45,12 +47,25 @@ func (b *builtInScopes) of(ref objectid.Ref) Scope {
 // BuiltInScope returns the scope of a kind that the API server has without a CRD.
 func (r *Run) BuiltInScope(ref objectid.Ref) Scope { return r.renderer.builtIn.of(ref) }
 
-// ScopeOf returns the scope of a kind that is built in, or has a CRD that is rendered or given.
+// ScopeOf returns the scope of a kind that kply has the schema of, or that has a CRD that is rendered or given.
 func (r *Result) ScopeOf(ref objectid.Ref) Scope {
 	return r.scopes.Get(groupKind{ref.Group(), ref.Kind}, func() (Scope, bool) {
 		if definition, isDeclared := r.crds().Find(ref); isDeclared {
 			return ScopeIf(definition.ClusterScoped()), true
 		}
-		return r.builtIn.of(ref), true
+		return cmp.Or(scopeOfAddon(ref), r.builtIn.of(ref)), true
 	})
+}
+
+// scopeOfAddon saves reading the schemas of Flux, Argo CD and Gateway API, which a test holds it to.
+func scopeOfAddon(ref objectid.Ref) Scope {
+	switch group := ref.Group(); {
+	case strings.HasSuffix(group, ".fluxcd.io"):
+		return Namespaced
+	case group == "argoproj.io" && (ref.Kind == "Application" || ref.Kind == "ApplicationSet" || ref.Kind == "AppProject"):
+		return Namespaced
+	case group == "gateway.networking.k8s.io" || group == "gateway.networking.x-k8s.io":
+		return ScopeIf(ref.Kind == "GatewayClass" || ref.Kind == "XMesh")
+	}
+	return UnknownScope
 }

@@ -127,6 +127,7 @@ func (r *renderer) excuseUnfinishedDefinitions() {
 		}
 	}
 	for _, u := range r.Units {
+		u.isProvisional = u.definer == nil && len(unrenderedBy) > 0 && unrenderedBy[r.Cache.Files.Locate(u.At()).File] != nil
 		if u.Err == nil || OnlyLacks(u.Err) {
 			continue
 		}

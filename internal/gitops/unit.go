@@ -47,6 +47,8 @@ type Unit struct {
 	definer *Unit
 	// above is the Report of the Rendering that made Definition, whose Secrets may be in it.
 	above *diag.Reporter
+	// isProvisional tells that a unit which is not rendered would put another definition in its place.
+	isProvisional bool
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
 }
@@ -78,6 +80,8 @@ type Rendering struct {
 	// definition is the one that was rendered. It is nil until one is.
 	definition *resource.Resource
 	lookups    []lookup
+	// advice holds the warnings that only check gives.
+	advice *diag.Reporter
 	// scopesAsked holds the kinds of which it has asked whether they are cluster-scoped.
 	scopesAsked []groupKind
 	// apisAsked holds what its charts have asked of the cluster's APIs.

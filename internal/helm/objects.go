@@ -66,6 +66,18 @@ func (o *outcome) inOrder() []*document {
 	return documents
 }
 
+// Dropped returns the documents that Helm leaves out, since they are hooks of an event that it does not know.
+func (r *Rendering) Dropped() (roots []*yaml.Node) {
+	for _, each := range r.outputs {
+		for _, d := range each.documents {
+			if d.isDropped {
+				roots = append(roots, d.roots...)
+			}
+		}
+	}
+	return roots
+}
+
 type nodeSet map[*yaml.Node]bool
 
 // placeObjects gives every node its lasting place, on its line of the template, and marks the hidden ones as a Secret's.

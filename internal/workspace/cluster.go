@@ -77,6 +77,14 @@ func (r *Rendered) Applied(t *Target) []gitops.Applied {
 // Initial is Applied for what the cluster has before any unit runs: all that is given, and the objects of the entries.
 func (r *Rendered) Initial() []gitops.Applied { return r.result.Applied(nil, r.result.Initial()) }
 
+// Auditor returns one for the units. before is the cluster ahead of a change, or nil.
+func (r *Rendered) Auditor(before *Rendered, validator *validate.Validator) *gitops.Auditor {
+	if before == nil {
+		return gitops.NewAuditor(r.result, nil, validator)
+	}
+	return gitops.NewAuditor(r.result, before.result, validator)
+}
+
 // Validator returns one that also knows the CRDs of the cluster.
 func (r *Rendered) Validator() (*validate.Validator, error) { return r.validator() }
 

@@ -47,7 +47,9 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 	if s.Directory != nil {
 		options = *s.Directory
 	}
-	includes, excludes := s.matcher(options.Include, true), s.matcher(options.Exclude, false)
+	includes := s.matcher(options.Include, true, s.run.Report)
+	excludes := s.matcher(options.Exclude, false, s.run.Report)
+	found := listing{options: options}
 	var parts []*resmap.ResMap
 	var errs []error
 	err := fs.WalkDir(s.folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -55,16 +57,20 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 		case err != nil:
 			return err
 		case entry.IsDir() && name != "." && !options.Recurse:
+			found.subfolders = append(found.subfolders, name)
 			return fs.SkipDir
 		case entry.IsDir(), !options.reads(name):
 			return nil
 		}
 		if excluded, err := excludes(name); excluded || err != nil {
+			found.excluded = append(found.excluded, name)
 			return err
 		}
 		if included, err := includes(name); !included {
+			found.notIncluded = append(found.notIncluded, name)
 			return err
 		}
+		found.read = append(found.read, name)
 		documents, err := s.readManifests(ctx, name)
 		if err == nil {
 			var objects []*resmap.ResMap
@@ -74,11 +80,13 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 		errs = append(errs, diag.At(s.Path.At, err))
 		return ctx.Err()
 	})
+	found.objects = len(parts)
+	s.advise(found)
 	return parts, errors.Join(append(errs, err)...)
 }
 
 // matcher compiles a glob in which * crosses slashes. A bad one matches nothing, as in Argo CD.
-func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string) (bool, error) {
+func (s *openSource) matcher(pattern settings.Text, unset bool, rep *diag.Reporter) func(name string) (bool, error) {
 	if pattern.Value == "" {
 		return func(string) (bool, error) { return unset, nil }
 	}
@@ -87,7 +95,7 @@ func (s *openSource) matcher(pattern settings.Text, unset bool) func(name string
 		return func(string) (bool, error) { return false, diag.At(pattern.At, err) }
 	}
 	if err != nil {
-		s.run.Report.Warn(diag.IgnoredSetting, pattern.At, "this is no valid pattern, and matches nothing")
+		rep.Warn(diag.IgnoredSetting, pattern.At, "this is no valid pattern, and matches nothing")
 		return func(string) (bool, error) { return false, nil }
 	}
 	return func(name string) (bool, error) {

@@ -88,6 +88,8 @@ func handle(object *resource.Resource, ofApplication syncOptions) gitops.Handlin
 	options := slices.Concat(own, ofApplication)
 	h := handleHook(object)
 	h.Wave = waveOf(object)
+	h.Decrypted = gitops.ByPlugin
+	h.Substituted = gitops.ByPlugin
 
 	switch {
 	case own.value("Replace") == "true" || ofApplication.value("Replace") == "true":

@@ -81,7 +81,7 @@ func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (
 	c.maskEncrypted(objects)
 	labelOwner(objects, run, kustomizeGroup, rewriteMetadata)
 	spec.CommonMetadata.apply(objects, rewriteMetadata)
-	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig)}, nil
+	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig), Variables: variables.names()}, nil
 }
 
 // dropUnreadable removes what Flux does not take for an object of the cluster, once it is built.

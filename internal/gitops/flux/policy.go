@@ -50,12 +50,28 @@ func kustomizationPolicy(spec *yaml.Node) gitops.Policy {
 		ignored := cmp.Or(marked(object, "ssa", "Ignore"), marked(object, "reconcile", "disabled"))
 		kept := cmp.Or(marked(object, "prune", "disabled"), ignored)
 		return gitops.Handling{
-			Method: gitops.ServerSide, Wave: stageOf(object.Id()),
+			Decrypted:   treatedIf(node.Get(spec, "decryption") != nil),
+			Substituted: treatedIf(hasVariables(spec) && !optsOut(object)),
+			Method:      gitops.ServerSide, Wave: stageOf(object.Id()),
 			NotApplied: ignored, NotUpdated: marked(object, "ssa", "IfNotPresent"), Forced: cmp.Or(marked(object, "force", "enabled"), forced),
 			NotPruned: kept, OutlivesUnit: kept,
 		}
 	}
 	return policy
+}
+
+func treatedIf(isTreated bool) gitops.Treatment {
+	if isTreated {
+		return gitops.Always
+	}
+	return gitops.Never
+}
+
+// hasVariables reports whether a Kustomization has any source of them.
+func hasVariables(spec *yaml.Node) bool {
+	postBuild := node.Get(spec, "postBuild")
+	return !node.IsEmpty(node.Get(postBuild, "substitute")) || !node.IsEmpty(node.Get(postBuild, "substituteFrom")) ||
+		node.Text(postBuild, "substituteStrategy") == "Always"
 }
 
 // marked finds a label or an annotation that steers kustomize-controller, which ignores the case of its value.

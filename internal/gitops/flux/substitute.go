@@ -38,8 +38,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 	var uses []use
 	var errs []error
 	for slot, object := range objects.All() {
-		metadata := node.Get(object.Node(), "metadata")
-		if node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled" {
+		if optsOut(object) {
 			continue
 		}
 		step := resource.Step{Action: "postBuild", At: v.at}
@@ -77,6 +76,11 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 		return err
 	}
 	return diag.Also(objects.CheckUnique(), v.at, "after these variables are substituted")
+}
+
+func optsOut(object *resource.Resource) bool {
+	metadata := node.Get(object.Outline(), "metadata")
+	return node.Text(metadata, "labels", substituteKey) == "disabled" || node.Text(metadata, "annotations", substituteKey) == "disabled"
 }
 
 // traceSecrets tells the cluster of the variables that go into the values of a Secret.

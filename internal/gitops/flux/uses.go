@@ -27,14 +27,7 @@ type use struct {
 	inCRD bool
 }
 
-func scalarsWithDollar(root *yaml.Node) iter.Seq[*yaml.Node] {
-	var walk func(n *yaml.Node, yield func(*yaml.Node) bool) bool
-	walk = func(n *yaml.Node, yield func(*yaml.Node) bool) bool {
-		return (!strings.Contains(n.Value, "$") || yield(n)) &&
-			!slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !walk(child, yield) })
-	}
-	return func(yield func(*yaml.Node) bool) { walk(root, yield) }
-}
+func scalarsWithDollar(root *yaml.Node) iter.Seq[*yaml.Node] { return gitops.ScalarsWith(root, "$") }
 
 func (v *variables) usesIn(root *yaml.Node) []use {
 	var uses []use
@@ -121,8 +114,9 @@ func (v *variables) judge(uses []use) error {
 			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").Suggest(meant)
 		}
 	}
+	v.unknown = slices.Sorted(maps.Keys(unknown))
 	for _, ref := range v.absent {
-		errs = append(errs, v.judgeAbsent(ref, strings.Join(slices.Sorted(maps.Keys(unknown)), ", ")))
+		errs = append(errs, v.judgeAbsent(ref, strings.Join(v.unknown, ", ")))
 	}
 	return errors.Join(errs...)
 }

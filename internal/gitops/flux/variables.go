@@ -44,6 +44,8 @@ type variables struct {
 	values map[string]variable
 	// absent lists the sources that are not optional, and that the cluster lacks.
 	absent []reference
+	// unknown lists the variables in use that those may have.
+	unknown []string
 	// matching pays for patterns, such as that of ${NAME%%.*}.
 	matching matchcost.Meter
 	// isStrict tells whether the controller refuses a variable that is not set. substitute sets it.
@@ -90,6 +92,14 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 		return nil, errors.Join(errs...)
 	}
 	return v, errors.Join(errs...)
+}
+
+// names returns the Variables of the unit's Output.
+func (v *variables) names() []string {
+	if v == nil {
+		return nil
+	}
+	return slices.AppendSeq(append([]string{}, v.unknown...), maps.Keys(v.values))
 }
 
 func (v *variables) addData(object *resource.Resource) error {

@@ -20,8 +20,8 @@ import (
 // Annotation is the key of the annotation.
 const Annotation = secret.LastApplied
 
-// maxAnnotations is the most bytes of keys and values that the API server takes.
-const maxAnnotations = 256 << 10
+// MaxAnnotations is the most bytes of keys and values that the API server takes.
+const MaxAnnotations = 256 << 10
 
 // Path returns the path of the annotation.
 func Path() yamlpath.Path { return yamlpath.Of("metadata", "annotations", Annotation) }
@@ -119,11 +119,11 @@ func CheckSize(data apiobject.Map, at source.Pos, rep *diag.Reporter) {
 	for key, value := range apiobject.MapAt(data, "metadata", "annotations") {
 		size += len(key) + len(apiobject.Text(value))
 	}
-	if size <= maxAnnotations {
+	if size <= MaxAnnotations {
 		return
 	}
-	warning := rep.Warn(diag.AnnotationTooLarge, at, "%s has %d bytes of them, and the limit is %d", apiobject.Describe(data), size, maxAnnotations)
-	if size-len(Text(data)) > maxAnnotations {
+	warning := rep.Warn(diag.AnnotationTooLarge, at, "%s has %d bytes of them, and the limit is %d", apiobject.Describe(data), size, MaxAnnotations)
+	if size-len(Text(data)) > MaxAnnotations {
 		warning.Hint("move the data into a ConfigMap")
 	}
 }

@@ -45,10 +45,11 @@ type verdict struct {
 type checker struct {
 	object apiobject.Object
 	kind   *apischema.Kind
-	// These three are as in a standard.
+	// These four are as in a standard.
 	release   string
 	gates     gateSet
 	isInexact bool
+	isFinal   bool
 
 	level   Level
 	account *account
@@ -68,7 +69,7 @@ func judge(object apiobject.Object, held standard, level Level, rules *celrule.E
 	object.Finder = new(yamlpath.Finder)
 	kind := held.kind
 	c := &checker{
-		object: object, kind: kind, release: held.release, gates: held.gates, isInexact: held.isInexact,
+		object: object, kind: kind, release: held.release, gates: held.gates, isInexact: held.isInexact, isFinal: held.isFinal,
 		level: level, account: &account{rules: rules},
 	}
 	root := &field{checker: c, schema: kind.Schema, value: object.Data}

@@ -25,6 +25,8 @@ type standard struct {
 	gates gateSet
 	// isInexact tells that the cluster may run a release that kply does not know, with other fields and choices.
 	isInexact bool
+	// isFinal tells that nothing will substitute a variable in the object.
+	isFinal bool
 	// unserved is set if the object has no address there. kind then means nothing.
 	unserved error
 	doubts   []doubt

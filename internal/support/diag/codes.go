@@ -70,7 +70,15 @@ const (
 	NoCluster       Code = "no-cluster"
 	NarrowedScope   Code = "narrowed-scope"
 
-	UnchangedVersion Code = "unchanged-version"
+	NoNamespace         Code = "no-namespace"
+	RepeatedItem        Code = "repeated-item"
+	TooLargeToApply     Code = "too-large-to-apply"
+	NotDecrypted        Code = "not-decrypted"
+	UnfilledPlaceholder Code = "unfilled-placeholder"
+	FailingSync         Code = "failing-sync"
+	EmptiedClaim        Code = "emptied-claim"
+	ForbiddenByProject  Code = "forbidden-by-project"
+	UnchangedVersion    Code = "unchanged-version"
 
 	BuildFailed   Code = "build-failed"
 	MissingInput  Code = "missing-input"
@@ -208,6 +216,14 @@ var rules = [...]Rule{
 	{Code: NarrowedScope, Message: "this change makes kply see less", Hint: "that takes effect once the change is merged", Note: true},
 
 	// What a controller does with the objects.
+	{Code: NoNamespace, Message: "Flux gives no namespace to an object that has none", Hint: "set targetNamespace, or namespace in the kustomization", Error: true},
+	{Code: RepeatedItem, Message: "server-side apply refuses this", Hint: "remove one of the two, or change its key", Error: true},
+	{Code: TooLargeToApply, Message: "this is too large for client-side apply", Hint: "give it, or its Application, the sync option ServerSideApply=true", Error: true},
+	{Code: NotDecrypted, Message: "nothing decrypts this unit's files", Hint: "give it spec.decryption, which no Kustomization inherits", Error: true},
+	{Code: UnfilledPlaceholder, Message: "nothing fills this in", Hint: "give the Kustomization a postBuild with the variable, or write the value out", Error: true},
+	{Code: FailingSync, Message: "the sync fails", Error: true},
+	{Code: EmptiedClaim, Message: "every sync deletes this claim, and creates it anew", Hint: "remove Force=true, or Replace=true"},
+	{Code: ForbiddenByProject, Message: "the AppProject refuses this", Error: true},
 	{Code: UnchangedVersion, Message: "Flux does not notice this edit of a chart", Hint: "raise the version, or set reconcileStrategy: Revision", Note: true},
 
 	// The errors of check.

@@ -190,7 +190,7 @@ func inOutput(files *source.Set, at source.Pos, message string) string {
 
 func (p *Problem) severity() Severity {
 	switch {
-	case p.code == "" || RuleOf(p.code).Error:
+	case p.code == "" || RuleOf(p.code).Error && !p.isDoubted:
 		return SeverityError
 	case RuleOf(p.code).Note:
 		return SeverityNote

@@ -17,13 +17,15 @@ import (
 // Problem is an error, or with a Code a warning or note, at a position.
 // Several errors travel together through errors.Join.
 type Problem struct {
-	code    Code
-	at      source.Pos
-	cause   error
-	hint    string
-	suggest func() string
-	related []mention
-	via     []source.Pos
+	code  Code
+	at    source.Pos
+	cause error
+	hint  string
+	// isDoubted makes a warning of one with a code of errors.
+	isDoubted bool
+	suggest   func() string
+	related   []mention
+	via       []source.Pos
 	// format, args and subject make its key.
 	format  string
 	args    []any
@@ -56,6 +58,12 @@ func (p *Problem) Hint(hint string) *Problem {
 	if hint != "" {
 		p.hint = hint
 	}
+	return p
+}
+
+// Doubted makes a warning of a new Problem whose code is one of errors, and returns it. That is for a case that is not certain to fail.
+func (p *Problem) Doubted() *Problem {
+	p.isDoubted = true
 	return p
 }
 

@@ -9,8 +9,8 @@ import (
 
 // TestConsequences has a line for each object that is destroyed or spared: its kind and name, its fate, and DATA if that is at stake.
 func TestConsequences(t *testing.T) {
-	forEachStory(t, "consequences", func(c checkout, options kply.Options) (fates []string) {
-		result, err := kply.DiffAgainst(c.Context(), "HEAD", nil, kply.DiffOptions{Options: options, Clusters: storyCluster()})
+	forEachStory(t, "consequences", func(c checkout) (fates []string) {
+		result, err := kply.DiffAgainst(c.Context(), "HEAD", nil, kply.DiffOptions{Clusters: storyCluster()})
 		c.must(err)
 		if !result.Fails(kply.FailOnChange) {
 			c.Error("the story changes nothing")

@@ -24,6 +24,8 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency,
 		diag.MissingObject, diag.MissingKey, diag.MissingPort, diag.UnmatchedSelector, diag.RefusedReference, diag.LateObject,
 		diag.DependencyCycle, diag.ExternalObject,
+		diag.NoNamespace, diag.RepeatedItem, diag.NotDecrypted, diag.UnfilledPlaceholder, diag.FailingSync, diag.EmptiedClaim,
+		diag.ForbiddenByProject, diag.TooLargeToApply,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered, diag.NoEntry, diag.OtherRevision,
 		diag.MisspeltUnit, diag.NoCluster, diag.NarrowedScope, diag.BuildFailed, diag.MissingInput, diag.InvalidObject}
 	for _, rule := range rules {

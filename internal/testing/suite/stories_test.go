@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kply/kply"
-	"github.com/kply/kply/internal/testing/peer"
 	"github.com/kply/kply/internal/testing/randomcluster"
 )
 
@@ -60,31 +59,32 @@ var skeletons = map[string]string{
 	"Pool": `{apiVersion: db.example/v1, metadata: {namespace: default}}`,
 }
 
-// forEachStory commits the state before each story of a folder, makes the change, and compares what tell returns with the story's own words.
-func forEachStory(t *testing.T, dir string, tell func(c checkout, options kply.Options) []string) {
+// teller returns what kply says of a working tree, in the words of the stories.
+type teller func(c checkout) []string
+
+func forEachStory(t *testing.T, dir string, tell teller) {
 	files, _ := filepath.Glob(filepath.Join("testdata", dir, "*.txt"))
 	if files == nil {
 		t.Fatal("there are no stories")
 	}
 	for _, file := range files {
 		for _, s := range readStories(t, file) {
-			t.Run(strings.TrimSuffix(filepath.Base(file), ".txt")+"/"+s.title, func(t *testing.T) {
-				var change randomcluster.Change
-				change.Before.Files = s.files(t, '-')
-				change.After.Files = s.files(t, '+')
-				var options kply.Options
-				if change.Before.Files["chart/Chart.yaml"] != nil {
-					options.External.Helm = peer.Require(t, "helm") != ""
-				}
-				c := commitBefore(t, change)
-				c.applyChange()
-				got := tell(c, options)
-				slices.Sort(got)
-				if diff := cmp.Diff(s.want, got); diff != "" {
-					t.Errorf("-want +got:\n%s", diff)
-				}
-			})
+			t.Run(strings.TrimSuffix(filepath.Base(file), ".txt")+"/"+s.title, func(t *testing.T) { s.run(t, tell) })
 		}
+	}
+}
+
+// run commits the state before the story, and makes the change.
+func (s story) run(t *testing.T, tell teller) {
+	var change randomcluster.Change
+	change.Before.Files = s.files(t, '-')
+	change.After.Files = s.files(t, '+')
+	c := commitBefore(t, change)
+	c.applyChange()
+	got := tell(c)
+	slices.Sort(got)
+	if diff := cmp.Diff(s.want, got); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 

@@ -124,6 +124,7 @@ func (s *set) templateOf(generator *yaml.Node) *yaml.Node {
 
 // addApplications stops at the first fault, which most rows would share. made holds the row of each name.
 func (s *set) addApplications(to *resmap.ResMap, template *yaml.Node, rows []row, made map[string]source.Pos) error {
+	unfilled := &unfilled{set: s, rows: rows, said: map[source.Pos]bool{}}
 	for _, r := range rows {
 		one, err := s.application(template, r)
 		if err != nil {
@@ -140,6 +141,7 @@ func (s *set) addApplications(to *resmap.ResMap, template *yaml.Node, rows []row
 			return diag.Errorf(s.At, "the generators make more than %d Applications", maxRows)
 		}
 		made[name] = r.at
+		unfilled.advise(one.At(0).Node(), r)
 		if err := to.AppendAll(resource.Step{Action: "generators", At: r.at}, one); err != nil {
 			return err
 		}

@@ -28,24 +28,34 @@ func (i *Instance) Clusters() []Cluster {
 	var clusters []Cluster
 	namespace, seen := i.Namespace, map[string]bool{}
 	for _, secret := range i.run.List("", "Secret", func(secret *resource.Resource) bool {
-		return node.Text(secret.Node(), "metadata", "labels", secretTypeLabel) == "cluster" &&
-			(secret.Id().Namespace == namespace || secret.Id().Namespace == "")
+		return TypeOf(secret) == "cluster" && (secret.Id().Namespace == namespace || secret.Id().Namespace == "")
 	}) {
 		// One that is given with no namespace comes first, and stands for that in git.
 		if seen[secret.Id().Name] {
 			continue
 		}
 		seen[secret.Id().Name] = true
-		data := dataOf(secret)
-		clusters = append(clusters, Cluster{
-			At: source.Of(secret.Node()), Name: data["name"], Server: data["server"], Project: data["project"],
-			Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
-		})
+		clusters = append(clusters, ClusterOf(secret))
 	}
 	return clusters
 }
 
-func dataOf(secret *resource.Resource) map[string]string {
+// TypeOf returns what a Secret is to Argo CD, such as "cluster", or "".
+func TypeOf(secret *resource.Resource) string {
+	return node.Text(secret.Node(), "metadata", "labels", secretTypeLabel)
+}
+
+// ClusterOf reads a cluster Secret.
+func ClusterOf(secret *resource.Resource) Cluster {
+	data := DataOf(secret)
+	return Cluster{
+		At: source.Of(secret.Node()), Name: data["name"], Server: data["server"], Project: data["project"],
+		Labels: stringsOf(secret, "labels"), Annotations: stringsOf(secret, "annotations"),
+	}
+}
+
+// DataOf returns the values of a Secret.
+func DataOf(secret *resource.Resource) map[string]string {
 	data := map[string]string{}
 	pairs, _ := gitops.DataOf(secret) // Validation tells of a value that is not base64.
 	for _, pair := range pairs {

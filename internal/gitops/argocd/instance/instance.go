@@ -17,6 +17,8 @@ const (
 	Group = "argoproj.io"
 	// DefaultNamespace is Argo CD's, unless argocd-cm is found in another.
 	DefaultNamespace = "argocd"
+	// ParametersName is that of the ConfigMap with the options of its servers.
+	ParametersName = "argocd-cmd-params-cm"
 
 	configName = "argocd-cm"
 )
@@ -77,7 +79,7 @@ func (i *Instance) configMap(name string) *resource.Resource {
 
 // Flag reports whether argocd-cmd-params-cm turns an option of the servers on.
 func (i *Instance) Flag(key string) bool {
-	params := i.configMap("argocd-cmd-params-cm")
+	params := i.configMap(ParametersName)
 	return params != nil && strings.EqualFold(node.Text(params.Node(), "data", key), "true")
 }
 

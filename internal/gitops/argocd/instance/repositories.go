@@ -56,7 +56,7 @@ func (i *Instance) AllowsPlainHTTP(url string) bool {
 		if !isOwn || kind != "repository" && kind != "repo-creds" {
 			return false
 		}
-		data := dataOf(secret)
+		data := DataOf(secret)
 		isPlain, _ := strconv.ParseBool(data["insecureOCIForceHttp"]) // Anything else is false.
 		if kind == "repo-creds" {
 			return isPlain && strings.HasPrefix(bare(url), bare(data["url"]))
