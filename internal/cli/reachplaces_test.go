@@ -28,6 +28,8 @@ var markedFiles = map[string]string{
 	"generator.yaml":               "{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: " + marker + "}}\n",
 	"variables.yaml":               "{apiVersion: v1, kind: ConfigMap, metadata: {name: variables, namespace: flux-system}, data: {key: " + marker + "}}\n",
 	"variables.env":                "key=" + marker + "\n",
+	"text.libsonnet":               "'" + marker + "'\n",
+	"library/text.libsonnet":       "'" + marker + "'\n",
 	"faulty.yaml":                  marker + ": [\n",
 	"fleet/unit.yaml":              fluxUnit("path: "+marker) + "---\n" + markedObject,
 	"crd.yaml": `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.example.com},
@@ -110,6 +112,15 @@ func inUnit(name, target, from, unit string) reachPlace {
 	return reachPlace{name: name, target: target, from: from, files: map[string]string{"cluster/unit.yaml": unit}}
 }
 
+// inJsonnet has a program at the root, from which all of its paths start.
+func inJsonnet(name, target, value, options string) reachPlace {
+	files := map[string]string{
+		"cluster/unit.yaml": application("path: ., directory: {include: '*.jsonnet', jsonnet: {" + options + "}}"),
+		"main.jsonnet":      "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'made'}, data: {key: " + value + "}}\n",
+	}
+	return reachPlace{name: name, target: target, from: ".", files: files}
+}
+
 func inSettings(name, target, settings, unit string) reachPlace {
 	files := map[string]string{"kply.yaml": "version: 1\n" + settings + "\n", "cluster/unit.yaml": unit}
 	return reachPlace{name: name, target: target, from: ".", files: files}
@@ -142,6 +153,11 @@ var reachPlaces = []reachPlace{
 	inUnit("Argo CD directory", "folder", ".", application("path: PATH, directory: {recurse: true}")),
 	inUnit("Argo CD component", "component", "app", application("path: app, kustomize: {components: [PATH]}")),
 	inUnit("Argo CD patch", "patch.yaml", "app", application("path: app, kustomize: {patches: [{path: PATH}]}")),
+	inJsonnet("Jsonnet import", "text.libsonnet", "import 'PATH'", ""),
+	inJsonnet("Jsonnet importstr", "variables.env", "importstr 'PATH'", ""),
+	inJsonnet("Jsonnet importbin", "variables.env", "std.decodeUTF8(importbin 'PATH')", ""),
+	inJsonnet("Jsonnet argument", "text.libsonnet", "std.extVar('v')", `extVars: [{name: v, value: "import 'PATH'", code: true}]`),
+	inJsonnet("Jsonnet library", "library", "import 'text.libsonnet'", "libs: [PATH]"),
 	inUnit("git files generator", "objects.yaml", ".", applicationSet("files: [{path: PATH}]", "{{.metadata.name}}")),
 
 	inSettings("root", "base", "roots: [PATH]", fluxUnit("path: app")),

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"strings"
 
@@ -128,6 +129,16 @@ func (f *Folder) checkListing(dir snapshot.Entry) error {
 			Hint("run git submodule update --init")
 	}
 	return err
+}
+
+// CheckSubmodulesAbove fails if a name may be missing only for want of a submodule.
+func (f *Folder) CheckSubmodulesAbove(name string) error {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if found := f.Snapshot().ResolveFrom(f.Path(), "./"+dir); found.IsDir() {
+			return cmp.Or(f.checkListing(found), f.run.unreadable)
+		}
+	}
+	return nil
 }
 
 func isSubmodule(tree *snapshot.Snapshot, dir string) bool {

@@ -11,7 +11,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/matchcost"
@@ -27,14 +26,11 @@ const skipMarker = "+argocd:skip-file-rendering"
 type directoryOptions struct {
 	Recurse, DisableExtensionFilter bool
 	Include, Exclude                settings.Text
-	Jsonnet                         struct {
-		ExtVars, Tlas []*yaml.Node
-		Libs          []string
-	}
+	Jsonnet                         jsonnetOptions
 }
 
 func (o directoryOptions) isEmpty() bool {
-	return !o.Recurse && !o.DisableExtensionFilter && o.Include.Value+o.Exclude.Value == "" && len(o.Jsonnet.ExtVars)+len(o.Jsonnet.Tlas)+len(o.Jsonnet.Libs) == 0
+	return !o.Recurse && !o.DisableExtensionFilter && o.Include.Value+o.Exclude.Value == "" && o.Jsonnet.isEmpty()
 }
 
 func (o directoryOptions) reads(name string) bool {
@@ -50,6 +46,7 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 	includes := s.matcher(options.Include, true, s.run.Report)
 	excludes := s.matcher(options.Exclude, false, s.run.Report)
 	found := listing{options: options}
+	programs := &jsonnetPrograms{openSource: s, jsonnetOptions: options.Jsonnet}
 	var parts []*resmap.ResMap
 	var errs []error
 	err := fs.WalkDir(s.folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -71,7 +68,7 @@ func (s *openSource) directory(ctx context.Context) ([]*resmap.ResMap, error) {
 			return err
 		}
 		found.read = append(found.read, name)
-		documents, err := s.readManifests(ctx, name)
+		documents, err := s.readManifests(ctx, name, programs)
 		if err == nil {
 			var objects []*resmap.ResMap
 			objects, err = s.separately(resource.Step{Action: "path", At: s.Path.At}, documents)
@@ -108,7 +105,7 @@ func (s *openSource) matcher(pattern settings.Text, unset bool, rep *diag.Report
 }
 
 // readManifests returns the documents of a file, and none of one that Argo CD passes over.
-func (s *openSource) readManifests(ctx context.Context, name string) ([]*yaml.Node, error) {
+func (s *openSource) readManifests(ctx context.Context, name string, programs *jsonnetPrograms) ([]*yaml.Node, error) {
 	if mode, err := s.folder.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && !mode.IsRegular() {
 		return nil, nil
 	}
@@ -121,8 +118,7 @@ func (s *openSource) readManifests(ctx context.Context, name string) ([]*yaml.No
 		if !s.argo.Enables("jsonnet") {
 			return nil, nil
 		}
-		s.run.MayRead(s.repository.Tree, s.Path.Value)
-		return nil, gitops.Lackf(s.Path.At, "%s is Jsonnet, which kply does not evaluate", file.Name).Hint(commitTheOutput)
+		return programs.evaluate(ctx, name)
 	case ".json":
 		if !json.Valid([]byte(file.Text)) || !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {
 			return nil, diag.Errorf(file.Pos(0, 0), "expected one JSON object").Hint("if this is no manifest, name it under directory.exclude")

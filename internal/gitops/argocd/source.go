@@ -91,8 +91,6 @@ func (a *application) renderSource(ctx context.Context, spec sourceSpec) ([]*res
 	return s.directory(ctx)
 }
 
-const commitTheOutput = "commit what it prints as plain YAML; render, check and diff go on without it under --allow-partial"
-
 // open finds the folder, and applies the overrides that lie in it.
 func (s *openSource) open(ctx context.Context) (err error) {
 	if !filepath.IsLocal(s.Path.Value) {
