@@ -39,13 +39,17 @@ func (r *Rendering) Has(at source.Pos) bool { return r.documentAt(at) != nil }
 // With none, the template is the origin, and the place already says so. That is also the answer where
 // maxOriginProbes runs of the field's template have found nothing. It fails only if ctx is done.
 func (r *Rendering) Origin(ctx context.Context, at source.Pos) ([]Cause, error) {
-	s := r.newSearch(at)
+	return r.newSearch(at).origin(ctx)
+}
+
+// origin takes a nil search too.
+func (s *search) origin(ctx context.Context) ([]Cause, error) {
 	if s == nil || s.isWritten() {
 		return nil, nil
 	}
 	var alike, supplied, switches, defaults []*leaf
 	likeness := map[*leaf]int{}
-	for _, l := range r.inForce() {
+	for _, l := range s.inForce() {
 		likeness[l] = s.likeness(l)
 		switch {
 		case likeness[l] > 0:
@@ -81,7 +85,10 @@ func (r *Rendering) Origin(ctx context.Context, at source.Pos) ([]Cause, error) 
 // OriginOfChange is Origin among the values that differ from those of an earlier rendering. Here one that switches
 // the field on counts too. With none, the change is in a template, or in what else the release is told.
 func (r *Rendering) OriginOfChange(ctx context.Context, at source.Pos, before *Rendering) ([]Cause, error) {
-	s := r.newSearch(at)
+	return r.newSearch(at).originOfChange(ctx, before)
+}
+
+func (s *search) originOfChange(ctx context.Context, before *Rendering) ([]Cause, error) {
 	if s == nil {
 		return nil, nil
 	}
@@ -91,7 +98,7 @@ func (r *Rendering) OriginOfChange(ctx context.Context, at source.Pos, before *R
 	}
 	s.earlier = map[*values.Value]any{}
 	var changed []*leaf
-	for _, l := range r.inForce() {
+	for _, l := range s.inForce() {
 		data, existed := earlier[strings.Join(l.path, "\x00")]
 		if existed {
 			s.earlier[l.Value] = data
@@ -228,17 +235,7 @@ func (s *search) among(ctx context.Context, group []*leaf) error {
 	if len(group) == 0 || s.isDone() {
 		return nil
 	}
-	replaced := make(map[*values.Value]any, len(group))
-	var name []byte
-	for _, l := range group {
-		data, existed := s.earlier[l.Value]
-		if !existed {
-			data = nudged(l.Data)
-		}
-		replaced[l.Value] = data
-		name = fmt.Appendf(name, "%p %#v ", l, data)
-	}
-	result, err := s.try(ctx, string(name), replaced)
+	result, err := s.tryChanging(ctx, group)
 	if err != nil {
 		return err
 	}
@@ -255,6 +252,21 @@ func (s *search) among(ctx context.Context, group []*leaf) error {
 		s.found = append(s.found, group[0])
 	}
 	return nil
+}
+
+// tryChanging tries a group of values with their earlier data, or else with some that are a little different.
+func (s *search) tryChanging(ctx context.Context, group []*leaf) (experimentResult, error) {
+	replaced := make(map[*values.Value]any, len(group))
+	var name []byte
+	for _, l := range group {
+		data, existed := s.earlier[l.Value]
+		if !existed {
+			data = nudged(l.Data)
+		}
+		replaced[l.Value] = data
+		name = fmt.Appendf(name, "%p %#v ", l, data)
+	}
+	return s.try(ctx, string(name), replaced)
 }
 
 // amongKeys finds the key among the release's values that the field is, as the name of a variable or of a port often is.

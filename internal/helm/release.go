@@ -43,12 +43,6 @@ type Rendering struct {
 	tracing
 }
 
-// Chart returns the one that was rendered.
-func (r *Rendering) Chart() *Chart { return r.chart }
-
-// Release returns what it was told, which must not be written.
-func (r *Rendering) Release() Release { return r.release }
-
 // Render returns the objects of a release's templates, as helm template prints them. The Budget of ctx pays for them.
 //
 // Whatever depends on a value that has the mark of a Secret gets that mark, and no error tells anything of such a value.

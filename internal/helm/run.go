@@ -197,6 +197,11 @@ func link(c *Chart, templates []placed) (*gotemplate.Set, error) {
 	return c.loader.dialect(c.helm).Link(texts...), nil
 }
 
+// An ExecutionError is that of a template which has stopped on its way. With other values it may not.
+type ExecutionError string
+
+func (e ExecutionError) Error() string { return string(e) }
+
 // maxCallers is how many of the calls that led to a failure are shown, beside the first.
 const maxCallers = 3
 
@@ -221,7 +226,7 @@ func locate(err error, byName map[string]placed) error {
 	for i, place := range places {
 		at := byName[place.Source].file.Pos(place.Line, 0)
 		if i == 0 {
-			problem = diag.Errorf(at, "%s", message)
+			problem = diag.Errorf(at, "%w", ExecutionError(message))
 		} else if i <= maxCallers || i == len(places)-1 {
 			problem.Also(at, "it is called from here")
 		}

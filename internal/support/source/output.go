@@ -41,6 +41,9 @@ func (n Numbers) Has(p Pos) bool {
 	return 0 <= number && number < n.count
 }
 
+// IsPrinted reports whether p comes from Output or from Numbers.
+func (p Pos) IsPrinted() bool { return p.Public().column < 0 }
+
 // Printed returns what Output or Number was told of p, or "" if p is in a file.
 func (s *Set) Printed(p Pos) string { return s.outputAt(p).what }
 

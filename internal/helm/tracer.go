@@ -1,0 +1,120 @@
+package helm
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/kply/kply/internal/support/source"
+)
+
+// A Tracer follows fields back through some releases, of which one may have printed the values of another.
+//
+// Its questions share one bound on their work. Once that is passed, or their context is done,
+// a field stays on the line of its template. It is not safe for concurrent use.
+type Tracer struct {
+	// Renderings is searched in order.
+	Renderings []*Rendering
+
+	work float64
+}
+
+// maxChain is through how many charts a value is followed.
+const maxChain = 10
+
+func (t *Tracer) renderingAt(at source.Pos) *Rendering {
+	if t == nil || !at.IsPrinted() || t.work > limits().Work {
+		return nil
+	}
+	for _, r := range t.Renderings {
+		if r.Has(at) {
+			return r
+		}
+	}
+	return nil
+}
+
+// Origins returns where the values behind the field at a place were written, the likeliest first. It returns
+// nothing if no chart has printed the field, or if its template is the origin. A nil Tracer knows no charts.
+func (t *Tracer) Origins(ctx context.Context, at source.Pos) []source.Pos {
+	return t.origins(ctx, at, maxChain)
+}
+
+func (t *Tracer) origins(ctx context.Context, at source.Pos, steps int) []source.Pos {
+	r := t.renderingAt(at)
+	if r == nil || steps == 0 {
+		return nil
+	}
+	s := r.newSearch(at)
+	causes, _ := s.origin(ctx) // Whoever has cancelled ctx wants no answer.
+	return t.follow(ctx, s, causes, steps)
+}
+
+// follow pays for a search, and returns the places of what it has found.
+func (t *Tracer) follow(ctx context.Context, s *search, causes []Cause, steps int) (places []source.Pos) {
+	if s != nil {
+		t.work += limits().Work - s.left.work
+	}
+	for _, cause := range causes {
+		further := t.origins(ctx, cause.At, steps-1)
+		if further == nil && cause.At.Known() {
+			further = []source.Pos{cause.At}
+		}
+		places = append(places, further...)
+	}
+	return places
+}
+
+// Origin returns the first of the Origins, or else the place itself. It keeps the mark of a Secret.
+func (t *Tracer) Origin(ctx context.Context, at source.Pos) source.Pos {
+	return firstOr(t.Origins(ctx, at), at)
+}
+
+// OriginOfChange is Origin for a field that is otherwise, or is not there, in the releases of another time.
+// Only the values that differ count, unless the field's release is not among those.
+func (t *Tracer) OriginOfChange(ctx context.Context, at source.Pos, other *Tracer) source.Pos {
+	r := t.renderingAt(at)
+	if r == nil {
+		return at
+	}
+	counterpart := other.Counterpart(r)
+	if counterpart == nil {
+		return t.Origin(ctx, at)
+	}
+	s := r.newSearch(at)
+	causes, _ := s.originOfChange(ctx, counterpart) // As in origins.
+	return firstOr(t.follow(ctx, s, causes, maxChain), at)
+}
+
+func firstOr(places []source.Pos, at source.Pos) source.Pos {
+	if len(places) == 0 {
+		return at
+	}
+	return places[0].AsSecretAs(at)
+}
+
+// Counterpart returns the first release that has the names of another, or nil. A nil Tracer has none.
+func (t *Tracer) Counterpart(r *Rendering) *Rendering {
+	if t == nil {
+		return nil
+	}
+	i := slices.IndexFunc(t.Renderings, func(other *Rendering) bool {
+		sameRelease := other.release.Name == r.release.Name && other.release.Namespace == r.release.Namespace
+		return sameRelease && other.chart.metadata.Name == r.chart.metadata.Name
+	})
+	if i < 0 {
+		return nil
+	}
+	return t.Renderings[i]
+}
+
+// IsLike reports whether another release, which may be nil, has the same chart and the same values, so that Helm would not upgrade it.
+func (r *Rendering) IsLike(other *Rendering) bool {
+	if other == nil || r == other {
+		return r == other
+	}
+	// Each Load makes a file of its own.
+	sameChart := r.chart.metadataFile == other.chart.metadataFile && r.chart.metadata.Version == other.chart.metadata.Version
+	return sameChart && reflect.DeepEqual(r.chart.plainDefaults, other.chart.plainDefaults) &&
+		reflect.DeepEqual(r.release.Values.Plain(nil), other.release.Values.Plain(nil))
+}
