@@ -63,6 +63,8 @@ type (
 	ObjectDiff = diff.Object
 	// FieldDiff is a FieldChange, embedded as Change, with the lines that wrote it.
 	FieldDiff = diff.Field
+	// VolatileField is one that a chart makes of chance or of the clock.
+	VolatileField = diff.VolatileField
 	// DiffGroup is the changes that some kustomizations, and no others, have in common.
 	DiffGroup = diff.Group
 	// NotCompared is a kustomization that could not be compared, or a folder that could not be searched, and why.

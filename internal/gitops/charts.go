@@ -69,6 +69,13 @@ func (r *Run) RenderChart(ctx context.Context, i Installer, release helm.Release
 	release.Remotes = r.Remotes
 	output, err := r.Charts().Render(ctx, release)
 	r.noteChart(i, output.Outcome)
+	if output.Traced != nil {
+		texts, err := output.Traced.HiddenInSecrets(ctx)
+		if err != nil {
+			return helm.Output{}, err
+		}
+		r.made.secretTexts = append(r.made.secretTexts, texts...)
+	}
 	// The units among the objects may get these inside longer texts.
 	for _, value := range release.Values.Secrets() {
 		if text, _ := value.Data.(string); len(text) >= secret.Telling {
@@ -126,6 +133,25 @@ func apisOf(objects []*resource.Resource) []string {
 		}
 	}
 	return crd.APIs(roots)
+}
+
+// Charts returns, for a review, the releases that the engine has rendered: those of the units
+// and of the entries, and then those of earlier rounds, which may have printed a unit's definition.
+func (r *Result) Charts() (all []*engine.Rendering) {
+	for _, u := range r.Units {
+		all = append(all, u.Charts...)
+	}
+	for _, built := range r.Builds {
+		all = append(all, helm.Traced(built.Charts)...)
+	}
+	for _, u := range r.Units {
+		for _, earlier := range r.renderings[u.Id] {
+			if earlier != u.Rendering {
+				all = append(all, earlier.Charts...)
+			}
+		}
+	}
+	return all
 }
 
 // StayOrdinary is for a release that lacks its chart. It reports whether that is then taken for an ordinary object: see Result.Unseen.

@@ -84,8 +84,9 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 	}
 }
 
-// hiddenTexts returns the values of a unit's Secrets, and those in the definitions of its children that end in Secrets.
-func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) (texts []string) {
+// hiddenTexts returns the values of a unit's Secrets, those that its charts made them from, and those in the definitions of its children that end in Secrets.
+func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) []string {
+	texts := slices.Clone(u.secretTexts)
 	for _, object := range u.Resources() {
 		if object.Id().Kind != secret.Kind {
 			continue

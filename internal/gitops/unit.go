@@ -1,16 +1,14 @@
 package gitops
 
 import (
-	"strings"
-
-	"github.com/kply/kply/internal/helm"
-
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/support/diag"
@@ -95,6 +93,8 @@ type Rendering struct {
 	missesData bool
 	// secretSources holds the places of the values that went into its Secrets.
 	secretSources []source.Pos
+	// secretTexts holds those that its charts have transformed on the way there.
+	secretTexts []string
 	// cost is what the rendering and its builds have spent.
 	cost int64
 }

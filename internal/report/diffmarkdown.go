@@ -41,6 +41,12 @@ func (r diffReport) markdown() string {
 		block.folded = Counted(len(section.objects), "object")
 		changes = append(changes, block)
 	}
+	for _, section := range r.chartSections() {
+		w := changeText{signFirst: true}
+		section.write(&w, "")
+		lines := strings.Split(strings.TrimSuffix(w.String(), "\n"), "\n")
+		changes = append(changes, markdownBlock{heading: section.heading, language: "diff", lines: lines})
+	}
 	summary := r.markdownSummary()
 	return summary + fitMarkdown(commentLimit-len(summary), [][]markdownBlock{losses, warnings, changes}, notCompared)
 }

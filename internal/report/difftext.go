@@ -28,6 +28,11 @@ func (r diffReport) text(colours palette) string {
 		w.objects("  ", section)
 		w.WriteString("\n")
 	}
+	for _, section := range r.chartSections() {
+		w.WriteString(colours.paint(section.heading, color.Bold) + "\n")
+		section.write(&w, "  ")
+		w.WriteString("\n")
+	}
 	if len(r.NotCompared) > 0 {
 		w.WriteString(colours.paint("Not compared", color.Bold, color.FgRed) + "\n  " + strings.Join(notComparedLines(r.NotCompared), "\n  ") + "\n\n")
 	}

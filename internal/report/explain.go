@@ -47,6 +47,12 @@ func stepsText(steps []explain.Step, colours palette) string {
 		if step.From != nil {
 			value += colours.paint("  from "+placeText(*step.From), color.Faint)
 		}
+		for _, other := range step.With {
+			value += colours.paint("  with "+placeText(other), color.Faint)
+		}
+		if step.Template != nil {
+			value += colours.paint("  through "+placeText(*step.Template), color.Faint)
+		}
 		place := colours.paint(fmt.Sprintf("%-*s", placeWidth, placeText(step.Location)), color.Bold)
 		text.WriteString(strings.TrimRight(fmt.Sprintf("%s  %-*s  %s", place, actionWidth, OneLine(step.Action), value), " ") + "\n")
 		for _, line := range block {

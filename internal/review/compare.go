@@ -102,13 +102,13 @@ func (c *comparison) compare(ctx context.Context, p pair) outcome {
 		return failed(p.name, "does not build", diag.Of(err), err)
 	}
 	o.warnings = warnings
-	o.build = c.buildOf(p)
+	o.build = c.buildOf(ctx, p)
 	o.isUnchanged = o.build == nil
 	return o
 }
 
 // buildOf returns nil if nothing differs.
-func (c *comparison) buildOf(p pair) *diff.Build {
+func (c *comparison) buildOf(ctx context.Context, p pair) *diff.Build {
 	isUnit := cmp.Or(p.after, p.before).Kind != workspace.Folder
 	build := diff.Build{Op: fielddiff.Changed, Dir: p.name, IsUnit: isUnit, OldDir: p.oldName, WasBroken: isUnrendered(p.before)}
 	switch {
@@ -118,10 +118,10 @@ func (c *comparison) buildOf(p pair) *diff.Build {
 		build.Op = fielddiff.Removed
 	}
 	if !p.after.SameAs(p.before) || p.judge.Upsets {
-		c.differ.Compare(&build, c.sideOf(p.before), c.sideOf(p.after), p.judge)
+		c.differ.Compare(ctx, &build, c.sideOf(p.before), c.sideOf(p.after), p.judge)
 	}
 	build.OtherVariables = !build.WasBroken && !doWithoutTheSame(p.before, p.after)
-	differs := build.Objects != nil || build.OtherVariables || build.Reordered || build.HiddenFields > 0
+	differs := build.Objects != nil || build.OtherVariables || build.Reordered || build.HiddenFields > 0 || build.Volatile != nil
 	if !differs && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
 		return nil
 	}
@@ -132,7 +132,11 @@ func (c *comparison) sideOf(t *workspace.Target) diff.Side {
 	if t == nil || t.Objects == nil {
 		return diff.Side{}
 	}
-	return diff.Side{Objects: t.Resources(), Documents: t.Documents, Removed: t.Objects.Removed(), Files: c.after.Texts()}
+	return diff.Side{
+		Objects: t.Resources(), Documents: t.Documents, Removed: t.Objects.Removed(), Files: c.after.Texts(),
+		// Only Flux installs a chart. The others run helm template.
+		Charts: t.Charts, Tracer: t.NewTracer(), LooksUp: t.Unit != nil && t.Unit.Kind == "HelmRelease",
+	}
 }
 
 func diagnosticsOf(t *workspace.Target) []diag.Diagnostic {

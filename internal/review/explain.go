@@ -51,7 +51,7 @@ func ExplainFolder(ctx context.Context, e *workspace.Evaluation, dir string, que
 	if _, err := folder.Conclude(e.Policy()); err != nil {
 		return nil, err
 	}
-	explanation, _, err := explainAmong(e, []*workspace.Target{folder}, question)
+	explanation, _, err := explainAmong(ctx, e, []*workspace.Target{folder}, question)
 	return explanation, err
 }
 
@@ -67,7 +67,7 @@ func ExplainCluster(ctx context.Context, e *workspace.Evaluation, cluster *works
 	if question.Unit == "" {
 		targets = append(slices.Clip(targets), cluster.Entry(ctx))
 	}
-	explanation, isFound, err := explainAmong(e, targets, question)
+	explanation, isFound, err := explainAmong(ctx, e, targets, question)
 	if isFound {
 		return explanation, err
 	}
@@ -86,7 +86,7 @@ func ExplainCluster(ctx context.Context, e *workspace.Evaluation, cluster *works
 	return nil, diag.Failure(said, nil)
 }
 
-func explainAmong(e *workspace.Evaluation, targets []*workspace.Target, question Question) (_ *Explanation, isFound bool, err error) {
+func explainAmong(ctx context.Context, e *workspace.Evaluation, targets []*workspace.Target, question Question) (_ *Explanation, isFound bool, err error) {
 	search := explained{files: e.Texts(), corrected: e.Corrected() && targets[0].Kind == workspace.Folder}
 	owners := map[*resource.Resource]*workspace.Target{}
 	for _, target := range targets {
@@ -101,6 +101,11 @@ func explainAmong(e *workspace.Evaluation, targets []*workspace.Target, question
 	}
 	if targets[0].Kind != workspace.Folder {
 		search.ownerOf = func(object *resource.Resource) string { return owners[object].Name }
+	}
+
+	search.originsIn = func(object *resource.Resource) func(source.Pos) []source.Pos {
+		tracer := owners[object].NewTracer()
+		return func(at source.Pos) []source.Pos { return tracer.Origins(ctx, at) }
 	}
 
 	explanation, object, err := search.explain(question)
@@ -124,6 +129,8 @@ type explained struct {
 	corrected      bool
 	// ownerOf, if set, names the unit of an object.
 	ownerOf func(*resource.Resource) string
+	// originsIn returns what finds the values behind the fields of an object that charts have printed.
+	originsIn func(*resource.Resource) func(source.Pos) []source.Pos
 }
 
 // explain also returns the object, if it was found.
@@ -140,7 +147,7 @@ func (e explained) explain(question Question) (*Explanation, *resource.Resource,
 	if err := payForHistory(r); err != nil {
 		return nil, r, e.failure(err)
 	}
-	history := explain.NewHistory(r, e.files, e.corrected, question.shown(r)).Among(e.built)
+	history := explain.NewHistory(r, e.files, e.corrected, question.shown(r)).Among(e.built).Through(e.originsIn(r))
 	explanation := &Explanation{Object: r.Id().Ref()}
 	if !question.ShowSecrets {
 		explanation.Object = secret.ShownRef(explanation.Object, r.Node())

@@ -9,9 +9,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd"
 	"github.com/kply/kply/internal/gitops/flux"
+	engine "github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
@@ -50,6 +52,7 @@ type Rendered struct {
 	evaluation *Evaluation
 	result     *gitops.Result
 	err        error
+	charts     []*engine.Rendering
 	byId       map[gitops.Id]*Target
 	validator  func() (*validate.Validator, error)
 
@@ -96,9 +99,13 @@ func (r *Rendered) Describe(unit *Target) gitops.Description {
 // Whole returns the cluster as a Target with no objects. It has the warnings about
 // the entries and about the units together, and fails if the cluster is empty or broken.
 func (r *Rendered) Whole() *Target {
+	var charts []*engine.Rendering
+	for _, built := range r.result.Builds {
+		charts = append(charts, helm.Traced(built.Charts)...)
+	}
 	return &Target{
 		Kind: Entry, Name: r.Name, State: stateOfCluster(r.err), Builds: r.result.Builds, Inputs: r.Inputs,
-		report: r.result.Report, err: r.err, texts: r.evaluation.Texts(),
+		report: r.result.Report, err: r.err, Charts: charts, allCharts: r.charts, texts: r.evaluation.Texts(),
 	}
 }
 
@@ -256,6 +263,7 @@ func (c Cluster) isLike(other Cluster) bool {
 // targetsOf makes Targets of the units. Their names depend on how many clusters there are.
 func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 	r := &Rendered{Cluster: cluster, Inputs: from.inputs, evaluation: e, result: from.result, err: from.err, byId: map[gitops.Id]*Target{}}
+	r.charts = from.result.Charts()
 	prefix := ""
 	if len(e.Scope.Clusters) > 1 {
 		prefix = cluster.Name + ":"
@@ -264,7 +272,7 @@ func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 		return &Target{
 			Kind: Unit, Name: prefix + u.Shown(), State: stateOf(u.Err), At: u.At(), Unit: u,
 			Objects: u.Objects, Documents: u.Documents, Builds: u.Builds, Inputs: u.Reads,
-			report: u.Report, err: u.Err, texts: e.Texts(),
+			Charts: u.Charts, allCharts: r.charts, report: u.Report, err: u.Err, texts: e.Texts(),
 		}
 	}
 	for _, u := range from.result.Units {

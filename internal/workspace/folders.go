@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
@@ -131,6 +132,7 @@ func (e *Evaluation) build(ctx context.Context, dir string) *Target {
 	name := e.FolderName(dir)
 	built, err := e.builder.Print(ctx, asPathIf(filepath.IsAbs(dir), name))
 	t := &Target{Kind: Folder, Name: name, At: built.At, Inputs: built.Reads, report: built.Report, err: err, texts: e.Texts()}
+	t.Charts = helm.Traced(built.Charts)
 	if err != nil {
 		// A remote that is not vendored fails kply build, so a folder is never just lacking.
 		t.State = StateFailed

@@ -1,12 +1,15 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -49,6 +52,8 @@ type Target struct {
 	Documents emit.Stream
 	// Builds holds, under Trace, the builds of kustomizations that it is made from.
 	Builds []build.Result
+	// Charts holds, for a review, the releases that the engine has rendered for it.
+	Charts []*helm.Rendering
 	// Inputs tells what was read, even past a failure. It is nil if a folder is not there.
 	Inputs *reads.Log
 	// Unit is set for the Kind of that name.
@@ -57,6 +62,8 @@ type Target struct {
 	report *diag.Reporter
 	err    error
 	texts  *source.Set
+	// allCharts holds those of its whole cluster, which may have printed what it is made from.
+	allCharts []*helm.Rendering
 }
 
 // Resources returns the objects, if there are any.
@@ -95,7 +102,7 @@ func (t *Target) Resolve(report *diag.Reporter, err error) []diag.Diagnostic {
 	if resolved, is := errors.AsType[*diag.Error](err); is {
 		return append(report.Diagnostics(t.texts, nil), resolved.Diagnostics...)
 	}
-	return t.keyed(report.Diagnostics(t.texts, diag.At(t.At, err)))
+	return t.keyed(t.tracing(report).Diagnostics(t.texts, diag.At(t.At, err)))
 }
 
 // resolveVerdicts is Resolve for the joined errors of its objects. It keeps them
@@ -109,7 +116,27 @@ func (t *Target) resolveVerdicts(report *diag.Reporter, refusals error) []diag.D
 	for _, each := range joined.Unwrap() {
 		placed = append(placed, diag.At(t.At, each))
 	}
-	return t.keyed(report.Diagnostics(t.texts, errors.Join(placed...)))
+	return t.keyed(t.tracing(report).Diagnostics(t.texts, errors.Join(placed...)))
+}
+
+// NewTracer returns one that leads from a field that a chart has printed to the value behind it. A nil Target has none.
+func (t *Target) NewTracer() *helm.Tracer {
+	if t == nil || len(t.Charts)+len(t.allCharts) == 0 {
+		return nil
+	}
+	return &helm.Tracer{Renderings: slices.Concat(t.Charts, t.allCharts)}
+}
+
+// tracing puts a finding about a chart's field at the value behind it.
+func (t *Target) tracing(report *diag.Reporter) *diag.Reporter {
+	tracer := sync.OnceValue(t.NewTracer)
+	return report.Tracing(func(at source.Pos) source.Pos {
+		if !at.IsPrinted() {
+			return at
+		}
+		// The Tracer's own bound ends this work.
+		return tracer().Origin(context.Background(), at)
+	})
 }
 
 func (t *Target) keyed(found []diag.Diagnostic) []diag.Diagnostic {

@@ -96,6 +96,16 @@ type Outcome struct {
 	Fallbacks []string
 }
 
+// Traced returns the Traced of those Outcomes that have one.
+func Traced(outcomes []Outcome) (renderings []*engine.Rendering) {
+	for _, outcome := range outcomes {
+		if outcome.Traced != nil {
+			renderings = append(renderings, outcome.Traced)
+		}
+	}
+	return renderings
+}
+
 // Render returns the objects of a release. An error that has no other place is put at its At.
 func (r *Renderer) Render(ctx context.Context, release Release) (Output, error) {
 	if r.Program != nil {

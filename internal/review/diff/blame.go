@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -17,13 +18,14 @@ import (
 
 // blame returns the line that wrote a field that is present, or that
 // deleted one that is not. A field that was never there has none.
-func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Schema, present bool) source.Location {
+func (c *comparison) blame(ctx context.Context, o *object, path yamlpath.Path, schema *apischema.Schema, present bool) source.Location {
 	if present {
 		root := o.Node()
 		if path.String() == "metadata.name" {
 			root = o.beforeHash()
 		}
-		return o.side.locate(apiobject.Object{Node: root, Finder: &c.finder}.At(path).Or(source.Of(root)))
+		at := apiobject.Object{Node: root, Finder: &c.finder}.At(path).Or(source.Of(root))
+		return o.side.locate(o.side.Tracer.OriginOfChange(ctx, at, c.otherThan(o.side).Tracer))
 	}
 	if o.history == nil {
 		o.history = c.historyOf(o.side, o.Resource)
@@ -32,6 +34,24 @@ func (c *comparison) blame(o *object, path yamlpath.Path, schema *apischema.Sche
 		return step.Location
 	}
 	return source.Location{}
+}
+
+func (c *comparison) otherThan(side *Side) *Side {
+	if side == c.before {
+		return c.after
+	}
+	return c.before
+}
+
+// cause returns the line of an object that only one side has: the value that switches it on in a chart, or else where it starts.
+func (c *comparison) cause(ctx context.Context, o *object) source.Location {
+	at := source.Of(o.Outline())
+	if name := source.Of(o.firstName()); name.IsPrinted() && c.otherThan(o.side).Charts != nil {
+		if origin := o.side.Tracer.OriginOfChange(ctx, name, c.otherThan(o.side).Tracer); origin != name {
+			at = origin
+		}
+	}
+	return o.side.locate(at)
 }
 
 // deletion returns the line by which a side deletes its like of an object of the other, if it does.

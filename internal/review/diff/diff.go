@@ -6,8 +6,10 @@ package diff
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
+	"github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/kube/fielddiff"
@@ -30,6 +32,11 @@ type Side struct {
 	// Removed holds the objects that took part in the build, but are not in its output.
 	Removed []*resource.Resource
 	Files   *source.Set
+	// Charts holds its releases. Tracer, which may be nil, follows a field through those and others.
+	Charts []*helm.Rendering
+	Tracer *helm.Tracer
+	// LooksUp tells that its charts can find what the cluster has.
+	LooksUp bool
 }
 
 func (s *Side) locate(at source.Pos) source.Location { return s.Files.Locate(at) }
@@ -52,6 +59,8 @@ type Build struct {
 	OtherVariables bool `json:"otherVariables,omitempty"`
 	// HiddenFields counts the changes that kply.yaml leaves out of Objects.
 	HiddenFields int `json:"hiddenFields,omitempty"`
+	// Volatile holds the fields that the cluster gets anew, whatever the change is.
+	Volatile []VolatileField `json:"volatile,omitempty"`
 }
 
 // Object is how one object differs.
@@ -108,6 +117,9 @@ type Field struct {
 	OldSource source.Location `json:"oldSource,omitzero"`
 	// OtherSources is as for an Object.
 	OtherSources int `json:"-"`
+
+	// chartLabel is its key, if it is a label in which a chart gives its version.
+	chartLabel string
 }
 
 // Differ compares builds. It is not safe for concurrent use.
@@ -166,7 +178,8 @@ type following struct {
 
 // Compare gives a Build the objects that differ, in the order of the new side and
 // then the removed ones, and tells it whether the others have changed places.
-func (d *Differ) Compare(build *Build, before, after Side, judge Judge) {
+func (d *Differ) Compare(ctx context.Context, build *Build, before, after Side, judge Judge) {
+	build.Volatile = d.volatile(ctx, before, after)
 	if !judge.Upsets && before.Documents.Equal(after.Documents) {
 		return
 	}
@@ -188,7 +201,7 @@ func (d *Differ) Compare(build *Build, before, after Side, judge Judge) {
 	c.assess(entries, pairs, judge)
 	listed := make([]bool, len(pairs))
 	for i, p := range pairs {
-		listed[i] = c.fill(&entries[i], p)
+		listed[i] = c.fill(ctx, &entries[i], p)
 	}
 	for i, entry := range entries {
 		if listed[i] {
@@ -240,16 +253,18 @@ func (c *comparison) name(entry *Object, p pair) {
 }
 
 // fill completes the entry of a pair, and reports whether it has anything to say.
-func (c *comparison) fill(entry *Object, p pair) bool {
+func (c *comparison) fill(ctx context.Context, entry *Object, p pair) bool {
 	switch {
 	case p.before == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.after, p)))
-		entry.Source, entry.OldSource = p.after.start(), c.deletion(c.before, p.after)
+		entry.Source = c.cause(ctx, p.after)
+		entry.OldSource = c.deletion(c.before, p.after)
 		entry.own = c.ownMetadataOf(p.after, entry.Content)
 		return true
 	case p.after == nil:
 		entry.Content = apiobject.MapAt(fielddiff.Shown(c.data(p.before, p)))
-		entry.Source, entry.OldSource = c.deletion(c.after, p.before), p.before.start()
+		entry.Source = c.deletion(c.after, p.before)
+		entry.OldSource = c.cause(ctx, p.before)
 		return true
 	case p.isUnchanged():
 		entry.isUnchanged = true
@@ -270,12 +285,12 @@ func (c *comparison) fill(entry *Object, p pair) bool {
 			c.hiddenFields++
 			continue
 		}
-		field := Field{Change: found.Change}
+		field := Field{Change: found.Change, chartLabel: chartLabelOf(p, found.Change, found.New)}
 		if isOwnName && p.isRenamedAtSource() {
 			field.Source, field.OldSource = p.after.firstNamedAt(), p.before.firstNamedAt()
 		} else {
-			field.Source = c.blame(p.after, found.New, schema, found.Op != fielddiff.Removed)
-			field.OldSource = c.blame(p.before, found.Old, schema, found.Op != fielddiff.Added)
+			field.Source = c.blame(ctx, p.after, found.New, schema, found.Op != fielddiff.Removed)
+			field.OldSource = c.blame(ctx, p.before, found.Old, schema, found.Op != fielddiff.Added)
 		}
 		entry.Fields = append(entry.Fields, field)
 	}

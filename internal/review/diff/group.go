@@ -30,8 +30,13 @@ func Varies(g Group) bool { return g.varies }
 func Groups(builds []Build) []Group {
 	builds = slices.DeleteFunc(slices.Clone(builds), func(b Build) bool { return b.Op != fielddiff.Changed || b.WasBroken })
 	news := newLabels(builds)
+	bumps, _ := bumpsIn(builds)
 	return gather(builds, func(o *Object, note noteFunc) {
 		for i, f := range o.Fields {
+			// Where a label may be what makes an update impossible, the reviewer needs its line.
+			if f.chartLabel != "" && bumps[bumpOf(f)] != nil && o.ImmutableFields == nil {
+				continue
+			}
 			note(i, likenessOf([]any{f.Op, f.Path, f.Before, f.After, f.Masked}, f.Masked, f.Source, f.OldSource))
 		}
 		switch {

@@ -26,6 +26,10 @@ type Step struct {
 	source.Location
 	// From is the line that a replacement took its value from.
 	From *source.Location `json:"from,omitempty"`
+	// Template is the line of a chart that printed the value, if Location is that of a value of the chart.
+	// With holds the lines of any other values that went into it.
+	Template *source.Location  `json:"template,omitempty"`
+	With     []source.Location `json:"with,omitempty"`
 	// Value is the JSON value that the step left.
 	Value   any  `json:"value"`
 	Removed bool `json:"removed,omitempty"`
@@ -50,6 +54,8 @@ type History struct {
 	pairs   map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
 	patches map[*yaml.Node]*patchIndex
 	finder  yamlpath.Finder
+	// origins may be nil.
+	origins func(source.Pos) []source.Pos
 }
 
 // NewHistory reads the revisions of an object. show returns the object as it may be shown.
@@ -110,6 +116,7 @@ func (h *History) steps(t thread) []Step {
 			if step.Removed {
 				step.Value = nil
 			}
+			h.trace(&step, at)
 			if now.step.From.Known() && now.step.From.Public() != at.Public() {
 				step.From = new(h.files.Locate(now.step.From))
 			}
@@ -118,6 +125,26 @@ func (h *History) steps(t thread) []Step {
 		old = now
 	}
 	return steps
+}
+
+// Through lets h name the values behind what a chart has printed, which origins finds, and returns h.
+func (h *History) Through(origins func(source.Pos) []source.Pos) *History {
+	h.origins = origins
+	return h
+}
+
+func (h *History) trace(step *Step, at source.Pos) {
+	if h.origins == nil {
+		return
+	}
+	for i, origin := range h.origins(at) {
+		if i > 0 {
+			step.With = append(step.With, h.files.Locate(origin))
+			continue
+		}
+		step.Template = new(step.Location)
+		step.Location = h.files.Locate(origin)
+	}
 }
 
 // Blame prints an object that was built, and names the last writer of each line.

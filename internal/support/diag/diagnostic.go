@@ -101,12 +101,12 @@ func (r *Reporter) Conclude(files *source.Set, policy Policy, err error) ([]Diag
 			kept = append(kept, p)
 		}
 	}
-	all := policy.Apply(r.withheldFrom(resolve(files, kept)))
+	all := policy.Apply(r.withheldFrom(resolve(files, r.traced(kept))))
 	failed := err != nil || slices.ContainsFunc(all, IsError)
 	if !failed {
 		return all, nil
 	}
-	return nil, &Error{Diagnostics: append(all, r.withheldFrom(resolve(files, problemsIn(err)))...), cause: err}
+	return nil, &Error{Diagnostics: append(all, r.withheldFrom(resolve(files, r.traced(problemsIn(err))))...), cause: err}
 }
 
 // Coded returns a warning or a note about a place that is resolved already.

@@ -21,6 +21,8 @@ type Reporter struct {
 	budget   *budget.Budget
 	accrued  int64
 	withheld map[string]bool
+	// origin is set by Tracing.
+	origin func(source.Pos) source.Pos
 }
 
 // Warn records a warning. The text follows the general message of its code and
@@ -110,4 +112,27 @@ func (r *Reporter) Aside() *Reporter {
 	aside := r.Spending(r.Budget().Rest())
 	aside.WithholdLike(r)
 	return aside
+}
+
+// Tracing returns a view of r to take the Diagnostics of. It has each one that is in something printed at the place that origin gives.
+func (r *Reporter) Tracing(origin func(source.Pos) source.Pos) *Reporter {
+	view := *r
+	view.origin = origin
+	return &view
+}
+
+func (r *Reporter) traced(problems []*Problem) []*Problem {
+	if r.origin == nil {
+		return problems
+	}
+	problems = slices.Clone(problems)
+	for i, p := range problems {
+		if at := r.origin(p.at); at != p.at {
+			moved := *p
+			moved.at = at
+			moved.related = append([]mention{{p.at, "the chart prints it here"}}, p.related...)
+			problems[i] = &moved
+		}
+	}
+	return problems
 }
