@@ -17,6 +17,8 @@ type GitOps struct {
 	Given []InputFile
 	// GivenPaths names more such files, or folders of them. Each side of a comparison reads its own.
 	GivenPaths []string
+	// Values names files of values for an entry that is a chart. The later wins.
+	Values []string
 	// Vars are variables for every Flux Kustomization that has postBuild. They win over its own.
 	Vars map[string]string
 	// FluxVersion is a release such as 2.8. Empty means that of kply.yaml, or the one that the cluster installs, or else 2.9.
@@ -46,7 +48,7 @@ type IgnoreRule = workspace.Waiver
 func (g GitOps) supplies() workspace.Supplies {
 	return workspace.Supplies{
 		Sources: g.Sources, Vars: g.Vars, FluxVersion: g.FluxVersion, ArgoCDVersion: g.ArgoCDVersion, Plugins: g.Plugins,
-		Given: []workspace.Files{{Texts: g.Given, Paths: g.GivenPaths}},
+		Given: []workspace.Files{{Texts: g.Given, Paths: g.GivenPaths}}, Values: g.Values,
 	}
 }
 

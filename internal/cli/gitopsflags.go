@@ -14,13 +14,14 @@ import (
 
 // gitopsFlags are the flags that supply what Flux or Argo CD has and the repository does not.
 type gitopsFlags struct {
-	sources, given, vars       []string
-	fluxVersion, argoCDVersion string
+	sources, given, values, vars []string
+	fluxVersion, argoCDVersion   string
 }
 
 func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.sources, "source", nil, "read a repository from a local folder, as `URL=DIR`")
 	flags.StringArrayVar(&f.given, "given", nil, "a `file` or folder of what is in the cluster but not in git: ConfigMaps, Secrets, CRDs")
+	flags.StringArrayVar(&f.values, "values", nil, "a `file` of values, for an entry that is a chart; the later wins")
 	flags.StringArrayVar(&f.vars, "var", nil, "a variable for Flux's postBuild, as `NAME=VALUE`")
 	flags.StringVar(&f.fluxVersion, "flux-version", "", "the `version` of Flux, such as 2.8 (default the cluster's own, or 2.9)")
 	flags.StringVar(&f.argoCDVersion, "argocd-version", "", "the `version` of Argo CD: from 3.5 on it has Helm 4, and before that Helm 3 (default 3.4)")
@@ -29,6 +30,7 @@ func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 // options returns what the flags supply. Its errors show no argument, which could hold a password.
 func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
 	options = kply.GitOps{FluxVersion: f.fluxVersion, ArgoCDVersion: f.argoCDVersion, Sources: map[string]string{}, Vars: map[string]string{}}
+	options.Values = f.values
 	for _, pair := range f.sources {
 		// A URL may have a "=" in its query.
 		i := strings.LastIndexByte(pair, '=')
@@ -72,7 +74,7 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, onlyFolders, alsoFol
 	var why string
 	switch {
 	case f.entries == nil && onlyFolders:
-		useless = []string{"source", "given", "var", "flux-version", "argocd-version"}
+		useless = []string{"source", "given", "values", "var", "flux-version", "argocd-version"}
 		why = "goes with --entry"
 	case f.entries != nil && !onlyFolders && !alsoFolders:
 		useless = []string{"load-restrictor", "reorder", "enable-managedby-label", "corrected"}

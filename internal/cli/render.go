@@ -23,8 +23,8 @@ func (a *app) renderCommand() *cobra.Command {
 		Long: `Render the Flux Kustomizations and HelmReleases, or the Argo CD Applications and
 ApplicationSets, that a cluster starts from, and then those among their objects.
 Each of these is called a unit. An ENTRY is a file or folder that holds the first
-units, or the name of an entry in kply.yaml. With none, take the only cluster that
-kply.yaml lists, or that is found.
+units, a chart, or the name of an entry in kply.yaml. With none, take the only
+cluster that kply.yaml lists, or that is found.
 
 If a unit cannot be rendered, it is named, no objects are printed, and the exit
 status is 1.`,

@@ -34,8 +34,24 @@ type Kind struct {
 	Group, Name string
 	// DefaultNamespace is that of a unit which states none, and gets none from its parent.
 	DefaultNamespace string
+	// UsualNamespace is where its controller is mostly installed.
+	UsualNamespace string
 	// InstallsChart tells that such a unit seldom leads to others, and so is no place for a cluster to start.
 	InstallsChart bool
+}
+
+// IsWrittenIn reports whether a template has the lines that start an object of the kind.
+func (k Kind) IsWrittenIn(template string) bool {
+	if !strings.Contains(template, k.Group+"/") {
+		return false
+	}
+	for line := range strings.Lines(template) {
+		kind, isKind := strings.CutPrefix(line, "kind:")
+		if isKind && strings.Trim(kind, " \t\r\n\"'") == k.Name {
+			return true
+		}
+	}
+	return false
 }
 
 // Description is what an object says of itself.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -28,7 +29,15 @@ var ErrDefinedTwice = errors.New("is defined twice")
 func (r *renderer) readEntries(ctx context.Context, entries []string) error {
 	var errs []error
 	for _, entry := range entries {
-		errs = append(errs, r.readEntry(ctx, entry, r.sources.files.Resolve(entry)))
+		found := r.sources.files.Resolve(entry)
+		if r.isChart(found) {
+			errs = append(errs, r.addChartEntry(ctx, found))
+		} else {
+			errs = append(errs, r.readEntry(ctx, entry, found))
+		}
+	}
+	if r.Values != nil && r.chartEntries == nil {
+		errs = append(errs, fmt.Errorf("files of values go with an entry that is a chart, and %s is none", strings.Join(entries, ", ")))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
@@ -58,8 +67,8 @@ func (r *renderer) readEntry(ctx context.Context, name string, found snapshot.En
 
 	r.Reads.Matched(found.Path, "*")
 	if has("Chart.yaml") {
-		return diag.Errorf(source.Pos{}, "%s is a Helm chart, and not where a cluster starts", name).
-			Hint("write an Application or a HelmRelease that installs the chart, and give that file as the entry")
+		return diag.Errorf(source.Pos{}, "%s is a Helm chart, within an entry of plain files", name).
+			Hint("give the files beside it as entries, and the chart as one of its own unless an Application or a HelmRelease installs it")
 	}
 	var errs []error
 	for _, child := range children {
@@ -113,7 +122,7 @@ func AsPath(path string) string {
 
 func (r *renderer) findRoots(entries []string) error {
 	var errs []error
-	for _, d := range r.definitionsIn(r.entries, nil) {
+	for _, d := range slices.Concat(r.chartEntries, r.definitionsIn(r.entries, nil)) {
 		switch last := len(r.roots) - 1; {
 		case last < 0 || r.roots[last].Id != d.Id:
 			r.roots = append(r.roots, d)

@@ -14,15 +14,15 @@ package gitops
 
 import (
 	"cmp"
-
-	"github.com/kply/kply/internal/build/helm"
-
 	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
@@ -52,6 +52,9 @@ type Options struct {
 	Files       *snapshot.Snapshot
 	// Sources maps URLs to absolute folders, whose paths have no links in them.
 	Sources map[string]string
+	// ChartEntries renders an entry that is a chart, with the documents of Values, of which the later wins.
+	ChartEntries Controller
+	Values       []*yaml.Node
 	// Given holds what is in the cluster, but not in git.
 	Given []*resource.Resource
 	// IsWorkingTree tells whether the working tree of the checkout stands for a branch.
@@ -86,6 +89,8 @@ type renderer struct {
 	builders memo.Map[builderKey, *build.Builder]
 	// builtInAPIs returns those of the cluster's version of Kubernetes.
 	builtInAPIs func() []string
+	// chartEntries are the units that stand for the entries which are charts.
+	chartEntries []Definition
 	// roots are the units that the entries define.
 	roots []Definition
 	// latest holds each unit that can be reached.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/snapshot"
@@ -154,9 +155,12 @@ func (c *Change) findEarlierClusters(ctx context.Context) {
 	if before.Scope.Origin != Found {
 		return
 	}
+	charts := sync.OnceValue(func() []unitChart { return after.unitCharts(ctx) })
 	mayTakeAway := func(path string) bool {
 		isKustomization := slices.Contains(settings.FileNames(), filepath.Base(path))
-		return filepath.Base(path) == project.FileName || before.unitFileAt(path) != nil ||
+		// A chart that has been a cluster's start is none once it fails.
+		isOfChart := slices.ContainsFunc(charts(), func(chart unitChart) bool { return snapshot.Holds(chart.dir, path) })
+		return filepath.Base(path) == project.FileName || isOfChart || before.unitFileAt(path) != nil ||
 			isKustomization && !after.Files.Resolve(path).IsFile() && len(after.indexUnits(ctx)) > 0
 	}
 	if after.Scope.Origin == Found && !slices.ContainsFunc(c.revision.Changed(), mayTakeAway) {

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/gitops/argocd"
+	"github.com/kply/kply/internal/gitops/chart"
 	"github.com/kply/kply/internal/gitops/flux"
 	engine "github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/input/reads"
@@ -220,12 +221,14 @@ func (e *Evaluation) optionsFor(cluster Cluster, log *reads.Log, report *diag.Re
 		Files: e.Files, IsWorkingTree: e.branches.includes, External: e.external(), Trace: builds.Trace,
 		RequireCharts: e.config.RequireCharts, Cache: e.cache, Outlines: builds.Loader.Outlines, Queue: builds.Queue,
 	}
-	var errs [3]error
+	var errs [4]error
 	options.Controllers, errs[0] = controllers(flux.Options{
 		Version: cluster.FluxVersion, Vars: cluster.Vars, Review: e.config.Review,
 	}, argocd.Options{Version: cluster.ArgoCDVersion, Plugins: cluster.Plugins})
 	options.Sources, errs[1] = e.sourceFolders(cluster.Sources)
 	options.Given, errs[2] = e.readGiven(cluster.Given, log, report)
+	options.ChartEntries = new(chart.Entries)
+	options.Values, errs[3] = e.readValues(cluster.Values, log)
 	return options, errors.Join(errs[:]...)
 }
 

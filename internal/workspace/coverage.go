@@ -118,6 +118,10 @@ func (e *Evaluation) NoteStrays(ctx context.Context) []diag.Diagnostic {
 	if e.Scope.Origin != Found {
 		return nil
 	}
+	return append(e.noteStrayFiles(ctx), e.noteStrayCharts(ctx)...)
+}
+
+func (e *Evaluation) noteStrayFiles(ctx context.Context) []diag.Diagnostic {
 	var strays []Stray
 	for _, file := range e.indexUnits(ctx) {
 		// Where there are clusters, a release that none of them has is switched off.

@@ -57,6 +57,7 @@ func (e *Evaluation) findClusters(ctx context.Context) (clusters []Cluster) {
 			f.try(ctx, c)
 		}
 	}
+	f.tryCharts(ctx)
 	f.dropCovered()
 
 	for _, c := range f.taken {
@@ -187,13 +188,18 @@ func (f *finder) try(ctx context.Context, c *candidate) {
 	if !disagree || c.isKustomization || len(c.files) == 1 {
 		return
 	}
-	f.clusters.Delete(rendered.Name)
-	f.taken = f.taken[:len(f.taken)-1]
-	f.rendered--
+	f.dropLast(rendered)
 	for _, file := range c.files {
 		f.taken = append(f.taken, &candidate{dir: c.dir, files: []*unitFile{file}, entries: []string{file.path}})
 	}
 	f.renderTaken(ctx)
+}
+
+// dropLast takes back the candidate that has just been rendered.
+func (f *finder) dropLast(rendered *Rendered) {
+	f.clusters.Delete(rendered.Name)
+	f.taken = f.taken[:len(f.taken)-1]
+	f.rendered--
 }
 
 // dropCovered drops the clusters that a later one renders, unless they render that one too.

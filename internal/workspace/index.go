@@ -26,6 +26,8 @@ type unitFile struct {
 	revisions []string
 	// isFaulty tells that it may have more, in a part that is a template or cannot be parsed.
 	isFaulty bool
+	// hasStartingKind tells that its text, which may be a template, has a unit that is more than the installation of a chart.
+	hasStartingKind bool
 }
 
 // writtenUnit is the definition of a unit, without its object.
@@ -112,6 +114,9 @@ func parseUnitFile(path string, data []byte) *unitFile {
 	}
 	file := &unitFile{path: path}
 	all := describers()
+	file.hasStartingKind = slices.ContainsFunc(all.Kinds(), func(kind gitops.Kind) bool {
+		return !kind.InstallsChart && kind.IsWrittenIn(text.Text)
+	})
 	firstLine := 1
 	for document := range strings.SplitAfterSeq(text.Text, "\n---") {
 		if mentionsController(document) && !strings.Contains(document, "\nkind: CustomResourceDefinition") {

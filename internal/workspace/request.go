@@ -64,6 +64,8 @@ type Supplies struct {
 	Vars  map[string]string
 	// FluxVersion is empty for the one that the cluster installs, or else the default.
 	FluxVersion string
+	// Values are the files of values for an entry that is a chart. The later wins.
+	Values []string
 	// ArgoCDVersion is empty for the default.
 	ArgoCDVersion string
 	// Plugins tells, by name, the plugins of Argo CD that only run a tool.
@@ -73,7 +75,7 @@ type Supplies struct {
 // hasSettingsOf compares all but what is given.
 func (s Supplies) hasSettingsOf(other Supplies) bool {
 	return maps.Equal(s.Sources, other.Sources) && maps.Equal(s.Vars, other.Vars) && maps.Equal(s.Plugins, other.Plugins) &&
-		s.FluxVersion == other.FluxVersion && s.ArgoCDVersion == other.ArgoCDVersion
+		slices.Equal(s.Values, other.Values) && s.FluxVersion == other.FluxVersion && s.ArgoCDVersion == other.ArgoCDVersion
 }
 
 // Validation says what the objects are held to.
@@ -102,5 +104,5 @@ func (s Supplies) isEmpty() bool {
 	hasGiven := slices.ContainsFunc(s.Given, func(group Files) bool { return !group.isEmpty() })
 	isDefaultFlux := s.FluxVersion == "" || s.FluxVersion == flux.DefaultVersion
 	isDefaultArgoCD := s.ArgoCDVersion == "" || s.ArgoCDVersion == argocd.DefaultVersion
-	return len(s.Sources)+len(s.Vars) == 0 && !hasGiven && isDefaultFlux && isDefaultArgoCD
+	return len(s.Sources)+len(s.Vars)+len(s.Values) == 0 && !hasGiven && isDefaultFlux && isDefaultArgoCD
 }

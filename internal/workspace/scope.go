@@ -158,7 +158,7 @@ func withSettings(files *snapshot.Snapshot, cluster Cluster, common Supplies, se
 		}
 		cluster.Supplies = cluster.over(Supplies{
 			Sources: entry.Sources, Given: []Files{{Paths: entry.Given}}, Vars: entry.Vars,
-			FluxVersion: entry.FluxVersion, ArgoCDVersion: entry.ArgoCDVersion,
+			FluxVersion: entry.FluxVersion, ArgoCDVersion: entry.ArgoCDVersion, Values: entry.Values,
 		})
 		for _, url := range slices.Sorted(maps.Keys(entry.Missing)) {
 			if cluster.Sources[url] == entry.Sources[url] {
@@ -193,6 +193,7 @@ func (s Supplies) over(defaults Supplies) Supplies {
 		Plugins:       pairsOver(s.Plugins, defaults.Plugins, asWritten),
 		FluxVersion:   cmp.Or(s.FluxVersion, defaults.FluxVersion),
 		ArgoCDVersion: cmp.Or(s.ArgoCDVersion, defaults.ArgoCDVersion),
+		Values:        slices.Concat(defaults.Values, s.Values),
 	}
 }
 

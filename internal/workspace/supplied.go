@@ -2,14 +2,19 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/manifest"
 	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
@@ -77,4 +82,43 @@ func (w *Workspace) parseGiven(file File) givenFile {
 		parsed.err = diag.At(text.Pos(0, 0), err)
 		return parsed, true
 	})
+}
+
+// valuesFile is a file of values for a chart, as it was parsed.
+type valuesFile struct {
+	documents []*yaml.Node
+	err       error
+}
+
+// readValues returns the documents of some files.
+func (e *Evaluation) readValues(paths []string, log *reads.Log) (roots []*yaml.Node, err error) {
+	for _, path := range paths {
+		files, found := e.resolveSupplied(path)
+		log.Resolved(found)
+		log.Read(found.Path)
+		parsed := e.values.Get(files.Version(found), func() (parsed valuesFile, keep bool) {
+			parsed.documents, parsed.err = e.parseValues(files, found)
+			return parsed, true
+		})
+		if parsed.err != nil {
+			return nil, parsed.err
+		}
+		roots = append(roots, parsed.documents...)
+	}
+	return roots, nil
+}
+
+func (e *Evaluation) parseValues(files *snapshot.Snapshot, found snapshot.Entry) ([]*yaml.Node, error) {
+	name := files.Name(found.Path)
+	rep := new(diag.Reporter).Spending(budget.New(budget.Aside))
+	data, err := files.Read(found, rep.Budget(), source.Pos{})
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", files.Name(found.Asked), err)
+	}
+	text, err := yamlread.Decode(e.Texts(), name, data)
+	if err != nil {
+		return nil, err
+	}
+	// As in Helm 4, each document lies over those before it.
+	return yamlread.AsKubernetes(text, rep)
 }

@@ -22,7 +22,7 @@ func UnitKinds() (names []string) {
 	for _, kind := range describers().Kinds() {
 		names = append(names, kind.Name)
 	}
-	return names
+	return append(names, gitops.ChartKind)
 }
 
 // Pick returns the units whose KIND/NAMESPACE/NAME ends in a name, or is that without its namespace. With "" it returns all.

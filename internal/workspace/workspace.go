@@ -11,9 +11,8 @@ package workspace
 import (
 	"cmp"
 
-	"github.com/kply/kply/internal/build/helm"
-
 	"github.com/kply/kply/internal/build"
+	"github.com/kply/kply/internal/build/helm"
 	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/budget"
@@ -46,6 +45,7 @@ type Workspace struct {
 	fetcher *fetch.Fetcher
 
 	given      memo.Map[snapshot.Version, givenFile]
+	values     memo.Map[snapshot.Version, valuesFile]
 	unitFiles  memo.Map[snapshot.Version, *unitFile]
 	validators validators
 }

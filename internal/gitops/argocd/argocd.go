@@ -3,14 +3,11 @@ package argocd
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
-
-	engine "github.com/kply/kply/internal/helm"
-
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -20,6 +17,7 @@ import (
 	"github.com/kply/kply/internal/gitops/argocd/appset"
 	"github.com/kply/kply/internal/gitops/argocd/instance"
 	"github.com/kply/kply/internal/gitops/chart"
+	engine "github.com/kply/kply/internal/helm"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -75,8 +73,8 @@ func helmOf(version string) (engine.Version, error) {
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {
 	return []gitops.Kind{
-		{Group: instance.Group, Name: "Application", DefaultNamespace: instance.DefaultNamespace},
-		{Group: instance.Group, Name: "ApplicationSet", DefaultNamespace: instance.DefaultNamespace},
+		{Group: instance.Group, Name: "Application", DefaultNamespace: instance.DefaultNamespace, UsualNamespace: instance.DefaultNamespace},
+		{Group: instance.Group, Name: "ApplicationSet", DefaultNamespace: instance.DefaultNamespace, UsualNamespace: instance.DefaultNamespace},
 	}
 }
 

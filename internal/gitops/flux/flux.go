@@ -61,8 +61,8 @@ func New(options Options) (*Controller, error) {
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {
 	return []gitops.Kind{
-		{Group: kustomizeGroup, Name: "Kustomization"},
-		{Group: helmGroup, Name: "HelmRelease", InstallsChart: true},
+		{Group: kustomizeGroup, Name: "Kustomization", UsualNamespace: "flux-system"},
+		{Group: helmGroup, Name: "HelmRelease", UsualNamespace: "flux-system", InstallsChart: true},
 	}
 }
 

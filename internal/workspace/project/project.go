@@ -71,6 +71,7 @@ type Entry struct {
 	FluxVersion   string
 	FeatureGates  map[string]bool
 	ArgoCDVersion string
+	Values        []string
 	// Missing holds an error for each of the Sources that cannot be read. Only those who use the entry need have them.
 	Missing map[string]error
 }
@@ -106,7 +107,7 @@ type (
 		FeatureGates  *yaml.Node
 		ArgocdVersion settings.Text
 		Sources, Vars settings.Pairs
-		Given         []settings.Text
+		Given, Values []settings.Text
 	}
 )
 
@@ -213,7 +214,7 @@ func (r *reader) takeEntry(key, value *yaml.Node) {
 		r.errs = append(r.errs, diag.Errorf(source.Of(key), "there are two entries named %s", key.Value))
 	}
 	taken := Entry{
-		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false),
+		Name: key.Value, Paths: r.entryPaths(e.Path), Given: r.expand(e.Given, false), Values: r.expand(e.Values, false),
 		FluxVersion: e.FluxVersion.Value, ArgoCDVersion: e.ArgocdVersion.Value,
 		Sources: map[string]string{}, Vars: map[string]string{}, Missing: map[string]error{},
 		FeatureGates: r.gates(e.FeatureGates),
