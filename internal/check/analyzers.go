@@ -34,6 +34,7 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Copies)},
 		{Build: advise(advice.Selectors)},
 		{Build: advise(advice.Usefulness)},
+		{Build: unreadValues},
 		{Cluster: validation, Code: diag.BuildFailed},
 		{Cluster: applying, Code: diag.BuildFailed},
 		{Cluster: admission, Code: diag.BuildFailed},
@@ -48,7 +49,8 @@ func analyzers() []Analyzer {
 // BuildPass is the work on one Target.
 type BuildPass struct {
 	Options
-	Target *workspace.Target
+	Context context.Context
+	Target  *workspace.Target
 	// Report takes warnings, and Add findings that are resolved already.
 	Report *diag.Reporter
 

@@ -171,7 +171,7 @@ func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
 func (r *run) analyseBuild(ctx context.Context, target *workspace.Target, common *shared) (result analysis) {
 	_, end := target.Begin(ctx, "checking")
 	defer end()
-	pass := &BuildPass{Options: r.Options, Target: target, Report: target.NewReport()}
+	pass := &BuildPass{Options: r.Options, Context: ctx, Target: target, Report: target.NewReport()}
 	pass.builds = sync.OnceValue(func() []*advice.Build { return r.buildsOf(target, pass.Report, common) })
 	for _, analyzer := range analyzers() {
 		if analyzer.Build != nil {

@@ -63,6 +63,7 @@ const (
 	NotRendered     Code = "not-rendered"
 	UncheckedValues Code = "unchecked-values"
 	OtherHelm       Code = "other-helm"
+	UnreadValue     Code = "unread-value"
 	StaleDependency Code = "stale-dependency"
 	NoEntry         Code = "no-entry"
 	OtherRevision   Code = "other-revision"
@@ -208,6 +209,7 @@ var rules = [...]Rule{
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
 	{Code: UncheckedValues, Message: "a part of this values schema is not checked", Hint: "run kply vendor, or allow --fetch", Note: true},
 	{Code: OtherHelm, Message: "the controller may render charts otherwise", Hint: "leave out --helm-command, or name that version of helm", Note: true},
+	{Code: UnreadValue, Message: "the chart does not read this value"},
 	{Code: StaleDependency, Message: "the chart does not get the dependency that it lists", Hint: "run helm dependency update, and commit what it changes"},
 	{Code: NoEntry, Message: "no entry leads to these units of Flux or Argo CD", Hint: "give their cluster with --entry, or list it in kply.yaml", Note: true},
 	{Code: OtherRevision, Message: "this revision does not have the change", Hint: "the cluster gets the change only once the revision has it", Note: true},

@@ -21,7 +21,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnknownAPI, diag.OtherRelease,
 		diag.PodSecurity, diag.DeniedByPolicy, diag.MayBeRefused, diag.PolicyWarning, diag.PolicyNotEvaluated, diag.NameTooLong,
-		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency,
+		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency, diag.UnreadValue,
 		diag.MissingObject, diag.MissingKey, diag.MissingPort, diag.UnmatchedSelector, diag.RefusedReference, diag.LateObject,
 		diag.DependencyCycle, diag.ExternalObject,
 		diag.NoNamespace, diag.RepeatedItem, diag.NotDecrypted, diag.UnfilledPlaceholder, diag.FailingSync, diag.EmptiedClaim,

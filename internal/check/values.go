@@ -1,0 +1,35 @@
+package check
+
+import (
+	"github.com/kply/kply/internal/helm"
+	"github.com/kply/kply/internal/support/diag"
+)
+
+// unreadValues warns of the values of a release that have missed their place. With no near miss, the chart may read one under other settings.
+func unreadValues(p *BuildPass) {
+	for _, release := range p.Target.Charts {
+		unread, _ := release.Unread(p.Context) // The check fails once it is cancelled.
+		for _, value := range unread {
+			if value.Slip == helm.NoSlip {
+				continue
+			}
+			path, hint := value.Path.String(), hintFor(value)
+			if value.At.IsSecret() {
+				// In a Secret, a key may be a value that has slipped. The chart's own are none.
+				path = "it is nearly " + value.Meant.String()
+			}
+			// Its line is not quoted: nothing has told whether the value is meant for a Secret.
+			p.Report.Warn(diag.UnreadValue, value.At.Secret(), "%s", path).Hint(hint)
+		}
+	}
+}
+
+func hintFor(value helm.UnreadValue) string {
+	switch value.Slip {
+	case helm.Dotted:
+		return "a dot in a key does not nest it, as it does for --set: write each part of " + value.Meant.String() + " as a key of its own"
+	case helm.NotUnderDependency:
+		return "a dependency gets only the values under its name: move it to " + value.Meant.String()
+	}
+	return "did you mean " + value.Meant.String() + "?"
+}
