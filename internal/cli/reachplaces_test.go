@@ -3,6 +3,7 @@ package cli
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 )
 
 // marker is in the text of the files that TestReach puts outside the repository, and in none of their names.
@@ -13,6 +14,7 @@ const reachURL = "https://git.example/acme/fleet.git"
 const (
 	markedObject  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + marker + ", namespace: default}}\n"
 	plainObject   = "{apiVersion: v1, kind: ConfigMap, metadata: {name: plain, namespace: default}, data: {key: '${key:=plain}'}}\n"
+	chartMetadata = "{apiVersion: v2, name: chart, version: 1.0.0}\n"
 	plainSettings = "resources: [plain.yaml]\n"
 )
 
@@ -30,6 +32,10 @@ var markedFiles = map[string]string{
 	"variables.env":                "key=" + marker + "\n",
 	"text.libsonnet":               "'" + marker + "'\n",
 	"library/text.libsonnet":       "'" + marker + "'\n",
+	"settings.yaml":                "key: " + marker + "\n",
+	"chart/values.yaml":            "{}\n",
+	"chart/Chart.yaml":             chartMetadata,
+	"chart/templates/objects.yaml": markedObject,
 	"faulty.yaml":                  marker + ": [\n",
 	"fleet/unit.yaml":              fluxUnit("path: "+marker) + "---\n" + markedObject,
 	"crd.yaml": `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.example.com},
@@ -60,6 +66,13 @@ spec:
   project: default
   destination: {server: "https://kubernetes.default.svc", namespace: default}
   source: {repoURL: "` + reachURL + `", ` + source + "}\n"
+}
+
+func helmRelease(chart string) string {
+	return `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: unit, namespace: flux-system}
+spec: {interval: 1m, chart: {spec: {sourceRef: {kind: GitRepository, name: flux-system}, ` + chart + "}}}\n"
 }
 
 func applicationSet(generator, name string) string {
@@ -126,6 +139,33 @@ func inSettings(name, target, settings, unit string) reachPlace {
 	return reachPlace{name: name, target: target, from: ".", files: files}
 }
 
+// withChart adds a chart, in the folder app/web, that prints a value and a file of its own. The place's own files win.
+func withChart(place reachPlace) reachPlace {
+	files := map[string]string{
+		"app/web/Chart.yaml":  chartMetadata,
+		"app/web/values.yaml": "key: plain\n",
+		"app/web/templates/web.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: web, namespace: default},
+  data: {key: {{ quote .Values.key }}, file: {{ .Files.Get "file" | quote }}}}
+`,
+		"cluster/unit.yaml": application("path: app/web"),
+	}
+	maps.Copy(files, place.files)
+	place.files = files
+	return place
+}
+
+func asDependency(name, unit string) reachPlace {
+	metadata := "{apiVersion: v2, name: web, version: 1.0.0, dependencies: [{name: chart, version: 1.0.0, repository: 'file://PATH'}]}\n"
+	files := map[string]string{"app/web/Chart.yaml": metadata, "cluster/unit.yaml": unit, "kply.yaml": "version: 1\n" + listedCluster}
+	return withChart(reachPlace{name: name, target: "chart", from: "app/web", files: files})
+}
+
+const (
+	webChartHome = "helmGlobals: {chartHome: .}\n"
+	// A HelmRelease alone is not taken for a cluster.
+	listedCluster = "entries: {c: {path: cluster}}"
+)
+
 var reachPlaces = []reachPlace{
 	inKustomization("resource", "objects.yaml", "resources: [PATH]"),
 	inKustomization("base", "base", "resources: [PATH]"),
@@ -159,6 +199,25 @@ var reachPlaces = []reachPlace{
 	inJsonnet("Jsonnet argument", "text.libsonnet", "std.extVar('v')", `extVars: [{name: v, value: "import 'PATH'", code: true}]`),
 	inJsonnet("Jsonnet library", "library", "import 'text.libsonnet'", "libs: [PATH]"),
 	inUnit("git files generator", "objects.yaml", ".", applicationSet("files: [{path: PATH}]", "{{.metadata.name}}")),
+
+	withChart(inKustomization("chart's name", "chart", webChartHome+"helmCharts: [{name: PATH}]")),
+	withChart(inKustomization("chartHome", "chart", "helmGlobals: {chartHome: PATH}\nhelmCharts: [{name: .}]")),
+	withChart(inKustomization("valuesFile", "settings.yaml", webChartHome+"helmCharts: [{name: web, valuesFile: PATH}]")),
+	withChart(inKustomization("additionalValuesFiles", "settings.yaml", webChartHome+"helmCharts: [{name: web, additionalValuesFiles: [PATH]}]")),
+	inSettings("Flux chart", "chart", listedCluster, helmRelease("chart: PATH")),
+	withChart(inSettings("Flux valuesFiles", "settings.yaml", listedCluster, helmRelease("chart: app/web, valuesFiles: [app/web/values.yaml, PATH]"))),
+	inUnit("Argo CD chart", "chart", ".", application("path: PATH")),
+	withChart(inUnit("Argo CD valueFiles", "settings.yaml", "app/web", application("path: app/web, helm: {valueFiles: [PATH]}"))),
+	withChart(inUnit("Argo CD fileParameters", "settings.yaml", "app/web",
+		application("path: app/web, helm: {fileParameters: [{name: key, path: PATH}]}"))),
+	asDependency("Flux dependency", helmRelease("chart: app/web")),
+	asDependency("Argo CD dependency", application("path: app/web")),
+	inSettings("chart as an entry", "chart", "entries: {c: {path: PATH}}", fluxUnit("path: app")),
+	withChart(inSettings("values of an entry", "settings.yaml", "entries: {c: {path: app/web, values: [PATH]}}", fluxUnit("path: app"))),
+	withChart(reachPlace{name: "chart's defaults", target: "settings.yaml", from: "app/web", link: "app/web/values.yaml"}),
+	withChart(reachPlace{name: "chart's file", target: "settings.yaml", from: "app/web", link: "app/web/file"}),
+	withChart(reachPlace{name: "template", target: "objects.yaml", from: "app/web/templates", link: "app/web/templates/more.yaml"}),
+	withChart(reachPlace{name: "subchart", target: "chart", from: "app/web/charts", link: "app/web/charts/more"}),
 
 	inSettings("root", "base", "roots: [PATH]", fluxUnit("path: app")),
 	inSettings("entry", "fleet", "entries: {c: {path: PATH}}", fluxUnit("path: app")),
