@@ -29,6 +29,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/support/worklog"
 	"github.com/kply/kply/internal/workspace"
 	"github.com/kply/kply/internal/yaml/outline"
@@ -70,6 +71,8 @@ type Options struct {
 
 	// Corrected gives the plainly right result where kustomize loses or changes data.
 	Corrected bool
+	// KustomizeVersion is 5.8.1 or 5.8.2. Empty means that of kply.yaml, where that is read, or else 5.8.1.
+	KustomizeVersion string
 	// Strict makes warnings fail the build.
 	Strict bool
 	// IgnoreWarnings lists the codes to drop.
@@ -109,11 +112,16 @@ func NewBuilder(options Options) *Builder {
 	if err != nil {
 		return &Builder{err: asError(err)}
 	}
+	release, err := version.ParseKustomize(options.KustomizeVersion)
+	if err != nil {
+		return &Builder{err: asError(err)}
+	}
 	b := &Builder{options: options, files: files}
 	b.validator = sync.OnceValues(b.newValidator)
 
 	forBuild := options.forBuild()
 	forBuild.Loader.Files = files
+	forBuild.Loader.Kustomize = release
 	if options.LoadAnywhere {
 		forBuild.Loader.Files = files.Unconfined()
 	}

@@ -95,9 +95,10 @@ func (o Options) config() workspace.Config {
 
 func (o Options) request() workspace.Request {
 	return workspace.Request{
-		LoadAnywhere: override(o.LoadAnywhere, o.LoadRootOnly),
-		Strict:       o.Strict,
-		IgnoreCodes:  o.IgnoreWarnings,
+		LoadAnywhere:     override(o.LoadAnywhere, o.LoadRootOnly),
+		KustomizeVersion: o.KustomizeVersion,
+		Strict:           o.Strict,
+		IgnoreCodes:      o.IgnoreWarnings,
 		Validation: workspace.Validation{
 			Schemas:        workspace.Files{Texts: o.Schemas, Paths: o.SchemaPaths},
 			KubeVersion:    o.KubeVersion,

@@ -12,6 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/yamlread"
 	"github.com/kply/kply/resource"
 )
@@ -39,6 +40,7 @@ type parsedFiles[T any] = budget.Cache[parseKey, parsed[T]]
 // parseKey is all that a parse depends on.
 type parseKey struct {
 	version             snapshot.Version
+	kustomize           version.Kustomize
 	corrected, outlined bool
 }
 
@@ -59,9 +61,9 @@ func load[T any](ctx context.Context, d *Dir, cache *parsedFiles[T], entry setti
 		return none, diag.At(entry.At, err)
 	}
 	options := d.loader.options
-	key := parseKey{version: f.version, corrected: options.Corrected, outlined: options.Outlines != nil}
+	key := parseKey{version: f.version, kustomize: options.Kustomize, corrected: options.Corrected, outlined: options.Outlines != nil}
 	result := cache.Get(ctx, key, func(ctx context.Context) (result parsed[T]) {
-		result.report = (&diag.Reporter{Corrected: options.Corrected}).Spending(budget.From(ctx))
+		result.report = options.NewReport(ctx)
 		var data []byte
 		data, result.err = f.read(budget.From(ctx))
 		if result.err == nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/input/reads"
@@ -14,6 +16,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 )
 
 // Dir is the folder of one kustomization, on one visit. It is safe for concurrent use.
@@ -59,7 +62,21 @@ func (d *Dir) Enter(ctx context.Context, entry settings.Text) (*Dir, error) {
 	if filepath.IsAbs(entry.Value) {
 		return nil, diag.Errorf(entry.At, "expected a folder relative to the kustomization, found the absolute path %s", entry.Value)
 	}
+	if d.loader.options.Kustomize >= version.Kustomize582 && hasDotsInName(entry.Value) {
+		return nil, diag.Errorf(entry.At, "kustomize %s refuses a folder with two dots inside a name, as in %s", version.Kustomize582, entry.Value).
+			Hint("if these are two entries, indent their dashes alike; otherwise rename the folder")
+	}
 	return d.open(ctx, entry, d.resolve)
+}
+
+// hasDotsInName reports whether a path, and no URL, has a name such as a..b.
+func hasDotsInName(path string) bool {
+	if _, isRepo := remoteurl.ParseRepo(path); isRepo {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(name string) bool {
+		return name != ".." && strings.Contains(name, "..")
+	})
 }
 
 func (d *Dir) open(ctx context.Context, entry settings.Text, resolve func(string) snapshot.Entry) (*Dir, error) {

@@ -12,10 +12,15 @@
 package loader
 
 import (
+	"context"
+
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/outline"
 )
 
@@ -27,6 +32,8 @@ type Options struct {
 	Unrestricted bool
 	// Corrected reads values rightly where kustomize has a quirk.
 	Corrected bool
+	// Kustomize is the release whose fields and quirks count.
+	Kustomize version.Kustomize
 	// Remotes returns the source of remotes for a build that starts at a folder, or with "" at none.
 	// If it is nil they come from the nearest lock, and nothing is fetched.
 	Remotes func(dir string) *remote.Resolver
@@ -34,6 +41,11 @@ type Options struct {
 	Cache *Cache
 	// Outlines, if set, keeps the schemas of CRDs as text until they are asked for.
 	Outlines *outline.Reader
+}
+
+// NewReport returns a Reporter that answers for the quirks of kustomize as the Options say.
+func (o Options) NewReport(ctx context.Context) *diag.Reporter {
+	return (&diag.Reporter{Corrected: o.Corrected, Kustomize: o.Kustomize}).Spending(budget.From(ctx))
 }
 
 // Loader reads files for any number of concurrent builds.

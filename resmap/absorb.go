@@ -29,7 +29,10 @@ func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error 
 		return diag.Errorf(source.Of(generated.Node()).Or(step.At), "%s already exists", id).Also(source.Of(old.Node()), "it is defined here").
 			Hint("set behavior to merge or replace")
 	}
-	r := old.Superseded(generated, m.Report)
+	r, err := old.Superseded(generated, m.Report)
+	if err != nil {
+		return diag.Via(step.At, err)
+	}
 	if origin := node.Get(old.Node(), "metadata", "annotations", OriginKey); origin != nil && behavior == resource.BehaviorMerge {
 		r = r.WithNode(node.WithPath(r.Node(), origin, "metadata", "annotations", OriginKey))
 	}

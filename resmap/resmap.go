@@ -107,7 +107,7 @@ func (m *ResMap) At(slot int) *resource.Resource { return m.slots[slot] }
 // cluster-scoped kind, and default where none is given.
 func (m *ResMap) Namespace(id resource.ResId) string {
 	switch {
-	case m.Schema.ClusterScoped(id.APIVersion, id.Kind):
+	case m.Schema.ClusterScoped(id.APIVersion, id.Kind), schema.IsMendedScope(id.APIVersion, id.Kind, m.Report):
 		return NoNamespace
 	case id.Namespace == "":
 		return "default"
@@ -186,6 +186,25 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 		m.noteChangeOf(r)
 		m.reindex(slot, false)
 	}
+}
+
+// WithNamesakes returns some slots, and those of the objects to which an edit has given the id of one of them.
+// kustomize picks the targets of a merge by their ids, and so cannot tell such objects apart.
+func (m *ResMap) WithNamesakes(slots []int) []int {
+	if !m.clashing {
+		return slots
+	}
+	all := slices.Clone(slots)
+	for _, slot := range slots {
+		id := m.slots[slot].Id()
+		for _, other := range m.Find(id) {
+			if m.slots[other].Id() == id {
+				all = append(all, other)
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // CheckUnique refuses a ResMap in which edits have given two objects one id.

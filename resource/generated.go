@@ -40,7 +40,7 @@ func (r *Resource) NeedsHash() bool { return r.extra.needsHash }
 // Superseded returns what a generated object makes of r under BehaviorMerge or
 // BehaviorReplace. The result has r's name, namespace and history, and the
 // labels and annotations of both. A merge also keeps r's data and binaryData.
-func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) *Resource {
+func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) (*Resource, error) {
 	old, metadata := node.Get(r.root, "metadata"), node.Get(by.root, "metadata")
 	for _, key := range []string{"labels", "annotations"} {
 		stringmap.WarnRepeated(node.Get(old, key), rep)
@@ -58,12 +58,32 @@ func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) *Resource {
 	}
 	root := node.With(by.Node(), "metadata", metadata)
 	if by.Behavior() == BehaviorMerge {
-		for _, key := range []string{"data", "binaryData"} {
-			root = mergedData(node.Get(r.root, key), node.Get(root, key), rep).Checked("key", rep).Put(root, key)
+		var err error
+		root, err = withOldData(root, r.Node(), by, rep)
+		if err != nil {
+			return nil, err
 		}
-		root = withLostFields(root, r.Node(), source.Of(by.root), rep)
 	}
-	return r.withExtra(func(e *extra) { e.needsHash, e.links = e.needsHash && by.extra.needsHash, nil }).WithNode(root)
+	superseded := r.withExtra(func(e *extra) {
+		e.needsHash = e.needsHash && by.extra.needsHash
+		e.links = nil
+	})
+	return superseded.WithNode(root), nil
+}
+
+// withOldData returns the tree of a generated object with what a merge keeps of the old one.
+func withOldData(root, old *yaml.Node, generated *Resource, rep *diag.Reporter) (*yaml.Node, error) {
+	if id := generated.Id(); id.APIVersion == "v1" && id.Kind == "Secret" && rep.Mends(diag.LostField, diag.StringData) {
+		var err error
+		old, err = withStringDataEncoded(old)
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, key := range []string{"data", "binaryData"} {
+		root = mergedData(node.Get(old, key), node.Get(root, key), rep).Checked("key", rep).Put(root, key)
+	}
+	return withLostFields(root, old, source.Of(generated.root), rep), nil
 }
 
 func mergedData(old, generated *yaml.Node, rep *diag.Reporter) stringmap.Map {

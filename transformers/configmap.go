@@ -2,7 +2,6 @@ package transformers
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +29,7 @@ func ConfigMap(g settings.Generator, pairs []settings.Pair, rep *diag.Reporter) 
 		if utf8.ValidString(value.Value) {
 			text = append(text, key, stringmap.String(value.At, value.Value))
 		} else {
-			binary = append(binary, key, stringmap.String(value.At, wrappedBase64(value.Value)))
+			binary = append(binary, key, stringmap.Base64(value.At, value.Value))
 		}
 	}
 	var fields []*yaml.Node
@@ -53,7 +52,7 @@ func Secret(g settings.SecretGenerator, pairs []settings.Pair, rep *diag.Reporte
 		if lacksValue(pair) {
 			key = secret.Mark(key)
 		}
-		data = append(data, key, stringmap.String(pair.Value.At, wrappedBase64(pair.Value.Value)))
+		data = append(data, key, stringmap.Base64(pair.Value.At, pair.Value.Value))
 	}
 	r, nameErr := generated("Secret", g.Generator, []*yaml.Node{
 		node.String(g.At, "data"), node.Map(g.At, data...),
@@ -80,22 +79,6 @@ func sortedUnique(pairs []settings.Pair) ([]settings.Pair, error) {
 		}
 	}
 	return pairs, errors.Join(errs...)
-}
-
-// wrappedBase64 breaks a long encoding into lines, as kustomize does. The line
-// ends are hashed too.
-func wrappedBase64(value string) string {
-	const width = 70
-	encoded := base64.StdEncoding.EncodeToString([]byte(value))
-	if len(encoded) < width {
-		return encoded
-	}
-	var wrapped strings.Builder
-	for ; encoded != ""; encoded = encoded[min(width, len(encoded)):] {
-		wrapped.WriteString(encoded[:min(width, len(encoded))])
-		wrapped.WriteByte('\n')
-	}
-	return wrapped.String()
 }
 
 func generated(kind string, g settings.Generator, fields []*yaml.Node, rep *diag.Reporter) (*resource.Resource, error) {

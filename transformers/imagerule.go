@@ -2,6 +2,7 @@ package transformers
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/pattern"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -25,7 +27,7 @@ type imageRule struct {
 	used    bool
 }
 
-func newImageRule(entry settings.Image) *imageRule {
+func newImageRule(entry settings.Image, release version.Kustomize) *imageRule {
 	rule := &imageRule{Image: entry, expression: entry.Name.Value}
 	name := entry.Name.Value
 	if pattern.IsName(name) {
@@ -36,29 +38,52 @@ func newImageRule(entry settings.Image) *imageRule {
 		return rule
 	}
 	compiled, err := pattern.Compile("^", name, `(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?$`)
-	if rule.invalid, rule.expression = diag.At(entry.Name.At, err), ""; err == nil {
+	switch {
+	case err == nil:
 		rule.expression = compiled.String()
+		rule.matches = compiled.MatchString
+	case errors.Is(err, pattern.ErrInvalid) && release >= version.Kustomize582:
+		rule.expression = ""
+		rule.matches = func(string) bool { return false }
+	default:
+		rule.expression = ""
+		rule.invalid = diag.At(entry.Name.At, err)
+		rule.matches = func(string) bool { return true }
 	}
-	rule.matches = func(image string) bool { return err != nil || compiled.MatchString(image) }
 	return rule
 }
+
+const (
+	alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	tagCharacters = alphanumerics + "_.{}-"
+)
 
 // isVersion reports whether text is nothing, a :tag, an @sha256:digest, or both.
 func isVersion(text string) bool {
 	for _, lead := range []string{":", "@sha256:"} {
 		if rest, ok := strings.CutPrefix(text, lead); ok {
-			text = strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.{}-")
+			text = strings.TrimLeft(rest, tagCharacters)
 		}
 	}
 	return text == ""
 }
 
 // overlooks reports whether an image that the rule does not match would be matched
-// but for its digest. kustomize knows no algorithm other than sha256.
+// but for its digest. Before 5.8.2, kustomize knows no algorithm other than sha256.
 func (rule *imageRule) overlooks(image string) bool {
 	rest, digest, _ := strings.Cut(image, "@")
-	algorithm, _, isDigest := strings.Cut(digest, ":")
-	return isDigest && algorithm != "sha256" && !isPlaceholder(algorithm) && rule.matches(rest)
+	algorithm, sum, isDigest := strings.Cut(digest, ":")
+	return isDigest && algorithm != "sha256" && isAlgorithm(algorithm) && strings.Trim(sum, tagCharacters) == "" && rule.matches(rest)
+}
+
+// isAlgorithm reports whether a name is words with one separator between them, as the OCI specification asks.
+func isAlgorithm(name string) bool {
+	for word := range strings.SplitSeq(strings.NewReplacer("+", ".", "_", ".", "-", ".").Replace(name), ".") {
+		if word == "" || strings.Trim(word, alphanumerics) != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // skips asks about an image that the rule does not match, if it is meant to change it.

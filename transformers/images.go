@@ -28,7 +28,7 @@ func Images(entries []settings.Image, specs []settings.FieldSpec) Transformer {
 			if entry.TagSuffix.Value != "" && entry.NewTag.Value+entry.Digest.Value != "" {
 				m.Report.Warn(diag.IgnoredSetting, entry.TagSuffix.At, "tagSuffix is not added beside newTag or digest").Hint("make it part of newTag")
 			}
-			rule := newImageRule(entry)
+			rule := newImageRule(entry, m.Report.Kustomize)
 			run.rules, expressions = append(run.rules, rule), append(expressions, rule.expression)
 		}
 		run.names = pattern.NewSet(expressions)

@@ -43,7 +43,7 @@ func mergePatch(entry settings.Patch, patches []*resource.Resource) Transformer 
 		if err != nil {
 			return err
 		}
-		for _, slot := range slots {
+		for _, slot := range m.WithNamesakes(slots) {
 			if err := mergeInto(m, slot, step, patches[0], mergeStyle{options: entry.Options, adapted: true}); err != nil {
 				return err
 			}

@@ -106,18 +106,26 @@ func (w *fieldWriter) match(edit func(*yaml.Node) (*yaml.Node, error)) *fieldpat
 }
 
 // writeInString handles a path that leads into JSON or YAML held in a string.
-// As in kustomize, a delimiter has no effect there.
+// Before kustomize 5.8.2, a delimiter has no effect there.
 func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
 	outer, inner, ok := w.path.CutAtScalar(root, w.finder)
 	if !ok {
 		return nil, false
 	}
+	delimiter := w.options.Delimiter
+	splits := delimiter.Value != "" && w.rep.Mends(diag.IgnoredSetting, diag.InnerDelimiters)
 	match := w.match(func(field *yaml.Node) (*yaml.Node, error) {
-		if !node.IsScalar(field) {
+		switch {
+		case !node.IsScalar(field) && splits:
+			return nil, notSplittable(field, delimiter)
+		case !node.IsScalar(field):
 			return w.value, nil
 		}
 		edited := *field
 		edited.Value = w.value.Value
+		if splits {
+			edited.Value = withPart(field.Value, w.value.Value, w.options)
+		}
 		return &edited, nil
 	})
 	root, err := outer.Set(root, source.Pos{}, func(host *yaml.Node) (*yaml.Node, error) {
@@ -131,7 +139,7 @@ func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
 		return edited, err
 	})
 	written := err == nil && match.Count > 0
-	if delimiter := w.options.Delimiter; written && delimiter.Value != "" {
+	if written && delimiter.Value != "" && !splits {
 		w.rep.Warn(diag.IgnoredSetting, delimiter.At, "%s lies in a string, where the whole value is replaced in spite of the delimiter", w.path)
 	}
 	return root, written
@@ -156,7 +164,7 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 	text, delimiter := w.value.Value, w.options.Delimiter
 	switch {
 	case !node.IsScalar(field) && delimiter.Value != "":
-		return nil, diag.Errorf(delimiter.At, "a delimiter needs a single value, and the target is %s", node.Describe(field))
+		return nil, notSplittable(field, delimiter)
 	case !node.IsScalar(field):
 		w.replaced = true
 		// A copy, since the source may be a link of this very object.
@@ -173,6 +181,10 @@ func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
 		}
 	}
 	return withText(field, w.valueAt(), text), nil
+}
+
+func notSplittable(field *yaml.Node, delimiter settings.Text) error {
+	return diag.Errorf(delimiter.At, "a delimiter needs a single value, and the target is %s", node.Describe(field))
 }
 
 // withText changes nothing but a scalar's text: its tag, style and comments stay.

@@ -220,5 +220,5 @@ func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err erro
 }
 
 func (b *Builder) newReport(ctx context.Context) *diag.Reporter {
-	return (&diag.Reporter{Corrected: b.options.Loader.Corrected}).Spending(budget.From(ctx))
+	return b.options.Loader.NewReport(ctx)
 }

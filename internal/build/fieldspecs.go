@@ -34,7 +34,7 @@ func (l *loading) loadFieldSpecs(ctx context.Context) error {
 		specs, specsErr := fieldspec.FromDefinitions(definitions)
 		add(&l.crdSpecs, specs, errors.Join(err, specsErr))
 	}
-	l.specs = fieldspec.Defaults()
+	l.specs = fieldspec.DefaultsOf(l.report.Kustomize)
 	add(&l.specs, custom, nil)
 	return errors.Join(errs...)
 }

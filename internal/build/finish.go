@@ -9,7 +9,6 @@ import (
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 	"github.com/kply/kply/transformers"
@@ -87,7 +86,8 @@ func (b *Builder) sorter(options *settings.SortOptions) transformers.Transformer
 func (b *Builder) managedBy(k *settings.Kustomization) transformers.Transformer {
 	var label settings.Pairs
 	if b.options.ManagedByLabel || k.Wants("managedByLabel") {
-		label = settings.Pairs{{Key: settings.Text{Value: managedByKey, At: k.At}, Value: settings.Text{Value: "kustomize-" + version.Kustomize, At: k.At}}}
+		manager := "kustomize-" + b.options.Loader.Kustomize.Tag()
+		label = settings.Pairs{{Key: settings.Text{Value: managedByKey, At: k.At}, Value: settings.Text{Value: manager, At: k.At}}}
 	}
 	return transformers.Labels(label, []settings.FieldSpec{{Path: "metadata/labels", Create: true}})
 }

@@ -127,7 +127,7 @@ func (l *loading) run(ctx context.Context) error {
 		return err
 	}
 	if l.options.Trace {
-		l.written = &Written{Kustomization: l.k, Dir: l.dir.Path(), Remote: l.dir.IsRemote()}
+		l.written = &Written{Kustomization: l.k, Dir: l.dir.Path(), Remote: l.dir.IsRemote(), Kustomize: l.report.Kustomize}
 	}
 	var errs [9]error
 	errs[0] = l.loadOpenAPI(ctx)

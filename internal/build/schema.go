@@ -50,7 +50,11 @@ func (j *job) builtinUse() builtinUse {
 
 // noteKinds records that kustomize asks for the scope of any kind that it does not know.
 func (l *layer) noteKinds(objects []*resource.Resource) {
-	if l.used == builtinUnused && slices.ContainsFunc(objects, func(r *resource.Resource) bool { return !schema.Builtin(r.Id().APIVersion, r.Id().Kind) }) {
+	isUnknown := func(r *resource.Resource) bool {
+		id := r.Id()
+		return !schema.Builtin(id.APIVersion, id.Kind) && !schema.IsMendedScope(id.APIVersion, id.Kind, l.report)
+	}
+	if l.used == builtinUnused && slices.ContainsFunc(objects, isUnknown) {
 		l.used = builtinAskedForScope
 	}
 }

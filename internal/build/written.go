@@ -7,6 +7,7 @@ import (
 
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -19,6 +20,8 @@ type Written struct {
 	// Dir is its folder, and Remote tells that this is of another repository.
 	Dir    string
 	Remote bool
+	// Kustomize is the release that it is built as.
+	Kustomize version.Kustomize
 
 	AllPatches      []WrittenPatch
 	AllReplacements []settings.Replacement

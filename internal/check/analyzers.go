@@ -33,6 +33,7 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Edits)},
 		{Build: advise(advice.Copies)},
 		{Build: advise(advice.Selectors)},
+		{Build: advise(advice.Upgrades)},
 		{Build: advise(advice.Usefulness)},
 		{Build: unreadValues},
 		{Cluster: validation, Code: diag.BuildFailed},

@@ -21,6 +21,7 @@ const (
 // buildFlags are the flags of every command that builds a kustomization.
 type buildFlags struct {
 	restrictor, reorder  string
+	kustomizeVersion     string
 	managedBy, corrected bool
 	warnings             warningFlags
 	external             externalFlags
@@ -38,6 +39,7 @@ func (f *buildFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.reorder, "reorder", "legacy", "with none, keep objects in the order of loading, unless there are sortOptions")
 	flags.BoolVar(&f.managedBy, "enable-managedby-label", false, "label every object with app.kubernetes.io/managed-by")
 	flags.BoolVar(&f.corrected, "corrected", false, "give the right result where kustomize loses or changes data")
+	flags.StringVar(&f.kustomizeVersion, "kustomize-version", "", "the `version` of kustomize to follow: 5.8.1 or 5.8.2 (default 5.8.1)")
 	f.warnings.addTo(flags)
 	f.external.addTo(flags)
 }
@@ -48,11 +50,12 @@ func (f *buildFlags) options() (kply.Options, error) {
 		LoadAnywhere: f.restrictor == restrictNone,
 		LoadRootOnly: f.restrictor != restrictNone && f.external.cmd.Flags().Changed("load-restrictor"),
 		// GitHub and GitLab say so, and the revision to compare with is then most often a commit.
-		TargetBranch:   cmp.Or(os.Getenv("GITHUB_BASE_REF"), os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")),
-		KeepOrder:      f.reorder == "none",
-		ManagedByLabel: f.managedBy || os.Getenv("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL") == "on",
-		Corrected:      f.corrected,
-		Strict:         f.warnings.strict,
+		TargetBranch:     cmp.Or(os.Getenv("GITHUB_BASE_REF"), os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")),
+		KeepOrder:        f.reorder == "none",
+		ManagedByLabel:   f.managedBy || os.Getenv("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL") == "on",
+		Corrected:        f.corrected,
+		KustomizeVersion: f.kustomizeVersion,
+		Strict:           f.warnings.strict,
 	}
 	if !options.LoadAnywhere && f.restrictor != restrictRootOnly && f.restrictor != "" {
 		return options, fmt.Errorf("--load-restrictor takes %s or %s, not %q", restrictRootOnly, restrictNone, f.restrictor)

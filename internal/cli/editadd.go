@@ -45,6 +45,12 @@ func (a *app) editAddCommand() *cobra.Command {
 			Example: "  kply edit add transformer transformer.yaml",
 			Args:    takesSome("files"),
 		}, (*edit.File).AddTransformers),
+		a.editing(&cobra.Command{
+			Use:     "configuration PATTERN...",
+			Short:   "List files of field specs under configurations",
+			Example: "  kply edit add configuration references.yaml",
+			Args:    takesSome("files"),
+		}, (*edit.File).AddConfigurations),
 		a.addLabelCommand(),
 		a.addAnnotationCommand(),
 		a.addGeneratedCommand(configMapKind()),

@@ -24,6 +24,7 @@ import (
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/yamledit"
 	"github.com/kply/kply/loader"
 )
@@ -121,7 +122,7 @@ func (f *File) rewrite(data []byte, edit func(*File) error) error {
 
 // settings returns the kustomization as a build would read it now. Its warnings are for a build to give.
 func (f *File) settings() (*settings.Kustomization, error) {
-	return settings.Decode(f.root, new(diag.Reporter))
+	return settings.Decode(f.root, &diag.Reporter{Kustomize: version.NewestKustomize})
 }
 
 func isUTF8(n *yaml.Node) bool {

@@ -54,16 +54,21 @@ func (f *File) AddComponents(patterns []string) error {
 }
 
 // AddGenerators lists the paths that patterns match under generators.
-func (f *File) AddGenerators(patterns []string) error {
-	paths, err := f.match(patterns...)
-	f.addPaths(paths, "generators")
-	return err
-}
+func (f *File) AddGenerators(patterns []string) error { return f.addMatches(patterns, "generators") }
 
 // AddTransformers lists the paths that patterns match under transformers.
 func (f *File) AddTransformers(patterns []string) error {
+	return f.addMatches(patterns, "transformers")
+}
+
+// AddConfigurations lists the paths that patterns match under configurations.
+func (f *File) AddConfigurations(patterns []string) error {
+	return f.addMatches(patterns, "configurations")
+}
+
+func (f *File) addMatches(patterns []string, field string) error {
 	paths, err := f.match(patterns...)
-	f.addPaths(paths, "transformers")
+	f.addPaths(paths, field)
 	return err
 }
 

@@ -36,7 +36,7 @@ func (r *renderer) builder(key builderKey, seen func() helm.Cluster) *build.Buil
 		tree, o := key.tree, key.BuildOptions
 		options := build.Options{
 			Loader: loader.Options{
-				Files: tree, Unrestricted: o.Unrestricted, Cache: r.Cache, Outlines: r.Outlines,
+				Files: tree, Unrestricted: o.Unrestricted, Cache: r.Cache, Outlines: r.Outlines, Kustomize: r.Kustomize,
 				Remotes: func(string) *remote.Resolver { return r.Remotes },
 			},
 			KeepOrder: o.KeepOrder, Trace: r.Trace, Queue: r.Queue,

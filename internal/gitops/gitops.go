@@ -30,6 +30,7 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/outline"
 	"github.com/kply/kply/loader"
@@ -65,6 +66,8 @@ type Options struct {
 
 	// External renders charts, and says which programs may run. Each controller allows its builds a part of that.
 	External build.External
+	// Kustomize is the release that the controllers build with.
+	Kustomize version.Kustomize
 	// Trace records every revision of every object.
 	Trace bool
 	// RequireCharts keeps a release whose chart is not at hand among the units, where it is lacking.

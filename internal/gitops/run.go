@@ -51,7 +51,8 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) *Rende
 	defer end()
 	own := budget.From(ctx)
 	ctx = budget.NewContext(ctx, own)
-	made := &Rendering{definition: u.Definition, Report: new(diag.Reporter).Spending(own), Reads: new(reads.Log)}
+	report := (&diag.Reporter{Kustomize: r.Kustomize}).Spending(own)
+	made := &Rendering{definition: u.Definition, Report: report, Reads: new(reads.Log)}
 	if u.above != nil {
 		made.Report.WithholdLike(u.above)
 	}

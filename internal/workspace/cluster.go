@@ -218,7 +218,7 @@ func (e *Evaluation) optionsFor(cluster Cluster, log *reads.Log, report *diag.Re
 	}
 	builds := e.config.Build
 	options = gitops.Options{
-		Files: e.Files, IsWorkingTree: e.branches.includes, External: e.external(), Trace: builds.Trace,
+		Files: e.Files, IsWorkingTree: e.branches.includes, External: e.external(), Trace: builds.Trace, Kustomize: e.kustomize,
 		RequireCharts: e.config.RequireCharts, Cache: e.cache, Outlines: builds.Loader.Outlines, Queue: builds.Queue,
 	}
 	var errs [4]error

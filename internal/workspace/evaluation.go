@@ -13,6 +13,7 @@ import (
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/workspace/project"
 )
 
@@ -34,6 +35,7 @@ type Evaluation struct {
 	remotes     *remote.Session
 	builder     *build.Builder
 	restriction restriction
+	kustomize   version.Kustomize
 	branches    *workingBranches
 	validator   func() (*validate.Validator, error)
 
@@ -80,6 +82,10 @@ func (w *Workspace) newEvaluation(files *snapshot.Snapshot, request Request, set
 	}
 	e := &Evaluation{Workspace: w, Files: files, Scope: scope, request: request, coverage: newCoverage()}
 	e.remotes = &remote.Session{Files: files, Fetcher: w.fetcher}
+	e.kustomize, err = version.ParseKustomize(cmp.Or(request.KustomizeVersion, settings.KustomizeVersion))
+	if err != nil {
+		return nil, err
+	}
 	e.restriction = restrictionOf(request, settings)
 	e.builder = e.newBuilder(w.config.Build, e.restriction, e.remotes.Resolver)
 	e.validator = sync.OnceValues(e.newValidator)
@@ -90,7 +96,7 @@ func (w *Workspace) newEvaluation(files *snapshot.Snapshot, request Request, set
 func (e *Evaluation) follow(previous *Evaluation) {
 	if changed, known := e.Files.ChangedSince(previous.Files); known {
 		e.changes = reads.NewChanges(changed, e.Files, previous.Files)
-		if e.isForKubernetesOf(previous) {
+		if e.isForKubernetesOf(previous) && e.kustomize == previous.kustomize {
 			e.previous = previous
 		}
 	}

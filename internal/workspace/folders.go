@@ -43,6 +43,7 @@ func (e *Evaluation) newBuilder(options build.Options, reach restriction, remote
 	options.External = e.external()
 	options.Loader.Files = e.Files
 	options.Loader.Cache = e.cache
+	options.Loader.Kustomize = e.kustomize
 	options.Loader.Remotes = remotes
 	options.Loader.Unrestricted = reach != ownFolder
 	if reach == anywhere {

@@ -33,9 +33,9 @@ func (c *Change) Folders(ctx context.Context) (Folders, error) {
 	}
 
 	dirs := slices.Concat(found.Dirs, c.knownOnlyToGit(found))
-	changesRestriction := !c.isSupposed && c.Before.restriction != c.After.restriction
+	changesBuilds := !c.isSupposed && (c.Before.restriction != c.After.restriction || c.Before.kustomize != c.After.kustomize)
 	for i, inputs := range c.After.LoadAll(ctx, dirs) {
-		isReached := inputs.MayBeReached(c.Changes) || changesRestriction
+		isReached := inputs.MayBeReached(c.Changes) || changesBuilds
 		if c.IsCutOff(dirs[i], inputs.Log) && (inputs.Log == nil || !c.Changes.Reach(inputs.Log)) {
 			// At the revision no file is missing.
 			isReached = c.Before.loadAnew(ctx, dirs[i]).MayBeReached(c.Changes)

@@ -31,7 +31,9 @@ type Request struct {
 	// LoadAnywhere, if set, says whether a kustomization may read outside its folder.
 	// Unlike the key of kply.yaml, it can also lift the repository's boundary.
 	LoadAnywhere *bool
-	Validation   Validation
+	// KustomizeVersion holds for folders and units alike.
+	KustomizeVersion string
+	Validation       Validation
 
 	// Strict and IgnoreCodes are as in diag.Policy.
 	Strict      bool

@@ -6,19 +6,40 @@ import (
 	"sync"
 
 	"github.com/kply/kply/internal/kustomize/settings"
+	"github.com/kply/kply/internal/support/version"
 )
 
-// Defaults returns the specs that every kustomization has. They must not be written.
+// Defaults returns the specs that every kustomization has in the default release. They must not be written.
 //
 // They are kustomize's, gaps and slips included: a field that is missing here
 // is one that kustomize leaves alone.
 func Defaults() *settings.FieldSpecs { return defaults() }
 
+// DefaultsOf is Defaults for any release.
+func DefaultsOf(release version.Kustomize) *settings.FieldSpecs {
+	if release >= version.Kustomize582 {
+		return defaultsOf582()
+	}
+	return defaults()
+}
+
+const claimLabels = "spec/volumeClaimTemplates[]/metadata/labels"
+
+// defaultsOf582 shares with defaults the lists that are the same.
+var defaultsOf582 = sync.OnceValue(func() *settings.FieldSpecs {
+	specs := *defaults()
+	isForClaims := func(spec settings.FieldSpec) bool { return spec.Path == claimLabels }
+	specs.TemplateLabels = slices.DeleteFunc(slices.Clone(specs.TemplateLabels), isForClaims)
+	specs.VolumeClaimTemplateLabels = create("apps//StatefulSet", claimLabels)
+	specs.Images = join(specs.Images, create("*", jobTemplate+"volumes[]/image/reference"))
+	return &specs
+})
+
 var defaults = sync.OnceValue(func() *settings.FieldSpecs {
 	templateLabels := join(
 		create("*", "metadata/labels"),
 		create("v1/ReplicationController Deployment ReplicaSet DaemonSet apps//StatefulSet batch//Job", "spec/template/metadata/labels"),
-		create("apps//StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels"),
+		create("apps//StatefulSet", claimLabels),
 		create("batch//CronJob", "spec/jobTemplate/metadata/labels", "spec/jobTemplate/spec/template/metadata/labels"),
 	)
 	return Sorted(settings.FieldSpecs{

@@ -8,12 +8,16 @@ import (
 
 // OfLabels returns where an entry of labels writes.
 func OfLabels(entry settings.Labels, all *settings.FieldSpecs) ([]settings.FieldSpec, error) {
-	own := []settings.FieldSpec{{Path: "metadata/labels", Create: true}}
-	switch {
-	case entry.IncludeSelectors:
-		own = all.CommonLabels
-	case entry.IncludeTemplates:
-		own = slices.Concat(all.TemplateLabels, own)
+	if entry.IncludeSelectors {
+		return Add(entry.Fields, slices.Concat(all.Labels, all.CommonLabels)...)
 	}
+	var own []settings.FieldSpec
+	if entry.IncludeTemplates {
+		own = append(own, all.TemplateLabels...)
+	}
+	if entry.IncludeVolumeClaimTemplates {
+		own = append(own, all.VolumeClaimTemplateLabels...)
+	}
+	own = append(own, settings.FieldSpec{Path: "metadata/labels", Create: true})
 	return Add(entry.Fields, slices.Concat(all.Labels, own)...)
 }

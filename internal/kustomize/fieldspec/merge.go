@@ -33,7 +33,7 @@ func Merge(a, b *settings.FieldSpecs) (*settings.FieldSpecs, error) {
 	switch {
 	case b == nil:
 		return a, nil
-	case b == Defaults() && (a == nil || a == b):
+	case (b == defaults() || b == defaultsOf582()) && (a == nil || a == b):
 		return b, nil
 	case a == nil:
 		a = &settings.FieldSpecs{}
@@ -69,7 +69,7 @@ func referentOf(ref settings.NameReference) settings.Kinds { return ref.Kinds }
 func lists(s *settings.FieldSpecs) []*[]settings.FieldSpec {
 	return []*[]settings.FieldSpec{
 		&s.NamePrefix, &s.NameSuffix, &s.Namespace, &s.CommonLabels, &s.Labels, &s.TemplateLabels,
-		&s.CommonAnnotations, &s.VarReference, &s.Images, &s.Replicas,
+		&s.VolumeClaimTemplateLabels, &s.CommonAnnotations, &s.VarReference, &s.Images, &s.Replicas,
 	}
 }
 
@@ -78,7 +78,8 @@ func lists(s *settings.FieldSpecs) []*[]settings.FieldSpec {
 func same(a, b []settings.FieldSpec) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
 
 func isDefault(list []settings.FieldSpec) bool {
-	return slices.ContainsFunc(lists(Defaults()), func(d *[]settings.FieldSpec) bool { return same(*d, list) })
+	all := slices.Concat(lists(defaults()), lists(defaultsOf582()))
+	return slices.ContainsFunc(all, func(d *[]settings.FieldSpec) bool { return same(*d, list) })
 }
 
 func mergeSorted(a, b []settings.FieldSpec) ([]settings.FieldSpec, error) {

@@ -37,11 +37,14 @@ func CutName(text, name string) (rest string, ok bool) {
 	return text, true
 }
 
+// ErrInvalid is in the error for a text that is no regular expression.
+var ErrInvalid = errors.New("not a valid regular expression")
+
 // Compile compiles before+expression+after, with an error that speaks of expression alone.
 func Compile(before, expression, after string) (*regexp.Regexp, error) {
 	compiled, err := matchcost.Compile(before + expression + after)
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, fmt.Errorf("%q is not a valid regular expression: %s", expression, bad.Code)
+		return nil, fmt.Errorf("%q is %w: %s", expression, ErrInvalid, bad.Code)
 	}
 	if err != nil {
 		return nil, err

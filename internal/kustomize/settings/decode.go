@@ -145,7 +145,7 @@ func (d *decoder) structure(v reflect.Value, n *yaml.Node) {
 	entries := d.entries(n)
 	for i, e := range entries {
 		f, ok := l.find(e.name)
-		if !ok {
+		if !ok || f.since > d.rep.Kustomize {
 			d.unknown(e, l)
 			continue
 		}
@@ -164,12 +164,16 @@ func (d *decoder) unknown(e entry, l layout) {
 	if d.partial {
 		return
 	}
-	hint := diag.DidYouMean(e.name, l.keys())
+	keys := l.keys(d.rep.Kustomize)
+	hint := diag.DidYouMean(e.name, keys)
+	if later, isKnown := l.find(e.name); isKnown {
+		hint = fmt.Sprintf("it is new in kustomize %[1]s: if that is what deploys this, pass --kustomize-version %[1]s", later.since)
+	}
 	if _, hasGroup := l.find("group"); hasGroup && e.name == "apiVersion" {
 		hint = "give group and version, each on its own"
 	}
-	if hint == "" && len(l.fields) <= 12 {
-		hint = "expected one of " + strings.Join(l.keys(), ", ")
+	if hint == "" && len(keys) <= 12 {
+		hint = "expected one of " + strings.Join(keys, ", ")
 	}
 	name := e.name
 	if before, _, isLiteral := strings.Cut(name, "="); isLiteral {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kply/kply/internal/support/memo"
+	"github.com/kply/kply/internal/support/version"
 )
 
 // layout holds the keys of a struct, those of embedded structs included.
@@ -18,6 +19,8 @@ type field struct {
 	key     string
 	index   []int
 	anyCase bool
+	// since is the first release of kustomize that has it.
+	since version.Kustomize
 }
 
 // layouts only remembers what reflection says, which every file would otherwise pay for again.
@@ -31,14 +34,15 @@ func reflectLayout(t reflect.Type) layout {
 	var l layout
 	for _, f := range reflect.VisibleFields(t) {
 		key, option, _ := strings.Cut(f.Tag.Get("key"), ",")
+		since, _ := version.ParseKustomize(f.Tag.Get("since")) // The tags are tested.
 		switch {
 		case f.Anonymous:
 		case key == "-":
 			l.at = f.Index
 		case key == "":
-			l.fields = append(l.fields, field{key: strings.ToLower(f.Name[:1]) + f.Name[1:], index: f.Index})
+			l.fields = append(l.fields, field{key: strings.ToLower(f.Name[:1]) + f.Name[1:], index: f.Index, since: since})
 		default:
-			l.fields = append(l.fields, field{key, f.Index, option == "anycase"})
+			l.fields = append(l.fields, field{key, f.Index, option == "anycase", since})
 		}
 	}
 	return l
@@ -53,10 +57,12 @@ func (l layout) find(key string) (field, bool) {
 	return field{}, false
 }
 
-func (l layout) keys() []string {
-	keys := make([]string, len(l.fields))
-	for i, f := range l.fields {
-		keys[i] = f.key
+// keys returns those that a release has.
+func (l layout) keys(release version.Kustomize) (keys []string) {
+	for _, f := range l.fields {
+		if f.since <= release {
+			keys = append(keys, f.key)
+		}
 	}
 	return keys
 }

@@ -31,6 +31,7 @@ type Labels struct {
 	At                                 source.Pos `key:"-"`
 	Pairs                              Pairs
 	IncludeSelectors, IncludeTemplates bool
+	IncludeVolumeClaimTemplates        bool `since:"5.8.2"`
 	Fields                             []FieldSpec
 }
 
@@ -144,6 +145,7 @@ type NameReference struct {
 type FieldSpecs struct {
 	NamePrefix, NameSuffix, Namespace    []FieldSpec
 	CommonLabels, Labels, TemplateLabels []FieldSpec
+	VolumeClaimTemplateLabels            []FieldSpec `since:"5.8.2"`
 	CommonAnnotations                    []FieldSpec
 	VarReference, Images, Replicas       []FieldSpec
 	NameReference                        []NameReference

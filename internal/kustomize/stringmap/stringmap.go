@@ -4,6 +4,7 @@
 package stringmap
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -95,6 +96,21 @@ func String(at source.Pos, text string) *yaml.Node {
 	n := node.String(at, text)
 	n.Style = styleFor(text)
 	return n
+}
+
+// Base64 returns the encoding of a text. As in kustomize a long one is broken into lines, whose ends are hashed too.
+func Base64(at source.Pos, text string) *yaml.Node {
+	const width = 70
+	encoded := base64.StdEncoding.EncodeToString([]byte(text))
+	if len(encoded) < width {
+		return String(at, encoded)
+	}
+	var wrapped strings.Builder
+	for ; encoded != ""; encoded = encoded[min(width, len(encoded)):] {
+		wrapped.WriteString(encoded[:min(width, len(encoded))])
+		wrapped.WriteByte('\n')
+	}
+	return String(at, wrapped.String())
 }
 
 func styleFor(text string) yaml.Style {

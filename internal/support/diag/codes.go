@@ -1,6 +1,10 @@
 package diag
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kply/kply/internal/support/version"
+)
 
 // Code names a kind of warning or note. Codes are stable across releases.
 type Code string
@@ -118,6 +122,7 @@ const (
 	OverwrittenPatch     Code = "overwritten-patch"
 	UnmatchedComponent   Code = "unmatched-component"
 	UnreadManifest       Code = "unread-manifest"
+	KustomizeUpgrade     Code = "kustomize-upgrade"
 
 	NotPortable Code = "not-portable"
 	Deprecated  Code = "deprecated"
@@ -135,6 +140,8 @@ type Rule struct {
 	Hint    string
 	// Corrected tells that --corrected gives the right answer instead.
 	Corrected bool
+	// Mended tells which release of kustomize gives it too, if any does.
+	Mended Mend
 	// Note tells that this is no warning, and fails nothing under --strict.
 	Note bool
 	// Advice tells that only check gives it.
@@ -144,6 +151,23 @@ type Rule struct {
 	// Incomplete tells that its errors say what was not checked at all, so that nothing waives them.
 	Incomplete bool
 }
+
+// Mend is a release of kustomize that no longer has a quirk, in some Cases.
+type Mend struct {
+	In    version.Kustomize
+	Cases Cases
+}
+
+// Cases is a part of what a code covers, in the words of the manual.
+type Cases string
+
+// The cases that a release has mended.
+const (
+	AllCases          Cases = "all cases"
+	InnerDelimiters   Cases = "a delimiter inside a string"
+	StringData        Cases = "a Secret's stringData"
+	AdmissionPolicies Cases = "ValidatingAdmissionPolicy and its binding"
+)
 
 var rules = [...]Rule{
 	// Something written has no effect.
@@ -157,8 +181,9 @@ var rules = [...]Rule{
 	{Code: UnknownBehavior, Message: "unknown behavior acts as create", Hint: "use create, merge or replace"},
 	{Code: JoinedEntry, Message: "YAML reads these lines as one entry", Hint: "indent every dash of the list alike"},
 	{Code: IgnoredDirective, Message: "patch directive has no effect", Hint: "use a JSON patch, or build with --corrected", Corrected: true},
-	{Code: IgnoredSetting, Message: "setting has no effect"},
-	{Code: SkippedImage, Message: "images entry skips an image", Hint: "set that image with a patch, or build with --corrected", Corrected: true},
+	{Code: IgnoredSetting, Message: "setting has no effect", Mended: Mend{version.Kustomize582, InnerDelimiters}},
+	{Code: SkippedImage, Message: "images entry skips an image", Hint: "set that image with a patch, or build with --corrected", Corrected: true,
+		Mended: Mend{version.Kustomize582, AllCases}},
 	{Code: SkippedFunction, Message: "function is not run", Hint: "if you trust this tree to run programs, build with --enable-exec"},
 
 	// Something is lost or leaks.
@@ -167,7 +192,8 @@ var rules = [...]Rule{
 	{Code: MissingMergeKey, Message: "patch item lacks its merge key", Hint: "add the key that tells which item is meant", Corrected: true},
 	{Code: LeakedDirective, Message: "patch directive is printed as data", Hint: "use a JSON patch, or build with --corrected", Corrected: true},
 	{Code: SchemaReplaced, Message: "custom schema switches off list merging for a built-in kind", Hint: "add the kind to the schema, or build with --corrected", Corrected: true},
-	{Code: LostField, Message: "generator merge loses a field", Hint: "repeat it in the generator, or build with --corrected", Corrected: true},
+	{Code: LostField, Message: "generator merge loses a field", Hint: "repeat it in the generator, or build with --corrected", Corrected: true,
+		Mended: Mend{version.Kustomize582, StringData}},
 	{Code: DroppedAlias, Message: "valuesInline drops an alias from the chart's values", Hint: "move the inline values to additionalValuesFiles, or build with --corrected", Corrected: true},
 	{Code: DroppedNull, Message: "valuesInline drops a null, so the chart's default comes back", Hint: "move the null to additionalValuesFiles, or build with --corrected", Corrected: true},
 	{Code: DroppedVariable, Message: "function does not get a variable whose value has a =", Hint: "export it in the environment, or build with --corrected", Corrected: true},
@@ -182,7 +208,8 @@ var rules = [...]Rule{
 	{Code: AddedSelector, Message: "labels give a selector to a Service with endpoints of its own", Hint: "use labels without includeSelectors, or build with --corrected", Corrected: true},
 	{Code: BroadReject, Message: "reject excludes an object that matches only half of the entry", Hint: "split the entry if either half is to count, or build with --corrected", Corrected: true},
 	{Code: ChartNamespace, Message: "namespace does not reach what a chart renders", Hint: "set it in the chart's entry or with a patch, or build with --corrected", Corrected: true},
-	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "take it off with a patch, or build with --corrected", Corrected: true},
+	{Code: ClusterScoped, Message: "namespace is put on a cluster-scoped kind", Hint: "take it off with a patch, or build with --corrected", Corrected: true,
+		Mended: Mend{version.Kustomize582, AdmissionPolicies}},
 
 	// A value changes on its way through.
 	{Code: ChangedType, Message: "value changes type", Hint: "quote a string, set a number with a JSON patch, or build with --corrected", Corrected: true},
@@ -269,6 +296,8 @@ var rules = [...]Rule{
 	{Code: OverwrittenPatch, Message: "what a patch writes is overwritten", Hint: "remove it, or the one that overwrites it", Advice: true},
 	{Code: UnmatchedComponent, Message: "target of a Component matches in no build", Hint: "correct it, or remove it; a Component sees only the resources and earlier Components of its parent", Advice: true},
 	{Code: UnreadManifest, Message: "nothing reads this file", Hint: "list it in the kustomization, or remove it", Advice: true},
+	{Code: KustomizeUpgrade, Message: "a newer kustomize changes an immutable field", Advice: true, Note: true,
+		Hint: "to keep it, add to this entry fields: [{kind: StatefulSet, path: 'spec/volumeClaimTemplates[]/metadata/labels', create: true}]"},
 
 	{Code: NotPortable, Message: "kustomize does not build this the same way"},
 	{Code: Deprecated, Message: "deprecated", Note: true},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 )
 
 // Reporter collects the warnings and notes of one line of work, and holds its
@@ -13,6 +14,8 @@ import (
 type Reporter struct {
 	// Corrected asks for the right answer wherever kustomize has a quirk.
 	Corrected bool
+	// Kustomize is the release whose quirks and fields count.
+	Kustomize version.Kustomize
 	// Muted lists codes that are not recorded for the time being.
 	Muted []Code
 
@@ -43,11 +46,20 @@ func (r *Reporter) Warn(code Code, at source.Pos, format string, args ...any) *P
 // the warning has been recorded and the caller does as kustomize does. If not,
 // the caller gives the right answer.
 func (r *Reporter) Keep(code Code, at source.Pos, format string, args ...any) bool {
-	if r.Corrected && RuleOf(code).Corrected {
+	if r.Corrected && RuleOf(code).Corrected || r.Mends(code, AllCases) {
 		return false
 	}
 	r.Warn(code, at, format, args...)
 	return true
+}
+
+// Mends reports whether the release of kustomize has mended some cases of a quirk.
+func (r *Reporter) Mends(code Code, cases Cases) bool {
+	if r.Kustomize == version.Kustomize581 {
+		return false
+	}
+	mend := RuleOf(code).Mended
+	return mend.Cases == cases && r.Kustomize >= mend.In
 }
 
 // Fork returns an empty Reporter with the same settings and budget.

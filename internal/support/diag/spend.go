@@ -17,7 +17,7 @@ const maxAccrued = 1 << 20
 
 // Spending returns an empty Reporter with the same settings, whose work b pays for.
 func (r *Reporter) Spending(b *budget.Budget) *Reporter {
-	return &Reporter{Corrected: r.Corrected, budget: b}
+	return &Reporter{Corrected: r.Corrected, Kustomize: r.Kustomize, budget: b}
 }
 
 // Budget returns what pays for the work that r reports on. Without Spending, it has one of its own.

@@ -7,9 +7,6 @@ import (
 	"runtime/debug"
 )
 
-// Kustomize is the release of kustomize whose output kply prints.
-const Kustomize = "v5.8.1"
-
 // stamped is kply's own version. .ci/release sets it with -ldflags -X.
 var stamped string
 
@@ -38,7 +35,7 @@ func Get() Info {
 
 func describe(stamp string, build *debug.BuildInfo) Info {
 	info := Info{
-		Kustomize: Kustomize, Kply: cmp.Or(stamp, build.Main.Version, "(devel)"),
+		Kustomize: Kustomize581.Tag(), Kply: cmp.Or(stamp, build.Main.Version, "(devel)"),
 		Commit: "unknown", Date: "unknown",
 		OS: runtime.GOOS, Arch: runtime.GOARCH, GoVersion: runtime.Version(),
 	}

@@ -40,6 +40,16 @@ func RequireHelm3(t testing.TB) string {
 	return path
 }
 
+// RequireNewestKustomize is Require for the newest kustomize that kply follows. KPLY_NEWEST_KUSTOMIZE names it.
+func RequireNewestKustomize(t testing.TB) string {
+	t.Helper()
+	path := os.Getenv("KPLY_NEWEST_KUSTOMIZE")
+	if printedVersion(path, "version") != newestKustomizeRelease {
+		lacking(t, "KPLY_NEWEST_KUSTOMIZE does not name kustomize "+newestKustomizeRelease)
+	}
+	return path
+}
+
 // RequireServer returns the path of kubectl, if KPLY_TEST_SERVER says that
 // KUBECONFIG names a throwaway API server. It never touches any other cluster.
 // CI runs the tests named TestServer* that way, and checks that none skipped.

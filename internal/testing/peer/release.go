@@ -9,10 +9,11 @@ import (
 
 // The releases whose behaviour kply follows. Another one differs from kply through no fault of either.
 const (
-	kustomizeRelease = "v5.8.1"
-	helmRelease      = "v4.2.0"
-	helm3Release     = "v3.19.0"
-	kubectlRelease   = "v1.34.3"
+	kustomizeRelease       = "v5.8.1"
+	newestKustomizeRelease = "v5.8.2"
+	helmRelease            = "v4.2.0"
+	helm3Release           = "v3.19.0"
+	kubectlRelease         = "v1.34.3"
 )
 
 // checkRelease returns the release that a program must be, and whether the file at path is that one.

@@ -66,6 +66,11 @@ func (g *generator) manifest(namespace string) (object, string) {
 		{"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", g.webhooks},
 	}
 	k := kinds[g.IntN(len(kinds))]
+	if policy := g.recently(8, "ValidatingAdmissionPolicy"); policy != "" {
+		k.apiVersion = "admissionregistration.k8s.io/" + g.pick("v1", "v1", "v1beta1")
+		k.kind = policy + g.maybe(40, "Binding")
+		k.body = func() string { return "spec: {policyName: " + g.name() + "}\n" }
+	}
 	for g.aboutLabels && !slices.Contains(selectingKinds, k.kind) {
 		k = kinds[g.IntN(len(kinds))]
 	}
@@ -89,11 +94,14 @@ func (g *generator) podSpec() string {
 	text += g.maybe(25, "initContainers:"+g.pick("", "\n- "+indent(g.container("init"), 2))+"\n")
 	text += g.maybe(25, g.spread()) + g.maybe(15, g.affinity())
 	text += g.maybe(50, "serviceAccountName: "+g.name()+"\n")
-	return text + g.maybe(50, "volumes:"+g.comment()+"\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
+	return text + g.maybe(50, "volumes:"+g.comment()+g.recently(50, "\n- name: tools\n  image: {reference: nginx}")+"\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
 		g.pick("secret: {secretName: "+g.name()+"}", "persistentVolumeClaim:\n    claimName: '"+g.name()+"'", "emptyDir:", "emptyDir: {}")+"\n")
 }
 
 func (g *generator) image() string {
+	if pinned := g.recently(25, "nginx"); pinned != "" {
+		return pinned + g.maybe(50, ":1.7") + "@" + g.pick("sha512:abc", "multi+base58:Qm", "sha_:abc", "sha512:a/b")
+	}
 	return g.pick("nginx", "nginx:1.7", `"nginx:1.8"`, "host.example:5000/team/app:v1", "team/app@sha256:abc", "team/app:v2@sha256:def", "nginx-extra:1")
 }
 

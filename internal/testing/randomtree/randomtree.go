@@ -15,8 +15,13 @@ import (
 const Root = "root"
 
 // New returns the tree for a seed.
-func New(seed uint64) fstest.MapFS {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: fstest.MapFS{}}
+func New(seed uint64) fstest.MapFS { return newTree(seed, false) }
+
+// NewRecent returns a tree that also has what kustomize 5.8.2 treats otherwise than 5.8.1.
+func NewRecent(seed uint64) fstest.MapFS { return newTree(seed, true) }
+
+func newTree(seed uint64, isRecent bool) fstest.MapFS {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: fstest.MapFS{}, isRecent: isRecent}
 	g.hasMetadata, g.aboutLabels = g.chance(12), g.chance(25)
 	g.kustomization(Root, 1+g.IntN(2), nil)
 	return g.files
@@ -29,6 +34,7 @@ type generator struct {
 	hasMetadata bool
 	// aboutLabels crowds the tree with edits of a few labels in objects that have selectors.
 	aboutLabels bool
+	isRecent    bool
 }
 
 // object is one that a kustomization can name: by its first name, in its first namespace.
@@ -51,6 +57,14 @@ func (g *generator) maybe(percent int, text string) string {
 		return text
 	}
 	return ""
+}
+
+// recently is maybe for what only a recent tree has.
+func (g *generator) recently(percent int, text string) string {
+	if !g.isRecent {
+		return ""
+	}
+	return g.maybe(percent, text)
 }
 
 func (g *generator) unique(prefix string) string {
@@ -121,7 +135,7 @@ func (f *folder) bases(depth int, isBase bool) []string {
 	if depth == 0 || !isBase {
 		return nil
 	}
-	base := f.unique("base")
+	base := f.unique("base" + f.recently(2, ".."))
 	f.objects = f.kustomization(base, depth-1, nil)
 	if !f.chance(30) {
 		return []string{"../" + base}

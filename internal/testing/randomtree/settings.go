@@ -35,10 +35,11 @@ func (f *folder) transformers() {
 		f.maybe(35, "namePrefix: "+f.pick("p-", "q-")+"\n") + f.maybe(25, "nameSuffix: "+f.pick("-s", "-t")+"\n") +
 		f.maybe(f.oftenForLabels(30), "commonLabels: "+f.pairs(f.text)+"\n") + f.maybe(25, "commonAnnotations: "+f.pairs(f.text)+"\n"))
 	f.list("labels", 30, 2, func() string {
-		return "pairs: " + f.pairs(f.text) + "\n" + f.pick("", "includeSelectors: true", "includeTemplates: true", "fields: [{kind: Widget, path: spec/extra, create: true}]")
+		return "pairs: " + f.pairs(f.text) + "\n" + f.recently(20, "includeVolumeClaimTemplates: true\n") +
+			f.pick("", "includeSelectors: true", "includeTemplates: true", "fields: [{kind: Widget, path: spec/extra, create: true}]")
 	})
 	f.list("images", 35, 3, func() string {
-		return "name: " + f.pick("nginx", "nginx", "team/app", "host.example:5000/team/app", "nginx.*", "nginx:1.7") + "\n" +
+		return "name: " + f.pick("nginx", "nginx", "team/app", "host.example:5000/team/app", "nginx.*", "nginx:1.7") + f.recently(3, "(") + "\n" +
 			f.maybe(40, "newName: "+f.pick("nginx", "mirror/app")+"\n") + f.pick("", `newTag: "2"`, "digest: sha256:123", "tagSuffix: -x", "newTag: v3\ndigest: sha256:456")
 	})
 	f.list("replicas", 20, 1, func() string {

@@ -32,7 +32,9 @@ func TestEveryAdviceIsInTheManual(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			warnings := slices.DeleteFunc(slices.Clone(result.Findings), func(d kply.Diagnostic) bool { return d.Severity != diag.SeverityWarning })
+			warnings := slices.DeleteFunc(slices.Clone(result.Findings), func(d kply.Diagnostic) bool {
+				return d.Severity != diag.SeverityWarning && d.Code != rule.Code
+			})
 			if len(warnings) != 1 || warnings[0].Code != rule.Code || warnings[0].Line == 0 || warnings[0].Hint == "" {
 				t.Errorf("the example gives:\n%s", describeDiagnostics(result.Findings))
 			}

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
@@ -33,6 +34,10 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 			text := sections[rule.Code]
 			if text == "" || strings.Contains(text, "**Corrected**") != rule.Corrected {
 				t.Fatal("the section is missing, or wrong about --corrected")
+			}
+			mend := fmt.Sprintf("**Mended** in kustomize %s, for %s.", rule.Mended.In, rule.Mended.Cases)
+			if strings.Contains(text, mend) != (rule.Mended.Cases != "") {
+				t.Errorf("the section is wrong about this: %s", mend)
 			}
 			if !slices.Contains(inWords, rule.Code) {
 				checkExample(t, rule, exampleTree(t, text))

@@ -53,10 +53,10 @@ func isPortable(warnings []kply.Diagnostic) bool {
 }
 
 // compareBuild returns kply's result if both build a random tree, and otherwise nil.
-func compareBuild(t *testing.T, kustomize string, tree fstest.MapFS) *kply.Result {
+func compareBuild(t *testing.T, kustomize, release string, tree fstest.MapFS) *kply.Result {
 	t.Helper()
 	want, complaint, ok := runKustomize(t, kustomize, tree, randomtree.Root)
-	result, err := kply.Build(t.Context(), randomtree.Root, kply.Options{FS: tree})
+	result, err := kply.Build(t.Context(), randomtree.Root, kply.Options{FS: tree, KustomizeVersion: release})
 	switch {
 	case ok && err != nil:
 		t.Errorf("kustomize builds this, and kply says:\n%v", err)
@@ -94,15 +94,23 @@ func compareFolder(t *testing.T, kustomize string, tree fstest.MapFS, result *kp
 }
 
 func TestRandomTreesAgainstKustomize(t *testing.T) {
-	kustomize := peer.Require(t, "kustomize")
+	compareTrees(t, peer.Require(t, "kustomize"), "5.8.1", randomtree.New)
+}
+
+func TestRecentTreesAgainstEachRelease(t *testing.T) {
+	t.Run("5.8.1", func(t *testing.T) { compareTrees(t, peer.Require(t, "kustomize"), "5.8.1", randomtree.NewRecent) })
+	t.Run("5.8.2", func(t *testing.T) { compareTrees(t, peer.RequireNewestKustomize(t), "5.8.2", randomtree.NewRecent) })
+}
+
+func compareTrees(t *testing.T, kustomize, release string, newTree func(seed uint64) fstest.MapFS) {
 	var tried, built atomic.Uint64
 	t.Run("seed", func(t *testing.T) {
 		for seed := *firstTree; seed < *firstTree+*treeCount; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				tried.Add(1)
-				tree := randomtree.New(seed)
-				if result := compareBuild(t, kustomize, tree); result != nil {
+				tree := newTree(seed)
+				if result := compareBuild(t, kustomize, release, tree); result != nil {
 					built.Add(1)
 					if seed%folderEvery == 0 {
 						compareFolder(t, kustomize, tree, result)

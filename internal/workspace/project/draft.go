@@ -11,7 +11,7 @@ import (
 // Draft returns the text of a new file with some entries, whose paths start at its folder.
 func Draft(entries []Entry) []byte {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# The defaults of kply's commands. Flags win over them.\nversion: %d\n\n", version)
+	fmt.Fprintf(&text, "# The defaults of kply's commands. Flags win over them.\nversion: %d\n\n", formatVersion)
 	text.WriteString(`# Where each cluster of Flux or Argo CD starts. Without this key, kply looks for them on each run.
 # Beside its path, an entry can say what the cluster has and git does not:
 #   given: [ci/crds.yaml]

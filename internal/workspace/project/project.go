@@ -26,6 +26,7 @@ import (
 	"github.com/kply/kply/internal/support/glob"
 	"github.com/kply/kply/internal/support/matchcost"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/support/version"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
@@ -33,8 +34,7 @@ import (
 // FileName is the name of the file.
 const FileName = "kply.yaml"
 
-// version is that of the format.
-const version = 1
+const formatVersion = 1
 
 // Project is what the file says. Its paths and patterns are absolute. The zero Project stands for no file.
 type Project struct {
@@ -51,14 +51,15 @@ type Project struct {
 	// Plugins tells, by name, the plugins of Argo CD that only run a tool.
 	Plugins map[string]string
 
-	Schemas        []string
-	KubeVersion    string
-	FeatureGates   map[string]bool
-	RequireSchemas bool
-	LoadAnywhere   bool
-	Ignore         []Ignore
-	Hide           []Hide
-	Outside        Outside
+	Schemas          []string
+	KubeVersion      string
+	FeatureGates     map[string]bool
+	RequireSchemas   bool
+	LoadAnywhere     bool
+	KustomizeVersion string
+	Ignore           []Ignore
+	Hide             []Hide
+	Outside          Outside
 }
 
 // Entry is where a cluster starts, with what Flux or Argo CD has there and the repository does not.
@@ -93,6 +94,7 @@ type (
 		FeatureGates            *yaml.Node
 		RequireSchemas          bool
 		LoadRestrictor          settings.Text
+		KustomizeVersion        settings.Text
 		Hide                    []hideRule
 		External                []external
 		Providers               []provider
@@ -156,10 +158,10 @@ func (r *reader) read() error {
 	var f file
 	err = settings.Into(&f, root, settings.AsKustomization, &r.report)
 	switch at := source.Of(node.Get(root, "version")).Or(text.Pos(1, 0)); {
-	case f.Version.Value > version:
-		return diag.Errorf(at, "this is version %d of the format, and this kply knows only %d", f.Version.Value, version).Hint("use a newer kply")
-	case f.Version.Value != version:
-		return diag.Errorf(at, "expected version: %d", version)
+	case f.Version.Value > formatVersion:
+		return diag.Errorf(at, "this is version %d of the format, and this kply knows only %d", f.Version.Value, formatVersion).Hint("use a newer kply")
+	case f.Version.Value != formatVersion:
+		return diag.Errorf(at, "expected version: %d", formatVersion)
 	case err != nil:
 		return err
 	}
@@ -188,6 +190,11 @@ func (r *reader) take(f file) {
 	r.RequireSchemas = f.RequireSchemas
 	if _, err := apischema.ParseRelease(r.KubeVersion); err != nil {
 		r.errs = append(r.errs, diag.At(f.KubeVersion.At, err))
+	}
+	r.KustomizeVersion = f.KustomizeVersion.Value
+	if _, err := version.ParseKustomize(r.KustomizeVersion); err != nil {
+		r.errs = append(r.errs, diag.At(f.KustomizeVersion.At, err))
+		r.KustomizeVersion = ""
 	}
 	r.LoadAnywhere = r.oneOf(f.LoadRestrictor, "LoadRestrictionsRootOnly", "LoadRestrictionsNone") == "LoadRestrictionsNone"
 	for _, rule := range f.Hide {
