@@ -27,7 +27,7 @@ func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error 
 	old := m.slots[slots[0]]
 	if !supersedes {
 		return diag.Errorf(source.Of(generated.Node()).Or(step.At), "%s already exists", id).Also(source.Of(old.Node()), "it is defined here").
-			Hint("set behavior to merge or replace")
+			Hint(hintForRepeat(step))
 	}
 	r, err := old.Superseded(generated, m.Report)
 	if err != nil {
@@ -38,4 +38,15 @@ func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error 
 	}
 	m.Set(slots[0], step, r)
 	return nil
+}
+
+// hintForRepeat offers only what the generator of a step can do.
+func hintForRepeat(step resource.Step) string {
+	switch step.Action {
+	case "configMapGenerator", "secretGenerator":
+		return "set behavior to merge or replace"
+	case "helmCharts":
+		return "leave one of the two out: a chart cannot replace an object, and an overlay changes one with a patch"
+	}
+	return "leave one of the two out, or have the plugin set the annotation kustomize.config.k8s.io/behavior to merge or replace"
 }

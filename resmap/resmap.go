@@ -40,6 +40,8 @@ type Context struct {
 	// Program is set while a build runs a transformer of a program's own. It
 	// stands for the place of all that the transformer writes.
 	Program source.Pos
+	// HasMerged tells that a merge patch has met an object, for which kustomize loads its built-in schema.
+	HasMerged bool
 }
 
 // ResMap is an ordered set of Resources, indexed by their current and previous

@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kustomize/fieldspec"
+	"github.com/kply/kply/internal/kustomize/link"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resmap"
@@ -23,12 +24,11 @@ func Suffix(text settings.Text, specs []settings.FieldSpec) Transformer {
 }
 
 func affix(step resource.Step, prefix, suffix string, specs []settings.FieldSpec) Transformer {
-	edit := fieldspec.Edit{Create: yaml.ScalarNode, At: step.At, Field: func(field *yaml.Node) (*yaml.Node, error) {
+	addAffix := func(field *yaml.Node) (*yaml.Node, error) {
 		return overwrite(field, step.At.Or(source.Of(field)), "", prefix+field.Value+suffix)
-	}}
+	}
 	return func(m *resmap.ResMap) error {
-		edit := edit
-		edit.Report = m.Report
+		edit := fieldspec.Edit{Create: yaml.ScalarNode, At: step.At, Report: m.Report}
 		return editEach(m, step, func(r *resource.Resource) (*resource.Resource, error) {
 			original := originalKindsOf(r)
 			if keepsName(original) {
@@ -42,6 +42,7 @@ func affix(step resource.Step, prefix, suffix string, specs []settings.FieldSpec
 				if spec.Path == namePath && prefix+suffix != "" {
 					r = r.Remembered(m.Namespace(r.Id()), prefix, suffix)
 				}
+				edit.Field = link.Set(r.Links()).InTurn(addAffix)
 				root, err := edit.ApplyAll(r.Node(), kindsOf(r.Id()), specs[i:i+1])
 				if err != nil {
 					return nil, err

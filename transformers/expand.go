@@ -1,6 +1,7 @@
 package transformers
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -24,18 +25,41 @@ type expander struct {
 	// wantsString tells that the current field takes nothing else.
 	wantsString bool
 	rep         *diag.Reporter
+
+	// links are those of the current object. expandedLinks holds, by index, what each has become so far.
+	links         []*yaml.Node
+	expandedLinks map[int]*yaml.Node
 }
 
 func (x *expander) expandField(field *yaml.Node) (*yaml.Node, error) {
 	if node.IsScalar(field) {
-		return x.expand(field)
+		return x.expandOnce(field)
 	}
 	return node.Rewrite(field, func(key, value *yaml.Node) (*yaml.Node, error) {
 		if key == nil && !isText(value) {
 			return nil, diag.Errorf(source.Of(value), "expected a string, found %s", node.Describe(value)).Hint("put it in quotes")
 		}
-		return x.expand(value)
+		return x.expandOnce(value)
 	})
+}
+
+// expandOnce asks before it expands a link again: $$(NAME) would then lose its protection.
+func (x *expander) expandOnce(n *yaml.Node) (*yaml.Node, error) {
+	i := slices.Index(x.links, n)
+	if i < 0 {
+		return x.expand(n)
+	}
+	earlier := x.expandedLinks[i]
+	expanded, err := x.expand(cmp.Or(earlier, n))
+	if err != nil {
+		return nil, err
+	}
+	if earlier != nil && expanded.Value != earlier.Value &&
+		!x.rep.Keep(diag.LinkedFields, source.Of(n), "it stands in several fields, and its vars are expanded once for each") {
+		return earlier, nil
+	}
+	x.expandedLinks[i] = expanded
+	return expanded, nil
 }
 
 func isText(n *yaml.Node) bool { return node.IsScalar(n) && (n.Tag == node.TagString || n.Tag == "") }

@@ -92,6 +92,7 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	if err := m.Err(); err != nil {
 		return err
 	}
+	m.HasMerged = true
 	step.Patch = from.Node()
 	r, patch := m.At(slot), withOptions(from.Annotated(), style.options)
 	allows := func(key string) bool { return node.Text(patch, "metadata", "annotations", key) == enabled }

@@ -67,11 +67,13 @@ func Vars(vars []settings.Var, specs []settings.FieldSpec) Transformer {
 		edit := fieldspec.Edit{Field: x.expandField}
 		err = editEach(m, resource.Step{Action: "vars"}, func(r *resource.Resource) (*resource.Resource, error) {
 			kind := kindsOf(r.Id())
+			clear(x.expandedLinks)
 			for i := range specs {
 				if !specs[i].Has(kind) {
 					continue
 				}
 				x.wantsString = takesStrings(&specs[i])
+				x.links = r.Links()
 				root, err := edit.ApplyAll(treeForSpecs(r, kind, specs[i]), kind, specs[i:i+1])
 				if err != nil {
 					return nil, err
@@ -103,7 +105,7 @@ func newExpander(m *resmap.ResMap, vars []settings.Var) (*expander, error) {
 			holders[name] = r
 		}
 	}
-	x := &expander{values: map[string]*varValue{}, rep: m.Report}
+	x := &expander{values: map[string]*varValue{}, rep: m.Report, expandedLinks: map[int]*yaml.Node{}}
 	finder := new(fieldpath.Finder)
 	var errs []error
 	for _, v := range vars {

@@ -52,7 +52,7 @@ func (l *loading) loadProgram(ctx context.Context, config *resource.Resource) (*
 	program, unusable := function.Load(function.Config{
 		Object: config.Node(), Text: text,
 		Dir:      func(ctx context.Context) (string, error) { return l.dir.Snapshot().OnDisk(ctx, l.dir.Path()) },
-		ReadFile: func(path string) ([]byte, error) { return l.dir.Bytes(ctx, settings.Text{Value: path}) },
+		ReadText: func(path string) (*source.File, error) { return l.dir.Text(ctx, settings.Text{Value: path}) },
 	}, l.options.External.Functions, l.report)
 	if unusable != nil {
 		program = &function.Program{Run: func(context.Context, []byte) ([]byte, error) { return nil, unusable }}

@@ -36,8 +36,6 @@ type loaded struct {
 	generatorPlugins               plugins[generator]
 	transformerPlugins, validators plugins[transformer]
 
-	// merges tells that it has a strategic merge patch.
-	merges bool
 	copies nameCopies
 	// pluginLabels are those that its LabelTransformer plugins set.
 	pluginLabels settings.Pairs

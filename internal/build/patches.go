@@ -51,7 +51,6 @@ func (l *loading) patch(ctx context.Context, entry settings.Patch) (transformers
 	if err != nil {
 		return nil, err
 	}
-	l.merges = l.merges || patch.Operations == nil
 	return transformers.Patch(entry, patch)
 }
 
@@ -98,7 +97,6 @@ func (l *loading) strategicMerge(ctx context.Context, entries []settings.Text) (
 	for _, patch := range patches {
 		manifest.WarnRepeatedKeys(patch.Node(), l.report)
 	}
-	l.merges = true
 	l.written.addPatches(settings.Patch{}, nil, patches)
 	return transformers.StrategicMerge(patches), err
 }

@@ -33,9 +33,6 @@ func (j *job) transform(ctx context.Context) error {
 	if err := errors.Join(err, pluginsErr); err != nil {
 		return err
 	}
-	if j.loaded.merges {
-		j.used = builtinMergedWith
-	}
 	maps.Copy(j.copies, j.loaded.copies)
 	var missed []error
 	for _, step := range append(steps, plugins...) {
@@ -46,6 +43,9 @@ func (j *job) transform(ctx context.Context) error {
 			missed = append(missed, err)
 		} else if err != nil {
 			return errors.Join(append(missed, err)...)
+		}
+		if j.objects.HasMerged {
+			j.used = builtinMergedWith
 		}
 		if step.origin != nil {
 			j.stamp(step.origin)

@@ -10,7 +10,10 @@ import (
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/input/manifestfiles"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/diskpath"
+	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
 // fileReader reads the files that flags name, as kubectl reads those of -f.
@@ -69,6 +72,20 @@ func (f *fileReader) readFile(path string) (kply.InputFile, error) {
 		return kply.InputFile{}, err
 	}
 	return files[0], nil
+}
+
+// readText returns the text of one file, however that was saved.
+func (a *app) readText(path string) (string, error) {
+	file, err := (&fileReader{app: a}).readFile(path)
+	if err != nil {
+		return "", err
+	}
+	texts := new(source.Set)
+	decoded, err := yamlread.Decode(texts, file.Name, file.Data)
+	if err != nil {
+		return "", diag.Resolve(texts, err)
+	}
+	return decoded.Text, nil
 }
 
 // splitStreams reads what can be read only once. The other paths are for the library, which reads them at each revision.

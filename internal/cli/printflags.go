@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/report"
-	"github.com/kply/kply/internal/support/budget"
 )
 
 // printFlags are kubectl's flags for printing objects.
@@ -66,27 +64,14 @@ func (f *printFlags) templatePrinter(a *app, format, text string) (report.Object
 		return nil, errors.New("template format specified but no template given")
 	}
 	if strings.HasSuffix(format, "file") {
-		data, err := a.readTemplate(text)
+		var err error
+		text, err = a.readText(text)
 		if err != nil {
 			return nil, fmt.Errorf("error reading the template: %w", err)
 		}
-		text = string(data)
 	}
 	if strings.HasPrefix(format, "jsonpath") {
 		return report.JSONPathPrinter(text, f.allowMissing, format == "jsonpath-as-json")
 	}
 	return report.TemplatePrinter(text, f.allowMissing)
-}
-
-// readTemplate takes a pipe too, as kubectl does.
-func (a *app) readTemplate(path string) ([]byte, error) {
-	if err := a.checkReach("read", path); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return budget.New(budget.Aside).ReadAll(file)
 }

@@ -37,8 +37,8 @@ type Config struct {
 	Text []byte
 	// Dir returns the folder of the kustomization that uses it, on disk.
 	Dir func(context.Context) (string, error)
-	// ReadFile reads a file as that kustomization may.
-	ReadFile func(path string) ([]byte, error)
+	// ReadText reads a file as that kustomization may.
+	ReadText func(path string) (*source.File, error)
 }
 
 // Program is a plugin that is ready to run.

@@ -124,11 +124,11 @@ func legacyArgs(config Config) ([]string, error) {
 	if fields.ArgsFromFile == "" {
 		return args, nil
 	}
-	text, err := config.ReadFile(fields.ArgsFromFile)
+	file, err := config.ReadText(fields.ArgsFromFile)
 	if err != nil {
 		return nil, diag.At(source.Of(node.Get(config.Object, "argsFromFile")), err)
 	}
-	for line := range strings.SplitSeq(string(text), "\n") {
+	for line := range strings.SplitSeq(file.Text, "\n") {
 		if arg := strings.TrimLeft(line, " "); arg != "" {
 			args = append(args, arg)
 		}

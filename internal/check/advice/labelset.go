@@ -98,6 +98,14 @@ func (s *labelSet) hadAll(wanted map[string]string) bool {
 	return true
 }
 
+// wasFor reports whether a selector picked some labels before either was changed.
+func (s *labelSet) wasFor(labels *labelSet) bool { return labels.hadAll(s.before) }
+
+// overwrites reports whether labels have replaced the value that a key was written with.
+func (s *labelSet) overwrites(key string) bool {
+	return s.setBy[key] != nil && s.before[key] != "" && s.before[key] != s.now[key]
+}
+
 // labelIndex holds sets under each label that they have or had, with their namespace and with none.
 type labelIndex map[[3]string][]*labelSet
 

@@ -69,8 +69,11 @@ func looksElsewhere(holder *yaml.Node) bool {
 
 // selector warns if s picked something of the build without the labels, and with them picks nothing, or more.
 func (x *Build) selector(s *labelSet, index labelIndex) {
-	meant := index.first(s.before, s.namespace, func(l *labelSet) bool { return l.hadAll(s.before) })
+	meant := index.first(s.before, s.namespace, s.wasFor)
 	if meant == nil {
+		if s.of.Id().Kind == "Service" {
+			x.redirected(s, index)
+		}
 		return
 	}
 	if index.first(s.now, s.namespace, func(l *labelSet) bool { return l.hasAll(s.now) }) == nil {
@@ -106,6 +109,22 @@ func (x *Build) selector(s *labelSet, index labelIndex) {
 	}
 }
 
+// redirected warns of a Service for pods of no build, which a label has turned to others that are in this one.
+func (x *Build) redirected(s *labelSet, pods labelIndex) {
+	for _, key := range s.keys {
+		hadOtherValue := func(l *labelSet) bool { return l.hasAll(s.now) && l.before[key] != "" }
+		if s.overwrites(key) && pods.first(s.now, s.namespace, hadOtherValue) != nil {
+			x.warnOverwritten(s, key)
+			return
+		}
+	}
+}
+
+func (x *Build) warnOverwritten(s *labelSet, key string) {
+	x.Warn(diag.BrokenSelector, source.Of(s.setBy[key]), "%s now selects pods whose %s is %q, and no longer %q", s.of, key, s.now[key], s.before[key]).
+		Also(source.Of(s.node), "this is the selector").Hint("use labels without includeSelectors, or write the selector with matchExpressions")
+}
+
 // peers looks at the selectors for other pods, in network policies and affinities, that labels have changed.
 func (x *Build) peers(o *object, pods labelIndex) {
 	for _, e := range o.edits {
@@ -118,6 +137,8 @@ func (x *Build) peers(o *object, pods labelIndex) {
 			}
 			s, peer, key := x.labelsAt(o, c.path[:len(c.path)-1]), c.path[:len(c.path)-3].Get(o.Node()), keyAbove(c.path, 0)
 			switch {
+			case s.overwrites(key) && keyAbove(c.path, 4) != "topologySpreadConstraints" && pods.first(s.before, "", s.wasFor) == nil:
+				x.warnOverwritten(s, key)
 			case !looksElsewhere(peer):
 				x.selector(s, pods)
 			case s.setBy[key] != nil && len(s.before) > 0 && pods.first(s.now, "", func(l *labelSet) bool { return l.hasAll(s.now) }) == nil:

@@ -50,6 +50,9 @@ func (o *Object) guessAmong(fields iter.Seq[field.Field], namespace string, g *G
 		if f.Key == "name" {
 			r.states = aKind | aNamespace | itIsOptional
 		}
+		if r.kind == "" && isNameKey(f) {
+			r.kind = o.unit.unusedGenerated()[f.Value.Value]
+		}
 		if r.kind == secretKind || r.kind == configMap {
 			r.part = Key
 			r.partPath = "key"

@@ -24,6 +24,7 @@ type unit struct {
 	objects []*Object
 	// definition is its own object, among those of its parent or of the entry. It may be nil.
 	definition *Object
+	unused     lazyKinds
 }
 
 func (u *unit) isRendered() bool { return u.State == workspace.StateRendered }

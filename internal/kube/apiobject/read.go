@@ -14,12 +14,12 @@ import (
 	"github.com/kply/kply/internal/yaml/yamlread"
 )
 
-// Documents returns the documents of a file of YAML or JSON, without the empty ones.
+// Documents returns the documents of a file of YAML or JSON as kubectl reads them, without the empty ones.
 func Documents(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
 	if roots, ok := yamlread.JSONStream(f, rep); ok {
 		return roots, nil
 	}
-	return yamlread.Documents(f, rep)
+	return yamlread.TopDown(f, rep)
 }
 
 // Unwrap returns the data of documents, with each List replaced by its items. It

@@ -93,6 +93,9 @@ func (s Set) Compare(before, after *yaml.Node) Changes {
 // InTurn returns edit, made to see its own earlier write when it comes to a
 // second field of a link. That matters to an edit that builds on the old text.
 func (s Set) InTurn(edit func(*yaml.Node) (*yaml.Node, error)) func(*yaml.Node) (*yaml.Node, error) {
+	if len(s) == 0 {
+		return edit
+	}
 	current := slices.Clone(s)
 	return func(field *yaml.Node) (_ *yaml.Node, err error) {
 		i := slices.Index(s, field)

@@ -51,7 +51,9 @@ type History struct {
 	// others holds the other objects of the build by their names.
 	others map[objectName]*resource.Resource
 	// pairs holds, for two states of a list, which item is which.
-	pairs   map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
+	pairs map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]
+	// edits holds those of each list, by the first state of its thread.
+	edits   map[*state][]listEdit
 	patches map[*yaml.Node]*patchIndex
 	finder  yamlpath.Finder
 	// origins may be nil.
@@ -60,7 +62,10 @@ type History struct {
 
 // NewHistory reads the revisions of an object. show returns the object as it may be shown.
 func NewHistory(r *resource.Resource, files *source.Set, corrected bool, show func(apiobject.Map) any) *History {
-	h := &History{id: r.Id(), files: files, pairs: map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]{}, patches: map[*yaml.Node]*patchIndex{}}
+	h := &History{
+		id: r.Id(), files: files,
+		pairs: map[[2]*yaml.Node]pairing.Pairs[*yaml.Node]{}, edits: map[*state][]listEdit{}, patches: map[*yaml.Node]*patchIndex{},
+	}
 	for _, revision := range r.Revisions() {
 		s := state{step: revision.Step}
 		if revision.Node != nil {
@@ -98,12 +103,15 @@ func (h *History) Field(path yamlpath.Path, schema *apischema.Schema) ([]Step, e
 // Deletion returns the step that removed a field, or nil if it is there or never
 // was. The empty path is the object itself.
 func (h *History) Deletion(path yamlpath.Path, schema *apischema.Schema) *Step {
-	if t, left := h.follow(h.root, schema, path); len(left) == 0 {
-		if steps := h.steps(t); len(steps) > 0 && steps[len(steps)-1].Removed {
-			return &steps[len(steps)-1]
-		}
+	t, left := h.follow(h.root, schema, path)
+	if len(left) > 0 || len(t) == 0 || t[len(t)-1].node != nil {
+		return nil
 	}
-	return nil
+	steps := h.steps(t)
+	if len(steps) == 0 || !steps[len(steps)-1].Removed {
+		return nil
+	}
+	return &steps[len(steps)-1]
 }
 
 func (h *History) steps(t thread) []Step {

@@ -4,13 +4,10 @@ package explain
 
 import (
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/kube/apiobject"
-	"github.com/kply/kply/internal/support/pairing"
-	"github.com/kply/kply/internal/yaml/lineage"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/resource"
 )
@@ -72,48 +69,4 @@ func (h *History) lookup(m *yaml.Node, key string) *yaml.Node {
 		}
 	}
 	return nil
-}
-
-// item returns the thread of the item that is at an index in one state. Patches
-// move items, so it is looked for anew in each state before and after.
-func (h *History) item(t thread, known, index int) thread {
-	indexes := make([]int, len(t))
-	indexes[known] = index
-	for _, direction := range []int{-1, 1} {
-		last := known
-		for i := known + direction; i >= 0 && i < len(t); i += direction {
-			if indexes[i] = h.paired(t[last].node, t[i].node).NewOf[indexes[last]]; indexes[i] != pairing.None {
-				last = i
-			}
-		}
-	}
-	child := make(thread, len(t))
-	for i, s := range t {
-		child[i] = state{step: s.step, path: &link{parent: s.path, key: strconv.Itoa(index)}}
-		if at := indexes[i]; at >= 0 {
-			child[i].node, child[i].value, child[i].shown = s.node.Content[at], itemOf(s.value, at), shownPart(s.shown, itemOf(s.shown, at))
-			child[i].path.key, child[i].path.item = strconv.Itoa(at), child[i].node
-		} else if i > 0 && child[i-1].path != nil {
-			child[i].path = child[i-1].path
-		}
-	}
-	return child.compacted()
-}
-
-func itemOf(list any, index int) any {
-	if items, _ := list.([]any); index < len(items) {
-		return items[index]
-	}
-	return nil
-}
-
-// paired keeps its results, since every item of a list asks for the same.
-func (h *History) paired(before, after *yaml.Node) pairing.Pairs[*yaml.Node] {
-	lists := [2]*yaml.Node{before, after}
-	pairs, ok := h.pairs[lists]
-	if !ok {
-		pairs = lineage.Items(before, after)
-		h.pairs[lists] = pairs
-	}
-	return pairs
 }

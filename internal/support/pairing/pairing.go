@@ -28,10 +28,22 @@ func Of[T any](before, after []T) Pairs[T] {
 
 func (p Pairs[T]) join(i, j int) { p.NewOf[i], p.OldOf[j] = j, i }
 
+// Unmoved pairs the items that are equal and have kept their index. It comes first, and spares the other ways most of their work.
+func Unmoved[T comparable](p Pairs[T]) {
+	for i := range min(len(p.before), len(p.after)) {
+		if p.before[i] == p.after[i] {
+			p.join(i, i)
+		}
+	}
+}
+
 // ByKey pairs items with equal keys, wherever they have moved. Among several with
 // one key, an item that kept its index goes first, and the others in their order.
 // An item whose key is the zero K has none.
 func ByKey[T any, K comparable](p Pairs[T], key func(T) K) {
+	if !slices.Contains(p.NewOf, None) || !slices.Contains(p.OldOf, None) {
+		return
+	}
 	var none K
 	oldKeys, newKeys := unpairedKeys(p.before, p.NewOf, key), unpairedKeys(p.after, p.OldOf, key)
 	waiting := map[K][]int{}

@@ -202,6 +202,8 @@ func reviewShapes() []shape {
 		explain("keys", "ConfigMap/c", 1000, manyKeys, strings.ReplaceAll(manyKeys, ": a", ": b")),
 		explain("a whole map", "ConfigMap/c data", 2000, manyKeys, oneConfigMap+"data: {last: b}\n"),
 		{name: "explain/steps", size: 300, command: "explain . ConfigMap/c", files: over(oneConfigMap+"data: {k: a}\n", "patches:\n«- {target: {name: c}, patch: '- {op: add, path: /data/k, value: b#}'}\n»")},
+		{name: "explain/steps that add items", size: 50, command: "explain . Pod/p",
+			files: over(onePod+"    args: [a]\n", "patches:\n«- {target: {name: p}, patch: '- {op: add, path: /spec/containers/0/args/-, value: x#}'}\n»")},
 		{name: "explain/references", size: 400, command: "explain . Pod/p", files: over(onePod+"    envFrom:\n«    - configMapRef: {name: c#}\n»", generators)},
 	}
 }

@@ -13,6 +13,7 @@ import (
 // Items pairs the items of two states of a list. Anything but a list has no items.
 func Items(before, after *yaml.Node) pairing.Pairs[*yaml.Node] {
 	p := pairing.Of(node.Items(before), node.Items(after))
+	pairing.Unmoved(p)
 	pairing.ByKey(p, func(item *yaml.Node) *yaml.Node { return item })
 	pairing.ByKey(p, func(item *yaml.Node) string { return node.Text(item, "name") })
 	pairing.ByKey(p, Fingerprint)

@@ -39,14 +39,19 @@ func Documents(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
 
 // Outlines is Documents, except that outlines, if it is not nil, reads the CRDs.
 func Outlines(f *source.File, outlines *outline.Reader, rep *diag.Reporter) ([]*yaml.Node, error) {
-	return documents(wholeFile(f), f.Recoded, outlines, rep)
+	return documents(wholeFile(f), f.Recoded, outlines, resourceMerge, rep)
+}
+
+// TopDown is Documents with the "<<" of kubectl, which beats the keys above it.
+func TopDown(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
+	return documents(wholeFile(f), f.Recoded, nil, settingsMerge, rep)
 }
 
 // InlineDocuments is Documents for the text of a string scalar. If host is a
 // literal block of hostFile, positions point into it, and otherwise at it.
 // hostFile may be nil.
 func InlineDocuments(host *yaml.Node, hostFile *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
-	return documents(inline(host, hostFile), false, nil, rep)
+	return documents(inline(host, hostFile), false, nil, resourceMerge, rep)
 }
 
 // Settings returns the content of the first document of a kustomization file,
@@ -83,14 +88,14 @@ func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
 	return newExpander(settingsMerge, rep).document(doc)
 }
 
-func documents(s span, recoded bool, outlines *outline.Reader, rep *diag.Reporter) ([]*yaml.Node, error) {
+func documents(s span, recoded bool, outlines *outline.Reader, merge mergeRule, rep *diag.Reporter) ([]*yaml.Node, error) {
 	pieces, docs, err := parseAll(s, outlines, rep)
 	if err != nil {
 		return nil, err
 	}
 	var errs []error
 	roots := make([]*yaml.Node, 0, len(pieces))
-	aliases := newExpander(resourceMerge, rep)
+	aliases := newExpander(merge, rep)
 	warned := false
 	for i, doc := range docs {
 		if doc.hasRest {
