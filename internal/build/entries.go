@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"errors"
+	"path"
 
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remoteurl"
@@ -17,6 +18,11 @@ type entry struct {
 	name    settings.Text
 	objects []*resource.Resource
 	folder  *loaded
+}
+
+// awaitsBootstrap reports whether e is the empty file that flux bootstrap will fill. Patches for its objects are written beforehand.
+func (e entry) awaitsBootstrap() bool {
+	return e.folder == nil && len(e.objects) == 0 && path.Base(e.name.Value) == "gotk-components.yaml"
 }
 
 // attempt is an entry with all that came of loading it.

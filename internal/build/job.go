@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/kply/kply/internal/support/budget"
 	"github.com/kply/kply/internal/support/diag"
@@ -24,8 +25,8 @@ type job struct {
 
 // run does all that the kustomization asks for, in kustomize's order.
 func (j *job) run(ctx context.Context) error {
-	if j.loaded.k.IsComponent() {
-		// A component is made to fit many parents, so parts of it may match nothing.
+	// A component is made to fit many parents, so parts of it may match nothing.
+	if j.loaded.k.IsComponent() || slices.ContainsFunc(j.loaded.resources, entry.awaitsBootstrap) {
 		defer func(muted []diag.Code) { j.report.Muted = muted }(j.report.Muted)
 		j.report.Muted = []diag.Code{diag.UnmatchedPatch, diag.UnmatchedImage, diag.UnmatchedReplacement}
 	}

@@ -125,10 +125,23 @@ func validation(p *ClusterPass) {
 			return
 		}
 		verdicts, err := p.Targets[i].Validate(p.Context, p.Validator)
+		if p.Cluster == nil && p.evaluation.HasFluxClusters() {
+			doubtMissingFields(verdicts.Findings)
+		}
 		p.Add(i, verdicts.Findings...)
 		p.Add(i, diag.Of(err)...)
 		p.skipped[i] = verdicts.Skipped
 	})
+}
+
+// doubtMissingFields is for a folder that no unit deploys for now. Teams leave such fields as interval to the patches of the unit.
+func doubtMissingFields(findings []diag.Diagnostic) {
+	for i, d := range findings {
+		if validate.IsMissingField(d) {
+			findings[i].Severity = diag.SeverityNote
+			findings[i].Hint = "no cluster deploys this folder: add the field, unless the Kustomization that will has a patch for it"
+		}
+	}
 }
 
 func unsearchedFolders(p *RepositoryPass) {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kply/kply/internal/check/needs"
 	"github.com/kply/kply/internal/gitops"
@@ -22,6 +23,8 @@ func references(p *ClusterPass) {
 		}
 		return reported[target][at]
 	}}
+	helmfileReleases := sync.OnceValue(func() map[string]bool { return p.evaluation.HelmfileReleases(p.Context) })
+	options.IsInstalledFirst = func(release string) bool { return helmfileReleases()[release] }
 	if p.Change != nil {
 		options.Since = &needs.Since{Earlier: p.Change.Own.needsBefore, Reaches: p.Change.reaches, Moves: p.Change.moves}
 	}

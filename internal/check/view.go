@@ -16,7 +16,8 @@ type View struct {
 	// Targets holds its units and then its entry, or the folder. Some may not be rendered.
 	Targets []*workspace.Target
 
-	needs func() *needs.Graph
+	needs      func() *needs.Graph
+	evaluation *workspace.Evaluation
 }
 
 // ViewOfCluster returns the View of a cluster that an Evaluation has rendered.
@@ -34,7 +35,7 @@ func ViewOfFolder(ctx context.Context, e *workspace.Evaluation, dir string) *Vie
 }
 
 func newView(e *workspace.Evaluation, cluster *workspace.Rendered, targets []*workspace.Target) *View {
-	return &View{Cluster: cluster, Targets: targets, needs: sync.OnceValue(func() *needs.Graph {
+	return &View{Cluster: cluster, Targets: targets, evaluation: e, needs: sync.OnceValue(func() *needs.Graph {
 		return needs.New(needs.Cluster{Rendered: cluster, Targets: targets, Outside: e.Scope.Outside(), Texts: e.Texts()})
 	})}
 }

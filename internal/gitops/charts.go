@@ -108,18 +108,25 @@ func (r *Run) noteChart(i Installer, outcome helm.Outcome) {
 	r.made.lookups = append(r.made.lookups, lookup{differsIn: func(c *cluster, _ sameness) bool { return !slices.Equal(answer, question(c)) }})
 }
 
-// customAPIs returns, sorted, what the CRDs of a destination define. Those that are given count for every destination.
+// customAPIs returns, sorted, what the CRDs of a destination define, or its objects use. CRDs that are given count for every destination.
 func (c *cluster) customAPIs(destination string) []string {
 	return c.apis.Get(destination, func() ([]string, bool) {
 		apis := apisOf(c.allGiven)
 		if destination == "" {
 			apis = append(apis, apisOf(c.entries)...)
 		}
+		var used []string
 		for _, rendering := range c.renderings {
-			if rendering.Destination == destination && rendering.Objects != nil {
-				apis = append(apis, rendering.definedAPIs()...)
+			if rendering.Destination != destination || rendering.Objects == nil {
+				continue
+			}
+			apis = append(apis, rendering.definedAPIs()...)
+			// What a chart makes of the answer is no evidence for it.
+			if rendering.apisAsked == nil {
+				used = append(used, apisUsedBy(rendering.Resources())...)
 			}
 		}
+		apis = withUsedAPIs(apis, used)
 		slices.Sort(apis)
 		return slices.Compact(apis), true
 	})

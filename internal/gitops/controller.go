@@ -38,6 +38,8 @@ type Kind struct {
 	UsualNamespace string
 	// InstallsChart tells that such a unit seldom leads to others, and so is no place for a cluster to start.
 	InstallsChart bool
+	// LoadsAnywhere tells that its kustomizations may always read outside their folders.
+	LoadsAnywhere bool
 }
 
 // IsWrittenIn reports whether a template has the lines that start an object of the kind.

@@ -142,10 +142,12 @@ func (r *Rendering) IsUnseen() bool { return r.isOrdinary }
 // MissesData reports whether a ConfigMap or a Secret was looked for in vain.
 func (r *Rendering) MissesData() bool { return r.missesData }
 
-// AsksAbout reports whether an object is a CRD on which it depends, for the scope of a kind or for an API of a chart.
+// AsksAbout reports whether an object is a CRD on which it depends, for the scope of a kind or for an API of a chart, or uses such an API.
 func (r *Rendering) AsksAbout(object *resource.Resource) bool {
 	if !crd.Is(object.Id().Ref()) {
-		return false
+		return slices.ContainsFunc(r.apisAsked, func(asked helm.Asked) bool {
+			return slices.ContainsFunc(apisUsedBy([]*resource.Resource{object}), asked.Includes)
+		})
 	}
 	definition := crd.Definition{Node: object.Outline()}
 	// The change may have taken a version away.

@@ -140,6 +140,9 @@ func (c *Change) open(ctx context.Context, top string) error {
 		return err
 	}
 
+	if after.loadsLikeFlux {
+		before.loadLikeFlux()
+	}
 	before.branches = after.branches
 	before.present = after.Files
 	before.follow(after)

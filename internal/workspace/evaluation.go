@@ -32,12 +32,13 @@ type Evaluation struct {
 	// isOneOfTwo tells that it is a side of a Change, so that a root may be the other side's alone.
 	isOneOfTwo bool
 
-	remotes     *remote.Session
-	builder     *build.Builder
-	restriction restriction
-	kustomize   version.Kustomize
-	branches    *workingBranches
-	validator   func() (*validate.Validator, error)
+	remotes       *remote.Session
+	builder       *build.Builder
+	restriction   restriction
+	loadsLikeFlux bool
+	kustomize     version.Kustomize
+	branches      *workingBranches
+	validator     func() (*validate.Validator, error)
 
 	searches       memo.Results[string, discover.Found]
 	index          memo.Results[struct{}, []*unitFile]
@@ -59,6 +60,9 @@ func (w *Workspace) Evaluate(ctx context.Context, files *snapshot.Snapshot, requ
 	e, err := w.newEvaluation(files, request, settings)
 	if err != nil {
 		return nil, err
+	}
+	if e.isForFlux(ctx) {
+		e.loadLikeFlux()
 	}
 	e.branches = newWorkingBranches(ctx, e)
 	if previous != nil {

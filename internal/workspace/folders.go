@@ -39,6 +39,28 @@ func restrictionOf(request Request, settings project.Project) restriction {
 	return ownFolder
 }
 
+// isForFlux reports whether the folders lie among Flux's Kustomizations. Those that none deploys for now were written for Flux all the same.
+func (e *Evaluation) isForFlux(ctx context.Context) bool {
+	if len(e.Scope.Roots) == 0 || e.Scope.Origin != Found && len(e.Scope.Clusters) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(e.indexUnits(ctx), func(file *unitFile) bool {
+		return slices.ContainsFunc(file.units, func(u writtenUnit) bool { return u.kind.LoadsAnywhere })
+	})
+}
+
+// loadLikeFlux lets kustomizations read all of the repository, unless a flag or a setting says how far they may. Call it before any is loaded.
+func (e *Evaluation) loadLikeFlux() {
+	e.loadsLikeFlux = true
+	if e.request.LoadAnywhere == nil && !e.Scope.settings.LoadRootOnly {
+		e.restriction = wholeRepository
+		e.builder = e.newBuilder(e.config.Build, e.restriction, e.remotes.Resolver)
+	}
+}
+
+// HasFluxClusters reports whether a folder, were it deployed, would be so by a Kustomization of one of the clusters.
+func (e *Evaluation) HasFluxClusters() bool { return e.loadsLikeFlux && len(e.Scope.Clusters) > 0 }
+
 func (e *Evaluation) newBuilder(options build.Options, reach restriction, remotes func(dir string) *remote.Resolver) *build.Builder {
 	options.External = e.external()
 	options.Loader.Files = e.Files

@@ -84,7 +84,7 @@ func envValue(value settings.Text, name string, rep *diag.Reporter) {
 		rep.Warn(diag.EnvFileValue, value.At, "the quotes of %s", name).Hint("remove them: unlike literals, an env file keeps its quotes")
 	case before != text && isWord && (text[0] != '#' || strings.Contains(text, " # ")): // Not #alerts #ops.
 		rep.Warn(diag.EnvFileValue, value.At, "the comment after %s", name).Hint("put the comment on a line of its own")
-	case text != value.Value && text != "" && isWord:
+	case text != value.Value && text != "" && isWord && !strings.HasSuffix(value.Value, ": "): // Not a prefix, such as "note: ".
 		rep.Warn(diag.EnvFileValue, value.At, "the blanks at the end of %s", name).Hint("remove them")
 	case text != strings.TrimLeft(text, " \t") && isWord:
 		rep.Warn(diag.EnvFileValue, value.At, "the blanks after the = of %s", name).Hint("remove them")

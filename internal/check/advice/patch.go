@@ -145,7 +145,8 @@ func (x *Build) overwrite(o *object, e edit, by *patchUse, standing map[leafKey]
 			standing[keyOf(leaf)] = values[1:]
 			isOwn := x.files.File(from) == x.files.File(use.in.At)
 			switch {
-			case reads || !isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
+			// Of these keys, one removes a value only where a repeated key hides it, and that has its own warning.
+			case reads || e.Patch == nil && c.new == nil && e.Action == actionNamespace || !isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
 				use.matters = true
 			case isOwn && e.Patch == nil && !use.in.Remote:
 				x.warnOwnKey(o, e, c, leaf)

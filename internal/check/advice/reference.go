@@ -44,6 +44,10 @@ func (x *Build) staleAccount(o *object, f field.Field, n *names) {
 	} else if _, rest, ok := strings.Cut(f.Value.Value, "/ns/"); ok {
 		namespace, name, _ = strings.Cut(rest, "/sa/")
 	}
+	// Flux may fill in the very namespace that the account has been given.
+	if strings.Contains(namespace, "${") {
+		return
+	}
 	if meant := n.gone("ServiceAccount", name, namespace); meant != nil && meant.Id().Namespace != "" {
 		x.warnStale(f.Value, meant, "%s names ServiceAccount %q in namespace %q, and that is now %s", o, name, namespace, meant.Id()).Hint(rewriteHint)
 	}

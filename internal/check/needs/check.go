@@ -22,6 +22,8 @@ type Options struct {
 	Since *Since
 	// IsReported tells whether another check has found fault with a place in the Target with an index.
 	IsReported func(target int, at source.Location) bool
+	// IsInstalledFirst tells whether a script installs the unit with a name, or its CRDs, before the controller starts. It may be nil.
+	IsInstalledFirst func(name string) bool
 }
 
 // checker is the state of one Check.
@@ -39,6 +41,8 @@ type checker struct {
 	renamed    map[*unit]formerNames
 	// changedGaps holds for each gap whether the change can have given it more to provide.
 	changedGaps map[gap]bool
+	// mentions counts for each value how many objects of a unit hold it.
+	mentions map[*unit]map[string]int
 }
 
 type saidOnce struct {
@@ -51,6 +55,7 @@ func (g *Graph) Check(options Options) []*diag.Reporter {
 	c := &checker{
 		Graph: g, Options: options, reports: make([]*diag.Reporter, len(g.units)), unmet: g.findUnmet(),
 		lost: map[key]bool{}, said: map[saidOnce]bool{}, renamed: map[*unit]formerNames{}, changedGaps: map[gap]bool{},
+		mentions: map[*unit]map[string]int{},
 	}
 	var namespaces, others []*Need
 	for _, need := range c.unmet.needs {

@@ -36,7 +36,8 @@ func (e evidence) explain(problem *diag.Problem) {
 func (c *checker) evidenceOn(need *Need) (evidence, bool) {
 	signs := []func(*Need) (evidence, bool){c.misspelt, c.misspeltAsWritten}
 	if need.strength != optional {
-		signs = append(signs, c.inOtherNamespace, c.inMisspeltNamespace, c.ofOtherKind, c.removed, c.unlikeItsPeers, c.unlikeItsRelease, c.nearUnused)
+		signs = append(signs, c.inOtherNamespace, c.inMisspeltNamespace, c.ofOtherKind, c.namedAfterMaker, c.removed,
+			c.unlikeItsPeers, c.unlikeItsRelease, c.nearUnused, c.leftUnused, c.shortened)
 	}
 	for _, sign := range signs {
 		if found, isFound := sign(need); isFound {
@@ -110,7 +111,8 @@ func (c *checker) inOtherNamespace(need *Need) (evidence, bool) {
 	if need.Namespace == "" {
 		return evidence{}, false
 	}
-	isUnique := traitsOf(need.Kind).isUnique && need.strength == required && !c.isPartial && !c.isInUnrenderedFolder(need)
+	isMeant := need.strength == required || need.isGuess && need.namespaceAt.Known()
+	isUnique := traitsOf(need.Kind).isUnique && isMeant && !c.isPartial && !c.isInUnrenderedFolder(need)
 	isPlain := need.strength == required && !c.isHiddenFrom(need)
 	namesakes := slices.DeleteFunc(find(c.byName, keyOf(need.Address).in("")), func(p *Provision) bool {
 		return p.Namespace == need.Namespace || p.Namespace == "" || p.isHidden

@@ -113,6 +113,11 @@ func (all gaps) around(name gitops.Address) [2][]gap {
 	return [2][]gap{all.byNamespace[name.Namespace], all.byNamespace[""]}
 }
 
+// isOperated reports whether it is a custom resource of which kply knows nothing.
+func (each gap) isOperated() bool {
+	return each.unit == nil && each.object.Kind != "ResourceSet" && !isOfController(each.object.Group, each.object.Kind)
+}
+
 // mayProvide is for one of the gaps around a Need.
 func (each gap) mayProvide(need *Need, traits traits) bool {
 	switch {
@@ -129,12 +134,28 @@ func (each gap) mayProvide(need *Need, traits traits) bool {
 	return each.unit.Unit.Kind != helmRelease || !traits.isSeldomInCharts
 }
 
+// isNamesake reports whether an operator would give a Need's name to what it makes for a custom resource.
+// Operators take such names from the resource: from its own name, its kind, its group or one of its fields.
+func isNamesake(resource *Object, need *Need) bool {
+	if need.isSelector() || need.Namespace == "" || isPlaceholder(resource.Name) {
+		return true
+	}
+	stems := append(strings.Split(resource.Group, "."), resource.Name, strings.ToLower(resource.Kind))
+	isStem := func(stem string) bool {
+		return strings.Contains(need.Name, stem) && (len(stem) > len("k8s") || stem == resource.Name)
+	}
+	return slices.ContainsFunc(stems, isStem) || resource.values()[need.Name]
+}
+
 // anyAround reports whether one of the gaps that may provide a Need passes a test.
 func (all gaps) anyAround(need *Need, test func(gap) bool) bool {
+	const crowd = 256
 	traits := traitsOf(need.Kind)
 	for _, some := range all.around(need.Address) {
+		// To ask each of many for each name would take time that grows with the square of the cluster.
+		isCrowded := len(some) > crowd
 		for _, each := range some {
-			if each.mayProvide(need, traits) && test(each) {
+			if each.mayProvide(need, traits) && (!each.isOperated() || isCrowded || isNamesake(each.object, need)) && test(each) {
 				return true
 			}
 		}

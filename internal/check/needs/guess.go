@@ -10,6 +10,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/check/field"
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 )
@@ -57,10 +58,14 @@ func (o *Object) guessAmong(fields iter.Seq[field.Field], namespace string, g *G
 			r.part = Key
 			r.partPath = "key"
 		}
+		if r.kind == gateway {
+			r.part = Listener
+			r.partPath = "sectionName"
+		}
 		if r.kind == "" {
 			continue
 		}
-		need := o.addReference(r, f.Holder, f.Value)
+		need := o.addReference(r, f.Holder, o.withReleaseName(f.Value))
 		if need == nil {
 			continue
 		}
@@ -75,6 +80,20 @@ func (o *Object) guessAmong(fields iter.Seq[field.Field], namespace string, g *G
 			need.Parts = nil
 		}
 	}
+}
+
+// withReleaseName fills in the one template that is common in the values of a HelmRelease.
+func (o *Object) withReleaseName(value *yaml.Node) *yaml.Node {
+	const template = "{{ .Release.Name }}"
+	spec := node.Get(o.root(), "spec")
+	if o.Kind != helmRelease || !strings.Contains(value.Value, template) || node.Get(spec, "targetNamespace") != nil {
+		return value
+	}
+	name := firstAt(o.root(), "spec.releaseName|metadata.name")
+	if name == nil || isUnknown(name) {
+		return value
+	}
+	return node.String(source.Of(value), strings.ReplaceAll(value.Value, template, name.Value))
 }
 
 func mayBeReference(f field.Field) bool {

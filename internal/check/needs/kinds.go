@@ -15,6 +15,7 @@ const (
 	storageClass   = "StorageClass"
 	namespaceKind  = "Namespace"
 	gateway        = "Gateway"
+	gatewayClass   = "GatewayClass"
 	kustomization  = "Kustomization"
 	helmRelease    = "HelmRelease"
 	application    = "Application"
@@ -50,6 +51,8 @@ type traits struct {
 	relatives []string
 	// sharesNames tells that an object and its relative often have one name on purpose.
 	sharesNames bool
+	// isSource tells that it is one of Flux's sources, which a cluster declares or not all alike.
+	isSource bool
 }
 
 func traitsOf(kind string) traits {
@@ -58,7 +61,7 @@ func traitsOf(kind string) traits {
 		return traits{habit: 2, isSeldomInCharts: true, isUnique: true, relatives: []string{kustomization, helmRelease}}
 	case "GitRepository", "OCIRepository", "HelmRepository", "Bucket", "HelmChart", "ExternalArtifact":
 		sources := []string{"GitRepository", "OCIRepository", "HelmRepository", "Bucket", "HelmChart", "ExternalArtifact"}
-		return traits{habit: 1, isSeldomInCharts: true, isUnique: true, relatives: sources}
+		return traits{habit: 1, isSeldomInCharts: true, isUnique: true, relatives: sources, isSource: true}
 	case "Provider", "ImageRepository", "AppProject":
 		return traits{habit: 1, isSeldomInCharts: kind != "AppProject", isUnique: true}
 	case clusterName, clusterURL:

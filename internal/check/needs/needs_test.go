@@ -106,7 +106,7 @@ func apiVersionOf(kind string) string {
 		"networking.k8s.io/v1":              "Ingress",
 		"rbac.authorization.k8s.io/v1":      "Role ClusterRole RoleBinding",
 		"apiextensions.k8s.io/v1":           "CustomResourceDefinition",
-		"gateway.networking.k8s.io/v1":      "Gateway HTTPRoute",
+		"gateway.networking.k8s.io/v1":      "GatewayClass Gateway HTTPRoute",
 		"gateway.networking.k8s.io/v1beta1": "ReferenceGrant",
 		"kustomize.toolkit.fluxcd.io/v1":    "Kustomization",
 		"helm.toolkit.fluxcd.io/v2":         "HelmRelease",

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/check/field"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -42,6 +44,9 @@ type Object struct {
 	// defines is set if it is the definition of a unit.
 	defines *unit
 	needs   []*Need
+
+	readValues sync.Once
+	valueSet   map[string]bool
 }
 
 // Target returns the unit, the entry or the folder that has o.
@@ -70,6 +75,17 @@ func (o *Object) first() *yaml.Node {
 }
 
 func (o *Object) at() source.Pos { return gitops.PlaceOf(o.Object) }
+
+// values returns all the scalars that o holds, apart from its metadata.
+func (o *Object) values() map[string]bool {
+	o.readValues.Do(func() {
+		o.valueSet = map[string]bool{}
+		for f := range field.Under("", node.Without(o.root(), "metadata")) {
+			o.valueSet[f.Value.Value] = true
+		}
+	})
+	return o.valueSet
+}
 
 // qualifiedKind returns KIND.GROUP, or the kind alone for the core group.
 func (o *Object) qualifiedKind() string {

@@ -27,13 +27,17 @@ func (c *checker) checkOrder() (bootstrapped []*Need) {
 		installsByHand = installsKindsByHand(c.earlier().findCycles())
 	}
 	for _, each := range cycles {
-		if installsByHand && isForKind(each) {
+		if isForKind(each) && (installsByHand || c.isInstalledFirst(each.blamed.need.Providers[0].By.unit)) {
 			bootstrapped = append(bootstrapped, each.blamed.need)
 		} else {
 			c.reportCycle(each.waits, each.blamed)
 		}
 	}
 	return bootstrapped
+}
+
+func (c *checker) isInstalledFirst(u *unit) bool {
+	return c.IsInstalledFirst != nil && u.Unit != nil && c.IsInstalledFirst(u.Unit.Name)
 }
 
 // installsKindsByHand reports whether so many units would get their CRDs too late that a script must install those first.

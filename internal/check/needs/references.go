@@ -133,7 +133,7 @@ func gatewayReferences(kind string) []reference {
 	switch kind {
 	case gateway:
 		return []reference{
-			{path: "spec.gatewayClassName", kind: "GatewayClass"},
+			{path: "spec.gatewayClassName", kind: gatewayClass},
 			{path: "spec.listeners.tls.certificateRefs.name", kind: secretKind, states: both},
 		}
 	case "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute":

@@ -3,6 +3,7 @@ package needs
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -22,6 +23,10 @@ func (c *checker) isWrongTarget(need *Need, part Part) bool {
 	}
 	if len(need.Providers) > 1 || len(p.Users) > maxProviders || isNumber(part.Name) && mentions(p.By.podTemplate(), part.Name) {
 		return false
+	}
+
+	if leadsNowhere(need) && hasOnePort(p.By.podTemplate()) && len(need.Parts) == 1 {
+		return true
 	}
 
 	// What is left to go by is a port that no Service leads to, and that seems meant.
@@ -44,6 +49,17 @@ func (c *checker) isWrongTarget(need *Need, part Part) bool {
 		}
 	}
 	return false
+}
+
+// hasOnePort reports whether a pod only runs an image as it is, and declares one port for it, which is not for metrics.
+func hasOnePort(template *yaml.Node) bool {
+	containers := valuesAt(template, "spec.containers")
+	if len(containers) != 1 || firstAt(containers[0], "command|args") != nil {
+		return false
+	}
+	ports := valuesAt(containers[0], "ports")
+	// 80 is what people leave in place from an example.
+	return len(ports) == 1 && node.Text(ports[0], "containerPort") != "80" && !strings.Contains(node.Text(ports[0], "name"), "metrics")
 }
 
 // leadsNowhere reports whether no port of a Service leads to one that is declared.
@@ -72,9 +88,10 @@ func (c *checker) isRoutedTo(o *Object, target Part) bool {
 	return false
 }
 
-func mentions(tree *yaml.Node, word string) bool {
+func mentions(tree *yaml.Node, number string) bool {
+	isOther := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }
 	for f := range field.Under("", tree) {
-		if node.IsScalar(f.Value) && diag.HasWord(f.Value.Value, word) {
+		if node.IsScalar(f.Value) && slices.Contains(strings.FieldsFunc(f.Value.Value, isOther), number) {
 			return true
 		}
 	}

@@ -11,12 +11,19 @@ type unmet struct {
 	users map[key]map[source.Pos]bool
 	// isPresumed holds the names without which the cluster could not have started.
 	isPresumed map[key]bool
+	// names holds those that each unit lacks of a kind.
+	names map[unitAndKind]map[string]bool
+}
+
+type unitAndKind struct {
+	unit *unit
+	kind string
 }
 
 func kindOf(k key) key { return key{cluster: k.cluster, kind: k.kind} }
 
 func (g *Graph) findUnmet() *unmet {
-	u := &unmet{users: map[key]map[source.Pos]bool{}, isPresumed: map[key]bool{}}
+	u := &unmet{users: map[key]map[source.Pos]bool{}, isPresumed: map[key]bool{}, names: map[unitAndKind]map[string]bool{}}
 	for _, need := range g.needs {
 		if len(need.Providers) > 0 || need.isUnknown || g.comesFromOutside(need.Address) {
 			continue
@@ -27,6 +34,11 @@ func (g *Graph) findUnmet() *unmet {
 			u.users[name] = map[source.Pos]bool{}
 		}
 		u.users[name][need.At] = true
+		own := unitAndKind{need.Of.unit, need.Kind}
+		if u.names[own] == nil {
+			u.names[own] = map[string]bool{}
+		}
+		u.names[own][need.Name] = true
 		if need.Of.defines != nil && need.timing == toRun && (need.Of.defines.isBootstrapped() || need.Name == "flux-system") {
 			u.isPresumed[name] = true
 		}
@@ -51,8 +63,19 @@ func (g *Graph) findHabits(unexplained []*Need, u *unmet) habits {
 			counts[kindOf(name)]++
 		}
 	}
+	// A line that goes into many namespaces is one exception, and so is a template for their names.
+	type line struct {
+		at   source.Pos
+		name key
+	}
+	written := map[line]bool{}
 	for _, need := range unexplained {
-		if g.isOpenQuestion(need, u) {
+		own := line{need.At, keyOf(need.Address).in("")}
+		if need.Kind == namespaceKind {
+			own.name.name = ""
+		}
+		if g.isOpenQuestion(need, u) && !written[own] {
+			written[own] = true
 			count(h.lacking, keyOf(need.Address))
 		}
 	}
@@ -69,7 +92,15 @@ func (g *Graph) findHabits(unexplained []*Need, u *unmet) habits {
 
 // declaresAllBut reports whether a name is an exception among those of its kind. The more are lacking, the more it takes.
 func (h habits) declaresAllBut(name key) bool {
-	habit := traitsOf(name.kind).habit
+	traits := traitsOf(name.kind)
+	kinds := []string{name.kind}
+	if traits.isSource {
+		kinds = traits.relatives
+	}
+	declared := 0
+	for _, kind := range kinds {
+		declared += h.declared[key{cluster: name.cluster, kind: kind}]
+	}
 	lacking := h.lacking[kindOf(name)]
-	return habit > 0 && h.declared[kindOf(name)] >= habit*lacking*lacking
+	return traits.habit > 0 && declared >= traits.habit*lacking*lacking
 }

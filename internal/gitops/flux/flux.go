@@ -61,7 +61,7 @@ func New(options Options) (*Controller, error) {
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {
 	return []gitops.Kind{
-		{Group: kustomizeGroup, Name: "Kustomization", UsualNamespace: "flux-system"},
+		{Group: kustomizeGroup, Name: "Kustomization", UsualNamespace: "flux-system", LoadsAnywhere: true},
 		{Group: helmGroup, Name: "HelmRelease", UsualNamespace: "flux-system", InstallsChart: true},
 	}
 }

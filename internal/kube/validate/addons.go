@@ -56,7 +56,7 @@ func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []
 	}
 	newest := addon.Releases[0]
 	message := fmt.Sprintf("%s %s serves no %s in %s", addon.Project, newest.Name, ref.Kind, ref.APIVersion)
-	unknown := versionDoubt(object, ref, message+advice(newest.VersionsOf(ref.Kind)))
+	unknown := versionDoubt(object, message+advice(newest.VersionsOf(ref.Kind)))
 	return []standard{{kind: v.kindIn(v.release, ref), doubts: []doubt{unknown}}}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
@@ -147,7 +148,14 @@ func (f *field) missing() *diag.Problem {
 	if f.value != nil {
 		return f.fail("must not be empty")
 	}
-	return f.reportAt(f.object.KeyAt(f.path()), "missing required field %s", f)
+	return f.reportAt(f.object.KeyAt(f.path()), missingField+" %s", f)
+}
+
+const missingField = "missing required field"
+
+// IsMissingField reports whether a finding is about what an object lacks, and not about what it has.
+func IsMissingField(d diag.Diagnostic) bool {
+	return d.Code == diag.InvalidObject && strings.Contains(d.Message, ": "+missingField+" spec.")
 }
 
 func (c *checker) skip(reason gap) { c.gaps = append(c.gaps, reason) }

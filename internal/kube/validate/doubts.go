@@ -23,8 +23,8 @@ func (d doubt) report(ref objectid.Ref, rep *diag.Reporter) {
 	rep.Warn(diag.UnknownAPI, d.at, "%s: %s", describe(ref), d.message).About(diag.SubjectOf(ref)).Keyed("doubt", d.field).Hint(d.hint)
 }
 
-func versionDoubt(object apiobject.Object, ref objectid.Ref, message string) doubt {
-	return doubt{at: object.At(yamlpath.Of("apiVersion")), message: message, field: ref.APIVersion}
+func versionDoubt(object apiobject.Object, message string) doubt {
+	return doubt{at: object.At(yamlpath.Of("apiVersion")), message: message, field: "apiVersion"}
 }
 
 // mayBeNewer reports whether a word that the schema lacks could be of a release that kply does not know, and no slip.

@@ -56,6 +56,7 @@ type Project struct {
 	FeatureGates     map[string]bool
 	RequireSchemas   bool
 	LoadAnywhere     bool
+	LoadRootOnly     bool
 	KustomizeVersion string
 	Ignore           []Ignore
 	Hide             []Hide
@@ -197,6 +198,7 @@ func (r *reader) take(f file) {
 		r.KustomizeVersion = ""
 	}
 	r.LoadAnywhere = r.oneOf(f.LoadRestrictor, "LoadRestrictionsRootOnly", "LoadRestrictionsNone") == "LoadRestrictionsNone"
+	r.LoadRootOnly = f.LoadRestrictor.Value == "LoadRestrictionsRootOnly"
 	for _, rule := range f.Hide {
 		r.takeHide(rule)
 	}

@@ -83,6 +83,7 @@ func (s *set) find(ctx context.Context, spec gitSpec, ofFolders bool) (map[strin
 	}
 	matches := map[string]found{}
 	var exclusions []pattern
+	var exclusionsAt []source.Pos
 	for _, entry := range entries {
 		p, err := s.newPattern(entry.Path, ofFolders)
 		if err != nil {
@@ -90,14 +91,24 @@ func (s *set) find(ctx context.Context, spec gitSpec, ofFolders bool) (map[strin
 		}
 		if entry.Exclude {
 			exclusions = append(exclusions, p)
+			exclusionsAt = append(exclusionsAt, entry.Path.At)
 			continue
 		}
 		root, names, err := s.search(ctx, spec, p)
 		if err != nil {
 			return nil, diag.At(entry.Path.At, err)
 		}
+		if names == nil {
+			s.adviseOnSlip(entry.Path.At, p, s.alike(ctx, spec, p))
+		}
 		for _, name := range names {
 			matches[name] = found{root, entry.Path.At}
+		}
+	}
+	included := slices.Sorted(maps.Keys(matches))
+	for i, p := range exclusions {
+		if !slices.ContainsFunc(included, p.matches) {
+			s.adviseOnSlip(exclusionsAt[i], p, included)
 		}
 	}
 	maps.DeleteFunc(matches, func(name string, _ found) bool {
