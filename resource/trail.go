@@ -61,7 +61,11 @@ func (r *Resource) Revisions() []Revision {
 
 // OutlinedRevisions is to Revisions what Outline is to Node.
 func (r *Resource) OutlinedRevisions() []Revision {
-	var revisions []Revision
+	count := 0
+	for revision := r.trail; revision != nil; revision = revision.before {
+		count++
+	}
+	revisions := slices.Grow([]Revision(nil), count)
 	for revision := r.trail; revision != nil; revision = revision.before {
 		revisions = append(revisions, Revision{Step: revision.Step, Node: revision.Node})
 	}

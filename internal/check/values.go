@@ -5,14 +5,11 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// unreadValues warns of the values of a release that have missed their place. With no near miss, the chart may read one under other settings.
+// unreadValues warns of the values of a release that have missed their place.
 func unreadValues(p *BuildPass) {
 	for _, release := range p.Target.Charts {
 		unread, _ := release.Unread(p.Context) // The check fails once it is cancelled.
 		for _, value := range unread {
-			if value.Slip == helm.NoSlip {
-				continue
-			}
 			path, hint := value.Path.String(), hintFor(value)
 			if value.At.IsSecret() {
 				// In a Secret, a key may be a value that has slipped. The chart's own are none.

@@ -35,6 +35,9 @@ type builtInScopes struct {
 
 // of goes by group and kind, whatever the version.
 func (b *builtInScopes) of(ref objectid.Ref) Scope {
+	if isClusterScoped, isKnown := apischema.IsClusterScoped(ref.Group(), ref.Kind); isKnown {
+		return ScopeIf(isClusterScoped)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.catalog.Release = apischema.Newest // No kind has changed its scope, and this has the most.

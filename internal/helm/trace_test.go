@@ -298,7 +298,7 @@ labels: {{ toJson .Values.labels }}
 		"db: {size: 5}":             {"db 1 store"},
 		"global: {domian: a}":       {"global.domian 1 global.domain"},
 		"mounts: [{readonly: yes}]": {"mounts.0.readonly 1 mounts.0.readOnly"},
-		"maxUnavailable: 1":         {"maxUnavailable 0 "},
+		"maxUnavailable: 1":         nil,
 	} {
 		b := newBench(t)
 		unread, err := b.render(b.chart(archive), b.release(helm.Helm4, supplied)).Unread(t.Context())

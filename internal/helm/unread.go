@@ -22,7 +22,7 @@ type UnreadValue struct {
 	// IsSupplied is false for one in the top chart's own values.yaml, which is looked at only for what is meant for a dependency.
 	IsSupplied bool
 
-	// Slip and Meant are set if there is a path nearby at which the value does change the objects. Only then is it worth a warning.
+	// Meant is the path nearby at which the value does change the objects.
 	Slip  Slip
 	Meant yamlpath.Path
 }
@@ -31,17 +31,15 @@ type UnreadValue struct {
 type Slip int
 
 const (
-	// NoSlip is that of a value with no near miss. The chart may well read it under other settings.
-	NoSlip Slip = iota
 	// Misspelt is replicacount for replicaCount, or a dependency's name for its alias.
-	Misspelt
+	Misspelt Slip = iota + 1
 	// Dotted is db.size as one key.
 	Dotted
 	// NotUnderDependency is size for db.size, where db is a dependency.
 	NotUnderDependency
 )
 
-// Unread returns the outermost values that nothing reads. A key that the chart's defaults have, or that its templates
+// Unread returns the outermost values that nothing reads, and that have a near miss. A key that the chart's defaults have, or that its templates
 // name, is never among them. It fails only if ctx is done.
 func (r *Rendering) Unread(ctx context.Context) ([]UnreadValue, error) {
 	finder := suspectFinder{Rendering: r}
@@ -52,9 +50,8 @@ func (r *Rendering) Unread(ctx context.Context) ([]UnreadValue, error) {
 	top.known = nil
 	finder.walk(r.chart.defaults, top)
 
-	// Those with a near miss are tried first, in case the probes run out.
-	suspects := finder.suspects
-	slices.SortStableFunc(suspects, func(a, b suspect) int { return min(len(b.guesses), 1) - min(len(a.guesses), 1) })
+	// With no near miss, the chart may well read a value under other settings. That is not worth a probe.
+	suspects := slices.DeleteFunc(finder.suspects, func(s suspect) bool { return len(s.guesses) == 0 })
 	j := judge{r, newAllowance(maxUnreadProbes)}
 	var unread []UnreadValue
 	for _, s := range suspects {
@@ -68,7 +65,7 @@ func (r *Rendering) Unread(ctx context.Context) ([]UnreadValue, error) {
 		if err != nil {
 			return nil, err
 		}
-		if isUnread && (found.IsSupplied || found.Slip != NoSlip) {
+		if isUnread {
 			unread = append(unread, found)
 		}
 	}
@@ -117,7 +114,7 @@ func (j judge) judge(ctx context.Context, s suspect) (found UnreadValue, isUnrea
 			}
 		}
 	}
-	return found, true, nil
+	return found, false, nil
 }
 
 // putAt returns some plain values with data merged in at a path, as far as it can be in place.

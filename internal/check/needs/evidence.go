@@ -140,9 +140,7 @@ func (c *checker) ofOtherKind(need *Need) (evidence, bool) {
 	}
 	traits := traitsOf(need.Kind)
 	kinds := slices.Clone(traits.relatives)
-	if kind := diag.Nearest(need.Kind, c.kindNames()); kind != "" && diag.IsSlip(need.Kind, kind) {
-		kinds = append(kinds, kind)
-	}
+	kinds = append(kinds, c.kindsSpeltLike(need.Kind)...)
 	// Its own kind is there if only the group differs.
 	for _, kind := range append(kinds, need.Kind) {
 		name := keyOf(need.Address)

@@ -13,6 +13,7 @@ type neighbours struct {
 	provided, unmet shortlists
 	firstUse        map[key]source.Pos
 	kinds           []string
+	kindsAlike      map[string][]string
 	// unmetNamesakes holds under anyNamespace the first few unmet names that differ only in their namespace.
 	unmetNamesakes map[key][]key
 	// labelled holds what selectors can pick, by its kind and namespace, and by its unit.
@@ -51,6 +52,7 @@ func (c *checker) findNeighbours() *neighbours {
 	n.provided = newShortlists(slices.Collect(maps.Keys(c.byName)))
 	n.unmet = newShortlists(slices.Collect(maps.Keys(c.unmet.users)))
 	n.kinds = slices.Sorted(maps.Values(c.kinds))
+	n.kindsAlike = map[string][]string{}
 	n.firstUse = map[key]source.Pos{}
 	n.unmetNamesakes = map[key][]key{}
 	for _, need := range c.unmet.needs {
@@ -89,7 +91,16 @@ func (c *checker) nearUnmet(need *Need) []string {
 	return c.findNeighbours().unmet.around(keyOf(need.Address))
 }
 
-func (c *checker) kindNames() []string { return c.findNeighbours().kinds }
+// kindsSpeltLike returns those of the cluster that a kind is a slip for.
+func (c *checker) kindsSpeltLike(kind string) []string {
+	n := c.findNeighbours()
+	alike, isKnown := n.kindsAlike[kind]
+	if !isKnown {
+		alike = slices.DeleteFunc(slices.Clone(n.kinds), func(other string) bool { return !diag.IsSlip(kind, other) })
+		n.kindsAlike[kind] = alike
+	}
+	return alike
+}
 
 // nearLabelled returns some of what a selector could have meant, that of its own unit first.
 func (c *checker) nearLabelled(need *Need) []*Provision {

@@ -87,6 +87,22 @@ func IsBuiltInGroup(group string) bool {
 	return slices.ContainsFunc(lifetimes, func(l Lifetime) bool { return objectid.Group(l.APIVersion) == group })
 }
 
+// IsClusterScoped tells the scope of a built-in kind that is served by default, and reads no schema for that.
+func IsClusterScoped(group, kind string) (isClusterScoped, isKnown bool) {
+	isCurrent := func(l Lifetime) bool { return l.Removed == 0 && objectid.Group(l.APIVersion) == group }
+	if !slices.ContainsFunc(Lifetimes(kind), isCurrent) {
+		return false, false
+	}
+	return slices.Contains(strings.Fields(clusterScopedKinds), kind), true
+}
+
+const clusterScopedKinds = `APIService CSIDriver CSINode CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle
+	ComponentStatus CustomResourceDefinition DeviceClass DeviceTaintRule FlowSchema IPAddress IngressClass MutatingAdmissionPolicy
+	MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume PriorityClass PriorityLevelConfiguration
+	ResourceSlice RuntimeClass SelfSubjectAccessReview SelfSubjectReview SelfSubjectRulesReview ServiceCIDR StorageClass SubjectAccessReview
+	StorageVersionMigration TokenReview ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration
+	VolumeAttachment VolumeAttributesClass`
+
 const (
 	webhookKinds = "MutatingWebhookConfiguration ValidatingWebhookConfiguration"
 	reviewKinds  = "LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"
