@@ -189,6 +189,8 @@ var reachPlaces = []reachPlace{
 	inUnit("Flux path", "base", ".", fluxUnit("path: PATH")),
 	inUnit("Flux path with no kustomization", "folder", ".", fluxUnit("path: PATH")),
 	inUnit("Flux component", "component", "app", fluxUnit("path: app, components: [PATH]")),
+	inUnit("FluxInstance path", "base", ".", `{apiVersion: fluxcd.controlplane.io/v1, kind: FluxInstance, metadata: {name: flux, namespace: flux-system},
+  spec: {sync: {kind: GitRepository, url: "`+reachURL+`", ref: refs/heads/main, path: PATH}}}`),
 	inUnit("Argo CD path", "base", ".", application("path: PATH")),
 	inUnit("Argo CD directory", "folder", ".", application("path: PATH, directory: {recurse: true}")),
 	inUnit("Argo CD component", "component", "app", application("path: app, kustomize: {components: [PATH]}")),

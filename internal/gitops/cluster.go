@@ -63,7 +63,7 @@ func (r *renderer) newCluster() *cluster {
 	for _, u := range r.Units {
 		c.renderings = append(c.renderings, u.Rendering)
 		if u.Destination == "" {
-			c.add(u.Resources(), u.DefaultNamespace)
+			c.add(u.known(), u.DefaultNamespace)
 		}
 	}
 	c.add(r.entries, "")
@@ -71,6 +71,14 @@ func (r *renderer) newCluster() *cluster {
 	everywhere := r.Objects()
 	c.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(everywhere) })
 	return c
+}
+
+// known returns the objects whose data is known.
+func (r *Rendering) known() []*resource.Resource {
+	if len(r.Unfilled) == 0 {
+		return r.Resources()
+	}
+	return slices.DeleteFunc(slices.Clone(r.Resources()), func(object *resource.Resource) bool { return r.Unfilled[object.Id()] })
 }
 
 func crdsAmong(objects []*resource.Resource) *crd.Index {

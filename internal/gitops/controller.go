@@ -16,8 +16,6 @@ type Controller interface {
 	Kinds() []Kind
 	// Describe tells what can be known of any object without rendering it. For most it tells nothing.
 	Describe(object *resource.Resource) Description
-	// Unsupported may give a reason why the objects that an object makes are not shown. It is then no unit.
-	Unsupported(object *resource.Resource) (reason string)
 	// Render makes the objects of a unit. They may depend on nothing but the
 	// unit's id and spec, and on what it gets from run.
 	Render(ctx context.Context, run *Run) (Output, error)
@@ -70,7 +68,7 @@ type Description struct {
 
 // FixedPart returns the folders that one of Description.Paths starts with, up to the first that is not written out.
 func FixedPart(path string) string {
-	if i := strings.IndexAny(path, "${*?["); i >= 0 {
+	if i := strings.IndexAny(path, "${*?[<"); i >= 0 {
 		return path[:strings.LastIndexByte(path[:i], '/')+1]
 	}
 	return path
@@ -85,6 +83,10 @@ type Output struct {
 	DefaultNamespace string
 	// Variables is not nil if the unit substitutes. It names those that it has a value for, or takes from a source that is not known.
 	Variables []string
+	// Steps holds the number of the step that each object of a ResourceSet is in, from 0.
+	Steps map[resource.ResId]int
+	// Unfilled holds the ConfigMaps and Secrets whose data the controller takes from what kply lacks. No unit finds them in the cluster.
+	Unfilled map[resource.ResId]bool
 	// Chart is that of a release.
 	Chart struct{ Name, Version string }
 	// ChartCRDs holds the objects that come from the crds folders of a release.
@@ -135,12 +137,4 @@ func (all Controllers) Describe(object *resource.Resource) (whole Description) {
 		whole.Wave += part.Wave
 	}
 	return whole
-}
-
-// Unsupported asks each controller.
-func (all Controllers) Unsupported(object *resource.Resource) (reason string) {
-	for _, controller := range all {
-		reason = cmp.Or(reason, controller.Unsupported(object))
-	}
-	return reason
 }

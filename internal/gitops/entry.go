@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -135,9 +134,9 @@ func (r *renderer) findRoots(entries []string) error {
 		return errors.Join(errs...)
 	}
 	problem := diag.Errorf(source.Pos{}, "%w in %s", ErrNoUnits, strings.Join(entries, ", ")).
-		Hint("an entry holds Flux Kustomizations or Argo CD Applications; for a plain kustomization, use kply build")
+		Hint("an entry holds Flux Kustomizations, a FluxInstance or Argo CD Applications; for a plain kustomization, use kply build")
 	for _, object := range r.entries {
-		if reason := cmp.Or(r.Controllers.Unsupported(object), r.misspeltKind(object)); reason != "" {
+		if reason := r.misspeltKind(object); reason != "" {
 			return problem.Hint(reason)
 		}
 	}

@@ -138,7 +138,6 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	r.warnSharedObjects()
 	r.warnMisspeltKinds()
 	r.noteUnseen()
-	r.noteUnsupported()
 	return r.Result, ctx.Err()
 }
 

@@ -41,37 +41,6 @@ func (r *renderer) warnSharedObjects() {
 	}
 }
 
-// noteUnsupported says once for each reason how many objects it is true of.
-func (r *renderer) noteUnsupported() {
-	var reasons []string
-	first, seen, counts := map[string]*resource.Resource{}, map[resource.ResId]bool{}, map[string]int{}
-	collect := func(objects []*resource.Resource) {
-		for _, object := range objects {
-			reason := r.Controllers.Unsupported(object)
-			if reason == "" || seen[object.Id()] {
-				continue
-			}
-			seen[object.Id()] = true
-			if counts[reason]++; counts[reason] == 1 {
-				first[reason], reasons = object, append(reasons, reason)
-			}
-		}
-	}
-	for _, u := range r.Units {
-		collect(u.Resources())
-	}
-	collect(r.entries)
-	for _, reason := range reasons {
-		object := first[reason]
-		secret.WithholdId(object.Node(), r.Report)
-		if others := counts[reason] - 1; others > 0 {
-			r.Report.Warn(diag.NotRendered, PlaceOf(object), "%s and %d more", object.Id(), others).Hint(reason)
-		} else {
-			r.Report.Warn(diag.NotRendered, PlaceOf(object), "%s", object.Id()).Hint(reason)
-		}
-	}
-}
-
 // warnMisspeltKinds warns of the objects that would be units, but for a slip. The API server refuses them.
 func (r *renderer) warnMisspeltKinds() {
 	for _, object := range r.Objects() {

@@ -68,12 +68,17 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 			inputs = append(inputs, node.Get(definition.Node(), "spec"))
 		}
 	}
+	for _, object := range u.Consulted() {
+		root := object.Node()
+		// The last two are where a provider has the inputs of a ResourceSet.
+		inputs = append(inputs, node.Get(root, "data"), node.Get(root, "spec", "defaultValues"), node.Get(root, "status", "exportedInputs"))
+	}
+	if u.Err != nil {
+		p.addInputsOfSecrets(u.Definition.Node(), inputs...)
+	}
 	hidden := p.hiddenTexts(u, children)
 	if hidden == nil {
 		return
-	}
-	for _, object := range u.Consulted() {
-		inputs = append(inputs, node.Get(object.Node(), "data"))
 	}
 	for _, input := range inputs {
 		eachValue(input, "", func(key string, value *yaml.Node) {
@@ -147,15 +152,51 @@ func eachValue(n *yaml.Node, key string, visit func(key string, value *yaml.Node
 	}
 }
 
-// addPatchesOfSecrets goes by the words of each patch in a tree, for the units that are not rendered.
+// addPatchesOfSecrets goes by the words of each patch or template in a tree, for the units that are not rendered.
 func (p secretPlaces) addPatchesOfSecrets(n *yaml.Node) {
-	if patch := node.Get(n, "patch"); node.IsScalar(patch) && writesSecret(patch.Value, node.Get(n, "target")) {
-		p[source.Of(patch).Public()] = true
+	for _, key := range []string{"patch", "resourcesTemplate"} {
+		if text := node.Get(n, key); node.IsScalar(text) && writesSecret(text.Value, node.Get(n, "target")) {
+			p[source.Of(text).Public()] = true
+		}
 	}
 	for _, child := range n.Content {
 		p.addPatchesOfSecrets(child)
 	}
 }
+
+// addInputsOfSecrets is for a ResourceSet that is not rendered. It goes by the keys that the data of its Secrets name.
+func (p secretPlaces) addInputsOfSecrets(set *yaml.Node, inputs ...*yaml.Node) {
+	if node.Text(set, "kind") != "ResourceSet" {
+		return
+	}
+	var texts []string
+	spec := node.Get(set, "spec")
+	for _, step := range slices.Concat([]*yaml.Node{spec}, node.Items(node.Get(spec, "steps"))) {
+		for _, item := range node.Items(node.Get(step, "resources")) {
+			for _, value := range secret.Marked(secret.MarkValues(item)) {
+				texts = append(texts, value.Value)
+			}
+		}
+		for document := range strings.SplitSeq(node.Text(step, "resourcesTemplate"), "\n---") {
+			if start := dataPattern().FindStringIndex(document); start != nil && writesSecret(document, nil) {
+				texts = append(texts, document[start[0]:])
+			}
+		}
+	}
+	named := map[string]bool{}
+	for _, word := range wordPattern().FindAllString(strings.Join(texts, " "), -1) {
+		named[word] = true
+	}
+	for _, input := range inputs {
+		eachValue(input, "", func(key string, value *yaml.Node) {
+			if named[key] && !isReference(key) {
+				p[source.Of(value).Public()] = true
+			}
+		})
+	}
+}
+
+var dataPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(data|stringData):`) })
 
 // writesSecret takes a patch that may be a template, or hold the patch of another unit.
 func writesSecret(patch string, target *yaml.Node) bool {
@@ -172,6 +213,7 @@ func (all Controllers) MarkSecretPatches(objects *resmap.ResMap, files *source.S
 	for _, object := range objects.All() {
 		if _, isUnit := all.Claim(object); isUnit {
 			places.addPatchesOfSecrets(object.Node())
+			places.addInputsOfSecrets(object.Node(), node.Get(object.Node(), "spec", "inputs"))
 		}
 	}
 	if len(places) == 0 {

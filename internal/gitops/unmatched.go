@@ -43,9 +43,9 @@ func (r *renderer) forgiveSharedTargets() {
 	}
 }
 
-// canApplyPatches is false of an ApplicationSet, which only hands its patches on.
+// canApplyPatches is false of an ApplicationSet and a ResourceSet, which only hand their patches on.
 func (u *Unit) canApplyPatches() bool {
-	return u.Err == nil && u.Kind != "ApplicationSet"
+	return u.Err == nil && u.Kind != "ApplicationSet" && u.Kind != "ResourceSet"
 }
 
 // eachInTargets visits the places in the targets of patches, and in lists of images.

@@ -22,7 +22,7 @@ type candidate struct {
 	entries []string
 	files   []*unitFile
 
-	// isBootstrapped tells a folder that flux bootstrap has set up, and isConventional one that is named as a cluster's.
+	// isBootstrapped tells a folder that flux bootstrap or a FluxInstance has set up, and isConventional one that is named as a cluster's.
 	isBootstrapped, isConventional bool
 	// isKustomization tells that dir has one, which includes the files.
 	isKustomization bool
@@ -54,6 +54,9 @@ func pathsOf(files []*unitFile) (paths []string) {
 
 // bootstrapName is the name of the Kustomization that flux bootstrap writes, of its namespace and of its folder.
 const bootstrapName = "flux-system"
+
+// fluxInstance is the kind by which the Flux Operator does what flux bootstrap does.
+const fluxInstance = "FluxInstance"
 
 // candidates puts each file of units into the folder of its cluster, into each kustomization that leads to it, or else into its own folder.
 func (f *finder) candidates(ctx context.Context) []*candidate {
@@ -102,7 +105,8 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 func (f *finder) bootstrappedBy(ctx context.Context, file *unitFile) string {
 	for _, unit := range file.units {
 		isBootstrap := unit.id.Name == bootstrapName || filepath.Base(file.path) == "gotk-sync.yaml"
-		if !isBootstrap || unit.id.Kind != "Kustomization" {
+		syncs := isBootstrap && unit.id.Kind == "Kustomization" || unit.id.Kind == fluxInstance && unit.paths != nil
+		if !syncs {
 			continue
 		}
 		dir := f.Files.View(f.checkout, "").Path(unit.paths[0])
@@ -122,7 +126,7 @@ func (f *finder) kustomizationReads(ctx context.Context, dir, path string) bool 
 }
 
 func isFlux(file *unitFile) bool {
-	return slices.ContainsFunc(file.units, func(u writtenUnit) bool { return u.id.Kind == "Kustomization" })
+	return slices.ContainsFunc(file.units, func(u writtenUnit) bool { return u.id.Kind == "Kustomization" || u.id.Kind == "ResourceSet" })
 }
 
 // clustersName is the folder in which teams keep a folder for each cluster.

@@ -26,7 +26,7 @@ type unitFile struct {
 	revisions []string
 	// isFaulty tells that it may have more, in a part that is a template or cannot be parsed.
 	isFaulty bool
-	// hasStartingKind tells that its text, which may be a template, has a unit that is more than the installation of a chart.
+	// hasStartingKind tells that its text, which may be a template, has a unit that is more than the installation of a chart, or of Flux.
 	hasStartingKind bool
 }
 
@@ -41,7 +41,9 @@ type writtenUnit struct {
 
 // mayStartCluster reports whether the file has a unit that is more than the installation of a chart.
 func (f *unitFile) mayStartCluster() bool {
-	return slices.ContainsFunc(f.units, func(u writtenUnit) bool { return !u.kind.InstallsChart })
+	return slices.ContainsFunc(f.units, func(u writtenUnit) bool {
+		return !u.kind.InstallsChart && (u.id.Kind != fluxInstance || u.paths != nil)
+	})
 }
 
 // indexUnits returns the files of the repository that define units or their sources.

@@ -156,6 +156,8 @@ func (u *unit) awaitsHealth(o *Object) (beforeStage, beforeReady bool) {
 	switch u.Unit.Kind {
 	case kustomization:
 		return false, gitops.IsTrue(node.Get(spec, "wait"))
+	case resourceSet:
+		return o.Wave < len(node.Items(node.Get(spec, "steps")))-1, gitops.IsTrue(node.Get(spec, "wait"))
 	case helmRelease:
 		if o.IsHook {
 			return o.Kind == "Job" || o.Kind == "Pod", false

@@ -45,14 +45,15 @@ func (g *Graph) findGaps(providing []*Object) {
 	for _, u := range g.units {
 		if u.Unit != nil && !u.isRendered() {
 			g.gaps.hasApplication = g.gaps.hasApplication || firstAt(u.Unit.Definition.Node(), "spec.source.path|spec.sources.path") != nil
-			add(gap{object: u.definition, unit: u, namespace: node.Text(targetNamespaceOf(u.Unit.Definition.Node()))})
+			definition := u.Unit.Definition.Node()
+			add(gap{object: u.definition, unit: u, namespace: node.Text(targetNamespaceOf(definition)), kinds: kindsInTemplates(definition)})
 		}
 	}
 	for _, o := range providing {
 		switch {
 		case o.defines != nil || apischema.IsBuiltInGroup(o.Group) || isPassive(o.Kind):
-		case o.Kind == "ResourceSet":
-			add(gap{object: o, kinds: kindsInTemplates(o)})
+		case o.Kind == resourceSet:
+			add(gap{object: o, kinds: kindsInTemplates(o.root())})
 		case g.isFolder && (o.Kind == helmRelease || o.Kind == application || o.Kind == kustomization):
 			add(gap{object: o, namespace: node.Text(targetNamespaceOf(o.root()))})
 		case !isOfController(o.Group, o.Kind) && (o.Namespace != "" || g.isFolder):
@@ -71,10 +72,12 @@ func (g *Graph) findGaps(providing []*Object) {
 	}
 }
 
-func kindsInTemplates(set *Object) string {
+func kindsInTemplates(set *yaml.Node) string {
 	var texts []string
-	for _, value := range slices.Concat(valuesAt(set.root(), "spec.resources.kind"), valuesAt(set.root(), "spec.resourcesTemplate")) {
-		texts = append(texts, value.Value)
+	for _, path := range []string{"spec.resources.kind", "spec.resourcesTemplate", "spec.steps.resources.kind", "spec.steps.resourcesTemplate"} {
+		for _, value := range valuesAt(set, path) {
+			texts = append(texts, value.Value)
+		}
 	}
 	return strings.Join(texts, " ")
 }
@@ -124,7 +127,7 @@ func (each gap) mayProvide(need *Need, traits traits) bool {
 	case each.object == need.Of && (need.timing == toRun || need.timing == readyToRun || need.timing == toBeAdmitted):
 		// Nothing makes what it needs to start.
 		return false
-	case each.unit == nil && each.object.Kind == "ResourceSet":
+	case each.kinds != "":
 		return !traits.isSeldomInCharts || strings.Contains(each.kinds, need.Kind) || strings.Contains(each.kinds, kustomization)
 	case each.unit == nil:
 		return !traits.isSeldomInCharts && need.Kind != namespaceKind && need.Kind != "AppProject"

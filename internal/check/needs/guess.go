@@ -19,7 +19,7 @@ import (
 // that are not rendered. Most authors of those follow the keys of the built-in kinds.
 func (o *Object) guessNeeds(g *Graph) {
 	switch o.Kind {
-	case configMap, secretKind, "CustomResourceDefinition", kustomization, "ApplicationSet", "ResourceSet":
+	case configMap, secretKind, "CustomResourceDefinition", kustomization, "ApplicationSet", resourceSet, inputProvider, fluxInstance:
 		// These hold data, or the templates of objects that may go anywhere.
 	case helmRelease, application:
 		if o.defines != nil && o.defines.isRendered() {

@@ -19,6 +19,9 @@ const (
 	kustomization  = "Kustomization"
 	helmRelease    = "HelmRelease"
 	application    = "Application"
+	resourceSet    = "ResourceSet"
+	fluxInstance   = "FluxInstance"
+	inputProvider  = "ResourceSetInputProvider"
 
 	// pods is the kind of what a workload runs.
 	pods = "pod"
@@ -36,6 +39,7 @@ const (
 	kustomizeGroup = "kustomize.toolkit.fluxcd.io"
 	helmGroup      = "helm.toolkit.fluxcd.io"
 	sourceGroup    = "source.toolkit.fluxcd.io"
+	operatorGroup  = "fluxcd.controlplane.io"
 	argoGroup      = "argoproj.io"
 )
 
@@ -59,6 +63,8 @@ func traitsOf(kind string) traits {
 	switch kind {
 	case kustomization, helmRelease:
 		return traits{habit: 2, isSeldomInCharts: true, isUnique: true, relatives: []string{kustomization, helmRelease}}
+	case resourceSet, inputProvider:
+		return traits{habit: 2, isSeldomInCharts: true, isUnique: true}
 	case "GitRepository", "OCIRepository", "HelmRepository", "Bucket", "HelmChart", "ExternalArtifact":
 		sources := []string{"GitRepository", "OCIRepository", "HelmRepository", "Bucket", "HelmChart", "ExternalArtifact"}
 		return traits{habit: 1, isSeldomInCharts: true, isUnique: true, relatives: sources, isSource: true}
@@ -119,7 +125,7 @@ func podTemplateOf(o *Object) (path []string, isWorkload bool) {
 
 // isOfController reports whether a custom kind is there wherever Flux or Argo CD runs.
 func isOfController(group, kind string) bool {
-	return strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == argoGroup && strings.HasPrefix(kind, "App")
+	return strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == operatorGroup || group == argoGroup && strings.HasPrefix(kind, "App")
 }
 
 // isPassive reports whether the name of a custom kind tells that no operator makes pods, Services or the like for it.

@@ -81,9 +81,6 @@ func builtInMakers(qualifiedKind string) []maker {
 		return named(service, "")
 	case "ArtifactGenerator.source.extensions.fluxcd.io":
 		return []maker{{makes: "ExternalArtifact", name: "spec.artifacts.name"}}
-	case "FluxInstance.fluxcd.controlplane.io":
-		const name = "spec.sync.name|metadata.namespace"
-		return []maker{{makes: kustomization, name: name, onlyWith: "spec.sync"}}
 	case "ClusterPolicy.kyverno.io":
 		const name = "spec.rules.generate.name"
 		return []maker{{makes: secretKind, name: name, isEverywhere: true}, {makes: configMap, name: name, isEverywhere: true}}

@@ -86,7 +86,8 @@ func dataKeys(o *Object) partSet {
 			strings.HasSuffix(annotation.Value, "/reflects") || strings.Contains(annotation.Value, "inject-")
 	}
 	root := o.root()
-	if o.NotUpdated.Holds() || o.NotApplied.Holds() || slices.ContainsFunc(keysOf(node.Get(root, "metadata", "annotations")), isFilledIn) {
+	isUnfilled := o.unit.Unit != nil && o.unit.Unit.Unfilled[o.Object.Id()]
+	if isUnfilled || o.NotUpdated.Holds() || o.NotApplied.Holds() || slices.ContainsFunc(keysOf(node.Get(root, "metadata", "annotations")), isFilledIn) {
 		return nil
 	}
 	return newPartSet(keysOf(node.Get(root, "data"), node.Get(root, "stringData"), node.Get(root, "binaryData")))

@@ -155,7 +155,8 @@ func (g *Graph) provideFromOutside(listed []project.External) {
 		if u.Unit != nil {
 			clusters = append(clusters, u.Unit.Cluster())
 		}
-		if u.isBootstrapped() {
+		// The operator runs in the namespace of its instance.
+		if u.isBootstrapped() || u.Unit != nil && u.Unit.Kind == fluxInstance {
 			listed = append(slices.Clip(listed), project.External{Kind: namespaceKind, Name: u.Unit.Namespace})
 		}
 	}

@@ -251,6 +251,10 @@ func hasUnknownLabel(labels *yaml.Node) bool { return slices.ContainsFunc(labels
 
 // adjust settles what no row of the table can say.
 func (o *Object) adjust(need *Need, g *Graph) {
+	// The dependencies of a ResourceSet state their namespace, unless their kind has none.
+	if o.Kind == resourceSet && need.timing == readyToRun && !need.namespaceAt.Known() {
+		need.Namespace = ""
+	}
 	switch {
 	case need.timing == toBeReady && o.defines != nil:
 		need.Cluster = o.defines.Unit.Cluster()
@@ -258,6 +262,11 @@ func (o *Object) adjust(need *Need, g *Graph) {
 			need.Namespace = ""
 		}
 		need.isUnknown = need.isUnknown || !o.defines.isRendered() && node.Get(o.root(), "spec", "kubeConfig") != nil
+	case o.Kind == resourceSet && need.Kind == "CustomResourceDefinition" && strings.HasSuffix(need.Name, ".fluxcd.io"):
+		// The operator installs those of Flux.
+		need.isUnknown = true
+	case need.timing == readyToRun && o.Kind == resourceSet && !gitops.IsTrue(node.Get(need.holder, "ready")):
+		need.timing = toRun
 	case need.timing == readyToRun && node.Get(need.holder, "readyExpr") != nil:
 		need.timing = toRun
 	case need.Kind == clusterURL:

@@ -118,6 +118,14 @@ func referencesOf(o *Object) []reference {
 		}
 	case "Route.route.openshift.io":
 		return []reference{{path: "spec.to.name", kind: service}}
+	case resourceSet + "." + operatorGroup:
+		return []reference{
+			{path: "spec.dependsOn.name", states: aKind | aNamespace, timing: readyToRun},
+			{path: "spec.inputsFrom.name", kind: inputProvider, timing: toRun},
+			{path: "spec.serviceAccountName", kind: serviceAccount, strength: loose},
+		}
+	case inputProvider + "." + operatorGroup:
+		return fluxReferences(o.Kind)
 	case "Application.argoproj.io":
 		return []reference{
 			{path: "spec.project", kind: "AppProject", timing: toRun},

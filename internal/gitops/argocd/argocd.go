@@ -97,9 +97,6 @@ func (c *Controller) Describe(object *resource.Resource) (d gitops.Description) 
 	return d
 }
 
-// Unsupported implements gitops.Controller.
-func (c *Controller) Unsupported(*resource.Resource) string { return "" }
-
 // Render implements gitops.Controller.
 func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
 	if faults := content.IsDNS1123Subdomain(run.Id.Name); faults != nil {

@@ -23,7 +23,7 @@ func (c *Controller) Auditor(cluster, before *gitops.Result) func(*gitops.Audit)
 			auditRelease(a)
 			return
 		}
-		checkNamespaces(a)
+		checkNamespaces(a, "this Kustomization has no targetNamespace")
 		for _, object := range a.Objects {
 			checkMarks(a, object)
 		}
@@ -46,7 +46,7 @@ func auditRelease(a *gitops.Audit) {
 func isClaim(object gitops.Applied) bool { return object.Kind == "PersistentVolumeClaim" }
 
 // checkNamespaces reports only the first object that has none, since one line mends all.
-func checkNamespaces(a *gitops.Audit) {
+func checkNamespaces(a *gitops.Audit, theUnit string) {
 	i := slices.IndexFunc(a.Objects, func(object gitops.Applied) bool {
 		return object.Scope == gitops.Namespaced && object.Namespace == "" && !object.NotApplied.Holds()
 	})
@@ -54,8 +54,8 @@ func checkNamespaces(a *gitops.Audit) {
 		return
 	}
 	first := a.Objects[i].Object
-	const theUnit = "this Kustomization has no targetNamespace"
-	if slices.ContainsFunc(a.Objects, func(object gitops.Applied) bool { return object.Scope == gitops.Namespaced && object.Namespace != "" }) {
+	hasOne := func(object gitops.Applied) bool { return object.Scope == gitops.Namespaced && object.Namespace != "" }
+	if a.Unit.Kind == resourceSetKind || slices.ContainsFunc(a.Objects, hasOne) {
 		a.Refuse(diag.NoNamespace, gitops.PlaceOf(first), "%s", first.Id()).Also(a.Unit.At(), theUnit).Hint("give it a metadata.namespace")
 	} else {
 		a.Refuse(diag.NoNamespace, a.Unit.At(), "%s", first.Id()).Also(gitops.PlaceOf(first), "it is written here")

@@ -67,7 +67,9 @@ func (c *Controller) Kinds() []gitops.Kind {
 }
 
 // Describe implements gitops.Controller.
-func (c *Controller) Describe(object *resource.Resource) (d gitops.Description) {
+func (c *Controller) Describe(object *resource.Resource) gitops.Description { return describe(object) }
+
+func describe(object *resource.Resource) (d gitops.Description) {
 	id := object.Id()
 	spec := node.Get(object.Outline(), "spec")
 	switch id.Group() {
@@ -90,21 +92,20 @@ func isHelmRelease(id resource.ResId) bool {
 	return id.Kind == "HelmRelease" && id.Group() == helmGroup
 }
 
-// Unsupported implements gitops.Controller.
-func (c *Controller) Unsupported(object *resource.Resource) string {
-	if id := object.Id(); id.Kind == "ResourceSet" && id.Group() == operatorGroup {
-		return "kply does not expand a ResourceSet: give what it makes as another entry"
-	}
-	return ""
-}
-
 // Render implements gitops.Controller.
 func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output, error) {
-	if run.Id.Namespace == "" {
-		return gitops.Output{}, diag.Errorf(source.Pos{}, "the %s has no namespace", run.Id.Kind).Hint("give it a metadata.namespace, or its parent a targetNamespace")
+	if err := checkNamespace(run); err != nil {
+		return gitops.Output{}, err
 	}
 	if isHelmRelease(run.Definition.Id()) {
 		return c.renderHelmRelease(ctx, run)
 	}
 	return c.renderKustomization(ctx, run)
+}
+
+func checkNamespace(run *gitops.Run) error {
+	if run.Id.Namespace == "" {
+		return diag.Errorf(source.Pos{}, "the %s has no namespace", run.Id.Kind).Hint("give it a metadata.namespace, or its parent a targetNamespace")
+	}
+	return nil
 }

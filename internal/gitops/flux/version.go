@@ -15,8 +15,6 @@ import (
 // DefaultVersion is the version of Flux that is rendered for, unless another is named or the cluster has its own.
 const DefaultVersion = "2.9"
 
-const operatorGroup = "fluxcd.controlplane.io"
-
 // CheckVersion refuses what is not empty, and no minor release of Flux.
 func CheckVersion(version string) error {
 	if minorRelease(version) != version {
@@ -43,7 +41,7 @@ func InstalledVersion(objects []*resource.Resource) string {
 		switch id := object.Id(); {
 		case id.Kind == "Deployment" && id.Name == "kustomize-controller":
 			ofController = cmp.Or(ofController, labelledVersion(object))
-		case id.Kind == "FluxInstance" && id.Group() == operatorGroup:
+		case id.Kind == instanceKind && id.Group() == operatorGroup:
 			ofOperator = cmp.Or(ofOperator, minorRelease(node.Text(object.Node(), "spec", "distribution", "version")))
 		case id.Kind == "Namespace" && id.Name == "flux-system":
 			ofNamespace = cmp.Or(ofNamespace, labelledVersion(object))
@@ -63,7 +61,7 @@ func (c *Controller) since29(run *gitops.Run, own ...*resource.Resource) bool {
 	if version == "" {
 		version = InstalledVersion(slices.Concat(
 			run.Named("apps", "Deployment", "kustomize-controller"),
-			run.Named(operatorGroup, "FluxInstance", "flux"),
+			run.Named(operatorGroup, instanceKind, "flux"),
 			run.Named("", "Namespace", "flux-system"),
 		))
 	}

@@ -57,6 +57,10 @@ func secretData(f *field) {
 	text, encoded := f.get("stringData"), f.get("data")
 	values := storedData(text, encoded)
 	kind := f.get("type")
+	// The Flux Operator fills it before the server sees it.
+	if len(values) == 0 && f.get("metadata", "annotations", "fluxcd.controlplane.io/copyFrom").text() != "" {
+		return
+	}
 	// need reports a Secret that has none of the keys.
 	need := func(keys ...string) {
 		for key := range values {

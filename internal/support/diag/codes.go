@@ -64,6 +64,7 @@ const (
 	SharedObject    Code = "shared-object"
 	DroppedObject   Code = "dropped-object"
 	UnknownVariable Code = "unknown-variable"
+	UnknownData     Code = "unknown-data"
 	NotRendered     Code = "not-rendered"
 	UncheckedValues Code = "unchecked-values"
 	OtherHelm       Code = "other-helm"
@@ -233,6 +234,7 @@ var rules = [...]Rule{
 	{Code: SharedObject, Message: "two units own one object", Hint: "leave it to one: they undo each other's changes, and either may prune it"},
 	{Code: DroppedObject, Message: "the controller passes over this object", Hint: "give it an apiVersion, and a name that stays a string"},
 	{Code: UnknownVariable, Message: "variable is not known here", Hint: "supply it with --var or --given", Note: true},
+	{Code: UnknownData, Message: "shown without what the Flux Operator fills in", Hint: "supply it with --given FILE", Note: true},
 	{Code: NotRendered, Message: "shown without the objects that it makes", Note: true},
 	{Code: UncheckedValues, Message: "a part of this values schema is not checked", Hint: "run kply vendor, or allow --fetch", Note: true},
 	{Code: OtherHelm, Message: "the controller may render charts otherwise", Hint: "leave out --helm-command, or name that version of helm", Note: true},

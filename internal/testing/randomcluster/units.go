@@ -50,6 +50,8 @@ type settings struct {
 	substituteFrom []*object
 	isOptional     bool
 	generator      generatorKind
+	// isInResourceSet has a ResourceSet make the Kustomization, with its path for an input.
+	isInResourceSet bool
 }
 
 // addUnit adds a unit with a new folder, or now and then with that of another.
@@ -102,6 +104,7 @@ func (r *repository) newSettings(suppliers []*object) settings {
 		childPatch:      r.maybe(30, "handed"),
 		substitute:      r.maybe(40, "own"),
 		isOptional:      r.chance(50),
+		isInResourceSet: r.chance(15),
 		generator:       pick(r, []generatorKind{listGenerator, filesGenerator, directoriesGenerator}),
 	}
 	for _, supplier := range suppliers {
@@ -135,7 +138,13 @@ func (u *unit) text() string {
 	case applicationSet:
 		return u.head("argoproj.io/v1alpha1", "ApplicationSet", "argocd") + indent(u.applicationSetSpec(), 2)
 	}
-	return u.head("kustomize.toolkit.fluxcd.io/v1", "Kustomization", fluxNamespace) + indent(u.kustomizationSpec(), 2)
+	text := u.head("kustomize.toolkit.fluxcd.io/v1", "Kustomization", fluxNamespace) + indent(u.kustomizationSpec(), 2)
+	if !u.isInResourceSet {
+		return text
+	}
+	template := strings.Replace(text, "./"+u.folder.path, "./<< inputs.path >>", 1)
+	return u.head("fluxcd.controlplane.io/v1", "ResourceSet", fluxNamespace) +
+		"  inputs: [{path: " + u.folder.path + "}]\n  resourcesTemplate: |\n" + indent(template, 4)
 }
 
 func (u *unit) head(apiVersion, kind, namespace string) string {

@@ -28,7 +28,7 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 		diag.NoNamespace, diag.RepeatedItem, diag.NotDecrypted, diag.UnfilledPlaceholder, diag.FailingSync, diag.EmptiedClaim,
 		diag.ForbiddenByProject, diag.TooLargeToApply,
 		diag.UnsetVariable, diag.SharedObject, diag.DroppedObject, diag.UnknownVariable, diag.NotRendered, diag.NoEntry, diag.OtherRevision,
-		diag.MisspeltUnit, diag.NoCluster, diag.NarrowedScope, diag.BuildFailed, diag.MissingInput, diag.InvalidObject}
+		diag.UnknownData, diag.MisspeltUnit, diag.NoCluster, diag.NarrowedScope, diag.BuildFailed, diag.MissingInput, diag.InvalidObject}
 	for _, rule := range rules {
 		t.Run(string(rule.Code), func(t *testing.T) {
 			text := sections[rule.Code]

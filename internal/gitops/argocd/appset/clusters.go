@@ -25,14 +25,14 @@ func (s *set) clusterRows(generator *yaml.Node) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter, err := decodeSelector(node.Get(generator, "selector"), s.run.Report)
+	filter, err := gitops.DecodeSelector(node.Get(generator, "selector"), s.run.Report)
 	if err != nil {
 		return nil, err
 	}
 	at := source.Of(generator)
 	byName := map[string]instance.Cluster{}
 	for _, cluster := range s.knownClusters(at) {
-		if filter.matches(cluster.Labels) {
+		if filter.Matches(cluster.Labels) {
 			byName[cluster.Name] = cluster
 		}
 	}
@@ -42,7 +42,7 @@ func (s *set) clusterRows(generator *yaml.Node) ([]row, error) {
 		cluster := byName[name]
 		rows, hasLocal = append(rows, row{cluster.At, s.clusterParameters(cluster)}), hasLocal || cluster.Server == instance.LocalServer
 	}
-	if filter.isEmpty() && !hasLocal {
+	if filter.IsEmpty() && !hasLocal {
 		rows = append(rows, row{at, identityOf(instance.Cluster{Name: instance.LocalName, Server: instance.LocalServer})})
 	}
 	var all []parameters

@@ -7,31 +7,19 @@ import (
 
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/gitops/gotemplates"
 	"github.com/kply/kply/internal/helm/gotemplate"
-	"github.com/kply/kply/internal/support/source"
 )
 
-// functions returns what Argo CD offers a template. None reaches the host, and each gives the same answer every time.
+// functions returns what Argo CD offers a template.
 var functions = sync.OnceValue(func() gotemplate.Library {
-	all := gotemplate.Sprig()
+	all := gotemplates.Functions()
 	all["normalize"] = gotemplate.Priced(gotemplate.Linear(30, 4), normalize)
 	all["slugify"] = gotemplate.Priced(gotemplate.Linear(30, 4).Plus(5000), slugify)
-	all["toYaml"] = gotemplate.Priced(gotemplate.Encoding, toYAML)
 	all["fromYaml"] = gotemplate.Priced(gotemplate.DecodingYAML, fromYAML)
 	all["fromYamlArray"] = gotemplate.Priced(gotemplate.DecodingYAML, fromYAMLArray)
-	for name := range strings.FieldsSeq(unrepeatable) {
-		all[name] = gotemplate.Constant(func(...any) (any, error) {
-			return nil, gitops.Lackf(source.Pos{}, "what %s gives depends on chance or on the clock", name).
-				Hint("write the value out: Argo CD too would change the Application again and again")
-		})
-	}
 	return all
 })
-
-const unrepeatable = `now ago date dateInZone date_in_zone htmlDate htmlDateInZone durationRound
-	randAlpha randAlphaNum randAscii randNumeric randBytes randInt shuffle uuidv4 bcrypt htpasswd encryptAES
-	genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`
 
 // slugify takes a name, after an optional length and whether to cut only at a dash.
 func slugify(args ...any) (string, error) {
@@ -60,11 +48,6 @@ func slugify(args ...any) (string, error) {
 		length = dash
 	}
 	return slug[:length], nil
-}
-
-func toYAML(value any) (string, error) {
-	data, err := sigsyaml.Marshal(value)
-	return strings.TrimSuffix(string(data), "\n"), err
 }
 
 func fromYAML(text string) (map[string]any, error) {

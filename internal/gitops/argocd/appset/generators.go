@@ -32,7 +32,7 @@ func kindsIn(entry *yaml.Node) ([]string, error) {
 // generate returns the rows of one generator that pass its selector. The second
 // generator of a matrix is first expanded with outer, a row of the first.
 func (s *set) generate(ctx context.Context, entry *yaml.Node, kind string, outer parameters, depth int) ([]row, error) {
-	filter, err := decodeSelector(node.Get(entry, "selector"), s.run.Report)
+	filter, err := gitops.DecodeSelector(node.Get(entry, "selector"), s.run.Report)
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +47,14 @@ func (s *set) generate(ctx context.Context, entry *yaml.Node, kind string, outer
 	if err != nil {
 		return nil, diag.At(source.Of(generator), err)
 	}
-	if filter.isEmpty() {
+	if filter.IsEmpty() {
 		return rows, nil
 	}
 	var selected []row
 	for _, r := range rows {
 		err := s.run.Report.Briefly(func(rep *diag.Reporter) error {
 			flat, err := flatten(r, rep)
-			if filter.matches(flat) {
+			if filter.Matches(flat) {
 				selected = append(selected, r)
 			}
 			return err

@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kply/kply/internal/gitops/gotemplates"
+	"github.com/kply/kply/internal/helm/gotemplate"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
@@ -22,7 +24,7 @@ const maxFilled = 4 << 20
 type templates struct {
 	report *diag.Reporter
 	// goTemplates is nil for the default syntax.
-	goTemplates *goTemplates
+	goTemplates *gotemplates.Runner
 }
 
 func newTemplates(ctx context.Context, spec setSpec, rep *diag.Reporter) (*templates, error) {
@@ -37,7 +39,7 @@ func newTemplates(ctx context.Context, spec setSpec, rep *diag.Reporter) (*templ
 		}
 		missingKey = strings.TrimPrefix(option.Value, "missingkey=")
 	}
-	t.goTemplates = newGoTemplates(ctx, missingKey, rep)
+	t.goTemplates = gotemplates.New(ctx, gotemplate.Dialect{Functions: functions(), MissingKey: missingKey}, rep)
 	return t, nil
 }
 
@@ -47,7 +49,9 @@ func (t *templates) expand(text settings.Text, p parameters) (_ settings.Text, e
 	case !strings.Contains(text.Value, "{{"):
 		return text, nil
 	case t.goTemplates != nil:
-		text.Value, err = t.goTemplates.execute(text, p)
+		var output gotemplates.Output
+		output, err = t.goTemplates.Execute(text, p, nil)
+		text.Value = output.Text
 	default:
 		text.Value, err = fillPlaceholders(text.Value, p)
 	}

@@ -1,18 +1,17 @@
-package appset
+package gitops
 
 import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
 
-// selector is a label selector. Unlike that of Kubernetes it takes any value, such as a URL.
-type selector struct {
+// LabelSelector picks by labels. Unlike that of Kubernetes it takes any value, such as a URL.
+type LabelSelector struct {
 	MatchLabels      settings.Pairs
 	MatchExpressions []requirement
 }
@@ -23,8 +22,9 @@ type requirement struct {
 	Values        []string
 }
 
-func decodeSelector(written *yaml.Node, rep *diag.Reporter) (selector, error) {
-	s, err := gitops.Decode[selector](written, rep)
+// DecodeSelector reads one, which may be missing.
+func DecodeSelector(written *yaml.Node, rep *diag.Reporter) (LabelSelector, error) {
+	s, err := Decode[LabelSelector](written, rep)
 	if err != nil {
 		return s, err
 	}
@@ -39,9 +39,11 @@ func decodeSelector(written *yaml.Node, rep *diag.Reporter) (selector, error) {
 	return s, nil
 }
 
-func (s selector) isEmpty() bool { return len(s.MatchLabels)+len(s.MatchExpressions) == 0 }
+// IsEmpty reports whether it matches everything.
+func (s LabelSelector) IsEmpty() bool { return len(s.MatchLabels)+len(s.MatchExpressions) == 0 }
 
-func (s selector) matches(labels map[string]string) bool {
+// Matches reports whether some labels meet all of it.
+func (s LabelSelector) Matches(labels map[string]string) bool {
 	for _, pair := range s.MatchLabels {
 		if value, ok := labels[pair.Key.Value]; !ok || value != pair.Value.Value {
 			return false
