@@ -3,6 +3,8 @@
 package check
 
 import (
+	"github.com/kply/kply/internal/support/source"
+
 	"context"
 	"errors"
 	"maps"
@@ -120,7 +122,7 @@ func (r *run) conclude(ctx context.Context, sorted []namedFindings) (*Result, er
 		}
 	}
 	if len(result.Builds)+len(result.Units) == 0 && !r.hasFindings() {
-		return nil, errors.New("there is no kustomization and no entry to check")
+		return nil, r.nothingToCheck(ctx)
 	}
 	result.NotChecked = slices.Sorted(maps.Keys(notChecked))
 
@@ -131,4 +133,13 @@ func (r *run) conclude(ctx context.Context, sorted []namedFindings) (*Result, er
 	result.Ignored = len(r.sumSkipped(ignored))
 	result.Findings = diag.Policy{Strict: r.evaluation.Policy().Strict}.Apply(r.sumSkipped(shown))
 	return result, nil
+}
+
+func (r *run) nothingToCheck(ctx context.Context) error {
+	const message = "there is no kustomization and no entry to check"
+	chart := r.evaluation.FirstChart(ctx)
+	if chart == "" {
+		return errors.New(message)
+	}
+	return diag.Failure(diag.Of(diag.Errorf(source.Pos{}, message).Hint("a chart can be an entry, as in --entry "+chart)), nil)
 }

@@ -54,7 +54,7 @@ func Affected(ctx context.Context, change *workspace.Change) (Reach, error) {
 			s.addUnit(unit, "")
 		}
 	}
-	for _, stray := range change.Strays() {
+	for _, stray := range change.Strays(ctx) {
 		if !readByFolders[stray.Path] {
 			s.Notes = append(s.Notes, strayNote(stray))
 		}

@@ -113,5 +113,5 @@ func Diff(ctx context.Context, change *workspace.Change, options Options) (*Resu
 		}
 	}
 	settings := outcome{warnings: change.Notes}
-	return c.conclude(slices.Concat([]outcome{settings}, folders, units, c.strays(readByFolders)))
+	return c.conclude(slices.Concat([]outcome{settings}, folders, units, c.strays(ctx, readByFolders)))
 }

@@ -98,6 +98,8 @@ type Stray struct {
 	At   source.Location
 	// IsDormant tells that it lies in a folder which a unit deploys without it.
 	IsDormant bool
+	// ChartHint is set if it stands for a whole chart, and tells how to make that an entry.
+	ChartHint string
 }
 
 // StrayAt reports whether the file at an absolute path is one. Ask once all clusters have been rendered.
@@ -109,7 +111,8 @@ func (e *Evaluation) StrayAt(path string) (Stray, bool) {
 	if file == nil || file.units == nil || e.isForeign(path) {
 		return Stray{}, false
 	}
-	return Stray{path, source.Location{File: e.Files.Name(path), Line: file.units[0].line}, e.isDormant(path)}, true
+	at := source.Location{File: e.Files.Name(path), Line: file.units[0].line}
+	return Stray{Path: path, At: at, IsDormant: e.isDormant(path)}, true
 }
 
 // NoteStrays returns a note on the units that kply has seen while it looked for clusters, and has not taken

@@ -1,14 +1,16 @@
 package workspace
 
 import (
+	"sync"
+
+	"github.com/kply/kply/internal/input/snapshot"
+
 	"errors"
 	"slices"
 
 	"github.com/kply/kply/internal/helm"
 
-	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -88,11 +90,66 @@ func (e *Evaluation) noteStrayCharts(ctx context.Context) (notes []diag.Diagnost
 		if e.IsReadByCluster(chart.metadata()) || !e.Scope.IsWhole || e.Scope.Roots != nil && !e.Scope.Searches(chart.template) {
 			continue
 		}
-		name := e.Files.Name(chart.dir)
-		note := diag.Coded(diag.NoCluster, source.Location{File: e.Files.Name(chart.template)}, "the chart %s defines units, and nothing installs it", name)
-		note.Hint = fmt.Sprintf("if a cluster starts there, give it with --entry %s --values %s, or list it in kply.yaml",
-			name, cmp.Or(e.otherValuesIn(chart.dir), "FILE"))
+		at := source.Location{File: e.Files.Name(chart.template)}
+		note := diag.Coded(diag.NoCluster, at, "the chart %s defines units, and nothing installs it", e.Files.Name(chart.dir))
+		note.Hint = "if a cluster starts there, " + e.howToGive(chart.dir)
 		notes = append(notes, note)
 	}
 	return notes
+}
+
+// howToGive tells how to make a chart an entry.
+func (e *Evaluation) howToGive(dir string) string {
+	flags := "--entry " + e.Files.Name(dir)
+	if file := e.otherValuesIn(dir); file != "" {
+		flags += " --values " + file
+	}
+	return "give it with " + flags + ", or list it in kply.yaml"
+}
+
+// chartAround returns the folder of the outermost chart that holds a path, or "".
+func (e *Evaluation) chartAround(path string) (chart string) {
+	top := e.searchTop()
+	for dir := path; dir != top && snapshot.Holds(top, dir); {
+		dir = filepath.Dir(dir)
+		if e.Files.Exists(dir, chartfiles.Metadata) {
+			chart = dir
+		}
+	}
+	return chart
+}
+
+// strayCharts returns the changed charts that no cluster installs, if they define units, or if charts are all that there is to compare.
+func (c *Change) strayCharts(ctx context.Context, changed []string) (strays []Stray) {
+	e := c.After
+	withUnits := sync.OnceValue(func() []unitChart { return e.unitCharts(ctx) })
+	hasOnlyCharts := sync.OnceValue(func() bool {
+		found, _ := e.Search(ctx) // The comparison names what cannot be read.
+		return len(c.Clusters)+len(found.Dirs) == 0
+	})
+	seen := map[string]bool{}
+	for _, path := range changed {
+		dir := e.chartAround(path)
+		metadata := filepath.Join(dir, chartfiles.Metadata)
+		if dir == "" || seen[dir] || e.Scope.Excludes(path) || c.isReadByCluster(metadata) {
+			continue
+		}
+		seen[dir] = true
+		if hasOnlyCharts() || slices.ContainsFunc(withUnits(), func(chart unitChart) bool { return chart.dir == dir }) {
+			at := source.Location{File: e.Files.Name(dir)}
+			strays = append(strays, Stray{Path: metadata, At: at, IsDormant: e.isDormant(metadata), ChartHint: e.howToGive(dir)})
+		}
+	}
+	return strays
+}
+
+// FirstChart returns the name of one under the roots, or "". It is what to suggest where kply finds nothing else.
+func (e *Evaluation) FirstChart(ctx context.Context) string {
+	found, _ := e.search(ctx, e.searchTop()) // It is only for a hint.
+	for _, path := range found.Manifests {
+		if filepath.Base(path) == chartfiles.Metadata && (e.Scope.Roots == nil || e.Scope.Searches(path)) {
+			return e.Files.Name(e.chartAround(path))
+		}
+	}
+	return ""
 }

@@ -94,17 +94,19 @@ func (c *Change) Deleted(roots []string) []string {
 	})
 }
 
-// Strays returns the changed files that define units, or did, and that no cluster has read at that time.
+// Strays returns the changed files that define units, or did, and that no cluster has read at that time, and likewise charts.
 // Ask once all clusters have been rendered.
-func (c *Change) Strays() (strays []Stray) {
+func (c *Change) Strays(ctx context.Context) (strays []Stray) {
 	scope := c.After.Scope
+	var unread []string
 	for _, path := range c.Changed() {
 		if scope.Origin != Named && !scope.IsWhole && !scope.Searches(path) || len(scope.Dirs) > 0 && len(scope.Clusters) == 0 {
 			continue
 		}
-		if !snapshot.Holds(c.After.searchTop(), path) || c.After.IsReadByCluster(path) || c.Before != nil && c.Before.IsReadByCluster(path) {
+		if !snapshot.Holds(c.After.searchTop(), path) || c.isReadByCluster(path) {
 			continue
 		}
+		unread = append(unread, path)
 		stray, is := c.After.StrayAt(path)
 		if !is && c.Before != nil {
 			stray, is = c.Before.StrayAt(path)
@@ -114,5 +116,9 @@ func (c *Change) Strays() (strays []Stray) {
 			strays = append(strays, stray)
 		}
 	}
-	return strays
+	return append(strays, c.strayCharts(ctx, unread)...)
+}
+
+func (c *Change) isReadByCluster(path string) bool {
+	return c.After.IsReadByCluster(path) || c.Before != nil && c.Before.IsReadByCluster(path)
 }

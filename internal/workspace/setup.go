@@ -93,6 +93,10 @@ func (e *Evaluation) OnlyCluster(ctx context.Context) (Cluster, error) {
 	case len(names) > 1:
 		return Cluster{}, fmt.Errorf("name one cluster: kply finds %s", strings.Join(names, ", "))
 	}
-	none := diag.Errorf(source.Pos{}, "kply finds no cluster of Flux or Argo CD here").Hint("name the file or folder that one starts from")
+	hint := "name the file or folder that one starts from"
+	if chart := e.FirstChart(ctx); chart != "" {
+		hint += ", or a chart such as " + chart
+	}
+	none := diag.Errorf(source.Pos{}, "kply finds no cluster of Flux or Argo CD here").Hint(hint)
 	return Cluster{}, diag.Failure(slices.Concat(e.NoteStrays(ctx), diag.Of(none)), nil)
 }
