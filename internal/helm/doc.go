@@ -30,8 +30,8 @@
 //
 // A probe runs the templates again with something changed, and compares. Only Secrets cost one unasked.
 //
-//   - Rendering.Origin finds the values behind a field, and Rendering.OriginOfChange those behind a change of it.
-//     A value may itself have been printed by a chart, and a Tracer follows it there.
+//   - Tracer.Origins finds the values behind a field, and Tracer.OriginOfChange the one behind a change of it.
+//     A value may itself have been printed by a chart, and is then followed there.
 //   - Render marks each key and scalar that depends on a value with the mark of a Secret, and keeps such values out of its errors.
 //     This guards against accidents. A chart that is written to do so can still tell a bit by whether a field is hidden.
 //   - Rendering.HiddenInSecrets goes the other way, to the values that a chart transforms into a Secret's.

@@ -6,6 +6,8 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,23 +23,25 @@ const maxIntoSecretsProbes = 30
 // It costs nothing if each such datum is just one of the values. It fails only if ctx is done.
 func (r *Rendering) HiddenInSecrets(ctx context.Context) ([]string, error) {
 	left := newAllowance(maxIntoSecretsProbes)
+	isValue := sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for _, l := range r.inForce() {
+			set[textOf(l.Data)] = true
+		}
+		return set
+	})
 	var texts []string
 	for _, o := range r.outputs {
 		data := secretData(o)
+		maps.DeleteFunc(data, func(_ *yaml.Node, datum string) bool { return isValue()[datum] })
 		if len(data) == 0 {
 			continue
 		}
-		var unseen []*leaf
-		for _, l := range r.inForce() {
+		allData := strings.Join(slices.Collect(maps.Values(data)), "\n")
+		unseen := slices.DeleteFunc(slices.Clone(r.inForce()), func(l *leaf) bool {
 			text, _ := l.Data.(string)
-			maps.DeleteFunc(data, func(_ *yaml.Node, datum string) bool { return datum == text })
-			if l.isSupplied && text != "" && !l.At.IsSecret() {
-				unseen = append(unseen, l)
-			}
-		}
-		for _, datum := range data {
-			unseen = slices.DeleteFunc(unseen, func(l *leaf) bool { return diag.HasWord(datum, textOf(l.Data)) })
-		}
+			return !l.isSupplied || text == "" || l.At.IsSecret() || diag.HasWord(allData, text)
+		})
 		s := &search{Rendering: r, output: o, left: left}
 		if err := s.behind(ctx, data, unseen); err != nil {
 			return nil, err

@@ -19,7 +19,10 @@ type tracing struct {
 
 	// isIndependent tells of an output whether its template prints the same when no other has run.
 	isIndependent memo.Results[*output, bool]
-	experiments   memo.Results[experiment, experimentResult]
+	copies        memo.Results[copiesKey, *copies]
+	// changes is by the release that this one is compared with.
+	changes     memo.Map[*Rendering, *valueChanges]
+	experiments memo.Results[experiment, experimentResult]
 }
 
 // A leaf is a scalar that the merges have left in force.

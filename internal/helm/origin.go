@@ -1,6 +1,10 @@
 package helm
 
 import (
+	"github.com/kply/kply/internal/support/budget"
+	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/yamlread"
+
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -14,45 +18,56 @@ import (
 	"github.com/kply/kply/internal/helm/values"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
-	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // maxOriginProbes bounds the search for one field. Most take two or three.
 const maxOriginProbes = 60
 
-// A Cause is a value that a field depends on.
-type Cause struct {
-	// Path is where the top chart sees the value.
-	Path yamlpath.Path
-	// At is where it was written. For a key, a map or a list, that is the place of the key.
-	At source.Pos
-	// IsSupplied tells that it is the release's, and no chart's default.
-	IsSupplied bool
+// Beside the work of the templates, a search pays for each value that it merges or weighs, and each byte of output that it looks through.
+const (
+	workPerValue = 1000
+	workPerByte  = 50
+)
+
+// A cause is where a value was written. If another chart has printed it there, it is the next field to ask about.
+type cause struct {
+	at source.Pos
+	// path is where its chart sees it.
+	path []string
 }
 
-// Has reports whether a place is that of a node of the Objects.
-func (r *Rendering) Has(at source.Pos) bool { return r.documentAt(at) != nil }
+// within returns the value in a field that is a whole file of values, as an Application's helm.values is. Any other field is returned as it is.
+func (c cause) within(field string) string {
+	if c.path == nil || !strings.Contains(field, ":") {
+		return field
+	}
+	n, _ := yamlread.Settings(new(source.Set).Add("", field), new(diag.Reporter).Spending(budget.New(budget.Aside)))
+	if node.Get(n, c.path[0]) == nil {
+		return field
+	}
+	for _, step := range c.path {
+		if index, err := strconv.Atoi(step); err == nil && node.IsList(n) && 0 <= index && index < len(n.Content) {
+			n = n.Content[index]
+		} else {
+			n = node.Get(n, step)
+		}
+	}
+	return node.Text(n)
+}
 
-// Origin returns the values from which a field was made, the likeliest first: an image has a repository and a tag.
-// The field is the node of the Objects that has a place. A value that only switches it on is not among them.
+// origin returns the values from which the field was made, the likeliest first: an image has a repository and a tag.
+// For a key, a map or a list, the cause is a key. A value that only switches the field on is not among them.
 //
-// With none, the template is the origin, and the place already says so. That is also the answer where
-// maxOriginProbes runs of the field's template have found nothing. It fails only if ctx is done.
-func (r *Rendering) Origin(ctx context.Context, at source.Pos) ([]Cause, error) {
-	return r.newSearch(at).origin(ctx)
-}
-
-// origin takes a nil search too.
-func (s *search) origin(ctx context.Context) ([]Cause, error) {
-	if s == nil || s.isWritten() {
+// With none, the template is the origin. That is also the answer where maxOriginProbes runs have found nothing. It fails only if ctx is done.
+func (s *search) origin(ctx context.Context) ([]cause, error) {
+	if s.isWritten() {
 		return nil, nil
 	}
 	var alike, supplied, switches, defaults []*leaf
-	likeness := map[*leaf]int{}
+	s.left.work -= workPerValue * float64(len(s.inForce()))
 	for _, l := range s.inForce() {
-		likeness[l] = s.likeness(l)
 		switch {
-		case likeness[l] > 0:
+		case s.likeness(l) > 0:
 			alike = append(alike, l)
 		case l.Data == "": // Whatever stands in for it shows, but it has given nothing.
 		case isSwitch(l.Value) && l.isSupplied:
@@ -63,12 +78,12 @@ func (s *search) origin(ctx context.Context) ([]Cause, error) {
 			defaults = append(defaults, l)
 		}
 	}
-	slices.SortStableFunc(alike, func(a, b *leaf) int { return likeness[b] - likeness[a] })
+	s.sortByLikeness(alike)
 	best := min(1, len(alike))
 	// The parts of a text are found one by one, and what has been transformed by halving.
 	err := cmp.Or(s.among(ctx, alike[:best]), s.among(ctx, alike[best:]))
 	if err == nil && s.causes() == nil {
-		var key []Cause
+		var key []cause
 		key, err = s.amongKeys(ctx)
 		if key != nil {
 			return key, err
@@ -82,32 +97,42 @@ func (s *search) origin(ctx context.Context) ([]Cause, error) {
 	return s.causes(), err
 }
 
-// OriginOfChange is Origin among the values that differ from those of an earlier rendering. Here one that switches
-// the field on counts too. With none, the change is in a template, or in what else the release is told.
-func (r *Rendering) OriginOfChange(ctx context.Context, at source.Pos, before *Rendering) ([]Cause, error) {
-	return r.newSearch(at).originOfChange(ctx, before)
+// valueChanges is how the values of a release differ from those of another.
+type valueChanges struct {
+	leaves []*leaf
+	// earlier holds what the other has in the place of each, if it has anything.
+	earlier map[*values.Value]any
 }
 
-func (s *search) originOfChange(ctx context.Context, before *Rendering) ([]Cause, error) {
-	if s == nil {
-		return nil, nil
-	}
-	earlier := map[string]any{}
+func (r *Rendering) changesSince(before *Rendering) *valueChanges {
+	return r.changes.Get(before, func() (*valueChanges, bool) { return r.compareValues(before), true })
+}
+
+func (r *Rendering) compareValues(before *Rendering) *valueChanges {
+	byPath := map[string]any{}
 	for _, l := range before.inForce() {
-		earlier[strings.Join(l.path, "\x00")] = l.Data
+		byPath[strings.Join(l.path, "\x00")] = l.Data
 	}
-	s.earlier = map[*values.Value]any{}
-	var changed []*leaf
-	for _, l := range s.inForce() {
-		data, existed := earlier[strings.Join(l.path, "\x00")]
+	changes := &valueChanges{earlier: map[*values.Value]any{}}
+	for _, l := range r.inForce() {
+		data, existed := byPath[strings.Join(l.path, "\x00")]
+		if data == l.Data {
+			continue
+		}
+		changes.leaves = append(changes.leaves, l)
 		if existed {
-			s.earlier[l.Value] = data
-		}
-		if data != l.Data {
-			changed = append(changed, l)
+			changes.earlier[l.Value] = data
 		}
 	}
-	slices.SortStableFunc(changed, func(a, b *leaf) int { return s.likeness(b) - s.likeness(a) })
+	return changes
+}
+
+// originOfChange is origin among the values that have changed. Here one that switches the field on counts too.
+// With none, the change is in a template, or in what else the release is told.
+func (s *search) originOfChange(ctx context.Context, changes *valueChanges) ([]cause, error) {
+	s.earlier = changes.earlier
+	changed := slices.Clone(changes.leaves)
+	s.sortByLikeness(changed)
 	best := min(1, len(changed))
 	err := cmp.Or(s.among(ctx, changed[:best]), s.among(ctx, changed[best:]))
 	return s.causes(), err
@@ -128,6 +153,9 @@ func (r *Rendering) documentAt(at source.Pos) *document {
 type search struct {
 	*Rendering
 	output *output
+	field  cause
+	// text is that of the target, or the part of it that is in question.
+	text string
 	// asked is the node in question, and target the scalar that is traced: itself, or the first below it.
 	asked, target *yaml.Node
 	// path leads to target, and its last steps, below in number, lead there from asked.
@@ -140,14 +168,19 @@ type search struct {
 
 	left  *allowance
 	found []*leaf
+	// paid, if not nil, holds the experiments of earlier searches, and repeated is what this one has spent on those.
+	paid     map[experiment]bool
+	repeated float64
 }
 
-func (r *Rendering) newSearch(at source.Pos) *search {
+func (r *Rendering) newSearch(field cause) *search {
+	at := field.at
 	d := r.documentAt(at)
 	if d == nil {
 		return nil
 	}
-	s := &search{Rendering: r, output: d.output, left: newAllowance(maxOriginProbes)}
+	s := &search{Rendering: r, field: field, output: d.output, left: newAllowance(maxOriginProbes)}
+	s.left.work -= workPerByte * float64(len(d.text))
 	depth := 0
 	for _, root := range d.roots {
 		// After a key, a map or a list, the first that has no children and is no key is the first scalar below it.
@@ -166,6 +199,10 @@ func (r *Rendering) newSearch(at source.Pos) *search {
 	}
 	if s.target == nil {
 		return nil
+	}
+	s.text = field.within(s.target.Value)
+	if s.text != s.target.Value {
+		s.path = field.path
 	}
 	number := r.chart.loader.Files.Locate(source.Of(s.asked)).Line
 	if lines := d.output.file.Lines(); 0 < number && number <= len(lines) {
@@ -189,7 +226,7 @@ func textOf(data any) string {
 // likeness is 0 unless the text of a value shows in the field, or the template's line names it.
 // It grows with how much of the field the text is, and with the keys that both have.
 func (s *search) likeness(l *leaf) int {
-	text, field := textOf(l.Data), s.target.Value
+	text, field := textOf(l.Data), s.text
 	score := 0
 	switch {
 	case strings.EqualFold(text, field) || text != "" && base64.StdEncoding.EncodeToString([]byte(text)) == field:
@@ -212,6 +249,16 @@ func (s *search) likeness(l *leaf) int {
 	return score
 }
 
+// sortByLikeness puts the likeliest first.
+func (s *search) sortByLikeness(leaves []*leaf) {
+	s.left.work -= workPerValue * float64(len(leaves))
+	likeness := make(map[*leaf]int, len(leaves))
+	for _, l := range leaves {
+		likeness[l] = s.likeness(l)
+	}
+	slices.SortStableFunc(leaves, func(a, b *leaf) int { return likeness[b] - likeness[a] })
+}
+
 // keysInCommon counts from the end, and takes replicaCount for replicas.
 func (s *search) keysInCommon(l *leaf) int {
 	count := 0
@@ -227,7 +274,7 @@ func (s *search) keysInCommon(l *leaf) int {
 
 // isDone reports whether there is no more to find: one value is all of the field.
 func (s *search) isDone() bool {
-	return s.left.isSpent() || slices.ContainsFunc(s.found, func(l *leaf) bool { return strings.EqualFold(textOf(l.Data), s.target.Value) })
+	return s.left.isSpent() || slices.ContainsFunc(s.found, func(l *leaf) bool { return strings.EqualFold(textOf(l.Data), s.text) })
 }
 
 // among finds the values of a group on which the field depends, by changing them all, and then each half.
@@ -240,14 +287,17 @@ func (s *search) among(ctx context.Context, group []*leaf) error {
 		return err
 	}
 	other, differs := result.differences[s.target]
+	if other != nil && s.text != s.target.Value {
+		differs = s.field.within(other.Value) != s.text
+	}
 	switch {
 	case !differs && !result.hasFailed:
 	case len(group) > 1:
 		half := len(group) / 2
 		return cmp.Or(s.among(ctx, group[:half]), s.among(ctx, group[half:]))
-	case other != nil, s.earlier != nil && differs:
+	case differs && (other != nil || s.earlier != nil):
 		s.found = append(s.found, group[0])
-	case result.hasFailed && group[0].Data == s.target.Value && s.keysInCommon(group[0]) > 0:
+	case result.hasFailed && group[0].Data == s.text && s.keysInCommon(group[0]) > 0:
 		// The template takes no other value, and the field has its key and its text.
 		s.found = append(s.found, group[0])
 	}
@@ -257,6 +307,7 @@ func (s *search) among(ctx context.Context, group []*leaf) error {
 // tryChanging tries a group of values with their earlier data, or else with some that are a little different.
 func (s *search) tryChanging(ctx context.Context, group []*leaf) (experimentResult, error) {
 	replaced := make(map[*values.Value]any, len(group))
+	s.left.work -= workPerValue * float64(len(group))
 	var name []byte
 	for _, l := range group {
 		data, existed := s.earlier[l.Value]
@@ -270,9 +321,9 @@ func (s *search) tryChanging(ctx context.Context, group []*leaf) (experimentResu
 }
 
 // amongKeys finds the key among the release's values that the field is, as the name of a variable or of a port often is.
-func (s *search) amongKeys(ctx context.Context) ([]Cause, error) {
+func (s *search) amongKeys(ctx context.Context) ([]cause, error) {
 	key := s.asked.Value
-	var causes []Cause
+	var causes []cause
 	var err error
 	s.release.Values.Walk(func(path []string, v *values.Value) bool {
 		m, _ := v.Data.(values.Map)
@@ -285,7 +336,7 @@ func (s *search) amongKeys(ctx context.Context) ([]Cause, error) {
 		var result experimentResult
 		result, err = s.try(ctx, fmt.Sprintf("key %p", m[key]), map[*values.Value]any{v: renamed})
 		if node.Text(result.differences[s.asked]) == key+"x" {
-			causes = []Cause{{yamlpath.Of(path...).Key(key), m[key].KeyAt, true}}
+			causes = []cause{{m[key].KeyAt, slices.Concat(path, []string{key})}}
 		}
 		return true
 	})
@@ -304,8 +355,21 @@ type experimentResult struct {
 	work        float64
 }
 
-// try runs the template of the field with some values replaced, unless an experiment of that name has been made.
+// try is run, unless an experiment of that name has been made.
 func (s *search) try(ctx context.Context, name string, replaced map[*values.Value]any) (experimentResult, error) {
+	result, err := s.experiments.Get(ctx, experiment{s.output, name}, func() (experimentResult, error) { return s.run(ctx, replaced) })
+	// One that was known counts too, so that an answer does not depend on earlier questions.
+	s.left.spend(&outcome{work: result.work})
+	if s.paid[experiment{s.output, name}] {
+		s.repeated += result.work
+	} else if s.paid != nil {
+		s.paid[experiment{s.output, name}] = true
+	}
+	return result, err
+}
+
+// run runs the template of the field with some values replaced.
+func (s *search) run(ctx context.Context, replaced map[*values.Value]any) (experimentResult, error) {
 	isAlone, err := s.isIndependent.Get(ctx, s.output, func() (bool, error) {
 		if s.outputs[0] == s.output {
 			return true, nil
@@ -317,21 +381,17 @@ func (s *search) try(ctx context.Context, name string, replaced map[*values.Valu
 	if err != nil {
 		return experimentResult{}, err
 	}
-	result, err := s.experiments.Get(ctx, experiment{s.output, name}, func() (experimentResult, error) {
-		probed, err := s.probe(ctx, change{replaced: replaced, upTo: s.output, isAlone: isAlone})
-		found, ok := s.compare(s.output, probed)
-		return experimentResult{found, !ok, probed.work}, err
-	})
-	// One that was known counts too, so that an answer does not depend on earlier questions.
-	s.left.spend(&outcome{work: result.work})
-	return result, err
+	probed, err := s.probe(ctx, change{replaced: replaced, upTo: s.output, isAlone: isAlone})
+	found, ok := s.compare(s.output, probed)
+	work := probed.work + workPerValue*float64(len(s.inForce())) + workPerByte*float64(len(s.output.text))
+	return experimentResult{found, !ok, work}, err
 }
 
 // causes returns what was found. A key, a map or a list has a cause only if it was copied whole, with the same keys in it.
-func (s *search) causes() []Cause {
-	var causes []Cause
+func (s *search) causes() []cause {
+	var causes []cause
 	for _, l := range s.found {
-		cause := Cause{yamlpath.Of(l.path...), l.At, l.isSupplied}
+		found := cause{l.At, l.path}
 		if s.asked != s.target {
 			same := s.below
 			if node.IsScalar(s.asked) {
@@ -344,9 +404,9 @@ func (s *search) causes() []Cause {
 			for range s.below {
 				whole = cmp.Or(s.parents[whole], whole)
 			}
-			cause.Path, cause.At = cause.Path[:len(l.path)-s.below], whole.KeyAt.Or(whole.At)
+			found = cause{whole.KeyAt.Or(whole.At), l.path[:len(l.path)-s.below]}
 		}
-		causes = append(causes, cause)
+		causes = append(causes, found)
 	}
 	return causes
 }

@@ -64,6 +64,9 @@ func newAllowance(probes int) *allowance { return &allowance{probes, limits().Wo
 
 func (a *allowance) isSpent() bool { return a.probes <= 0 || a.work <= 0 }
 
+// spent returns the work so far.
+func (a *allowance) spent() float64 { return limits().Work - a.work }
+
 func (a *allowance) spend(o *outcome) {
 	a.probes--
 	a.work -= o.work

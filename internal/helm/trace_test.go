@@ -36,18 +36,16 @@ func fieldAt(r *helm.Rendering, path string) *yaml.Node {
 	return n
 }
 
-func (b bench) describe(field *yaml.Node, causes []helm.Cause, err error) string {
-	b.must(err)
-	if causes == nil {
-		return b.Files.Locate(source.Of(field)).String()
-	}
+func (b bench) describe(places ...source.Pos) string {
 	var texts []string
-	for _, cause := range causes {
-		at := b.Files.Locate(cause.At)
-		texts = append(texts, fmt.Sprintf("%s %s:%d", cause.Path, at.File, at.Line))
+	for _, place := range places {
+		at := b.Files.Locate(place)
+		texts = append(texts, fmt.Sprintf("%s:%d", at.File, at.Line))
 	}
 	return strings.Join(texts, ", ")
 }
+
+func tracerOf(r *helm.Rendering) *helm.Tracer { return &helm.Tracer{Renderings: []*helm.Rendering{r}} }
 
 const tracedChart = `-- values.yaml --
 replicas: 1
@@ -103,23 +101,26 @@ func TestOrigin(t *testing.T) {
 	for path, want := range map[string]string{
 		"kind":                "templates/a.yaml:1",
 		"name":                "templates/a.yaml:3",
-		"replicas":            "replicas values.yaml:1",
+		"replicas":            "values.yaml:1",
 		"replicas:":           "templates/a.yaml:4",
-		"other":               "limit values.yaml:2",
-		"image":               "image.repository values.yaml:4, image.tag supplied.yaml:1",
-		"type":                "type supplied.yaml:2",
-		"level":               "level supplied.yaml:3",
-		"port":                "db.port charts/db/values.yaml:1",
-		"late":                "early supplied.yaml:4",
+		"other":               "values.yaml:2",
+		"image":               "values.yaml:4, supplied.yaml:1",
+		"type":                "supplied.yaml:2",
+		"level":               "supplied.yaml:3",
+		"port":                "charts/db/values.yaml:1",
+		"late":                "supplied.yaml:4",
 		"extra":               "templates/a.yaml:12",
-		"resources.limts:":    "resources.limts supplied.yaml:7",
-		"resources.limts":     "resources.limts supplied.yaml:7",
-		"resources.limts.cpu": "resources.limts.cpu supplied.yaml:8",
-		"env.0.name":          "env.HOME supplied.yaml:10",
+		"resources.limts:":    "supplied.yaml:7",
+		"resources.limts":     "supplied.yaml:7",
+		"resources.limts.cpu": "supplied.yaml:8",
+		"env.0.name":          "supplied.yaml:10",
 	} {
-		field := fieldAt(r, path)
-		causes, err := r.Origin(t.Context(), source.Of(field))
-		if got := b.describe(field, causes, err); got != want || !r.Has(source.Of(field)) {
+		at := source.Of(fieldAt(r, path))
+		origins := tracerOf(r).Origins(t.Context(), at)
+		if origins == nil {
+			origins = []source.Pos{at}
+		}
+		if got := b.describe(origins...); got != want {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
@@ -131,15 +132,47 @@ func TestOriginOfChange(t *testing.T) {
 	before := b.render(chart, b.release(helm.Helm4, "level: debug"))
 	r := b.render(chart, b.release(helm.Helm4, tracedValues))
 	for path, want := range map[string]string{
-		"image": "image.tag supplied.yaml:1",
-		"type":  "type supplied.yaml:2",
-		"extra": "extra.enabled supplied.yaml:5",
+		"image": "supplied.yaml:1",
+		"type":  "supplied.yaml:2",
+		"extra": "supplied.yaml:5",
 		"level": "templates/a.yaml:8",
 	} {
-		field := fieldAt(r, path)
-		causes, err := r.OriginOfChange(t.Context(), source.Of(field), before)
-		if got := b.describe(field, causes, err); got != want || before.Has(source.Of(field)) {
+		origin := tracerOf(r).OriginOfChange(t.Context(), source.Of(fieldAt(r, path)), tracerOf(before))
+		if got := b.describe(origin); got != want {
 			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}
+
+// Past the first few fields of an output, one probe finds the rest. The bound on a Tracer's work would not allow one for each.
+func TestOriginsOfManyFields(t *testing.T) {
+	const count = 3000
+	const template = `-- templates/a.yaml --
+{{ if gt (len .Values.k7) 2 }}{{ fail "too long" }}{{ end }}
+{{ toYaml .Values }}
+`
+	supplied := func(letter string, number int) string {
+		var text strings.Builder
+		for i := range count {
+			if i%2 == 0 {
+				fmt.Fprintf(&text, "k%d: %d\n", i, number)
+			} else {
+				fmt.Fprintf(&text, "k%d: %s%d\n", i, letter, i%10)
+			}
+		}
+		return text.String()
+	}
+	b := newBench(t)
+	chart := b.chart(template)
+	before := tracerOf(b.render(chart, b.release(helm.Helm4, supplied("a", 1))))
+	r := b.render(chart, b.release(helm.Helm4, supplied("b", 2)))
+	ofValues := tracerOf(r)
+	ofChanges := tracerOf(r)
+	for i := range count {
+		at := source.Of(fieldAt(r, "k"+strconv.Itoa(i)))
+		got := b.describe(ofValues.Origin(t.Context(), at), ofChanges.OriginOfChange(t.Context(), at, before))
+		if want := fmt.Sprintf("supplied.yaml:%[1]d, supplied.yaml:%[1]d", i+1); got != want {
+			t.Fatalf("k%d: got %s, want %s", i, got, want)
 		}
 	}
 }

@@ -17,17 +17,24 @@ type Tracer struct {
 	Renderings []*Rendering
 
 	work float64
+	// What is known from an earlier question is not paid for again.
+	paidExperiments map[experiment]bool
+	paidCopies      map[copiesKey]bool
 }
 
-// maxChain is through how many charts a value is followed.
-const maxChain = 10
+const (
+	// maxChain is through how many charts a value is followed.
+	maxChain = 10
+	// maxTracerWork takes a few seconds.
+	maxTracerWork = 5e9
+)
 
 func (t *Tracer) renderingAt(at source.Pos) *Rendering {
-	if t == nil || !at.IsPrinted() || t.work > limits().Work {
+	if t == nil || !at.IsPrinted() || t.work > maxTracerWork {
 		return nil
 	}
 	for _, r := range t.Renderings {
-		if r.Has(at) {
+		if r.documentAt(at) != nil {
 			return r
 		}
 	}
@@ -37,28 +44,59 @@ func (t *Tracer) renderingAt(at source.Pos) *Rendering {
 // Origins returns where the values behind the field at a place were written, the likeliest first. It returns
 // nothing if no chart has printed the field, or if its template is the origin. A nil Tracer knows no charts.
 func (t *Tracer) Origins(ctx context.Context, at source.Pos) []source.Pos {
-	return t.origins(ctx, at, maxChain)
+	return t.origins(ctx, cause{at: at}, maxChain)
 }
 
-func (t *Tracer) origins(ctx context.Context, at source.Pos, steps int) []source.Pos {
-	r := t.renderingAt(at)
+func (t *Tracer) origins(ctx context.Context, field cause, steps int) []source.Pos {
+	r := t.renderingAt(field.at)
 	if r == nil || steps == 0 {
 		return nil
 	}
-	s := r.newSearch(at)
-	causes, _ := s.origin(ctx) // Whoever has cancelled ctx wants no answer.
-	return t.follow(ctx, s, causes, steps)
+	return t.follow(ctx, t.causes(ctx, r, field, nil), steps)
 }
 
-// follow pays for a search, and returns the places of what it has found.
-func (t *Tracer) follow(ctx context.Context, s *search, causes []Cause, steps int) (places []source.Pos) {
-	if s != nil {
-		t.work += limits().Work - s.left.work
+// causes finds the values behind a field of r: among all, or among some that have changed.
+// It drops the errors, since whoever has cancelled ctx wants no answer.
+func (t *Tracer) causes(ctx context.Context, r *Rendering, field cause, changes *valueChanges) (causes []cause) {
+	if t.paidExperiments == nil {
+		t.paidExperiments = map[experiment]bool{}
+		t.paidCopies = map[copiesKey]bool{}
 	}
-	for _, cause := range causes {
-		further := t.origins(ctx, cause.At, steps-1)
-		if further == nil && cause.At.Known() {
-			further = []source.Pos{cause.At}
+	if key := (copiesKey{r.documentAt(field.at).output, changes}); len(key.output.text) >= largeOutput {
+		copies, err := r.copiesIn(ctx, key)
+		if err != nil {
+			return nil
+		}
+		if !t.paidCopies[key] {
+			t.paidCopies[key] = true
+			t.work += copies.work
+		}
+		causes = copies.shownIn(field)
+		if causes != nil {
+			return causes
+		}
+	}
+
+	s := r.newSearch(field)
+	if s == nil {
+		return nil
+	}
+	s.paid = t.paidExperiments
+	if changes == nil {
+		causes, _ = s.origin(ctx)
+	} else {
+		causes, _ = s.originOfChange(ctx, changes)
+	}
+	t.work += s.left.spent() - s.repeated
+	return causes
+}
+
+// follow returns the places of some causes, or of those behind them.
+func (t *Tracer) follow(ctx context.Context, causes []cause, steps int) (places []source.Pos) {
+	for _, each := range causes {
+		further := t.origins(ctx, each, steps-1)
+		if further == nil && each.at.Known() {
+			further = []source.Pos{each.at}
 		}
 		places = append(places, further...)
 	}
@@ -81,9 +119,11 @@ func (t *Tracer) OriginOfChange(ctx context.Context, at source.Pos, other *Trace
 	if counterpart == nil {
 		return t.Origin(ctx, at)
 	}
-	s := r.newSearch(at)
-	causes, _ := s.originOfChange(ctx, counterpart) // As in origins.
-	return firstOr(t.follow(ctx, s, causes, maxChain), at)
+	changes := r.changesSince(counterpart)
+	if len(changes.leaves) == 0 {
+		return at
+	}
+	return firstOr(t.follow(ctx, t.causes(ctx, r, cause{at: at}, changes), maxChain), at)
 }
 
 func firstOr(places []source.Pos, at source.Pos) source.Pos {

@@ -40,7 +40,8 @@ func (f files) and(others files) files {
 }
 
 func shapes() []shape {
-	return slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), clusterCheckShapes(), renderShapes(), limitShapes())
+	return slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), clusterCheckShapes(), renderShapes(),
+		chartShapes(), limitShapes())
 }
 
 // BenchmarkGrowth runs each shape at one size and at ten times that, and reports the ratio

@@ -307,6 +307,31 @@ func renderShapes() []shape {
 	}
 }
 
+func chartShapes() []shape {
+	const (
+		metadata     = "{apiVersion: v2, name: chart, version: 1.0.0}\n"
+		url          = "https://example.com/fleet"
+		applications = "{{ range $name, $values := .Values }}\n---\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: {{ $name }}}\n" +
+			"spec:\n  project: default\n  destination: {server: 'https://kubernetes.default.svc'}\n" +
+			"  source: {repoURL: '" + url + "', path: web, helm: {values: {{ toYaml $values | quote }}}}\n{{ end }}\n"
+	)
+	charts := files{
+		"apps/Chart.yaml": metadata, "apps/templates/a.yaml": applications, "web/Chart.yaml": metadata,
+		"web/templates/a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Release.Name }}}\ndata: {{ toYaml .Values | nindent 2 }}\n",
+	}
+	changing := func(name, entry, values string, size int) shape {
+		with := func(value string) files {
+			return charts.and(files{entry + "/values.yaml": strings.ReplaceAll(values, "VALUE", value)})
+		}
+		command := "diff --against HEAD --source " + url + "=. --entry " + entry
+		return shape{name: "diff/" + name, size: size, command: command, status: 1, files: with("new"), committed: with("old")}
+	}
+	return []shape{
+		changing("values of a chart", "web", "«key#: VALUE-value-#\n»", 1000),
+		changing("values through two charts", "apps", "«app#: {key: VALUE#}\n»", 100),
+	}
+}
+
 // limitShapes are known to be quadratic, and named in docs/limits.md.
 func limitShapes() []shape {
 	limit := func(name, command string, f files) shape {
