@@ -70,11 +70,7 @@ func (r *Run) RenderChart(ctx context.Context, i Installer, release helm.Release
 	output, err := r.Charts().Render(ctx, release)
 	r.noteChart(i, output.Outcome)
 	if output.Traced != nil {
-		texts, err := output.Traced.HiddenInSecrets(ctx)
-		if err != nil {
-			return helm.Output{}, err
-		}
-		r.made.secretTexts = append(r.made.secretTexts, texts...)
+		r.made.secretTexts = append(r.made.secretTexts, output.Traced.IntoSecrets...)
 	}
 	// The units among the objects may get these inside longer texts.
 	for _, value := range release.Values.Secrets() {

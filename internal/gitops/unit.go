@@ -93,7 +93,7 @@ type Rendering struct {
 	missesData bool
 	// secretSources holds the places of the values that went into its Secrets.
 	secretSources []source.Pos
-	// secretTexts holds those that its charts have transformed on the way there.
+	// secretTexts holds the texts of those that its charts have written there, which may have been transformed on the way.
 	secretTexts []string
 	// cost is what the rendering and its builds have spent.
 	cost int64

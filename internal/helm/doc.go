@@ -34,7 +34,7 @@
 //     A value may itself have been printed by a chart, and is then followed there.
 //   - Render marks each key and scalar that depends on a value with the mark of a Secret, and keeps such values out of its errors.
 //     This guards against accidents. A chart that is written to do so can still tell a bit by whether a field is hidden.
-//   - Rendering.HiddenInSecrets goes the other way, to the values that a chart transforms into a Secret's.
+//   - Release.GuardsWritten extends that to the values that a chart writes into a Secret.
 //   - Rendering.Volatile lists the fields that depend on chance or the clock. Release.Repeatable makes them the same on every run.
 //   - Rendering.Unread lists the values that nothing reads, with their near misses.
 package helm

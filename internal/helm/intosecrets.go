@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"github.com/kply/kply/internal/helm/values"
+
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -19,38 +21,90 @@ import (
 // maxIntoSecretsProbes bounds the search in one release.
 const maxIntoSecretsProbes = 30
 
-// HiddenInSecrets returns those strings among the release's values that go into the data of a Secret, and do not show there as they are.
-// It costs nothing if each such datum is just one of the values. It fails only if ctx is done.
-func (r *Rendering) HiddenInSecrets(ctx context.Context) ([]string, error) {
+// intoSecrets returns those strings among the release's values that are a datum of a Secret, or that a chart has transformed into one.
+// One that is only a word of a longer datum is left out, since whole files of settings go into Secrets.
+func (r *Rendering) intoSecrets(ctx context.Context) ([]*leaf, error) {
 	left := newAllowance(maxIntoSecretsProbes)
-	isValue := sync.OnceValue(func() map[string]bool {
-		set := map[string]bool{}
+	byText := sync.OnceValue(func() map[string][]*leaf {
+		all := map[string][]*leaf{}
 		for _, l := range r.inForce() {
-			set[textOf(l.Data)] = true
+			all[textOf(l.Data)] = append(all[textOf(l.Data)], l)
 		}
-		return set
+		return all
 	})
-	var texts []string
+	var found []*leaf
 	for _, o := range r.outputs {
+		s := &search{Rendering: r, output: o, left: left}
 		data := secretData(o)
-		maps.DeleteFunc(data, func(_ *yaml.Node, datum string) bool { return isValue()[datum] })
 		if len(data) == 0 {
 			continue
 		}
-		allData := strings.Join(slices.Collect(maps.Values(data)), "\n")
-		unseen := slices.DeleteFunc(slices.Clone(r.inForce()), func(l *leaf) bool {
-			text, _ := l.Data.(string)
-			return !l.isSupplied || text == "" || l.At.IsSecret() || diag.HasWord(allData, text)
-		})
-		s := &search{Rendering: r, output: o, left: left}
-		if err := s.behind(ctx, data, unseen); err != nil {
+		transformed := maps.Clone(data)
+		maps.DeleteFunc(transformed, func(_ *yaml.Node, datum string) bool { return byText()[datum] != nil })
+		var alike []*leaf
+		for _, datum := range slices.Compact(slices.Sorted(maps.Values(data))) {
+			alike = append(alike, byText()[datum]...)
+		}
+		if err := s.confirm(ctx, data, alike); err != nil {
 			return nil, err
 		}
-		for _, l := range s.found {
-			texts = append(texts, textOf(l.Data))
+		if err := s.behind(ctx, transformed, r.unseenIn(transformed)); err != nil {
+			return nil, err
+		}
+		found = append(found, s.found...)
+	}
+	return found, nil
+}
+
+// isWrittenText reports whether a value is a string of the release's that no Secret has supplied.
+func (l *leaf) isWrittenText() bool {
+	text, _ := l.Data.(string)
+	return l.isSupplied && text != "" && !l.At.IsSecret()
+}
+
+// unseenIn returns the strings of the release that are no word of some data.
+func (r *Rendering) unseenIn(data map[*yaml.Node]string) []*leaf {
+	if len(data) == 0 {
+		return nil
+	}
+	all := strings.Join(slices.Collect(maps.Values(data)), "\n")
+	return slices.DeleteFunc(slices.Clone(r.inForce()), func(l *leaf) bool { return !l.isWrittenText() || diag.HasWord(all, textOf(l.Data)) })
+}
+
+// confirm finds those of some values that have the text of a datum by more than chance. Once the probes have run out, all count.
+func (s *search) confirm(ctx context.Context, data map[*yaml.Node]string, alike []*leaf) error {
+	for _, l := range alike {
+		switch {
+		case !l.isWrittenText():
+		case s.left.isSpent():
+			s.found = append(s.found, l)
+		default:
+			if err := s.behind(ctx, data, []*leaf{l}); err != nil {
+				return err
+			}
 		}
 	}
-	return texts, nil
+	return nil
+}
+
+// guarded returns the values of some leaves, but for those that are part of an object's name, and so no secret.
+func (r *Rendering) guarded(leaves []*leaf) (guarded []*values.Value) {
+	if leaves == nil {
+		return nil
+	}
+	var names []string
+	for _, d := range r.inOrder() {
+		for _, root := range d.roots {
+			names = append(names, node.Text(root, "metadata", "name"), node.Text(root, "metadata", "namespace"))
+		}
+	}
+	allNames := strings.Join(names, "\n")
+	for _, l := range leaves {
+		if !diag.HasWord(allNames, textOf(l.Data)) {
+			guarded = append(guarded, l.Value)
+		}
+	}
+	return guarded
 }
 
 // secretData returns the values of the Secrets in an output, each with its plain text.

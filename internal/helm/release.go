@@ -28,6 +28,8 @@ type Release struct {
 	// Repeatable makes the output the same on every run: the clock stands still, and chance depends on the release's name alone.
 	// Passwords and keys can then be guessed, so set it only where the objects are not for a cluster.
 	Repeatable bool
+	// GuardsWritten treats a value that the chart writes into a Secret like one that comes from a Secret.
+	GuardsWritten bool
 }
 
 // Rendering is the outcome of one release. Its methods, which are safe for concurrent use, tell why a field is as it is.
@@ -36,6 +38,8 @@ type Rendering struct {
 	Objects []Object
 	// SchemaGaps is empty if the values were checked whole.
 	SchemaGaps []SchemaGap
+	// IntoSecrets holds the values that GuardsWritten has found.
+	IntoSecrets []string
 
 	chart   *Chart
 	release Release
@@ -60,6 +64,16 @@ func (c *Chart) Render(ctx context.Context, release Release) (*Rendering, error)
 	}
 	if failed := r.firstFailure(); failed != nil {
 		return nil, r.withoutSecrets(ctx, failed, secrets)
+	}
+	if release.GuardsWritten {
+		written, err := r.intoSecrets(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range written {
+			r.IntoSecrets = append(r.IntoSecrets, textOf(l.Data))
+		}
+		secrets = append(secrets, r.guarded(written)...)
 	}
 	hidden, err := r.dependentOn(ctx, secrets)
 	if err != nil {

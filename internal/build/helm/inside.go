@@ -82,7 +82,7 @@ func (r *Renderer) renderInside(ctx context.Context, release Release) (output Ou
 		Name: name, Namespace: cmp.Or(release.Namespace, "default"), Values: release.Values,
 		KubeVersion: release.KubeVersion, OnlyTheseAPIs: release.OnlyTheseAPIs,
 		APIVersions: slices.Concat(release.APIVersions, without(output.OwnAPIs, release.APIVersions)),
-		SkipSchemas: release.SkipSchemas, Repeatable: r.Review,
+		SkipSchemas: release.SkipSchemas, Repeatable: r.Review, GuardsWritten: r.Review,
 	})
 	if err != nil {
 		return Output{}, err
