@@ -71,6 +71,7 @@ type ClusterPass struct {
 	// Change is nil unless this is the later side of one.
 	Change *ChangePass
 
+	common   *shared
 	analysed []analysed
 	found    [][]diag.Diagnostic
 	skipped  []validate.Skipped
@@ -124,7 +125,9 @@ func validation(p *ClusterPass) {
 		if p.Targets[i].State != workspace.StateRendered {
 			return
 		}
-		verdicts, err := p.Targets[i].Validate(p.Context, p.Validator)
+		verdicts, err := p.common.verdicts.Get(p.Context, verdictKey{keyOf(p.Targets[i]), p.Validator}, func() (workspace.Verdicts, error) {
+			return p.Targets[i].Validate(p.Context, p.Validator)
+		})
 		if p.Cluster == nil && p.evaluation.HasFluxClusters() {
 			doubtMissingFields(verdicts.Findings)
 		}

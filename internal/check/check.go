@@ -14,6 +14,9 @@ import (
 	"github.com/kply/kply/internal/workspace"
 )
 
+// ErrNothing is the error for a folder that has no kustomization and no cluster.
+var ErrNothing = errors.New("there is no kustomization and no entry to check")
+
 // Options configures a check.
 type Options struct {
 	// AllowPartial makes a note of each unit that only lacks an input.
@@ -36,22 +39,28 @@ func Check(ctx context.Context, e *workspace.Evaluation, options Options) (*Resu
 	if err != nil {
 		return nil, err
 	}
+	return now.checkAll(ctx, newShared)
+}
+
+// checkAll asks for a shared for each cluster, and for one for the folders.
+func (r *run) checkAll(ctx context.Context, nextShared func() *shared) (*Result, error) {
+	e := r.evaluation
 	for _, cluster := range e.Scope.Clusters {
-		now.checkCluster(ctx, ViewOfCluster(ctx, e, e.Render(ctx, cluster)), nil, newShared())
+		r.checkCluster(ctx, ViewOfCluster(ctx, e, e.Render(ctx, cluster)), nil, nextShared())
 		e.Release(cluster)
 	}
-	dirs, err := now.findFolders(ctx)
+	dirs, err := r.findFolders(ctx)
 	if err != nil {
 		return nil, err
 	}
-	now.checkFolders(ctx, dirs, newShared())
-	now.checkRepository(ctx)
+	r.checkFolders(ctx, dirs, nextShared())
+	r.checkRepository(ctx)
 
 	var sorted []namedFindings
-	for _, o := range now.outcomes {
+	for _, o := range r.outcomes {
 		sorted = append(sorted, namedFindings{o.name, e.Sort(o.findings)})
 	}
-	return now.conclude(ctx, sorted)
+	return r.conclude(ctx, sorted)
 }
 
 // Change is Check, without the findings that the revision has too.
@@ -136,10 +145,10 @@ func (r *run) conclude(ctx context.Context, sorted []namedFindings) (*Result, er
 }
 
 func (r *run) nothingToCheck(ctx context.Context) error {
-	const message = "there is no kustomization and no entry to check"
 	chart := r.evaluation.FirstChart(ctx)
 	if chart == "" {
-		return errors.New(message)
+		return ErrNothing
 	}
-	return diag.Failure(diag.Of(diag.Errorf(source.Pos{}, message).Hint("a chart can be an entry, as in --entry "+chart)), nil)
+	problem := diag.Errorf(source.Pos{}, "%w", ErrNothing).Hint("a chart can be an entry, as in --entry " + chart)
+	return diag.Resolve(new(source.Set), problem)
 }

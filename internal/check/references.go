@@ -13,7 +13,7 @@ import (
 
 // references finds what the objects of a cluster need and do not get, or do not get in time.
 func references(p *ClusterPass) {
-	if p.isBroken() {
+	if p.IsBroken() {
 		return
 	}
 	reported := map[int]map[source.Location]bool{}
@@ -51,7 +51,7 @@ func faultyPlaces(findings []diag.Diagnostic) map[source.Location]bool {
 }
 
 func (s Sides) needsBefore() *needs.Graph {
-	if s.Before() == nil || s.Before().isBroken() {
+	if s.Before() == nil || s.Before().IsBroken() {
 		return nil
 	}
 	return s.Before().Needs()

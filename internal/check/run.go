@@ -33,6 +33,9 @@ type run struct {
 	unreadable []discover.Unreadable
 	// unseen names the releases whose charts are not at hand.
 	unseen []string
+	// views holds all that were checked, if keepsViews is set.
+	views      []*View
+	keepsViews bool
 }
 
 func newRun(e *workspace.Evaluation, options Options) (*run, error) {
@@ -57,6 +60,9 @@ type outcome struct {
 type shared struct {
 	adviser  advice.Adviser
 	analyses memo.Map[analysisKey, analysis]
+	// validators holds the last of each cluster, and verdicts what those have said.
+	validators map[string]*validate.Validator
+	verdicts   memo.Results[verdictKey, workspace.Verdicts]
 }
 
 func newShared() *shared { return new(shared) }
@@ -65,6 +71,30 @@ func newShared() *shared { return new(shared) }
 type analysisKey struct {
 	rendering *gitops.Rendering
 	target    *workspace.Target
+}
+
+func keyOf(target *workspace.Target) analysisKey {
+	if target.Unit != nil {
+		return analysisKey{rendering: target.Unit.Rendering}
+	}
+	return analysisKey{target: target}
+}
+
+type verdictKey struct {
+	analysisKey
+	validator *validate.Validator
+}
+
+// validatorLike returns the last Validator of a cluster if that is like a new one, so that its verdicts still count.
+func (s *shared) validatorLike(cluster string, validator *validate.Validator) *validate.Validator {
+	if last := s.validators[cluster]; last != nil && last.IsLike(validator) {
+		return last
+	}
+	if s.validators == nil {
+		s.validators = map[string]*validate.Validator{}
+	}
+	s.validators[cluster] = validator
+	return validator
 }
 
 // analysis is what the analyzers for a build have found.
@@ -82,7 +112,8 @@ func (r *run) checkCluster(ctx context.Context, view, before *View, common *shar
 	for _, release := range view.Cluster.Unseen {
 		r.unseen = append(r.unseen, release.Name)
 	}
-	pass := &ClusterPass{Context: ctx, View: view, Validator: validator}
+	r.keep(view)
+	pass := &ClusterPass{Context: ctx, View: view, Validator: common.validatorLike(view.Cluster.Name, validator)}
 	if r.change != nil {
 		pass.Change = &ChangePass{Change: r.change, Own: Sides{Before: func() *View { return before }, After: func() *View { return view }}}
 	}
@@ -98,15 +129,26 @@ func (r *run) findFolders(ctx context.Context) ([]string, error) {
 
 func (r *run) checkFolders(ctx context.Context, dirs []string, common *shared) {
 	all := make([][]analysed, len(dirs))
+	views := make([]*View, len(dirs))
 	sides := r.sidesOfFolders(ctx, dirs)
 	parallel.Each(len(dirs), func(i int) {
 		pass := &ClusterPass{Context: ctx, View: ViewOfFolder(ctx, r.evaluation, dirs[i]), Validator: r.validator}
+		if r.keepsViews {
+			views[i] = pass.View
+		}
 		if r.change != nil {
 			pass.Change = &ChangePass{Change: r.change, Own: sides[i], Folders: sides}
 		}
 		all[i] = r.analyse(pass, common)
 	})
+	r.keep(views...)
 	r.add(slices.Concat(all...))
+}
+
+func (r *run) keep(views ...*View) {
+	if r.keepsViews {
+		r.views = append(r.views, views...)
+	}
 }
 
 // analysed is an outcome, with what the analyzers for the repository need of it.
@@ -135,16 +177,15 @@ func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
 	all := make([]analysed, len(pass.Targets))
 	parallel.Each(len(all), func(i int) {
 		target := pass.Targets[i]
-		key := analysisKey{target: target}
-		if target.Unit != nil {
-			key = analysisKey{rendering: target.Unit.Rendering}
-		}
-		found := common.analyses.Get(key, func() (analysis, bool) { return r.analyseBuild(pass.Context, target, common), true })
+		found := common.analyses.Get(keyOf(target), func() (analysis, bool) {
+			return r.analyseBuild(pass.Context, target, common), pass.Context.Err() == nil
+		})
 		all[i].outcome = outcome{kind: target.Kind, name: target.Name, state: target.State, inputs: target.Inputs}
 		all[i].findings = slices.Clone(found.findings)
 		all[i].usage = found.usage
 	})
 
+	pass.common = common
 	pass.analysed = all
 	pass.skipped = make([]validate.Skipped, len(all))
 	for _, analyzer := range analyzers() {

@@ -43,8 +43,8 @@ func newView(e *workspace.Evaluation, cluster *workspace.Rendered, targets []*wo
 // Needs returns what its objects provide and need. That is made on first use.
 func (v *View) Needs() *needs.Graph { return v.needs() }
 
-// isBroken reports whether there is nothing to see: the entries cannot be read, or the folder does not build.
-func (v *View) isBroken() bool { return v.Targets[len(v.Targets)-1].State != workspace.StateRendered }
+// IsBroken reports whether there is nothing to see: the entries cannot be read, or the folder does not build.
+func (v *View) IsBroken() bool { return v.Targets[len(v.Targets)-1].State != workspace.StateRendered }
 
 // Sides is one cluster or folder at the two times of a change. Each is made when it is first asked for.
 type Sides struct {

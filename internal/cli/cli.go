@@ -100,7 +100,7 @@ func (a *app) rootCommand(program string) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	root.AddCommand(
 		a.buildCommand(), a.renderCommand(), a.checkCommand(), a.setupCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
-		a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(),
+		a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(), a.lspCommand(),
 		a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
 		a.versionCommand(), a.completionCommand(),
 	)

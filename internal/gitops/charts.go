@@ -86,6 +86,9 @@ func (r *Run) Outlines() *outline.Reader { return r.renderer.Outlines }
 
 // noteChart keeps what has come of a chart, and records that the unit depends on the APIs that it has asked for.
 func (r *Run) noteChart(i Installer, outcome helm.Outcome) {
+	if outcome.Loaded != nil {
+		r.made.Loaded = append(r.made.Loaded, outcome.Loaded)
+	}
 	if outcome.Traced != nil {
 		r.made.Charts = append(r.made.Charts, outcome.Traced)
 	}

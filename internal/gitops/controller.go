@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
@@ -83,6 +84,8 @@ type Output struct {
 	DefaultNamespace string
 	// Variables is not nil if the unit substitutes. It names those that it has a value for, or takes from a source that is not known.
 	Variables []string
+	// Substitutions holds those that its objects use, by name.
+	Substitutions []Substitution
 	// Steps holds the number of the step that each object of a ResourceSet is in, from 0.
 	Steps map[resource.ResId]int
 	// Unfilled holds the ConfigMaps and Secrets whose data the controller takes from what kply lacks. No unit finds them in the cluster.
@@ -91,6 +94,15 @@ type Output struct {
 	Chart struct{ Name, Version string }
 	// ChartCRDs holds the objects that come from the crds folders of a release.
 	ChartCRDs map[resource.ResId]bool
+}
+
+// Substitution is a variable that a unit's objects use.
+type Substitution struct {
+	Name, Value string
+	// At is where the value is given, and nowhere if there is none. It has the mark of a Secret if the value must not be shown.
+	At source.Pos
+	// Uses holds the places of the keys and values that name it.
+	Uses []source.Pos
 }
 
 // Controllers is all that a cluster may run.

@@ -109,6 +109,10 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	r := &renderer{Options: options, Result: &Result{
 		Report: new(diag.Reporter), Reads: new(reads.Log), given: options.Given, renderings: map[Id][]*Rendering{},
 	}}
+	r.builtIn = new(builtInScopes)
+	if options.Previous != nil {
+		r.builtIn = cmp.Or(options.Previous.builtIn, r.builtIn)
+	}
 	settled := r.Result
 	settled.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(settled.Objects()) })
 	if len(entries) == 0 {

@@ -34,7 +34,7 @@ type Result struct {
 	// renderings holds those of all rounds.
 	renderings map[Id][]*Rendering
 
-	builtIn builtInScopes
+	builtIn *builtInScopes
 	// crds and scopes are filled on first use, once the cluster has settled.
 	crds   func() *crd.Index
 	scopes memo.Map[groupKind, Scope]

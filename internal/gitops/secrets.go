@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -184,7 +185,7 @@ func (p secretPlaces) addInputsOfSecrets(set *yaml.Node, inputs ...*yaml.Node) {
 		}
 	}
 	named := map[string]bool{}
-	for _, word := range wordPattern().FindAllString(strings.Join(texts, " "), -1) {
+	for _, word := range wordsOf(strings.Join(texts, " ")) {
 		named[word] = true
 	}
 	for _, input := range inputs {
@@ -198,14 +199,16 @@ func (p secretPlaces) addInputsOfSecrets(set *yaml.Node, inputs ...*yaml.Node) {
 
 var dataPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(data|stringData):`) })
 
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+}
+
 // writesSecret takes a patch that may be a template, or hold the patch of another unit.
 func writesSecret(patch string, target *yaml.Node) bool {
-	words := wordPattern().FindAllString(patch, -1)
+	words := wordsOf(patch)
 	isForSecret := node.Text(target, "kind") == secret.Kind || slices.Contains(words, secret.Kind)
 	return slices.Contains(words, "stringData") || slices.Contains(words, "data") && isForSecret
 }
-
-var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
 
 // MarkSecretPatches returns objects that are not rendered as units, with the patches of Secrets in any units among them marked.
 func (all Controllers) MarkSecretPatches(objects *resmap.ResMap, files *source.Set) *resmap.ResMap {

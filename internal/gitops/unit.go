@@ -62,6 +62,8 @@ type Rendering struct {
 	Builds []build.Result
 	// Charts holds, for a review, the releases that the engine has rendered for it, even if it then failed.
 	Charts []*helm.Rendering
+	// Loaded holds the charts of those, and of the releases that have failed.
+	Loaded []*helm.Chart
 
 	// Reads tells what was read of the working tree, even past a failure.
 	Reads *reads.Log

@@ -166,6 +166,14 @@ func (e explained) explain(question Question) (*Explanation, *resource.Resource,
 	return explanation, r, nil
 }
 
+// HistoryOf returns that of an object of a Target, with the values of Secrets hidden.
+func HistoryOf(e *workspace.Evaluation, object *resource.Resource) (*explain.History, error) {
+	if err := payForHistory(object); err != nil {
+		return nil, err
+	}
+	return explain.NewHistory(object, e.Texts(), false, Question{}.shown(object)), nil
+}
+
 // payForHistory pays for the values of each revision of r, and for printing one.
 func payForHistory(r *resource.Resource) error {
 	const valueCopies, printedCopies = 1, 6

@@ -275,7 +275,7 @@ func (e *Evaluation) targetsOf(cluster Cluster, from *rendering) *Rendered {
 		return &Target{
 			Kind: Unit, Name: prefix + u.Shown(), State: stateOf(u.Err), At: u.At(), Unit: u,
 			Objects: u.Objects, Documents: u.Documents, Builds: u.Builds, Inputs: u.Reads,
-			Charts: u.Charts, allCharts: r.charts, report: u.Report, err: u.Err, texts: e.Texts(),
+			Charts: u.Charts, Loaded: u.Loaded, allCharts: r.charts, report: u.Report, err: u.Err, texts: e.Texts(),
 		}
 	}
 	for _, u := range from.result.Units {

@@ -61,15 +61,15 @@ func (w *Workspace) Evaluate(ctx context.Context, files *snapshot.Snapshot, requ
 	if err != nil {
 		return nil, err
 	}
-	if e.isForFlux(ctx) {
-		e.loadLikeFlux()
-	}
-	e.branches = newWorkingBranches(ctx, e)
 	if previous != nil {
 		// Or else each would keep all before it alive.
 		previous.previous = nil
 		e.follow(previous)
 	}
+	if e.isForFlux(ctx) {
+		e.loadLikeFlux()
+	}
+	e.branches = newWorkingBranches(ctx, e)
 	if e.Scope.Origin == Found {
 		e.Scope.Clusters = e.findClusters(ctx)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/input/remote"
 	"github.com/kply/kply/internal/input/snapshot"
+	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/workspace/project"
 )
@@ -156,6 +157,11 @@ func (e *Evaluation) build(ctx context.Context, dir string) *Target {
 	built, err := e.builder.Print(ctx, asPathIf(filepath.IsAbs(dir), name))
 	t := &Target{Kind: Folder, Name: name, At: built.At, Inputs: built.Reads, report: built.Report, err: err, texts: e.Texts()}
 	t.Charts = helm.Traced(built.Charts)
+	for _, outcome := range built.Charts {
+		if outcome.Loaded != nil {
+			t.Loaded = append(t.Loaded, outcome.Loaded)
+		}
+	}
 	if err != nil {
 		// A remote that is not vendored fails kply build, so a folder is never just lacking.
 		t.State = StateFailed
@@ -180,7 +186,23 @@ func asPathIf(isPath bool, name string) string {
 
 // search looks under a folder, once.
 func (e *Evaluation) search(ctx context.Context, root string) (discover.Found, error) {
-	return e.searches.Get(ctx, root, func() (discover.Found, error) { return discover.SearchTracked(ctx, e.Files, root) })
+	return e.searches.Get(ctx, root, func() (discover.Found, error) {
+		if e.previous != nil && !slices.ContainsFunc(e.changes.Paths(), e.altersSearch) {
+			if earlier, known := e.previous.searches.Peek(root); known {
+				return earlier, nil
+			}
+		}
+		return discover.SearchTracked(ctx, e.Files, root)
+	})
+}
+
+// altersSearch is false for a changed file that is there at both times, unless it may have become a Component.
+func (e *Evaluation) altersSearch(path string) bool {
+	isPlainFile := func(at *Evaluation) bool {
+		found := at.Files.Resolve(path)
+		return found.IsFile() && found.Links == nil
+	}
+	return !isPlainFile(e) || !isPlainFile(e.previous) || slices.Contains(settings.FileNames(), filepath.Base(path))
 }
 
 // Search returns the kustomizations under the roots, and the folders that may hide more. It leaves out what is excluded.

@@ -54,6 +54,8 @@ type Target struct {
 	Builds []build.Result
 	// Charts holds, for a review, the releases that the engine has rendered for it.
 	Charts []*helm.Rendering
+	// Loaded holds the charts of those, and of the releases that have failed.
+	Loaded []*helm.Chart
 	// Inputs tells what was read, even past a failure. It is nil if a folder is not there.
 	Inputs *reads.Log
 	// Unit is set for the Kind of that name.

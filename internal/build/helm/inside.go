@@ -57,12 +57,18 @@ func (r Release) amended(chart *engine.Chart) *engine.Chart {
 }
 
 // renderInside renders a release with the engine.
-func (r *Renderer) renderInside(ctx context.Context, release Release) (output Output, err error) {
+func (r *Renderer) renderInside(ctx context.Context, release Release) (Output, error) {
 	release.Helm = cmp.Or(release.Helm, engine.Helm4)
 	chart, err := r.load(ctx, release)
 	if err != nil {
 		return Output{}, err
 	}
+	output, err := r.renderLoaded(ctx, release, chart)
+	output.Loaded = chart
+	return output, err
+}
+
+func (r *Renderer) renderLoaded(ctx context.Context, release Release, chart *engine.Chart) (output Output, _ error) {
 	name, err := release.name(ctx)
 	if err != nil {
 		return Output{}, err

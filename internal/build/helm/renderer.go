@@ -86,6 +86,8 @@ type Output struct {
 
 // Outcome is what is worth keeping of a release beside its objects, even if it has failed.
 type Outcome struct {
+	// Loaded is set if the engine has got as far as to load the chart.
+	Loaded *engine.Chart
 	// Traced is set under Review, if the engine has rendered the release.
 	Traced *engine.Rendering
 	// Asked tells which APIs matter to it.
@@ -119,7 +121,7 @@ func settled(ctx context.Context, release Release, render func(context.Context, 
 	output, err := render(ctx, release)
 	if err != nil {
 		// There is no telling whether another API would have helped.
-		return Output{Outcome: Outcome{Asked: engine.Asked{All: true}}}, diag.At(release.At, err)
+		return Output{Outcome: Outcome{Loaded: output.Loaded, Asked: engine.Asked{All: true}}}, diag.At(release.At, err)
 	}
 	if !release.ServesCRDs {
 		return output, nil

@@ -159,24 +159,17 @@ func (d *differ) compareLists(before, after *yaml.Node) {
 			c.old, moved, last = before.Content[was], moved || was < last, was
 		}
 		if c.old != item {
-			d.descend(stepTo(i, item), c)
+			d.descend(lineage.StepTo(i, item), c)
 		}
 	}
 	for i, item := range before.Content {
 		if pairs.NewOf[i] == pairing.None {
-			d.descend(stepTo(i, item), change{old: item, oldHolder: before, newHolder: after})
+			d.descend(lineage.StepTo(i, item), change{old: item, oldHolder: before, newHolder: after})
 		}
 	}
 	if moved {
 		d.add(change{old: after, new: after})
 	}
-}
-
-func stepTo(index int, item *yaml.Node) yamlpath.Step {
-	if name := node.Get(item, "name"); node.Text(name) != "" && !secret.Is(name) {
-		return yamlpath.Step{Selector: yamlpath.Selector{{Key: "name", Value: name.Value}}}
-	}
-	return yamlpath.Path{}.Item(index)[0]
 }
 
 // keyAbove returns the key of the step that lies a number of levels above the end of a path, or "".

@@ -24,19 +24,19 @@ type Span struct {
 	Length int
 }
 
-// holds allows for quotes.
-func (s Span) holds(at source.Location) bool {
+// Holds reports whether a place is in the name. It allows for quotes.
+func (s Span) Holds(at source.Location) bool {
 	return s.File == at.File && s.Line == at.Line && s.Column <= at.Column && at.Column <= s.Column+s.Length+1
 }
 
 // LinksFrom returns what provides the name, key, port or label at a place. A base that several units use has a Link for each.
 func (g *Graph) LinksFrom(at source.Location) []Link {
-	return g.links(func(l Link) bool { return l.From.holds(at) })
+	return g.links(func(l Link) bool { return l.From.Holds(at) })
 }
 
 // LinksTo is the way back: it returns the uses of what is declared at a place.
 func (g *Graph) LinksTo(at source.Location) []Link {
-	return g.links(func(l Link) bool { return l.To.holds(at) })
+	return g.links(func(l Link) bool { return l.To.Holds(at) })
 }
 
 func (g *Graph) links(keep func(Link) bool) (kept []Link) {

@@ -81,7 +81,9 @@ func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (
 	c.maskEncrypted(objects)
 	labelOwner(objects, run, kustomizeGroup, rewriteMetadata)
 	spec.CommonMetadata.apply(objects, rewriteMetadata)
-	return gitops.Output{Objects: objects, Destination: destination(run, spec.KubeConfig), Variables: variables.names()}, nil
+	return gitops.Output{
+		Objects: objects, Destination: destination(run, spec.KubeConfig), Variables: variables.names(), Substitutions: variables.substitutions(),
+	}, nil
 }
 
 // dropUnreadable removes what Flux does not take for an object of the cluster, once it is built.

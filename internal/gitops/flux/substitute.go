@@ -35,7 +35,6 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 		return nil
 	}
 	v.isStrict = sync.OnceValue(func() bool { return v.since29(v.run, objects.Resources()...) })
-	var uses []use
 	var errs []error
 	for slot, object := range objects.All() {
 		if optsOut(object) {
@@ -58,7 +57,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 			}
 		}
 		v.traceSecrets(object.Node())
-		uses = append(uses, v.usesIn(object.Node())...)
+		v.uses = append(v.uses, v.usesIn(object.Node())...)
 		root, err := v.substituted(object.Node())
 		if err != nil {
 			errs = append(errs, err)
@@ -69,7 +68,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 		errs = append(errs, edited.Check())
 	}
 	// What comes of a missing value is no fault of its own.
-	if err := v.judge(uses); err != nil {
+	if err := v.judge(v.uses); err != nil {
 		return err
 	}
 	if err := errors.Join(errs...); err != nil {

@@ -46,6 +46,8 @@ type variables struct {
 	absent []reference
 	// unknown lists the variables in use that those may have.
 	unknown []string
+	// uses holds those in all objects, once they are substituted.
+	uses []use
 	// matching pays for patterns, such as that of ${NAME%%.*}.
 	matching matchcost.Meter
 	// isStrict tells whether the controller refuses a variable that is not set. substitute sets it.
@@ -100,6 +102,25 @@ func (v *variables) names() []string {
 		return nil
 	}
 	return slices.AppendSeq(append([]string{}, v.unknown...), maps.Keys(v.values))
+}
+
+// substitutions returns those of the unit's Output.
+func (v *variables) substitutions() (all []gitops.Substitution) {
+	if v == nil {
+		return nil
+	}
+	places := map[string][]source.Pos{}
+	for _, u := range v.uses {
+		places[u.name] = append(places[u.name], u.at)
+	}
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		known := v.values[name]
+		if known.encrypted {
+			known.at = known.at.Secret()
+		}
+		all = append(all, gitops.Substitution{Name: name, Value: known.value, At: known.at, Uses: places[name]})
+	}
+	return all
 }
 
 func (v *variables) addData(object *resource.Resource) error {

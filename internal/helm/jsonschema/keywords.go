@@ -35,7 +35,7 @@ func (c *compiler) readKeywords(s *schema, written map[string]any) error {
 	}
 	if s.reference != nil && r.draft < draft2019 {
 		// The drafts ignore all beside a $ref. Helm's library still applies const.
-		*s = schema{resource: s.resource, reference: s.reference, constant: s.constant}
+		*s = schema{resource: s.resource, reference: s.reference, constant: s.constant, description: s.description}
 	}
 	return first
 }
@@ -58,7 +58,9 @@ func introducedIn(keyword string) draft {
 func (r *keywordReader) read(keyword string, value any) {
 	s := r.s
 	switch keyword {
-	case "title", "description", "$comment", "$schema", "$anchor", "$dynamicAnchor", "contentEncoding", "contentMediaType":
+	case "description":
+		s.description = r.text(value)
+	case "title", "$comment", "$schema", "$anchor", "$dynamicAnchor", "contentEncoding", "contentMediaType":
 		r.text(value)
 	case "readOnly", "writeOnly", "deprecated":
 		r.flag(value)

@@ -45,6 +45,8 @@ type schema struct {
 	never bool
 	gap   *Gap
 
+	description string
+
 	types     types
 	enum      []any
 	hasEnum   bool

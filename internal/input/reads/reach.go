@@ -14,7 +14,8 @@ import (
 // Changes is a set of paths that were, or will be, written, added or
 // removed. It is safe for concurrent use.
 type Changes struct {
-	paths map[string]bool
+	paths  map[string]bool
+	sorted []string
 	// entries holds, for each folder above a changed path, the names that lead to one.
 	entries map[string]map[string]bool
 	// names holds the names of paths, and of the folders above them.
@@ -38,11 +39,12 @@ func NewChanges(paths []string, times ...*snapshot.Snapshot) *Changes {
 			c.names[filepath.Base(changed)] = true
 		}
 	}
+	c.sorted = slices.Sorted(maps.Keys(c.paths))
 	return c
 }
 
 // Paths returns the changes, sorted.
-func (c *Changes) Paths() []string { return slices.Sorted(maps.Keys(c.paths)) }
+func (c *Changes) Paths() []string { return slices.Clone(c.sorted) }
 
 // Reach reports whether the changes may alter the build that l records. The Log
 // may be from before them or after: a build that meets none of them goes the
@@ -103,6 +105,10 @@ func (c *Changes) hasName(name string) bool { return c.names[name] }
 
 // covers reports whether a path, or a folder above it, is one of the changes.
 func (c *Changes) covers(used string) bool {
+	const fewChanges = 32
+	if len(c.paths) <= fewChanges {
+		return slices.ContainsFunc(c.sorted, func(changed string) bool { return snapshot.Holds(changed, used) })
+	}
 	for ; !c.paths[used]; used = filepath.Dir(used) {
 		if used == filepath.Dir(used) {
 			return false

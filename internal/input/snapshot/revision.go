@@ -2,7 +2,9 @@ package snapshot
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/kply/kply/internal/input/snapshot/gittree"
 )
@@ -40,7 +42,11 @@ func (s *Snapshot) At(ctx context.Context, top, revision string) (*Revision, err
 		old.removed[path] = true
 	}
 	old.isTracked = difference.HadFolder
-	return &Revision{Files: s.derive(old, difference.Changed()), Difference: difference}, nil
+	changed := difference.Changed()
+	if edited, isEdited := s.store.(unsavedLayer); isEdited {
+		changed = slices.AppendSeq(slices.Clone(changed), maps.Keys(edited.texts))
+	}
+	return &Revision{Files: s.derive(old, changed), Difference: difference}, nil
 }
 
 // Repository is a git repository on this machine.

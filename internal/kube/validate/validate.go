@@ -6,6 +6,7 @@ package validate
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"weak"
@@ -50,6 +51,7 @@ type Validator struct {
 	*shared
 	// cluster holds the CRDs that other builds install.
 	cluster     crd.Index
+	definitions []*yaml.Node
 	gates       Gates
 	fluxRelease string
 }
@@ -120,8 +122,15 @@ func (v *Validator) For(cluster Cluster) *Validator {
 	if cluster.Gates != nil {
 		with.gates = cluster.Gates
 	}
-	with.cluster.Add(cluster.Objects...)
+	with.definitions = slices.DeleteFunc(slices.Clone(cluster.Objects), func(root *yaml.Node) bool { return !crd.Is(objectid.Of(root)) })
+	with.cluster.Add(with.definitions...)
 	return with
+}
+
+// IsLike reports whether another Validator is sure to give the same verdicts.
+func (v *Validator) IsLike(other *Validator) bool {
+	return v.shared == other.shared && v.fluxRelease == other.fluxRelease &&
+		maps.Equal(v.gates, other.gates) && slices.Equal(v.definitions, other.definitions)
 }
 
 // Kind returns what is known of an object's kind in the cluster, in the first release that serves it. It is Guessed if none does.

@@ -38,7 +38,8 @@ func DidYouMean(word string, candidates []string) string {
 // That is closer than Nearest asks for, and is a sign of a mistake by itself. Digits and single letters tell things apart on purpose.
 func IsSlip(word, other string) bool {
 	const shortest = 3
-	if word == other {
+	difference := lengthWithoutSeparators(word) - lengthWithoutSeparators(other)
+	if word == other || difference > 1 || difference < -1 {
 		return false
 	}
 	word, other = strings.ToLower(word), strings.ToLower(other)
@@ -52,7 +53,7 @@ func IsSlip(word, other string) bool {
 	}
 	written, meant := word[start:len(word)-end], other[start:len(other)-end]
 	switch {
-	case withoutSeparators(written) == withoutSeparators(meant):
+	case difference == 0 && withoutSeparators(written) == withoutSeparators(meant):
 		return true
 	case max(len(word), len(other)) < shortest || strings.ContainsAny(written+meant, "0123456789"):
 		return false
@@ -67,6 +68,15 @@ func IsSlip(word, other string) bool {
 }
 
 func isSeparator(c rune) bool { return c == '-' || c == '_' || c == '.' }
+
+func lengthWithoutSeparators(text string) (length int) {
+	for _, c := range text {
+		if !isSeparator(c) {
+			length++
+		}
+	}
+	return length
+}
 
 func withoutSeparators(text string) string {
 	if !strings.ContainsFunc(text, isSeparator) {

@@ -19,3 +19,9 @@ func (r *Results[K, V]) Get(ctx context.Context, key K, work func() (V, error)) 
 	})
 	return got.value, got.err
 }
+
+// Peek returns the value for key, if work has made one without failing.
+func (r *Results[K, V]) Peek(key K) (value V, known bool) {
+	got, known := r.results.Peek(key)
+	return got.value, known && got.err == nil
+}

@@ -13,6 +13,7 @@ const (
 	newestKustomizeRelease = "v5.8.2"
 	helmRelease            = "v4.2.0"
 	helm3Release           = "v3.19.0"
+	neovimRelease          = "v0.12"
 	kubectlRelease         = "v1.34.3"
 )
 
@@ -24,6 +25,8 @@ func checkRelease(program, path string) (wanted string, ok bool) {
 		return kustomizeRelease, printedVersion(path, "version") == kustomizeRelease
 	case "helm":
 		return helmRelease, printedVersion(path, "version", "--short") == helmRelease
+	case "nvim":
+		return neovimRelease, strings.HasPrefix(printedVersion(path, "--version"), "NVIM "+neovimRelease+".")
 	case "kubectl":
 		return kubectlRelease, isStamped(path, kubectlRelease)
 	}

@@ -32,7 +32,7 @@ func TestImportsRunOneWay(t *testing.T) {
 // layers lists the groups under internal and the public packages, lowest first.
 // The public ones that internal/input needs stand below it.
 func layers() []string {
-	return strings.Fields("support yaml kube kustomize resource helm input resmap loader transformers build gitops workspace review check edit report kply cli cmd testing")
+	return strings.Fields("support yaml kube kustomize resource helm input resmap loader transformers build gitops workspace review check inspect edit report kply lsp cli cmd testing")
 }
 
 func layerOf(path string) string {
@@ -68,7 +68,7 @@ func TestNothingAboveASnapshotTouchesTheDisk(t *testing.T) {
 	banned := []string{"os", "os/exec", "io/ioutil", module + "/internal/support/diskpath", module + "/internal/support/git"}
 	for line := range strings.Lines(out) {
 		paths := strings.Fields(line)
-		if !slices.Contains([]string{"loader", "gitops", "workspace", "review", "check"}, layerOf(paths[0])) {
+		if !slices.Contains([]string{"loader", "gitops", "workspace", "review", "check", "inspect"}, layerOf(paths[0])) {
 			continue
 		}
 		for _, imported := range paths[1:] {

@@ -8,6 +8,8 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
 // Items pairs the items of two states of a list. Anything but a list has no items.
@@ -26,6 +28,14 @@ func Items(before, after *yaml.Node) pairing.Pairs[*yaml.Node] {
 	})
 	p.ByPlace(func(i, j int) bool { return i == j && len(p.OldOf) == len(p.NewOf) })
 	return p
+}
+
+// StepTo leads to an item by its name if it has one, and so holds for other states of its list too.
+func StepTo(index int, item *yaml.Node) yamlpath.Step {
+	if name := node.Get(item, "name"); node.Text(name) != "" && !secret.Is(name) {
+		return yamlpath.Step{Selector: yamlpath.Selector{{Key: "name", Value: name.Value}}}
+	}
+	return yamlpath.Path{}.Item(index)[0]
 }
 
 // Fingerprint returns a text that is equal for values that are printed alike,

@@ -112,6 +112,11 @@ func (b Branches) Named(revision string) string {
 
 // Branches looks at the refs. Without an answer from git there are no branches.
 func (r *Repository) Branches(ctx context.Context) Branches {
+	branches, _ := r.branches.Get(ctx, struct{}{}, func() (Branches, error) { return r.listBranches(ctx), nil })
+	return branches
+}
+
+func (r *Repository) listBranches(ctx context.Context) Branches {
 	branches := Branches{byRef: map[string]string{}}
 	listing, _ := r.git(ctx, "", "for-each-ref", "--format=%(HEAD)%(refname) %(symref)", "refs/heads", "refs/remotes")
 	heads := map[string]string{}

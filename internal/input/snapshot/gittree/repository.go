@@ -20,9 +20,11 @@ type Repository struct {
 	top   string
 	fetch bool
 
-	remotes memo.Results[struct{}, []remote]
-	hidden  memo.Results[struct{}, map[string]bool]
-	trees   memo.Results[string, []TreeEntry]
+	remotes  memo.Results[struct{}, []remote]
+	hidden   memo.Results[struct{}, map[string]bool]
+	trees    memo.Results[string, []TreeEntry]
+	ignored  memo.Results[string, []string]
+	branches memo.Results[struct{}, Branches]
 
 	mu      sync.Mutex
 	objects *git.Objects
@@ -83,8 +85,9 @@ func (r *Repository) Ignored(ctx context.Context, paths ...string) []string {
 	if len(paths) == 0 {
 		return nil
 	}
+	asked := strings.Join(paths, "\x00") + "\x00"
 	// It fails if there is none.
-	ignored, _ := r.command(strings.Join(paths, "\x00")+"\x00").List(ctx, "check-ignore", "-z", "--stdin")
+	ignored, _ := r.ignored.Get(ctx, asked, func() ([]string, error) { return r.command(asked).List(ctx, "check-ignore", "-z", "--stdin") })
 	return ignored
 }
 
