@@ -47,6 +47,10 @@ type Explanation struct {
 
 // ExplainFolder tells the history of an object of a folder.
 func ExplainFolder(ctx context.Context, e *workspace.Evaluation, dir string, question Question) (*Explanation, error) {
+	if e.IsChart(dir) {
+		name := e.FolderName(dir)
+		return nil, diag.Failure(diag.Of(diag.Errorf(source.Pos{}, "%s is a chart, and no kustomization", name).Hint("give it with --entry "+name)), nil)
+	}
 	folder := e.Folder(ctx, dir)
 	if _, err := folder.Conclude(e.Policy()); err != nil {
 		return nil, err

@@ -153,3 +153,9 @@ func (e *Evaluation) FirstChart(ctx context.Context) string {
 	}
 	return ""
 }
+
+// IsChart reports whether a folder holds a chart, and no kustomization.
+func (e *Evaluation) IsChart(dir string) bool {
+	dir = e.Files.Abs(dir)
+	return e.Files.Exists(dir, chartfiles.Metadata) && !discover.HasKustomization(e.Files, dir)
+}
