@@ -176,7 +176,8 @@ func (b *Builder) Build(ctx context.Context, dir string) (*Result, error) {
 	}
 
 	policy := diag.Policy{Strict: b.options.Strict, Ignore: b.options.IgnoreWarnings}
-	if result.Warnings, err = built.Report.Conclude(texts, policy, diag.At(built.At, err)); err != nil {
+	result.Warnings, err = built.Report.Conclude(texts, policy, diag.At(built.At, err))
+	if err != nil {
 		return nil, err
 	}
 	return result, nil

@@ -65,7 +65,14 @@ func (r *Rendering) WriteAs(w io.Writer, format Format) error {
 	}
 	units := make(report.Units, len(r.Units)+len(r.Unseen))
 	for i, u := range slices.Concat(r.Units, r.Unseen) {
-		units[i] = report.Unit{Name: u.String(), Parent: u.Parent, WaitsFor: u.WaitsFor, State: u.State, Objects: u.Objects, Errors: u.Errors}
+		units[i] = report.Unit{
+			Name:     u.String(),
+			Parent:   u.Parent,
+			WaitsFor: u.WaitsFor,
+			State:    u.State,
+			Objects:  u.Objects,
+			Errors:   u.Errors,
+		}
 	}
 	return asError(units.Write(w, format))
 }

@@ -48,7 +48,8 @@ func SetLastApplied(manifests Manifests, options SetLastAppliedOptions) (*LastAp
 }
 
 func noLastApplied(object apiobject.Object) *diag.Problem {
-	return diag.Errorf(object.At(lastapplied.Path()), "no last-applied-configuration annotation found on %s", apiobject.Describe(object.Data))
+	return diag.Errorf(object.At(lastapplied.Path()),
+		"no last-applied-configuration annotation found on %s", apiobject.Describe(object.Data))
 }
 
 func (r *manifestReader) lastApplied(each func(apiobject.Object) (apiobject.Map, error)) (*LastAppliedResult, error) {
@@ -56,14 +57,17 @@ func (r *manifestReader) lastApplied(each func(apiobject.Object) (apiobject.Map,
 	if err == nil && len(objects) == 0 {
 		err = errors.New("no objects passed to last-applied")
 	}
-	result, errs := &LastAppliedResult{}, []error{err}
+	result := &LastAppliedResult{}
+	errs := []error{err}
 	if err == nil {
 		for _, object := range objects {
 			data, err := each(object)
-			result.Objects, errs = append(result.Objects, data), append(errs, err)
+			result.Objects = append(result.Objects, data)
+			errs = append(errs, err)
 		}
 	}
-	if result.Warnings, err = r.conclude(diag.Policy{}, errors.Join(errs...)); err != nil {
+	result.Warnings, err = r.conclude(diag.Policy{}, errors.Join(errs...))
+	if err != nil {
 		return nil, err
 	}
 	return result, nil

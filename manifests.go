@@ -103,7 +103,8 @@ func (r *manifestReader) objects(files []InputFile) ([]apiobject.Object, error) 
 	var errs []error
 	for _, file := range files {
 		objects, err := r.documents(file)
-		all, errs = append(all, objects...), append(errs, err)
+		all = append(all, objects...)
+		errs = append(errs, err)
 		for _, object := range objects {
 			errs = append(errs, object.Check(), r.payForWork(object))
 		}
@@ -148,7 +149,8 @@ func (r *manifestReader) payForCopies(roots []*yaml.Node) error {
 // merging and printing take while they are at it.
 func (r *manifestReader) payForWork(object apiobject.Object) error {
 	const briefCopies = 4
-	at, stored := source.Of(object.Node), yamlread.LibraryCost(lastapplied.Text(object.Data))
+	at := source.Of(object.Node)
+	stored := yamlread.LibraryCost(lastapplied.Text(object.Data))
 	return r.rep.Briefly(func(rep *diag.Reporter) error {
 		return cmp.Or(rep.Spend(at, briefCopies*stored), growth.Pay(object.Node, briefCopies, at, rep))
 	})

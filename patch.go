@@ -82,7 +82,8 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 	if len(objects) == 0 {
 		return nil, errors.New("no objects passed to patch")
 	}
-	if objects, err = patch.Select(objects, options.Targets, &r.catalog); err != nil {
+	objects, err = patch.Select(objects, options.Targets, &r.catalog)
+	if err != nil {
 		return nil, err
 	}
 	file, err := manifestfiles.Decode(change, r.files, &r.rep)
@@ -92,8 +93,14 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 	if slices.ContainsFunc(objects, func(o apiobject.Object) bool { return o.Data["kind"] == "Secret" }) {
 		defer func() { file.Text = "" }() // No message may quote a line of it.
 	}
-	request := patch.Request{Catalog: &r.catalog, Subresource: options.Subresource, Manager: options.FieldManager, Now: orPresent(options.Now)}
-	if request.Patch, err = patch.Parse(patchType, file, &r.rep); err != nil {
+	request := patch.Request{
+		Catalog:     &r.catalog,
+		Subresource: options.Subresource,
+		Manager:     options.FieldManager,
+		Now:         orPresent(options.Now),
+	}
+	request.Patch, err = patch.Parse(patchType, file, &r.rep)
+	if err != nil {
 		return nil, err
 	}
 	var patched []PatchedObject
@@ -109,7 +116,8 @@ func (r *manifestReader) patch(change InputFile, options PatchOptions) ([]Patche
 			const copies = 3
 			err = r.rep.Spend(at, copies*max(valueCost(data)-valueCost(object.Data), 0))
 		}
-		patched, errs = append(patched, PatchedObject{secret.ShownRef(apiobject.RefOf(data), object.Node), data, changed}), append(errs, err)
+		patched = append(patched, PatchedObject{secret.ShownRef(apiobject.RefOf(data), object.Node), data, changed})
+		errs = append(errs, err)
 	}
 	return patched, errors.Join(errs...)
 }

@@ -92,7 +92,8 @@ func Plan(manifests Manifests, options PlanOptions) (*PlanResult, error) {
 	result := &PlanResult{Warnings: warnings}
 	for _, object := range onlyLive {
 		ref := apiobject.RefOf(object)
-		result.OnlyLive, result.Losses = append(result.OnlyLive, ref), append(result.Losses, PlannedLoss{ref, loss.OfDeleting(object)})
+		result.OnlyLive = append(result.OnlyLive, ref)
+		result.Losses = append(result.Losses, PlannedLoss{ref, loss.OfDeleting(object)})
 	}
 	for _, step := range steps {
 		if step.Loss.Destroys != "" {

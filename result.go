@@ -64,7 +64,8 @@ func (r *Result) Files() ([]File, error) {
 	var errs []error
 	owners := map[string]source.Pos{}
 	for _, object := range r.objects.All() {
-		id, at := object.Id(), source.Of(object.Node())
+		id := object.Id()
+		at := source.Of(object.Node())
 		name := strings.TrimPrefix(id.Group()+"_"+id.Version()+"_", "_") + id.Kind + "_" + id.Name + ".yaml"
 		name = strings.TrimPrefix(name, "_")
 		if namespace := r.objects.Namespace(id); namespaces[namespace] && len(namespaces) > 1 {
@@ -79,7 +80,8 @@ func (r *Result) Files() ([]File, error) {
 		owners[name] = at
 		// kustomize writes these files straight from the nodes, without reading them back from YAML text first.
 		text, err := emit.Append(nil, scalar.ByTags(object.Node()), &diag.Reporter{Corrected: r.objects.Report.Corrected})
-		files, errs = append(files, File{name, text}), append(errs, err)
+		files = append(files, File{name, text})
+		errs = append(errs, err)
 	}
 	if err := diag.Resolve(r.files, errors.Join(errs...)); err != nil {
 		return nil, err

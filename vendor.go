@@ -48,7 +48,8 @@ func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]Vendor
 
 	request := workspace.Request{Dirs: dirs, Here: true, Clusters: clustersOf(options.Clusters), Supplies: options.supplies()}
 	if options.Recursive && len(dirs) > 0 {
-		request.Roots, request.Dirs = dirs, nil
+		request.Roots = dirs
+		request.Dirs = nil
 		request.NoClusters = true
 	}
 	return inWorkspace(o, config, func(w *workspace.Workspace, files *snapshot.Snapshot) ([]VendorReport, error) {
@@ -56,7 +57,11 @@ func Vendor(ctx context.Context, dirs []string, options VendorOptions) ([]Vendor
 		if err != nil {
 			return nil, err
 		}
-		reports, err := e.Vendor(ctx, workspace.VendorOptions{Update: options.Update, Check: options.Check, AllowPartial: options.AllowPartial})
+		reports, err := e.Vendor(ctx, workspace.VendorOptions{
+			Update:       options.Update,
+			Check:        options.Check,
+			AllowPartial: options.AllowPartial,
+		})
 		return reports, joinErrors(err)
 	})
 }

@@ -128,7 +128,9 @@ func foundIn(scope *workspace.Scope) (names []string) {
 }
 
 // inWorkspace calls work with the files that the Options allow, and makes an *Error of what goes wrong.
-func inWorkspace[T any](o Options, config workspace.Config, work func(*workspace.Workspace, *snapshot.Snapshot) (T, error)) (result T, err error) {
+func inWorkspace[T any](
+	o Options, config workspace.Config, work func(*workspace.Workspace, *snapshot.Snapshot) (T, error),
+) (result T, err error) {
 	files, err := o.files()
 	if err != nil {
 		return result, asError(err)

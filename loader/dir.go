@@ -35,7 +35,8 @@ type Dir struct {
 
 // Open returns the folder where a build starts, which the user has named.
 func (l *Loader) Open(ctx context.Context, dir string) (*Dir, error) {
-	files, tree := l.options.Files, dir
+	files := l.options.Files
+	tree := dir
 	if isURL(dir) {
 		tree = ""
 	}
@@ -63,7 +64,8 @@ func (d *Dir) Enter(ctx context.Context, entry settings.Text) (*Dir, error) {
 		return nil, diag.Errorf(entry.At, "expected a folder relative to the kustomization, found the absolute path %s", entry.Value)
 	}
 	if d.loader.options.Kustomize >= version.Kustomize582 && hasDotsInName(entry.Value) {
-		return nil, diag.Errorf(entry.At, "kustomize %s refuses a folder with two dots inside a name, as in %s", version.Kustomize582, entry.Value).
+		return nil, diag.Errorf(entry.At,
+			"kustomize %s refuses a folder with two dots inside a name, as in %s", version.Kustomize582, entry.Value).
 			Hint("if these are two entries, indent their dashes alike; otherwise rename the folder")
 	}
 	return d.open(ctx, entry, d.resolve)
@@ -132,12 +134,14 @@ func (d *Dir) locate(ctx context.Context, entry settings.Text) (file, error) {
 	if remoteurl.IsFile(entry.Value) {
 		return d.locateRemote(ctx, entry)
 	}
-	files, found := d.files, d.resolve(entry.Value)
+	files := d.files
+	found := d.resolve(entry.Value)
 	inside := snapshot.Holds(d.Path(), found.Path)
 	if found.Err != nil {
 		// kustomize would have unpacked a chart there.
 		if chart, path := d.log.InPulled(snapshot.Join(d.Path(), entry.Value)); chart != nil {
-			files, found = chart, chart.Resolve(path)
+			files = chart
+			found = chart.Resolve(path)
 		}
 	}
 	switch {

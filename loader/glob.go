@@ -27,7 +27,8 @@ func (d *Dir) Glob(entry settings.Text, rep *diag.Reporter) ([]settings.Text, er
 	var search matchcost.Search
 	for segment := range strings.SplitSeq(path.Clean(entry.Value), "/") {
 		var err error
-		if matches, err = d.matchSegment(matches, segment, &search); err != nil {
+		matches, err = d.matchSegment(matches, segment, &search)
+		if err != nil {
 			return nil, diag.At(entry.At, err)
 		}
 	}

@@ -33,7 +33,8 @@ func (d *Dir) Kustomization(ctx context.Context, rep *diag.Reporter) (k *setting
 		k, err = loadText(ctx, d, &d.loader.cache.kustomizations, settings.Text{Value: names[0]}, rep, parseKustomization)
 		return k, names[0], err
 	}
-	return nil, "", diag.Errorf(source.Pos{}, "%s has more than one kustomization: %s", d.loader.Name(d.Path()), strings.Join(names, ", ")).Hint("keep one")
+	return nil, "", diag.Errorf(source.Pos{}, "%s has more than one kustomization: %s", d.loader.Name(d.Path()), strings.Join(names, ", ")).
+		Hint("keep one")
 }
 
 func (d *Dir) noKustomization() error {

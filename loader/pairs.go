@@ -33,15 +33,18 @@ func (d *Dir) Pairs(ctx context.Context, g settings.Generator, rep *diag.Reporte
 			// The usual message would show the value.
 			err = diag.Errorf(entry.At, "expected the path of an env file, found KEY=VALUE").Hint("list it under literals")
 		}
-		pairs, errs = append(pairs, more...), append(errs, err)
+		pairs = append(pairs, more...)
+		errs = append(errs, err)
 	}
 	for _, entry := range g.Literals {
 		pair, err := literalPair(entry)
-		pairs, errs = append(pairs, pair), append(errs, err)
+		pairs = append(pairs, pair)
+		errs = append(errs, err)
 	}
 	for _, entry := range g.Files {
 		pair, err := d.filePair(ctx, entry)
-		pairs, errs = append(pairs, pair), append(errs, err)
+		pairs = append(pairs, pair)
+		errs = append(errs, err)
 	}
 	return pairs, errors.Join(errs...)
 }
@@ -64,7 +67,8 @@ func literalPair(entry settings.Text) (settings.Pair, error) {
 func (d *Dir) filePair(ctx context.Context, entry settings.Text) (settings.Pair, error) {
 	key, name, hasKey := strings.Cut(entry.Value, "=")
 	if !hasKey {
-		key, name = path.Base(entry.Value), entry.Value
+		key = path.Base(entry.Value)
+		name = entry.Value
 	} else if key == "" || name == "" || strings.Contains(name, "=") {
 		return settings.Pair{}, diag.Errorf(entry.At, "expected a file of the form PATH or KEY=PATH")
 	}
@@ -101,7 +105,8 @@ func (l *Loader) parseEnv(name string, data []byte, rep *diag.Reporter) ([]setti
 			return nil, diag.Errorf(f.Pos(number, 0), "the line is not valid UTF-8").Hint("save the file as UTF-8")
 		}
 		if len(line) >= kustomizeLineLimit {
-			rep.Warn(diag.NotPortable, f.Pos(number, 0), "it stops reading at a line of 64 KB").Hint("put the value in a file of its own, under files")
+			rep.Warn(diag.NotPortable, f.Pos(number, 0), "it stops reading at a line of 64 KB").
+				Hint("put the value in a file of its own, under files")
 		}
 		line = strings.TrimLeftFunc(strings.TrimSuffix(line, "\r"), unicode.IsSpace)
 		if key, value, hasValue := strings.Cut(line, "="); key != "" && key[0] != '#' {

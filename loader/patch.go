@@ -11,7 +11,9 @@ import (
 
 // Patch reads the patch of an entry, from its text or its file.
 func (d *Dir) Patch(ctx context.Context, entry settings.Patch, rep *diag.Reporter) (manifest.Patch, error) {
-	switch hasText, hasPath := strings.TrimSpace(entry.Patch.Value) != "", entry.Path.Value != ""; {
+	hasText := strings.TrimSpace(entry.Patch.Value) != ""
+	hasPath := entry.Path.Value != ""
+	switch {
 	case hasText == hasPath:
 		return manifest.Patch{}, diag.Errorf(entry.At, "a patch needs either a path or its text, and not both")
 	case hasPath:

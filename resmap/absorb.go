@@ -13,7 +13,8 @@ const OriginKey = "config.kubernetes.io/origin"
 // Absorb adds a generated Resource, or lets it supersede the one that has or
 // had its id, as its Behavior says.
 func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error {
-	id, behavior := generated.Id(), generated.Behavior()
+	id := generated.Id()
+	behavior := generated.Behavior()
 	supersedes := behavior == resource.BehaviorMerge || behavior == resource.BehaviorReplace
 	slots := m.Find(id)
 	switch {
@@ -26,7 +27,8 @@ func (m *ResMap) Absorb(step resource.Step, generated *resource.Resource) error 
 	}
 	old := m.slots[slots[0]]
 	if !supersedes {
-		return diag.Errorf(source.Of(generated.Node()).Or(step.At), "%s already exists", id).Also(source.Of(old.Node()), "it is defined here").
+		return diag.Errorf(source.Of(generated.Node()).Or(step.At), "%s already exists", id).
+			Also(source.Of(old.Node()), "it is defined here").
 			Hint(hintForRepeat(step))
 	}
 	r, err := old.Superseded(generated, m.Report)

@@ -31,7 +31,8 @@ func (m *ResMap) Err() error { return cmp.Or(m.refusal, m.Report.Overspent()) }
 // if an edit of this ResMap made them, and no revision holds on to them. Then
 // most of their price goes towards the new ones.
 func (m *ResMap) pay(slot int, step resource.Step, r *resource.Resource) bool {
-	b, at := m.Report.Budget(), step.At.Or(source.Of(r.Outline()))
+	b := m.Report.Budget()
+	at := step.At.Or(source.Of(r.Outline()))
 	old, edited := m.slots[slot].Outline(), r.Outline()
 	if !crd.Is(r.Id().Ref()) || outline.Is(old) != outline.Is(edited) {
 		old, edited = m.slots[slot].Node(), r.Node()
@@ -41,7 +42,8 @@ func (m *ResMap) pay(slot int, step resource.Step, r *resource.Resource) bool {
 		m.refusal = cmp.Or(m.refusal, diag.At(at, growth.TooDeep()))
 		return false
 	}
-	added, freed := change.Added+editCost, int64(0)
+	added := change.Added + editCost
+	freed := int64(0)
 	if !m.Trace {
 		if slot >= len(m.paid) {
 			m.paid = append(m.paid, make([]int64, len(m.slots)-len(m.paid))...)

@@ -53,7 +53,8 @@ type clue struct {
 // find returns lists that together hold the slots which may fit.
 func (c clue) find(index *pattern.Index) (lists [][]int, count int) {
 	for _, text := range c.texts {
-		lists, count = append(lists, index.Equal(text)), count+len(index.Equal(text))
+		lists = append(lists, index.Equal(text))
+		count += len(index.Equal(text))
 	}
 	if c.texts == nil {
 		slots := index.Containing(c.literals...)
@@ -107,7 +108,8 @@ func (m *ResMap) Candidates(s *Selector) iter.Seq2[int, *resource.Resource] {
 func (m *ResMap) candidates(clues iter.Seq[clue]) iter.Seq2[int, *resource.Resource] {
 	var fewest [][]int
 	count := len(m.slots)
-	if m.facets.searches++; m.facets.searches > plainSearches && count > fewCandidates {
+	m.facets.searches++
+	if m.facets.searches > plainSearches && count > fewCandidates {
 		for c := range clues {
 			if lists, found := c.find(m.facetIndex(c.facet)); found < count {
 				fewest, count = lists, found
@@ -154,11 +156,13 @@ func (m *ResMap) refacet(slot int) {
 }
 
 func (m *ResMap) addFacet(f facet, slot int) {
-	index, r := m.facets.indexes[f], m.slots[slot]
+	index := m.facets.indexes[f]
+	r := m.slots[slot]
 	addPairs := func(pairs *yaml.Node) {
 		const longestValue = 63 // No selector can name a longer one.
 		for key, value := range node.Entries(pairs) {
-			if index.Add(slot, key.Value); len(value.Value) <= longestValue {
+			index.Add(slot, key.Value)
+			if len(value.Value) <= longestValue {
 				index.Add(slot, key.Value+"="+value.Value)
 			}
 		}

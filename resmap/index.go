@@ -38,7 +38,8 @@ func (m *ResMap) reindex(slot int, withPrevious bool) {
 }
 
 func (m *ResMap) addTo(kind indexKind, slot int, withPrevious bool) {
-	x, r := m.indexes[kind], m.slots[slot]
+	x := m.indexes[kind]
+	r := m.slots[slot]
 	add := func(key place) {
 		if older := x.newest[key]; older == 0 || x.entries[older-1].slot != int32(slot) {
 			x.entries = append(x.entries, indexEntry{int32(slot), older})

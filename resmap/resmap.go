@@ -76,7 +76,13 @@ func New(ctx Context) *ResMap {
 
 // Fork returns a ResMap with the same Resources, to be edited on its own.
 func (m *ResMap) Fork(rep *diag.Reporter) *ResMap {
-	return &ResMap{Context: Context{Schema: m.Schema, Report: rep, Trace: m.Trace}, slots: m.Resources(), removed: m.Removed(), clashing: m.clashing, refusal: m.refusal}
+	return &ResMap{
+		Context:  Context{Schema: m.Schema, Report: rep, Trace: m.Trace},
+		slots:    m.Resources(),
+		removed:  m.Removed(),
+		clashing: m.clashing,
+		refusal:  m.refusal,
+	}
 }
 
 // All yields the slots and their Resources in order. They may be Set meanwhile.
@@ -131,7 +137,8 @@ func (m *ResMap) Append(step resource.Step, resources ...*resource.Resource) err
 			errs = append(errs, duplicate(r, other, step.At))
 			continue
 		}
-		if r = m.withSecretsMarked(r); m.Trace {
+		r = m.withSecretsMarked(r)
+		if m.Trace {
 			r = r.Traced(step)
 		}
 		m.slots = append(m.slots, r)
@@ -170,14 +177,16 @@ func (m *ResMap) Set(slot int, step resource.Step, r *resource.Resource) {
 	case r == old:
 		return
 	case r == nil || node.IsEmpty(r.Outline()):
-		if m.slots[slot] = nil; m.Trace {
+		m.slots[slot] = nil
+		if m.Trace {
 			m.removed = append(m.removed, old.Removed(step))
 		}
 		return
 	case !m.pay(slot, step, r):
 		return
 	}
-	if r = m.withSecretsMarked(r); m.Trace {
+	r = m.withSecretsMarked(r)
+	if m.Trace {
 		r = r.Traced(step)
 	}
 	m.slots[slot] = r

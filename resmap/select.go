@@ -62,7 +62,8 @@ func selectorHint(selector string) string {
 		key, value, compares := strings.Cut(term, "=")
 		key, value = strings.Trim(key, " !"), strings.Trim(value, " =")
 		if _, err := labels.Parse(key); compares && err != nil {
-			return fmt.Sprintf("%q is not a valid key: at most 63 letters, digits, and - _ . inside, perhaps after a domain and a slash", key)
+			return fmt.Sprintf("%q is not a valid key: at most 63 letters, digits, and - _ . inside, perhaps after a domain and a slash",
+				key)
 		}
 		if _, err := labels.Parse("key=" + value); compares && err != nil {
 			return fmt.Sprintf("a selector, even of annotations, takes only values that a label could have, and %q is not one: "+

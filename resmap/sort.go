@@ -19,7 +19,8 @@ func (m *ResMap) Sort(order settings.KindRanking) {
 		place string
 		slot  int
 	}
-	kinds, rankOf := map[[2]string]*kind{}, order.Ranks()
+	kinds := map[[2]string]*kind{}
+	rankOf := order.Ranks()
 	entries := make([]entry, 0, len(m.slots))
 	for slot, r := range m.All() {
 		id := r.Id()
@@ -46,7 +47,8 @@ func (m *ResMap) Sort(order settings.KindRanking) {
 	for i, e := range entries {
 		sorted[i] = m.slots[e.slot]
 	}
-	m.slots, m.paid = sorted, nil
+	m.slots = sorted
+	m.paid = nil
 	clear(m.indexes[:])
 	m.facets = facets{}
 }

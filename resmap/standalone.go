@@ -29,13 +29,15 @@ func (m *ResMap) YAML(ctx context.Context) ([]byte, error) {
 	errs := []error{finished.CheckUnique()}
 	for slot, r := range finished.All() {
 		printed, err := r.Finished(m.Report)
-		if err = errors.Join(r.Check(), err); err != nil {
+		err = errors.Join(r.Check(), err)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", r.Id(), err)
 		}
 		finished.slots[slot] = printed
 	}
 	documents, err := finished.print(ctx, func(r *resource.Resource, err error) error { return fmt.Errorf("%s: %w", r.Id(), err) })
-	if err = errors.Join(append(errs, err)...); err != nil {
+	err = errors.Join(append(errs, err)...)
+	if err != nil {
 		return nil, err
 	}
 	return documents.Bytes(), nil

@@ -20,8 +20,10 @@ func (m *ResMap) Print(ctx context.Context) (emit.Stream, error) {
 
 // print has blame say which object an error is about.
 func (m *ResMap) print(ctx context.Context, blame func(*resource.Resource, error) error) (emit.Stream, error) {
-	resources, payer := m.Resources(), m.Report.Budget()
-	if payer.Spend(source.Pos{}, int64(len(resources))*documentCost); m.Err() != nil {
+	resources := m.Resources()
+	payer := m.Report.Budget()
+	payer.Spend(source.Pos{}, int64(len(resources))*documentCost)
+	if m.Err() != nil {
 		return nil, m.Err()
 	}
 	documents := make(emit.Stream, len(resources))
@@ -35,7 +37,8 @@ func (m *ResMap) print(ctx context.Context, blame func(*resource.Resource, error
 		reports[i] = *m.Report.Fork()
 		printer := printers.Get().(*emit.Printer)
 		defer printers.Put(printer)
-		if documents[i], errs[i] = printer.Document(resources[i].Outline(), &reports[i]); errs[i] != nil {
+		documents[i], errs[i] = printer.Document(resources[i].Outline(), &reports[i])
+		if errs[i] != nil {
 			errs[i] = blame(resources[i], errs[i])
 		}
 	})

@@ -11,7 +11,8 @@ import (
 // Suggest adds to a new Problem the object that was most likely meant by an id
 // that matches nothing. Empty parts of the id are taken to fit anything.
 func (m *ResMap) Suggest(p *diag.Problem, wanted resource.ResId) *diag.Problem {
-	if m.suggestions++; m.suggestions > diag.MaxSuggestions {
+	m.suggestions++
+	if m.suggestions > diag.MaxSuggestions {
 		return p
 	}
 	if r := m.nearest(wanted); r != nil {
@@ -29,7 +30,8 @@ func (m *ResMap) Suggest(p *diag.Problem, wanted resource.ResId) *diag.Problem {
 }
 
 func (m *ResMap) nearest(wanted resource.ResId) *resource.Resource {
-	byName, byKind := map[string]*resource.Resource{}, map[string]*resource.Resource{}
+	byName := map[string]*resource.Resource{}
+	byKind := map[string]*resource.Resource{}
 	var names, kinds []string
 	for _, r := range m.All() {
 		id := r.Id()

@@ -59,7 +59,10 @@ func (r *Resource) Annotated() *yaml.Node {
 // Forgotten returns r without its history, to take an edit of the tree from
 // Annotated that may have removed some of it.
 func (r *Resource) Forgotten() *Resource {
-	forgotten := r.withExtra(func(e *extra) { e.behavior, e.needsHash = "", false })
+	forgotten := r.withExtra(func(e *extra) {
+		e.behavior = ""
+		e.needsHash = false
+	})
 	forgotten.history = nil
 	return forgotten
 }
@@ -83,7 +86,8 @@ func (r *Resource) absorbBookkeeping(annotations *yaml.Node) {
 		more.needsHash = needsHash == enabled
 	}
 	r.extra = &more
-	parsed := parseHistory(take(previousKindsKey), take(previousNamesKey), take(previousNamespacesKey), take(prefixesKey), take(suffixesKey))
+	parsed := parseHistory(take(previousKindsKey), take(previousNamesKey), take(previousNamespacesKey),
+		take(prefixesKey), take(suffixesKey))
 	if parsed != nil {
 		r.history = parsed
 	}
@@ -106,7 +110,13 @@ func parseHistory(kinds, names, namespaces, prefixes, suffixes string) *history 
 	}
 	var h *history
 	for names != "" {
-		h = h.push(history{kind: next(&kinds), name: next(&names), namespace: next(&namespaces), prefix: next(&prefixes), suffix: next(&suffixes)})
+		h = h.push(history{
+			kind:      next(&kinds),
+			name:      next(&names),
+			namespace: next(&namespaces),
+			prefix:    next(&prefixes),
+			suffix:    next(&suffixes),
+		})
 	}
 	return h
 }

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -48,7 +47,8 @@ func (r *Resource) Superseded(by *Resource, rep *diag.Reporter) (*Resource, erro
 	}
 	metadata = node.Without(metadata, "namespace")
 	for _, key := range []string{"name", "namespace"} {
-		switch value, own := node.Get(old, key), node.Get(by.root, "metadata", key); {
+		value, own := node.Get(old, key), node.Get(by.root, "metadata", key)
+		switch {
 		case node.Text(value) == "":
 		case own == nil:
 			metadata = node.With(metadata, key, stringmap.String(source.Of(value), value.Value))
@@ -105,12 +105,15 @@ func withLostFields(root, old *yaml.Node, at source.Pos, rep *diag.Reporter) *ya
 		// A Secret's type is Opaque unless its generator says otherwise.
 		resetType := key.Value == "type" && node.Text(now) == "Opaque" && node.Text(value) != "Opaque"
 		if (now == nil || resetType) && !node.IsEmpty(value) {
-			whole, lost = node.With(whole, key.Value, value), append(lost, key.Value)
+			whole = node.With(whole, key.Value, value)
+			lost = append(lost, key.Value)
 		}
 	}
 	for key, value := range node.Entries(node.Get(old, "metadata")) {
-		if node.Get(root, "metadata", key.Value) == nil && !node.IsEmpty(value) && !slices.Contains([]string{"namespace", "labels", "annotations"}, key.Value) {
-			whole, lost = node.WithPath(whole, value, "metadata", key.Value), append(lost, "metadata."+key.Value)
+		isMerged := key.Value == "namespace" || key.Value == "labels" || key.Value == "annotations"
+		if !isMerged && node.Get(root, "metadata", key.Value) == nil && !node.IsEmpty(value) {
+			whole = node.WithPath(whole, value, "metadata", key.Value)
+			lost = append(lost, "metadata."+key.Value)
 		}
 	}
 	if lost == nil || rep.Keep(diag.LostField, at, "%s of %s", strings.Join(lost, " and "), idOf(old)) {

@@ -25,7 +25,8 @@ func (r *Resource) Remembered(namespace, prefix, suffix string) *Resource {
 }
 
 func (h *history) push(entry history) *history {
-	entry.before, entry.first = h, &entry
+	entry.before = h
+	entry.first = &entry
 	if h != nil {
 		entry.first = h.first
 	}

@@ -112,7 +112,8 @@ func (r *Resource) WithNode(root *yaml.Node) *Resource {
 		return r
 	}
 	edited := *r
-	edited.root, edited.id = root, idOf(root)
+	edited.root = root
+	edited.id = idOf(root)
 	if edited.extra == nil {
 		edited.extra = &extra{rest: outline.RestOf(root)}
 	}
@@ -142,7 +143,8 @@ func idOf(root *yaml.Node) ResId {
 func annotationsOf(root *yaml.Node) *yaml.Node { return node.Get(root, "metadata", "annotations") }
 
 func (r *Resource) withExtra(edit func(*extra)) *Resource {
-	edited, more := *r, *r.extra
+	edited := *r
+	more := *r.extra
 	edit(&more)
 	edited.extra = &more
 	return &edited

@@ -25,18 +25,21 @@ func (p *affixPool) narrowed(holder *resource.Resource) []*referent {
 		return p.all
 	}
 	if p.byDepths == nil {
-		p.byDepths, p.byEnds = map[depths][]*referent{}, map[[2]depths]map[listKey][]*referent{}
+		p.byDepths = map[depths][]*referent{}
+		p.byEnds = map[[2]depths]map[listKey][]*referent{}
 		for _, r := range p.all {
 			p.byDepths[depthsOf(r.Resource)] = append(p.byDepths[depthsOf(r.Resource)], r)
 		}
 	}
 	// An empty stack agrees with any other, unless that leaves several.
 	var loose, strict []*referent
-	looseCount, own := 0, depthsOf(holder)
+	looseCount := 0
+	own := depthsOf(holder)
 	for group := range p.byDepths {
 		shared := depths{min(own.prefixes, group.prefixes), min(own.suffixes, group.suffixes)}
 		agreeing := p.index(group, shared)[outerEnds(holder, shared)]
-		if looseCount += len(agreeing); len(agreeing) > 0 {
+		looseCount += len(agreeing)
+		if len(agreeing) > 0 {
 			loose = agreeing
 		}
 		if (own.prefixes == 0) == (group.prefixes == 0) && (own.suffixes == 0) == (group.suffixes == 0) {

@@ -70,7 +70,8 @@ func sortedUnique(pairs []settings.Pair) ([]settings.Pair, error) {
 	slices.SortStableFunc(pairs, func(a, b settings.Pair) int { return strings.Compare(a.Key.Value, b.Key.Value) })
 	var errs []error
 	for i := 1; i < len(pairs); i++ {
-		if first, again := pairs[i-1].Key, pairs[i].Key; first.Value == again.Value {
+		first, again := pairs[i-1].Key, pairs[i].Key
+		if first.Value == again.Value {
 			name := fmt.Sprintf("key %q", again.Value)
 			if lacksValue(pairs[i]) && lacksValue(pairs[i-1]) || !secret.IsKey(again.Value) {
 				name = "this key"

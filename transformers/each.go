@@ -62,12 +62,14 @@ func renaming(rename Transformer) Transformer {
 // followRenames fixes references as if each object had had no id but that in
 // before. They have followed the earlier ones already, and must not do so twice.
 func followRenames(m *resmap.ResMap, before map[int]*resource.Resource) error {
-	latest, renamed := m.Fork(m.Report), false
+	latest := m.Fork(m.Report)
+	renamed := false
 	var slots []int
 	for slot, r := range m.All() {
 		old := before[slot]
 		latest.Set(len(slots), resource.Step{}, remembered(m, old.Forgotten()).WithNode(r.Node()))
-		slots, renamed = append(slots, slot), renamed || r.Id() != old.Id()
+		slots = append(slots, slot)
+		renamed = renamed || r.Id() != old.Id()
 	}
 	if !renamed {
 		return nil

@@ -69,7 +69,8 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 	if !isText(n) {
 		return n, nil
 	}
-	at, rest := source.Of(n), n.Value
+	at := source.Of(n)
+	rest := n.Value
 	var expanded strings.Builder
 	for {
 		before, after, found := strings.Cut(rest, "$")
@@ -77,7 +78,9 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 			break
 		}
 		expanded.WriteString(before)
-		name, tail, closed := "", "", false
+		name := ""
+		tail := ""
+		closed := false
 		if strings.HasPrefix(after, "(") {
 			name, tail, closed = strings.Cut(after[1:], ")")
 		}
@@ -88,7 +91,8 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 		switch {
 		case !closed:
 			if after != "" && after[0] >= utf8.RuneSelf {
-				x.rep.Warn(diag.NotPortable, source.Of(n), "with vars, it breaks a character outside ASCII that follows a $").Hint("write $$ for the $")
+				x.rep.Warn(diag.NotPortable, source.Of(n), "with vars, it breaks a character outside ASCII that follows a $").
+					Hint("write $$ for the $")
 			}
 			expanded.WriteByte('$')
 			rest = strings.TrimPrefix(after, "$")
@@ -133,7 +137,8 @@ func (x *expander) warnUnexpanded(m *resmap.ResMap) {
 		for before, rest, found := strings.Cut(n.Value, "$("); found; before, rest, found = strings.Cut(rest, "$(") {
 			name, _, _ := strings.Cut(rest[:min(len(rest), maxVarName)], ")")
 			if value := x.values[name]; value != nil && value.tag != "" && !value.met && !strings.HasSuffix(before, "$") {
-				x.rep.Warn(diag.IgnoredSetting, source.Of(n), "$(%s) is not expanded in this field", name).Also(value.at, "the var is declared here").
+				x.rep.Warn(diag.IgnoredSetting, source.Of(n), "$(%s) is not expanded in this field", name).
+					Also(value.at, "the var is declared here").
 					Hint("list the field under varReference in a file of configurations, or use a replacement")
 			}
 		}

@@ -51,8 +51,10 @@ func hashSuffix(content []byte) string {
 
 // hashedContent returns the JSON that kustomize hashes. Its name is always empty.
 func hashedContent(r *resource.Resource) ([]byte, error) {
-	kind, root := r.Id().Kind, r.Node()
-	content, err := []byte("{"), error(nil)
+	kind := r.Id().Kind
+	root := r.Node()
+	content := []byte("{")
+	var err error
 	field := func(key string, always bool) {
 		if value := node.Get(root, key); err == nil && (always || node.IsMap(value)) {
 			content, err = appendHashed(append(content, `"`+key+`":`...), value)

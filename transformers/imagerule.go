@@ -93,7 +93,8 @@ func (rule *imageRule) skips(image string, r *resource.Resource, rep *diag.Repor
 	}
 	_, _, digest := splitImage(image)
 	algorithm, _, _ := strings.Cut(digest, ":")
-	return rep.Keep(diag.SkippedImage, rule.Name.At.Or(rule.At), "%s pins %s by a %s digest, and only sha256 is known", r.Id(), rule.Name.Value, algorithm)
+	return rep.Keep(diag.SkippedImage, rule.Name.At.Or(rule.At),
+		"%s pins %s by a %s digest, and only sha256 is known", r.Id(), rule.Name.Value, algorithm)
 }
 
 // editor returns what the rule does to the images of one object.
@@ -122,7 +123,8 @@ func (rule *imageRule) apply(image string) string {
 	if rule.NewTag.Value != "" || rule.Digest.Value != "" {
 		tag, digest = rule.NewTag.Value, rule.Digest.Value
 	} else if rule.TagSuffix.Value != "" {
-		tag, digest = tag+rule.TagSuffix.Value, ""
+		tag += rule.TagSuffix.Value
+		digest = ""
 	}
 	image = cmp.Or(rule.NewName.Value, name)
 	if tag != "" {

@@ -26,10 +26,12 @@ func Images(entries []settings.Image, specs []settings.FieldSpec) Transformer {
 		var expressions []string
 		for _, entry := range entries {
 			if entry.TagSuffix.Value != "" && entry.NewTag.Value+entry.Digest.Value != "" {
-				m.Report.Warn(diag.IgnoredSetting, entry.TagSuffix.At, "tagSuffix is not added beside newTag or digest").Hint("make it part of newTag")
+				m.Report.Warn(diag.IgnoredSetting, entry.TagSuffix.At, "tagSuffix is not added beside newTag or digest").
+					Hint("make it part of newTag")
 			}
 			rule := newImageRule(entry, m.Report.Kustomize)
-			run.rules, expressions = append(run.rules, rule), append(expressions, rule.expression)
+			run.rules = append(run.rules, rule)
+			expressions = append(expressions, rule.expression)
 		}
 		run.names = pattern.NewSet(expressions)
 		for slot, r := range m.All() {
@@ -59,7 +61,8 @@ type imageRun struct {
 // object lists an object's images, and walks it again only for the rules that match one of them.
 func (run *imageRun) object(slot int) error {
 	for applied := -1; ; {
-		r, next := run.m.At(slot), len(run.rules)
+		r := run.m.At(slot)
+		next := len(run.rules)
 		root, err := run.editImages(r, r.Node(), func(image *yaml.Node, _ bool) *yaml.Node {
 			run.seen[secret.Shown(image)] = true
 			next = min(next, run.nextMatch(applied, image.Value))
@@ -78,7 +81,8 @@ func (run *imageRun) object(slot int) error {
 			return failedOn(r, step, err)
 		}
 		run.m.Set(slot, step, r.Overwritten(root, run.m.Report))
-		if applied = next; applied >= len(run.rules)-1 {
+		applied = next
+		if applied >= len(run.rules)-1 {
 			return nil
 		}
 	}
@@ -104,7 +108,9 @@ func (run *imageRun) nextMatch(after int, image string) int {
 
 // editImages makes kustomize's two passes: over every list of containers, and
 // then by the field specs, which reach most of the same fields again.
-func (run *imageRun) editImages(r *resource.Resource, root *yaml.Node, edit func(image *yaml.Node, secondPass bool) *yaml.Node) (*yaml.Node, error) {
+func (run *imageRun) editImages(
+	r *resource.Resource, root *yaml.Node, edit func(image *yaml.Node, secondPass bool) *yaml.Node,
+) (*yaml.Node, error) {
 	secondPass := false
 	field := func(image *yaml.Node) (*yaml.Node, error) {
 		if err := expectScalar(image); err != nil {
@@ -166,7 +172,8 @@ func (run *imageRun) warnUnmatched() {
 			}
 			slices.Sort(names)
 		}
-		run.m.Report.Warn(diag.UnmatchedImage, rule.Name.At.Or(rule.At), "no container uses %q", rule.Name.Value).Suggest(meantImage(rule.Name.Value, names))
+		run.m.Report.Warn(diag.UnmatchedImage, rule.Name.At.Or(rule.At), "no container uses %q", rule.Name.Value).
+			Suggest(meantImage(rule.Name.Value, names))
 	}
 }
 

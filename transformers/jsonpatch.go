@@ -19,11 +19,13 @@ import (
 func JSON6902(entry settings.Patch, operations *yaml.Node, isJSON bool) (Transformer, error) {
 	switch {
 	case entry.Target == nil || entry.Target.Name.Value == "":
-		return nil, diag.Errorf(entry.At, "an entry of patchesJson6902 needs a target with a name").Hint("under patches, the name may be left out")
+		return nil, diag.Errorf(entry.At, "an entry of patchesJson6902 needs a target with a name").
+			Hint("under patches, the name may be left out")
 	case len(node.Items(operations)) == 0:
 		return nil, diag.Errorf(entry.Path.At.Or(entry.At), "the patch has no operations")
 	}
-	return jsonPatch("patchesJson6902", entry, operations, isJSON, func(_ *resmap.ResMap, r *resource.Resource) *resource.Resource { return r })
+	return jsonPatch("patchesJson6902", entry, operations, isJSON,
+		func(_ *resmap.ResMap, r *resource.Resource) *resource.Resource { return r })
 }
 
 func jsonPatch(action string, entry settings.Patch, operations *yaml.Node, isJSON bool,
@@ -33,7 +35,8 @@ func jsonPatch(action string, entry settings.Patch, operations *yaml.Node, isJSO
 	if err != nil {
 		return nil, err
 	}
-	step, seesHistory := resource.Step{Action: action, At: entry.At, Patch: operations}, reachesHistory(operations)
+	step := resource.Step{Action: action, At: entry.At, Patch: operations}
+	seesHistory := reachesHistory(operations)
 	return func(m *resmap.ResMap) error {
 		slots, err := selectTargets(m, entry.Target)
 		if err != nil {
@@ -46,7 +49,8 @@ func jsonPatch(action string, entry settings.Patch, operations *yaml.Node, isJSO
 			}
 			patch := patch
 			if kept := withStringsKept(operations, m.At(slot).Node(), m.Report); kept != operations {
-				if patch, err = jsonpatch.Parse(kept, isJSON); err != nil {
+				patch, err = jsonpatch.Parse(kept, isJSON)
+				if err != nil {
 					return err
 				}
 			}

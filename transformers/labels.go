@@ -104,7 +104,8 @@ func (s pairSetter) finish(root *yaml.Node) (_ *yaml.Node, links []*yaml.Node) {
 		value := p.value
 		if p.added > 0 && p.style != value.Style {
 			restyled := *value
-			restyled.Style, value = p.style, &restyled
+			restyled.Style = p.style
+			value = &restyled
 			root = link.Rewrite(root, p.key.Value, func(n *yaml.Node) *yaml.Node {
 				if n == p.value {
 					return value

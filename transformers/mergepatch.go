@@ -76,13 +76,15 @@ func mergeByName(m *resmap.ResMap, step resource.Step, patches []*resource.Resou
 		id, _ := patch.OriginalId()
 		switch slots := m.Find(id); len(slots) {
 		case 0:
-			missing = append(missing, m.Suggest(noTargetf(at, "there is no %s to patch", strings.TrimSpace(id.APIVersion+" "+id.String())), id))
+			missing = append(missing,
+				m.Suggest(noTargetf(at, "there is no %s to patch", strings.TrimSpace(id.APIVersion+" "+id.String())), id))
 		case 1:
 			if err := mergeInto(m, slots[0], step, patch, style); err != nil {
 				return err
 			}
 		default:
-			return m.Ambiguous(diag.Errorf(at, "several objects are or were %s", id).Hint("name one by its current name, or give a target"), slots)
+			problem := diag.Errorf(at, "several objects are or were %s", id).Hint("name one by its current name, or give a target")
+			return m.Ambiguous(problem, slots)
 		}
 	}
 	return errors.Join(missing...)
@@ -94,7 +96,8 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	}
 	m.HasMerged = true
 	step.Patch = from.Node()
-	r, patch := m.At(slot), withOptions(from.Annotated(), style.options)
+	r := m.At(slot)
+	patch := withOptions(from.Annotated(), style.options)
 	allows := func(key string) bool { return node.Text(patch, "metadata", "annotations", key) == enabled }
 	newName, newKind := allows(allowNameChange), allows(allowKindChange)
 	if newName || newKind {
@@ -105,8 +108,9 @@ func mergeInto(m *resmap.ResMap, slot int, step resource.Step, from *resource.Re
 	// A patch that removes the annotations removes kustomize's history with them.
 	target := r.Node()
 	if replacesAnnotations(patch) {
-		target, r = r.Annotated(), r.Forgotten()
-	} else if annotations := node.Get(target, "metadata", "annotations"); annotations != nil && node.IsNull(annotations) && len(annotations.Content) > 0 {
+		target = r.Annotated()
+		r = r.Forgotten()
+	} else if old := node.Get(target, "metadata", "annotations"); old != nil && node.IsNull(old) && len(old.Content) > 0 {
 		// The merge drops what was put on a null, and the history was among that.
 		r = r.Forgotten()
 	}
@@ -175,7 +179,8 @@ func stringified(patch *yaml.Node, field string, rep *diag.Reporter) *yaml.Node 
 	if written == nil {
 		return patch
 	}
-	if node.IsNull(written) && written.Value != "" && !rep.Keep(diag.IgnoredDirective, source.Of(written), "null does not remove the %s", field) {
+	isWrittenNull := node.IsNull(written) && written.Value != ""
+	if isWrittenNull && !rep.Keep(diag.IgnoredDirective, source.Of(written), "null does not remove the %s", field) {
 		return patch
 	}
 	var removals stringmap.Map

@@ -28,7 +28,8 @@ const (
 func Namespace(name settings.Text, options settings.NamespaceOptions, specs []settings.FieldSpec) (Transformer, error) {
 	subjects := cmp.Or(options.SetRoleBindingSubjects.Value, subjectsNamedDefault)
 	if modes := []string{subjectsNamedDefault, allServiceAccounts, noSubjects}; !slices.Contains(modes, subjects) {
-		return nil, diag.Errorf(options.SetRoleBindingSubjects.At, "expected %s, %s or %s, found %q", modes[0], modes[1], modes[2], subjects)
+		return nil, diag.Errorf(options.SetRoleBindingSubjects.At,
+			"expected %s, %s or %s, found %q", modes[0], modes[1], modes[2], subjects)
 	}
 	mover := newMover(name, options.UnsetOnly, subjects, specs)
 	step := resource.Step{Action: "namespace", At: name.At}
@@ -73,7 +74,9 @@ func newMover(name settings.Text, unsetOnly bool, subjects string, specs []setti
 }
 
 func (v *mover) move(m *resmap.ResMap, r *resource.Resource) (*resource.Resource, error) {
-	id, root, err := r.Id(), treeForSpecs(r, kindsOf(r.Id()), v.specs...), error(nil)
+	id := r.Id()
+	root := treeForSpecs(r, kindsOf(r.Id()), v.specs...)
+	var err error
 	if m.Namespace(id) != resmap.NoNamespace {
 		root, err = v.edit.Apply(root, &settings.FieldSpec{Path: namespacePath, Create: true})
 	}

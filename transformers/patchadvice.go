@@ -45,8 +45,12 @@ func withStringsKept(operations, root *yaml.Node, rep *diag.Reporter) *yaml.Node
 			return mapChildren(n, func(key string, child *yaml.Node) *yaml.Node { return walk(child, append(path, key)) })
 		}
 		value, err := scalar.YAML11(n)
-		if err != nil || value.Kind == scalar.String || value.Kind == scalar.Null || value.Text == n.Value || wantedAt(root, path) != schema.String ||
-			rep.Keep(diag.ChangedType, source.Of(n), "%s takes a string, and a JSON patch reads this as a number or boolean", strings.Join(path, "/")) {
+		isRetyped := err == nil && value.Kind != scalar.String && value.Kind != scalar.Null && value.Text != n.Value
+		if !isRetyped || wantedAt(root, path) != schema.String {
+			return n
+		}
+		if rep.Keep(diag.ChangedType, source.Of(n),
+			"%s takes a string, and a JSON patch reads this as a number or boolean", strings.Join(path, "/")) {
 			return n
 		}
 		quoted := node.String(source.Of(n), n.Value)

@@ -52,7 +52,10 @@ const (
 // AddLabels sets labels on each object, as an entry of labels does.
 func AddLabels(labels map[string]string, scopes ...LabelScope) Transformer {
 	labels = maps.Clone(labels)
-	entry := settings.Labels{IncludeTemplates: slices.Contains(scopes, IncludeTemplates), IncludeSelectors: slices.Contains(scopes, IncludeSelectors)}
+	entry := settings.Labels{
+		IncludeTemplates: slices.Contains(scopes, IncludeTemplates),
+		IncludeSelectors: slices.Contains(scopes, IncludeSelectors),
+	}
 	return func(m *resmap.ResMap) error {
 		specs, err := fieldspec.OfLabels(entry, fieldspec.Defaults())
 		if err != nil {
@@ -82,7 +85,11 @@ func SetImage(image Image) Transformer {
 		}
 		at := m.Program
 		entry := settings.Image{
-			At: at, Name: textAt(at, image.Name), NewName: textAt(at, image.NewName), NewTag: textAt(at, image.NewTag), Digest: textAt(at, image.Digest),
+			At:      at,
+			Name:    textAt(at, image.Name),
+			NewName: textAt(at, image.NewName),
+			NewTag:  textAt(at, image.NewTag),
+			Digest:  textAt(at, image.Digest),
 		}
 		return Images([]settings.Image{entry}, fieldspec.Defaults().Images)(m)
 	}

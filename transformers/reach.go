@@ -92,7 +92,8 @@ func subjectNamespaces(r *resource.Resource) ([]string, error) {
 			continue
 		}
 		if namespace.ShortTag() != node.TagString {
-			return nil, diag.Errorf(source.Of(namespace), "expected a string for the subject's namespace, found %s", node.Describe(namespace))
+			return nil, diag.Errorf(source.Of(namespace),
+				"expected a string for the subject's namespace, found %s", node.Describe(namespace))
 		}
 		namespaces = append(namespaces, namespace.Value)
 	}

@@ -22,7 +22,8 @@ import (
 // References rewrites the fields that name an object by a name it no longer has.
 func References(references []settings.NameReference) Transformer {
 	return func(m *resmap.ResMap) error {
-		index, known := newReferents(m), reaches{}
+		index := newReferents(m)
+		known := reaches{}
 		rulesByKind := map[settings.Kinds][]referenceRule{}
 		var errs []error
 		for slot, r := range m.All() {
@@ -71,7 +72,8 @@ type referrer struct {
 func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *referents, known reaches) error {
 	r := referrer{Resource: m.At(slot), index: index}
 	var err error
-	if r.query.reach, err = known.of(m, r.Resource); err != nil {
+	r.query.reach, err = known.of(m, r.Resource)
+	if err != nil {
 		return err
 	}
 	edit := fieldspec.Edit{FieldIn: r.fixField}
@@ -81,11 +83,14 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 		root = r.Node()
 	}
 	for _, rule := range rules {
-		r.spec, r.query.kinds, r.query.role = rule.spec, rule.referent, settings.Kinds{}
+		r.spec = rule.spec
+		r.query.kinds = rule.referent
+		r.query.role = settings.Kinds{}
 		if strings.HasSuffix(rule.spec.Path, "roleRef/name") {
 			r.query.role = roleOf(root)
 		}
-		if root, err = edit.Apply(root, rule.spec); err != nil {
+		root, err = edit.Apply(root, rule.spec)
+		if err != nil {
 			return diag.Also(err, rule.spec.At, "this makes the field a reference")
 		}
 	}
@@ -94,7 +99,8 @@ func fixReferences(m *resmap.ResMap, slot int, rules []referenceRule, index *ref
 }
 
 func roleOf(binding *yaml.Node) settings.Kinds {
-	group, kind := node.Get(binding, "roleRef", "apiGroup"), node.Get(binding, "roleRef", "kind")
+	group := node.Get(binding, "roleRef", "apiGroup")
+	kind := node.Get(binding, "roleRef", "kind")
 	if group == nil || kind == nil {
 		return settings.Kinds{}
 	}
@@ -128,13 +134,16 @@ func (r *referrer) fix(parent, reference *yaml.Node) (*yaml.Node, error) {
 
 // fixMap fixes a reference that is a map with a name, and perhaps a namespace.
 func (r *referrer) fixMap(reference *yaml.Node) (*yaml.Node, error) {
-	name, namespace := node.Get(reference, "name"), node.Get(reference, "namespace")
+	name := node.Get(reference, "name")
+	namespace := node.Get(reference, "namespace")
 	if name == nil {
 		return nil, diag.Errorf(source.Of(reference), "the reference has no name")
 	}
 	q := r.query
-	q.name, q.isMap = name.Value, true
-	q.namespace, q.hasNamespace = node.Raw(namespace), namespace != nil
+	q.name = name.Value
+	q.isMap = true
+	q.namespace = node.Raw(namespace)
+	q.hasNamespace = namespace != nil
 	referent, err := r.index.resolve(q, r.Resource, source.Of(name))
 	if referent == nil || !r.follows(q, referent, name, reference) {
 		return reference, err
@@ -157,7 +166,8 @@ func (r *referrer) copied(field *yaml.Node, referent *referent, key string) *yam
 	case field == nil:
 		return stringmap.String(source.Of(value), value.Value)
 	case field.Style == 0 && scalar.PlainTag(value.Value) != node.TagString &&
-		!r.index.m.Report.Keep(diag.ChangedType, source.Of(field), "the new %s of %s is read as a number or boolean here", key, referent.Id().Kind):
+		!r.index.m.Report.Keep(diag.ChangedType, source.Of(field),
+			"the new %s of %s is read as a number or boolean here", key, referent.Id().Kind):
 		return stringmap.String(source.Of(value), value.Value)
 	case value.Tag == "" && field.Style == value.Style:
 		return value

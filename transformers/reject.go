@@ -52,11 +52,13 @@ func isRejected(r *resource.Resource, entries []rejection, rep *diag.Reporter) (
 	var half *rejection
 	var halfIsId bool
 	for i, e := range entries {
-		byId, byLabels := e.hasId() && r.HasHad(e.selector.MatchesId), false
+		byId := e.hasId() && r.HasHad(e.selector.MatchesId)
+		byLabels := false
 		if e.hasSelectors() {
 			var err error
 			// kustomize does not read a selector once the object is excluded.
-			if byLabels, err = e.selector.MatchesLabels(r); err != nil && !byId && half == nil {
+			byLabels, err = e.selector.MatchesLabels(r)
+			if err != nil && !byId && half == nil {
 				return false, err
 			}
 		}
@@ -65,14 +67,16 @@ func isRejected(r *resource.Resource, entries []rejection, rep *diag.Reporter) (
 		case byId == e.hasId() && byLabels == e.hasSelectors():
 			return true, nil
 		case half == nil:
-			half, halfIsId = &entries[i], byId
+			half = &entries[i]
+			halfIsId = byId
 		}
 	}
 	if half == nil {
 		return false, nil
 	}
 	s := half.written
-	matched, unmatched := describeTarget(s.Target), describeTarget(settings.Target{}, s.LabelSelector, s.AnnotationSelector)
+	matched := describeTarget(s.Target)
+	unmatched := describeTarget(settings.Target{}, s.LabelSelector, s.AnnotationSelector)
 	if !halfIsId {
 		matched, unmatched = unmatched, matched
 	}

@@ -77,7 +77,8 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement, finde
 	if err != nil {
 		return nil, err
 	}
-	r, at := m.At(slot), from.FieldPath.At.Or(from.At)
+	r := m.At(slot)
+	at := from.FieldPath.At.Or(from.At)
 	path := fieldpath.Parse(cmp.Or(from.FieldPath.Value, defaultFieldPath))
 	pinned := path.Pinned(r.Node(), finder)
 	value, err := readField(r, pinned, finder)
@@ -85,7 +86,9 @@ func replacementSource(m *resmap.ResMap, replacement settings.Replacement, finde
 	case err != nil:
 		return nil, diag.Also(diag.At(at, err), source.Of(r.Node()), "in "+r.Id().String())
 	case node.IsEmpty(value):
-		return nil, diag.Errorf(at, "%s has no value at %s", r.Id(), path).Hint(path.Hint(r.Node())).Also(source.Of(r.Node()), "it is defined here")
+		return nil, diag.Errorf(at, "%s has no value at %s", r.Id(), path).
+			Hint(path.Hint(r.Node())).
+			Also(source.Of(r.Node()), "it is defined here")
 	case from.Options.Delimiter.Value != "":
 		if err := m.Report.Accrue(at, splitCost(value.Value, from.Options)); err != nil {
 			return nil, err
@@ -115,7 +118,11 @@ func sourceSlot(m *resmap.ResMap, from *settings.ReplacementSource) (int, error)
 		return text
 	}
 	selector, err := resmap.NewSelector(&settings.Selector{Target: settings.Target{
-		Group: quoted(from.Group), Version: quoted(from.Version), Kind: quoted(from.Kind), Name: quoted(from.Name), Namespace: quoted(from.Namespace),
+		Group:     quoted(from.Group),
+		Version:   quoted(from.Version),
+		Kind:      quoted(from.Kind),
+		Name:      quoted(from.Name),
+		Namespace: quoted(from.Namespace),
 	}})
 	if err != nil {
 		return 0, err
@@ -131,7 +138,8 @@ func sourceSlot(m *resmap.ResMap, from *settings.ReplacementSource) (int, error)
 	case 1:
 		return slots[0], nil
 	}
-	return 0, m.Ambiguous(diag.Errorf(at, "replacement source matches %d objects, and must match one: %s", len(slots), describeTarget(from.Target)), slots)
+	problem := diag.Errorf(at, "replacement source matches %d objects, and must match one: %s", len(slots), describeTarget(from.Target))
+	return 0, m.Ambiguous(problem, slots)
 }
 
 // havingHad returns those candidates of a selector that have or had an id that match accepts.

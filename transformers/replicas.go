@@ -21,8 +21,9 @@ func Replicas(entry settings.Replicas, specs []settings.FieldSpec) Transformer {
 	return func(m *resmap.ResMap) error {
 		count := strconv.FormatInt(entry.Count.Value, 10)
 		edit := fieldspec.Edit{Create: yaml.ScalarNode, At: step.At, Report: m.Report, Field: func(field *yaml.Node) (*yaml.Node, error) {
-			if field.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 &&
-				!m.Report.Keep(diag.ChangedType, step.At, "the count of %s becomes a string, because the one that it replaces is in quotes", entry.Name.Value) {
+			const retyped = "the count of %s becomes a string, because the one that it replaces is in quotes"
+			isQuoted := field.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+			if isQuoted && !m.Report.Keep(diag.ChangedType, step.At, retyped, entry.Name.Value) {
 				return node.Scalar(step.At, node.TagInt, count), nil
 			}
 			return overwrite(field, step.At, node.TagInt, count)

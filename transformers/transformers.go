@@ -55,7 +55,8 @@ func editEach(m *resmap.ResMap, step resource.Step, edit func(*resource.Resource
 		if err != nil {
 			return failedOn(r, step, err)
 		}
-		if m.Set(slot, step, edited); m.Err() != nil {
+		m.Set(slot, step, edited)
+		if m.Err() != nil {
 			return m.Err()
 		}
 	}

@@ -33,7 +33,8 @@ func BindVars(vars []settings.Var) Transformer {
 				})
 			}
 			if len(slots) > 1 {
-				return m.Ambiguous(diag.Errorf(v.At, "var %s could mean several objects", v.Name.Value).Hint("give objref a namespace"), slots)
+				problem := diag.Errorf(v.At, "var %s could mean several objects", v.Name.Value).Hint("give objref a namespace")
+				return m.Ambiguous(problem, slots)
 			}
 			for _, slot := range slots {
 				m.Set(slot, resource.Step{}, m.At(slot).Bound(v.Name.Value))
@@ -111,11 +112,13 @@ func newExpander(m *resmap.ResMap, vars []settings.Var) (*expander, error) {
 	for _, v := range vars {
 		r := holders[v.Name.Value]
 		if r == nil {
-			problem := diag.Errorf(targetPos(v.Object.Target).Or(v.At), "var %s names an object that is not in the build: %s", v.Name.Value, varObject(v))
+			problem := diag.Errorf(targetPos(v.Object.Target).Or(v.At),
+				"var %s names an object that is not in the build: %s", v.Name.Value, varObject(v))
 			errs = append(errs, m.Suggest(problem.Hint("objref needs the object's apiVersion, kind and name"), varObject(v)))
 			continue
 		}
-		at, path := v.Field.Path.At.Or(v.At), varPath(cmp.Or(v.Field.Path.Value, defaultFieldPath))
+		at := v.Field.Path.At.Or(v.At)
+		path := varPath(cmp.Or(v.Field.Path.Value, defaultFieldPath))
 		field, err := readField(r, path, finder)
 		if err == nil && field == nil {
 			err = diag.Errorf(at, "%s has no field %s", r.Id(), path).Hint(path.Hint(r.Node()))
@@ -133,7 +136,8 @@ func varPath(text string) fieldpath.Path {
 	var path fieldpath.Path
 	for _, segment := range fieldpath.Parse(text) {
 		open := strings.LastIndexByte(segment, '[')
-		if index, ok := strings.CutSuffix(segment[open+1:], "]"); ok && open >= 0 && index != "" && strings.Trim(index, "0123456789") == "" {
+		index, isClosed := strings.CutSuffix(segment[open+1:], "]")
+		if open >= 0 && isClosed && index != "" && strings.Trim(index, "0123456789") == "" {
 			path = append(path, segment[:open], index)
 		} else {
 			path = append(path, segment)
@@ -166,13 +170,15 @@ func newVarValue(field *yaml.Node, at source.Pos) (*varValue, error) {
 	case field.Tag == node.TagBool:
 		parsed, err = strconv.ParseBool(field.Value)
 	default:
-		parsed, value.tag = field.Value, node.TagString
+		parsed = field.Value
+		value.tag = node.TagString
 	}
 	if err != nil {
 		return nil, diag.Errorf(source.Of(field), "a var can take a number only in decimal digits")
 	}
 	value.embedded = fmt.Sprint(parsed)
-	if value.whole = value.embedded; value.tag == node.TagFloat {
+	value.whole = value.embedded
+	if value.tag == node.TagFloat {
 		value.whole = strconv.FormatFloat(parsed.(float64), 'f', -1, 64)
 	}
 	return value, nil

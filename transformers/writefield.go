@@ -24,8 +24,11 @@ import (
 const smallValue = 96 << 10
 
 // writeField puts a replacement's value in the fields of one object that a path reaches.
-func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node, options settings.FieldOptions, finder *fieldpath.Finder) error {
-	r, path := m.At(slot), fieldpath.Parse(text.Value)
+func writeField(
+	m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node, options settings.FieldOptions, finder *fieldpath.Finder,
+) error {
+	r := m.At(slot)
+	path := fieldpath.Parse(text.Value)
 	if r == nil {
 		return nil
 	}
@@ -46,7 +49,8 @@ func writeField(m *resmap.ResMap, slot int, text settings.Text, value *yaml.Node
 	}
 	root, ok := w.writeInString(tree)
 	if !ok {
-		if root, err = w.write(tree, r.Id()); err != nil {
+		root, err = w.write(tree, r.Id())
+		if err != nil {
 			return diag.Also(diag.At(text.At, err), source.Of(r.Node()), "in "+r.Id().String())
 		}
 	}
@@ -140,7 +144,8 @@ func (w *fieldWriter) writeInString(root *yaml.Node) (*yaml.Node, bool) {
 	})
 	written := err == nil && match.Count > 0
 	if written && delimiter.Value != "" && !splits {
-		w.rep.Warn(diag.IgnoredSetting, delimiter.At, "%s lies in a string, where the whole value is replaced in spite of the delimiter", w.path)
+		w.rep.Warn(diag.IgnoredSetting, delimiter.At,
+			"%s lies in a string, where the whole value is replaced in spite of the delimiter", w.path)
 	}
 	return root, written
 }
@@ -161,7 +166,8 @@ func (w *fieldWriter) write(root *yaml.Node, id resource.ResId) (*yaml.Node, err
 // overwrite copies only the text of a scalar: the field keeps its type, and a
 // new one takes the type that the text looks like.
 func (w *fieldWriter) overwrite(field *yaml.Node) (*yaml.Node, error) {
-	text, delimiter := w.value.Value, w.options.Delimiter
+	text := w.value.Value
+	delimiter := w.options.Delimiter
 	switch {
 	case !node.IsScalar(field) && delimiter.Value != "":
 		return nil, notSplittable(field, delimiter)
@@ -190,7 +196,8 @@ func notSplittable(field *yaml.Node, delimiter settings.Text) error {
 // withText changes nothing but a scalar's text: its tag, style and comments stay.
 func withText(field *yaml.Node, at source.Pos, text string) *yaml.Node {
 	edited := *field
-	edited.Value, edited.Content = text, nil
+	edited.Value = text
+	edited.Content = nil
 	return at.Stamp(&edited)
 }
 
@@ -201,8 +208,10 @@ func (w *fieldWriter) valueAt() source.Pos { return w.at.AsSecretAs(source.Of(w.
 // surely takes another type than it would get. It returns the right node, or nil.
 // Elsewhere, turning a ConfigMap's "3" into a number is the point of the replacement.
 func (w *fieldWriter) retyped(field *yaml.Node) *yaml.Node {
-	text, wanted := w.value.Value, wantedAt(w.object, w.path)
-	if wanted == schema.Unknown && len(w.path) > 0 && w.value.Tag == node.TagInt && scalar.PlainTag(field.Value) == node.TagString && isCount(w.path[len(w.path)-1]) {
+	text := w.value.Value
+	wanted := wantedAt(w.object, w.path)
+	numberReplacesString := wanted == schema.Unknown && w.value.Tag == node.TagInt && scalar.PlainTag(field.Value) == node.TagString
+	if numberReplacesString && len(w.path) > 0 && isCount(w.path[len(w.path)-1]) {
 		wanted = schema.NotString
 	}
 	// The object's own annotations are all made strings in the end.

@@ -19,13 +19,16 @@ import (
 // kustomize finds for it. It asks first if that is plainly not the object meant.
 // name is the node with the old name, and parent the map that it stands in.
 func (r *referrer) follows(q query, found *referent, name, parent *yaml.Node) bool {
-	rep, id := r.index.m.Report, found.Id()
+	rep := r.index.m.Report
+	id := found.Id()
 	// Whoever wrote a rule of their own knows best what the field beside it means.
 	if id.Name != q.name && !r.spec.At.Known() && r.wantsOtherKind(parent, found) {
-		return rep.Keep(diag.WrongReferent, source.Of(name), "%s does not mean a %s by %q, but gets the name of %s", r.Id(), id.Kind, q.name, id)
+		return rep.Keep(diag.WrongReferent, source.Of(name),
+			"%s does not mean a %s by %q, but gets the name of %s", r.Id(), id.Kind, q.name, id)
 	}
 	if (id.Name != q.name || q.isMap) && r.meansUnrenamed(q, found) {
-		return rep.Keep(diag.WrongReferent, source.Of(name), "%s refers to %q, which is in the build, but gets %s from another base", r.Id(), q.name, id)
+		return rep.Keep(diag.WrongReferent, source.Of(name),
+			"%s refers to %q, which is in the build, but gets %s from another base", r.Id(), q.name, id)
 	}
 	return true
 }
@@ -74,7 +77,8 @@ func (r *referrer) meansUnrenamed(q query, found *referent) bool {
 	}
 
 	meant := found.Id()
-	switch meant.Name = q.name; {
+	meant.Name = q.name
+	switch {
 	case q.hasNamespace:
 		meant.Namespace = q.namespace
 	case q.reach.isClusterWide():
@@ -135,7 +139,8 @@ func (x *namesakes) kindsNamed(name string) []resource.ResId {
 	if x.kinds == nil {
 		x.kinds = map[string][]resource.ResId{}
 		add := func(id resource.ResId) {
-			if id.Namespace = ""; !slices.Contains(x.kinds[id.Name], id) {
+			id.Namespace = ""
+			if !slices.Contains(x.kinds[id.Name], id) {
 				x.kinds[id.Name] = append(x.kinds[id.Name], id)
 			}
 		}

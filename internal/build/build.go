@@ -156,7 +156,8 @@ func (b *Builder) BuildAs(ctx context.Context, dir *loader.Dir, fileName string,
 	defer end()
 	l := b.newLoading(ctx, dir, inherited{metadata: metadataOf(k)}, b.graph.vertexIn(dir.Path()))
 	l.k, l.fileName = k, fileName
-	if l.err = k.Check(); l.err == nil {
+	l.err = k.Check()
+	if l.err == nil {
 		l.err = l.run(ctx)
 	}
 	return b.apply(ctx, l.loaded)
@@ -195,7 +196,8 @@ func (b *Builder) loadRoot(ctx context.Context, path string) (*loaded, error) {
 
 func (b *Builder) apply(ctx context.Context, l *loaded) (result Result, err error) {
 	result = Result{Report: b.newReport(ctx), Reads: l.dir.Log(), root: l}
-	if result.Report.Join(l.report); l.k != nil {
+	result.Report.Join(l.report)
+	if l.k != nil {
 		result.At = l.k.At
 	}
 	if l.err != nil {

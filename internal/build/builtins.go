@@ -16,7 +16,9 @@ import (
 )
 
 // configured decodes a configuration of type C, and makes a transformer of it.
-func configured[C any](l *loading, config *resource.Resource, build func(C) (transformers.Transformer, error)) (transformers.Transformer, error) {
+func configured[C any](
+	l *loading, config *resource.Resource, build func(C) (transformers.Transformer, error),
+) (transformers.Transformer, error) {
 	var c C
 	if err := decode(l, config, &c); err != nil {
 		return nil, err

@@ -40,7 +40,8 @@ func (l *loading) loadResources(ctx context.Context, written []settings.Text) ([
 	var errs []error
 	for _, name := range written {
 		matches, err := l.dir.Glob(name, l.report)
-		names, errs = append(names, matches...), append(errs, err)
+		names = append(names, matches...)
+		errs = append(errs, err)
 	}
 	entries, err := l.loadEntries(ctx, names, l.loadResource)
 	return entries, errors.Join(append(errs, err)...)
@@ -58,14 +59,16 @@ func (l *loading) loadEntries(ctx context.Context, names []settings.Text, load f
 	var errs []error
 	for i := range attempts {
 		a := &attempts[i]
-		if l.report.Join(&a.report); a.reads != nil {
+		l.report.Join(&a.report)
+		if a.reads != nil {
 			l.dir.Log().Include(a.reads)
 		}
 		if a.err != nil {
 			errs = append(errs, a.err)
 			continue
 		}
-		if entries = append(entries, a.entry); a.folder != nil {
+		entries = append(entries, a.entry)
+		if a.folder != nil {
 			l.depth = max(l.depth, a.folder.depth)
 			l.runsPrograms = l.runsPrograms || a.folder.runsPrograms
 		}
@@ -94,12 +97,14 @@ func (l *loading) loadComponent(ctx context.Context, a *attempt) {
 // loadFolder loads a base or a component, and returns its kustomization if that could be read.
 func (l *loading) loadFolder(ctx context.Context, a *attempt) *settings.Kustomization {
 	dir, err := l.dir.Enter(ctx, a.name)
-	if a.err = err; err != nil {
+	a.err = err
+	if err != nil {
 		return nil
 	}
 	a.reads = dir.Log()
 	k, err := peek(ctx, dir, &a.report)
-	if a.err = diag.Via(a.name.At, err); err != nil {
+	a.err = diag.Via(a.name.At, err)
+	if err != nil {
 		return nil
 	}
 	if _, byURL := remoteurl.ParseRepo(a.name.Value); !l.graph.connect(l.vertex, dir.Path(), a.name.At, byURL) {
@@ -107,7 +112,8 @@ func (l *loading) loadFolder(ctx context.Context, a *attempt) *settings.Kustomiz
 		return nil
 	}
 	a.folder = l.load(ctx, dir, l.handDown(a.name))
-	a.reads, a.err = a.folder.dir.Log(), diag.Via(a.name.At, a.folder.err)
+	a.reads = a.folder.dir.Log()
+	a.err = diag.Via(a.name.At, a.folder.err)
 	a.report.Join(a.folder.report)
 	return k
 }

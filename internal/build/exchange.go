@@ -40,10 +40,12 @@ func (e exchange) run(ctx context.Context, m *resmap.ResMap) error {
 	// What m keeps of all this is paid for as it is received.
 	err := m.Report.Briefly(func(rep *diag.Reporter) (err error) {
 		var input, output []byte
-		if input, sent, err = e.send(m); err != nil {
+		input, sent, err = e.send(m)
+		if err != nil {
 			return err
 		}
-		if output, err = e.program.Run(budget.NewContext(ctx, rep.Budget()), input); err != nil {
+		output, err = e.program.Run(budget.NewContext(ctx, rep.Budget()), input)
+		if err != nil {
 			return diag.At(e.step.At, err)
 		}
 		objects, err = function.Output{Label: e.program.Label, Text: output}.Objects(e.files, e.step.At, rep)
@@ -78,7 +80,8 @@ func (e exchange) send(m *resmap.ResMap) (stream []byte, sent map[string]*resour
 		}
 		sent[string(text)] = r
 		root := node.WithPath(withStringAnnotations(r.Annotated()), node.String(e.step.At, string(text)), "metadata", "annotations", idKey)
-		if stream, err = emit.Append(stream, root, m.Report); err != nil {
+		stream, err = emit.Append(stream, root, m.Report)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -117,7 +120,8 @@ func (e exchange) receive(m *resmap.ResMap, objects []*resource.Resource, sent m
 	if e.validating {
 		// kustomize hands a validator a copy of the list, so what it adds or leaves out has no effect.
 		if len(added) < len(objects) && e.program.Path != "" {
-			m.Report.Warn(diag.NotPortable, e.step.At, "it takes the layout of the objects that a validator prints for a change, and nearly always fails").
+			m.Report.Warn(diag.NotPortable, e.step.At,
+				"it takes the layout of the objects that a validator prints for a change, and nearly always fails").
 				Hint("make the validator print nothing")
 		}
 		return nil

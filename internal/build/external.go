@@ -78,7 +78,8 @@ func (l *loading) loadArguments(ctx context.Context, config *resource.Resource) 
 	if node.Text(file) == "" {
 		return nil
 	}
-	if _, err := l.dir.Bytes(ctx, settings.Text{Value: file.Value, At: source.Of(file)}); remoteurl.IsFile(file.Value) {
+	_, err := l.dir.Bytes(ctx, settings.Text{Value: file.Value, At: source.Of(file)})
+	if remoteurl.IsFile(file.Value) {
 		return err
 	}
 	return nil
@@ -98,7 +99,8 @@ func (l *loading) externalGenerator(ctx context.Context, config *resource.Resour
 			needsHash := r.NeedsHash()
 			if asked := node.Get(r.Node(), "metadata", "annotations", needsHashKey); asked != nil {
 				var invalid error
-				if needsHash, invalid = strconv.ParseBool(asked.Value); invalid != nil {
+				needsHash, invalid = strconv.ParseBool(asked.Value)
+				if invalid != nil {
 					return nil, diag.Errorf(at, "expected true or false for the annotation %s of %s", needsHashKey, r.Id())
 				}
 			}

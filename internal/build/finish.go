@@ -18,7 +18,8 @@ const managedByKey = "app.kubernetes.io/managed-by"
 
 // finish does the steps that belong to the root alone, on a copy of its layer.
 func (b *Builder) finish(root *layer, l *loaded, rep *diag.Reporter) (*resmap.ResMap, error) {
-	m, k := root.objects.Fork(rep), l.k
+	m := root.objects.Fork(rep)
+	k := l.k
 	for _, step := range []transformers.Transformer{
 		b.programTransformers,
 		transformers.Hash,
@@ -104,7 +105,8 @@ func cleanUp(wanted metadata) transformers.Transformer {
 		var errs []error
 		for slot, r := range m.All() {
 			finished, err := r.Finished(m.Report, drop...)
-			if errs = append(errs, err); err == nil {
+			errs = append(errs, err)
+			if err == nil {
 				m.Set(slot, resource.Step{Action: "annotation clean-up"}, finished)
 			}
 		}

@@ -72,7 +72,10 @@ func (j *job) generate(ctx context.Context) error {
 // loadGenerators loads those that the fields of a kustomization stand for.
 func (l *loading) loadGenerators(ctx context.Context) error {
 	var errs []error
-	add := func(g generator, err error) { l.generators, errs = append(l.generators, g), append(errs, err) }
+	add := func(g generator, err error) {
+		l.generators = append(l.generators, g)
+		errs = append(errs, err)
+	}
 	for _, g := range l.k.ConfigMapGenerator {
 		g.Options = g.Options.Over(l.k.GeneratorOptions)
 		add(l.configMapGenerator(ctx, g))

@@ -40,12 +40,15 @@ func (g *graph) connect(from, to string, entry source.Pos, remote bool) bool {
 		return false
 	}
 	if g.includes == nil {
-		g.includes, g.included, g.remote = map[string]map[string]source.Pos{}, map[string]bool{}, map[source.Pos]bool{}
+		g.includes = map[string]map[string]source.Pos{}
+		g.included = map[string]bool{}
+		g.remote = map[source.Pos]bool{}
 	}
 	if g.includes[from] == nil {
 		g.includes[from] = map[string]source.Pos{}
 	}
-	g.includes[from][to], g.included[to] = entry, true
+	g.includes[from][to] = entry
+	g.included[to] = true
 	if remote {
 		g.remote[entry] = true
 	}
@@ -72,18 +75,21 @@ func (g *graph) entryLeading(from, to string, closed map[source.Pos]bool, seen m
 // checkNotBelowBase refuses a kustomization that includes a folder above its
 // own, which kustomize takes for a cycle. By URL it may: kustomize clones anew.
 func (l *loading) checkNotBelowBase() error {
-	g, own := &l.graph, l.vertex
+	g := &l.graph
+	own := l.vertex
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.includes[own] == nil {
 		return nil
 	}
 	for dir := own; dir != filepath.Dir(dir); {
-		if dir = filepath.Dir(dir); !g.included[dir] {
+		dir = filepath.Dir(dir)
+		if !g.included[dir] {
 			continue
 		}
 		if entry := g.entryLeading(own, dir, g.remote, map[string]bool{}); entry.Known() {
-			return diag.Errorf(entry, "a kustomization cannot include a folder above its own: %s lies in %s", l.Name(l.dir.Path()), l.Name(dir)).
+			return diag.Errorf(entry,
+				"a kustomization cannot include a folder above its own: %s lies in %s", l.Name(l.dir.Path()), l.Name(dir)).
 				Hint("move the base into a folder beside the overlay")
 		}
 	}

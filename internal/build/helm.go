@@ -35,8 +35,11 @@ func (l *loading) helmCharts() []helm.Chart {
 			chart.HelmGlobals = *l.k.HelmGlobals
 		}
 		chart.Namespace.Value = cmp.Or(entry.Namespace.Value, l.k.Namespace.Value, l.inherited.helmNamespace)
-		if nearest, top := chart.Namespace.Value, l.inherited.topNamespace; !chart.OwnNamespace && top != "" && top != nearest &&
-			!l.report.Keep(diag.ChartNamespace, entry.At, "it is rendered for %s, and an overlay moves the other objects to %s", nearest, top) {
+		nearest := chart.Namespace.Value
+		top := l.inherited.topNamespace
+		const moved = "it is rendered for %s, and an overlay moves the other objects to %s"
+		isLeftBehind := !chart.OwnNamespace && top != "" && top != nearest
+		if isLeftBehind && !l.report.Keep(diag.ChartNamespace, entry.At, moved, nearest, top) {
 			chart.Namespace.Value = top
 		}
 		charts = append(charts, chart)
@@ -54,11 +57,17 @@ func (l *loading) helmPlugin(ctx context.Context, config *resource.Resource) (ge
 	if err := decode(l, config, &c); err != nil {
 		return generator{}, err
 	}
-	return l.helmGenerator(ctx, helm.Chart{HelmGlobals: c.HelmGlobals, HelmChart: c.HelmChart, FromPlugin: true, OwnNamespace: c.Namespace.Value != ""})
+	return l.helmGenerator(ctx, helm.Chart{
+		HelmGlobals:  c.HelmGlobals,
+		HelmChart:    c.HelmChart,
+		FromPlugin:   true,
+		OwnNamespace: c.Namespace.Value != "",
+	})
 }
 
 func (l *loading) helmGenerator(ctx context.Context, chart helm.Chart) (generator, error) {
-	chart.Root, l.runsPrograms = l.dir.Path(), true
+	chart.Root = l.dir.Path()
+	l.runsPrograms = true
 	prepared, err := l.prepareChart(ctx, chart)
 	if err != nil {
 		l.consultChart(chart)

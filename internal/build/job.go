@@ -63,7 +63,8 @@ func (j *job) addResources(ctx context.Context, entries []entry) error {
 			errs = append(errs, j.objects.Append(step, e.objects...))
 			continue
 		}
-		base, actual := bases[i], j.schemas
+		base := bases[i]
+		actual := j.schemas
 		if base.schema.chosen && !actual.schema.chosen {
 			actual.schema.builtinUse = j.builtinUse()
 		}
@@ -77,7 +78,8 @@ func (j *job) addResources(ctx context.Context, entries []entry) error {
 
 func (j *job) applyComponents(ctx context.Context) error {
 	for _, e := range j.loaded.components {
-		if j.components++; j.components > MaxComponents {
+		j.components++
+		if j.components > MaxComponents {
 			return diag.Errorf(e.name.At, "components are applied more than %d times", MaxComponents)
 		}
 		if err := (&job{j.Builder, j.layer, e.folder}).run(ctx); err != nil {

@@ -94,7 +94,8 @@ func (l *layer) addVars(vars []settings.Var) error {
 			errs = append(errs, diag.Errorf(v.At, "var %s is declared twice", v.Name.Value).Also(first.At, "it is first declared here"))
 			continue
 		}
-		known[v.Name.Value], l.vars = v, append(l.vars, v)
+		known[v.Name.Value] = v
+		l.vars = append(l.vars, v)
 	}
 	return errors.Join(errs...)
 }

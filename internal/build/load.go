@@ -75,21 +75,24 @@ type loadKey struct {
 func (b *Builder) load(ctx context.Context, dir *loader.Dir, from inherited) *loaded {
 	load := func(ctx context.Context) *loaded {
 		l := b.newLoading(ctx, dir, from, dir.Path())
-		if l.k, l.fileName, l.err = dir.Kustomization(ctx, l.report); l.err == nil {
+		l.k, l.fileName, l.err = dir.Kustomization(ctx, l.report)
+		if l.err == nil {
 			l.err = l.run(ctx)
 		} else if l.fileName != "" {
 			dir.Log().Consulted(dir.Path()) // It could name any file of the folder.
 		}
 		return l.loaded
 	}
-	key, remotes := loadKey{path: dir.Path(), inherited: from}, dir.Remotes()
+	key := loadKey{path: dir.Path(), inherited: from}
+	remotes := dir.Remotes()
 	l := b.loads.Get(ctx, key, load)
 	if !l.dir.Remotes().Interchangeable(remotes) {
 		key.lock = cmp.Or(remotes.Lock(), "none")
 		l = b.loads.Get(ctx, key, load)
 	}
 	if first := l.dir.Remotes(); l.err != nil && first != remotes && first.NamedTree() {
-		key.lock, key.tree = remotes.Lock(), cmp.Or(remotes.Tree(), "none")
+		key.lock = remotes.Lock()
+		key.tree = cmp.Or(remotes.Tree(), "none")
 		l = b.loads.Get(ctx, key, load)
 	}
 	return l
@@ -140,7 +143,8 @@ func (l *loading) run(ctx context.Context) error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
-	if l.depth++; l.depth > MaxDepth {
+	l.depth++
+	if l.depth > MaxDepth {
 		return diag.Errorf(l.k.At, "bases and components are nested more than %d deep", MaxDepth)
 	}
 	return l.checkNotBelowBase()
@@ -153,7 +157,8 @@ func (l *loading) handDown(name settings.Text) inherited {
 		from.origin = from.origin.joined(name.Value)
 	}
 	if l.k.Namespace.Value != "" && l.options.External.allowsHelm() {
-		from.helmNamespace, from.topNamespace = l.k.Namespace.Value, cmp.Or(from.topNamespace, l.k.Namespace.Value)
+		from.helmNamespace = l.k.Namespace.Value
+		from.topNamespace = cmp.Or(from.topNamespace, l.k.Namespace.Value)
 	}
 	return from
 }

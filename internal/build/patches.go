@@ -58,7 +58,8 @@ func (l *loading) patch(ctx context.Context, entry settings.Patch) (transformers
 // at its very end loses its last newline.
 func trimmed(text settings.Text) settings.Text {
 	value := strings.TrimSpace(text.Value)
-	if before, _, _ := strings.Cut(text.Value, value); text.Style == yaml.LiteralStyle {
+	if text.Style == yaml.LiteralStyle {
+		before, _, _ := strings.Cut(text.Value, value)
 		text.At = text.At.Below(strings.Count(before, "\n"))
 	}
 	text.Value = value
@@ -73,7 +74,8 @@ func (l *loading) json6902(ctx context.Context, entry settings.Patch) (transform
 	case err != nil:
 		return nil, err
 	case len(patch.Merges) > 0:
-		return nil, diag.Errorf(source.Of(patch.Merges[0].Node()), "expected a list of JSON patch operations, found a strategic merge patch").
+		return nil, diag.Errorf(source.Of(patch.Merges[0].Node()),
+			"expected a list of JSON patch operations, found a strategic merge patch").
 			Also(entry.At, "list it under patches, not here")
 	}
 	return transformers.JSON6902(entry, patch.Operations, patch.IsJSON)
@@ -88,7 +90,8 @@ func (l *loading) strategicMerge(ctx context.Context, entries []settings.Text) (
 		if !ok {
 			more, err = l.dir.Resources(ctx, entry, l.report)
 		}
-		patches, errs = append(patches, more...), append(errs, err)
+		patches = append(patches, more...)
+		errs = append(errs, err)
 	}
 	err := errors.Join(errs...)
 	if err == nil && len(patches) == 0 {

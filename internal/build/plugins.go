@@ -48,7 +48,8 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 	p.used = configs.used
 	for _, config := range configs.objects.Resources() {
 		configured, err := plugin(l, ctx, config)
-		p.configured, errs = append(p.configured, configured), append(errs, diag.At(source.Of(config.Node()), err))
+		p.configured = append(p.configured, configured)
+		errs = append(errs, diag.At(source.Of(config.Node()), err))
 	}
 	if len(folders) > 0 {
 		p.fromPrograms = slices.ContainsFunc(folders, func(e entry) bool { return e.folder.runsPrograms })
@@ -59,7 +60,10 @@ func loadPlugins[T any](ctx context.Context, l *loading, entries []settings.Text
 				return nil, err
 			}
 			again := l.newLoading(ctx, dir, l.inherited, l.vertex)
-			again.k, again.fileName, again.schemas, again.report = l.k, l.fileName, on.schemas, on.report
+			again.k = l.k
+			again.fileName = l.fileName
+			again.schemas = on.schemas
+			again.report = on.report
 			p, err := loadPlugins(ctx, again, entries, plugin)
 			return p.configured, err
 		}
@@ -82,7 +86,8 @@ func (l *loading) pluginConfigs(ctx context.Context, entries []settings.Text) (c
 		errs = append(errs, err, gather.objects.Append(resource.Step{At: entry.At}, objects...))
 	}
 	resources, err := l.loadResources(ctx, paths)
-	if err = errors.Join(append(errs, err, gather.addResources(ctx, resources))...); err != nil {
+	err = errors.Join(append(errs, err, gather.addResources(ctx, resources))...)
+	if err != nil {
 		// A configuration that is missing could name any file of the folder.
 		l.dir.Log().Consulted(l.dir.Path())
 	}
@@ -133,7 +138,8 @@ func unknownBuiltin(config *resource.Resource, role string, kinds []string) erro
 func (l *loading) pluginGenerator(ctx context.Context, config *resource.Resource) (g generator, err error) {
 	// A generator's name and namespace default to those of its configuration.
 	named := func(g settings.Generator, h header) settings.Generator {
-		g.Name, g.Namespace = cmp.Or(g.Name, h.Metadata.Name), cmp.Or(g.Namespace, h.Metadata.Namespace)
+		g.Name = cmp.Or(g.Name, h.Metadata.Name)
+		g.Namespace = cmp.Or(g.Namespace, h.Metadata.Namespace)
 		if g.Env.Value != "" {
 			l.report.Warn(diag.IgnoredSetting, g.Env.At, "%s does not read env", h.Kind.Value).Hint("list the file under envs")
 		}
@@ -147,7 +153,8 @@ func (l *loading) pluginGenerator(ctx context.Context, config *resource.Resource
 			header
 			settings.Generator
 		}
-		if err = decode(l, config, &c); err == nil {
+		err = decode(l, config, &c)
+		if err == nil {
 			g, err = l.configMapGenerator(ctx, named(c.Generator, c.header))
 		}
 	case kind == "SecretGenerator":
@@ -155,7 +162,8 @@ func (l *loading) pluginGenerator(ctx context.Context, config *resource.Resource
 			header
 			settings.SecretGenerator
 		}
-		if err = decode(l, config, &c); err == nil {
+		err = decode(l, config, &c)
+		if err == nil {
 			c.Generator = named(c.Generator, c.header)
 			g, err = l.secretGenerator(ctx, c.SecretGenerator)
 		}
@@ -174,7 +182,8 @@ func (l *loading) pluginGenerator(ctx context.Context, config *resource.Resource
 	default:
 		err = unknownBuiltin(config, "generator", generatorKinds())
 	}
-	g.step, g.origin = resource.Step{Action: config.Id().Kind, At: source.Of(config.Node())}, pluginOrigin(config)
+	g.step = resource.Step{Action: config.Id().Kind, At: source.Of(config.Node())}
+	g.origin = pluginOrigin(config)
 	return g, err
 }
 

@@ -24,7 +24,8 @@ func (l *loading) replacements(ctx context.Context, entries []settings.Replaceme
 			errs = append(errs, diag.Errorf(entry.Path.At, "a replacement takes either a path, or a source and targets"))
 		default:
 			more, err := l.replacementsFile(ctx, entry.Path)
-			all, errs = append(all, more...), append(errs, err)
+			all = append(all, more...)
+			errs = append(errs, err)
 		}
 	}
 	l.copies = l.copies.with(all)
@@ -40,7 +41,8 @@ func (l *loading) replacementsFile(ctx context.Context, path settings.Text) (all
 	case node.IsMap(root):
 		root = node.List(source.Of(root), root)
 	case !node.IsList(root):
-		return nil, diag.Errorf(source.Of(root).Or(path.At), "expected a replacement or a list of them in %s, found %s", path.Value, node.Describe(root))
+		return nil, diag.Errorf(source.Of(root).Or(path.At),
+			"expected a replacement or a list of them in %s, found %s", path.Value, node.Describe(root))
 	}
 	err = settings.Into(&all, root, settings.AsReplacements, l.report)
 	return all, err

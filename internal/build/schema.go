@@ -91,7 +91,8 @@ func (j *job) chooseSchema() error {
 		return diag.At(version.At, schema.CheckVersion(version.Value))
 	}
 	file := &j.loaded.openAPI
-	if j.report.Join(&file.report); file.err != nil {
+	j.report.Join(&file.report)
+	if file.err != nil {
 		return file.err
 	}
 	custom := file.schema
@@ -107,7 +108,8 @@ func (j *job) chooseSchema() error {
 }
 
 func (l *layer) setSchema(choice schemaChoice) {
-	l.schema, l.objects.Schema = choice, l.crds.over(choice.custom)
+	l.schema = choice
+	l.objects.Schema = l.crds.over(choice.custom)
 }
 
 // crdSet is the CustomResourceDefinitions of one build.

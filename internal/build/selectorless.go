@@ -35,7 +35,8 @@ func (l *loaded) checkSelectorless(m *resmap.ResMap) error {
 		if !hasOnlyKeysAt(selector, labelKeys()) {
 			continue
 		}
-		if !m.Report.Keep(diag.AddedSelector, source.Of(r.Node()), "%s now selects pods by %s", id, strings.Join(node.Keys(selector), ", ")) {
+		labels := strings.Join(node.Keys(selector), ", ")
+		if !m.Report.Keep(diag.AddedSelector, source.Of(r.Node()), "%s now selects pods by %s", id, labels) {
 			root := node.With(r.Node(), "spec", node.Without(spec, "selector"))
 			m.Set(slot, resource.Step{Action: "correction", At: source.Of(selector)}, r.WithNode(root))
 		}

@@ -56,7 +56,9 @@ func (j *job) transform(ctx context.Context) error {
 
 // builtinTransformers lists those that the fields of a kustomization stand for, in the order in which they run.
 func (j *job) builtinTransformers() (steps []transformer, err error) {
-	k, patches, specs := j.loaded.k, j.loaded.patches, j.specs
+	k := j.loaded.k
+	patches := j.loaded.patches
+	specs := j.specs
 	// kind is the name of the builtin plugin that does the same.
 	add := func(kind string, runs ...transformers.Transformer) {
 		for _, run := range runs {

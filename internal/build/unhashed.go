@@ -57,7 +57,8 @@ func (c nameCopies) warnUnhashed(m *resmap.ResMap) error {
 	for _, r := range m.All() {
 		if r.NeedsHash() && !manifest.IsLocalConfig(r) {
 			for id := range r.PreviousIds() {
-				s.hashed[kindAndName{id.Kind, id.Name}], s.names[id.Name] = r, true
+				s.hashed[kindAndName{id.Kind, id.Name}] = r
+				s.names[id.Name] = true
 			}
 		}
 	}
@@ -66,7 +67,8 @@ func (c nameCopies) warnUnhashed(m *resmap.ResMap) error {
 	}
 	for _, r := range m.All() {
 		s.referrer = r.Id()
-		if kind := r.Id().Kind; kind != "CustomResourceDefinition" && kind != "ConfigMap" && kind != "Secret" && !manifest.IsLocalConfig(r) {
+		kind := r.Id().Kind
+		if kind != "CustomResourceDefinition" && kind != "ConfigMap" && kind != "Secret" && !manifest.IsLocalConfig(r) {
 			s.walk(r.Node(), "")
 		}
 	}
@@ -92,7 +94,8 @@ func (s *unhashedSearch) walk(n *yaml.Node, parent string) {
 
 func (s *unhashedSearch) check(holder *yaml.Node, parent, key string, value *yaml.Node) {
 	kind, copied := s.copies[source.Of(value)]
-	if copied = copied && parent != "metadata" && !strings.HasSuffix(parent, "abels"); !copied {
+	copied = copied && parent != "metadata" && !strings.HasSuffix(parent, "abels")
+	if !copied {
 		kind = ReferentKind(holder, parent, key)
 	}
 	meant := s.hashed[kindAndName{kind, value.Value}]
@@ -101,14 +104,16 @@ func (s *unhashedSearch) check(holder *yaml.Node, parent, key string, value *yam
 	}
 	id := resource.ResId{APIVersion: "v1", Kind: kind, Name: value.Value, Namespace: s.referrer.Namespace}
 	if stated := node.Text(holder, "namespace"); stated != "" && parent != "metadata" {
-		if id.Namespace = stated; !meant.HasHad(func(old resource.ResId) bool { return old.Namespace == stated }) {
+		id.Namespace = stated
+		if !meant.HasHad(func(old resource.ResId) bool { return old.Namespace == stated }) {
 			return
 		}
 	}
 	if slices.ContainsFunc(s.m.Find(id), func(slot int) bool { return s.m.At(slot).Id().Name == id.Name }) {
 		return
 	}
-	problem := s.m.Report.Warn(diag.UnhashedReference, source.Of(value), "%s refers to %q, which is now %s", s.referrer, id.Name, meant.Id()).
+	problem := s.m.Report.Warn(diag.UnhashedReference, source.Of(value),
+		"%s refers to %q, which is now %s", s.referrer, id.Name, meant.Id()).
 		Also(source.Of(meant.Node()), "it is generated here")
 	if s.m.Namespace(meant.Id()) == s.m.Namespace(id) {
 		problem.Hint("list the field under nameReference in a file of configurations, or set disableNameSuffixHash")

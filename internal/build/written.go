@@ -64,7 +64,8 @@ func (l *loaded) withIncluded() []*loaded {
 		if l == nil || seen[l] {
 			return
 		}
-		seen[l], all = true, append(all, l)
+		seen[l] = true
+		all = append(all, l)
 		for _, e := range slices.Concat(l.resources, l.components) {
 			visit(e.folder)
 		}

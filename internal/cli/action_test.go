@@ -109,7 +109,10 @@ func TestActionReviewsThePullRequestOrFails(t *testing.T) {
 					r := r
 					r.T = t
 					r.checkOut(c.checkout, shallow)
-					j := r.run(event.with(contexts{"github.event_name": name, "github.event.pull_request.head.sha": r.inOrigin("git rev-parse " + c.head)}))
+					j := r.run(event.with(contexts{
+						"github.event_name":                  name,
+						"github.event.pull_request.head.sha": r.inOrigin("git rev-parse " + c.head),
+					}))
 					if c.isReviewed {
 						r.mustShowOwnChange(j)
 					} else {
@@ -359,7 +362,12 @@ func TestBinaryKeyFollowsEveryFile(t *testing.T) {
 	if key := keyIn(elsewhere); key != keys[0] {
 		t.Errorf("the same files have the keys %q and %q", keys[0], key)
 	}
-	for _, edit := range []string{"echo >>internal/a/a.go", "mv internal/a/a.go internal/a/a_linux.go", "echo >go.sum", "echo {} >internal/a/embedded.json"} {
+	for _, edit := range []string{
+		"echo >>internal/a/a.go",
+		"mv internal/a/a.go internal/a/a_linux.go",
+		"echo >go.sum",
+		"echo {} >internal/a/embedded.json",
+	} {
 		mustShell(t, dir, edit)
 		keys = append(keys, keyIn(dir))
 	}

@@ -27,8 +27,10 @@ makes the exit status 1.`,
   kply affected --root overlays --against origin/main...`,
 	}
 	flags := a.addBuildFlags(cmd)
-	cmd.Flags().StringArrayVar(&options.Roots, "root", nil, "look for kustomizations under `DIR` (default the git repository, or else the working folder)")
-	cmd.Flags().StringVar(&options.Against, "against", "", "take the files that differ from the git revision `REV`, or with REV... from the merge base")
+	cmd.Flags().StringArrayVar(&options.Roots, "root", nil,
+		"look for kustomizations under `DIR` (default the git repository, or else the working folder)")
+	cmd.Flags().StringVar(&options.Against, "against", "",
+		"take the files that differ from the git revision `REV`, or with REV... from the merge base")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		hasAgainst := cmd.Flags().Changed("against")

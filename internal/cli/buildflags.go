@@ -35,7 +35,8 @@ func (a *app) addBuildFlags(cmd *cobra.Command) *buildFlags {
 }
 
 func (f *buildFlags) addTo(flags *pflag.FlagSet) {
-	flags.StringVar(&f.restrictor, "load-restrictor", restrictRootOnly, "with "+restrictNone+", a kustomization may read files outside its folder")
+	flags.StringVar(&f.restrictor, "load-restrictor", restrictRootOnly,
+		"with "+restrictNone+", a kustomization may read files outside its folder")
 	flags.StringVar(&f.reorder, "reorder", "legacy", "with none, keep objects in the order of loading, unless there are sortOptions")
 	flags.BoolVar(&f.managedBy, "enable-managedby-label", false, "label every object with app.kubernetes.io/managed-by")
 	flags.BoolVar(&f.corrected, "corrected", false, "give the right result where kustomize loses or changes data")
@@ -64,7 +65,8 @@ func (f *buildFlags) options() (kply.Options, error) {
 		return options, fmt.Errorf("--reorder takes legacy or none, not %q", f.reorder)
 	}
 	var err error
-	if options.IgnoreWarnings, err = f.warnings.ignored(); err != nil {
+	options.IgnoreWarnings, err = f.warnings.ignored()
+	if err != nil {
 		return options, err
 	}
 	options.External, err = f.external.options()

@@ -32,7 +32,8 @@ and under --strict also if one is a warning.`,
 	flags := a.addBuildFlags(cmd)
 	entries.addTo(cmd.Flags())
 	validation.addSchemaFlags(cmd.Flags())
-	cmd.Flags().StringVar(&options.Against, "against", "", "report only what is new since the git revision `REV`, or with REV... since the merge base")
+	cmd.Flags().StringVar(&options.Against, "against", "",
+		"report only what is new since the git revision `REV`, or with REV... since the merge base")
 	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "make a note, not an error, of a unit that only lacks an input")
 	// With these, one list of flags serves both check and diff.
 	roots := cmd.Flags().StringArray("root", nil, "look for kustomizations under this `DIR` too")

@@ -19,7 +19,8 @@ func (clockFlag) String() string { return "" }
 func (clockFlag) Type() string { return "time" }
 
 func (c clockFlag) Set(text string) (err error) {
-	if *c.now, err = time.Parse(time.RFC3339, text); err != nil {
+	*c.now, err = time.Parse(time.RFC3339, text)
+	if err != nil {
 		return errors.New("expected a time such as 2025-01-31T12:00:00Z")
 	}
 	return nil

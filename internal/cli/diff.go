@@ -43,7 +43,8 @@ With --against, --validate fails only on the faults that the change brings.`,
 	}
 	f := &diffFlags{build: a.addBuildFlags(cmd), output: "text", failOn: kply.FailOnChange}
 	cmd.Flags().StringVar(&f.against, "against", "", "compare the working tree with the git revision `REV`, or with REV... the merge base")
-	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil, "with no DIR, look for kustomizations and clusters under `DIR` (default the repository)")
+	cmd.Flags().StringArrayVar(&f.options.Roots, "root", nil,
+		"with no DIR, look for kustomizations and clusters under `DIR` (default the repository)")
 	cmd.Flags().VarP(oneOf(&f.output, "text", "markdown", "json"), "output", "o", "`format` of the result: text, markdown or json")
 	cmd.Flags().BoolVar(&f.options.ShowSecrets, "show-secrets", false, "show the values of Secrets")
 	cmd.Flags().BoolVar(&f.options.ShowHidden, "show-hidden", false, "show the fields that kply.yaml hides")

@@ -123,7 +123,8 @@ func (a *app) addGeneratedCommand(kind generatedKind) *cobra.Command {
 	flags.StringArrayVar(&sources.Literals, "from-literal", nil, "add `KEY=VALUE`")
 	flags.StringSliceVar(&sources.Files, "from-file", nil, "add files by `[KEY=]PATTERN`; without a key, each under its own name")
 	flags.StringVar(&sources.EnvFile, "from-env-file", "", "add the KEY=VALUE lines of a `file`")
-	flags.BoolVar(&sources.DisableNameSuffixHash, "disableNameSuffixHash", false, "give the name no hash, and drop the entry's other options")
+	flags.BoolVar(&sources.DisableNameSuffixHash, "disableNameSuffixHash", false,
+		"give the name no hash, and drop the entry's other options")
 	if kind.in == edit.Secrets {
 		flags.StringVar(&sources.Type, "type", "Opaque", "the type of a Secret that is not listed yet")
 	} else {

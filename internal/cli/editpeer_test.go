@@ -134,7 +134,9 @@ func TestArgoCDSequence(t *testing.T) {
 				}
 			}
 			output := d.build("--helm-kube-version", "1.31", "--helm-api-versions", "v1", "--helm-api-versions", "apps/v1")
-			for _, want := range []string{"-42\n", "image: registry.example/web:1.10\n", "replicas: 12\n", `revision: "1e3"`, "namespace: preview\n", "debug"} {
+			for _, want := range []string{
+				"-42\n", "image: registry.example/web:1.10\n", "replicas: 12\n", `revision: "1e3"`, "namespace: preview\n", "debug",
+			} {
 				if !strings.Contains(output, want) {
 					t.Errorf("the build lacks %q", want)
 				}
@@ -188,7 +190,8 @@ func (r editDice) some(choices ...string) []string {
 }
 
 func (r editDice) text() string {
-	return r.one("a", "1.10", "yes", "null", "0755", "1e3", "12:30", "", "a: b", "a #b", "*a", "[a]", "a,b", `"a"`, "'a", " a ", "a=b", "é😀", "a\nb", "a\n", "\ta\n\n")
+	return r.one("a", "1.10", "yes", "null", "0755", "1e3", "12:30", "", "a: b", "a #b", "*a", "[a]", "a,b", `"a"`, "'a", " a ", "a=b",
+		"é😀", "a\nb", "a\n", "\ta\n\n")
 }
 
 func (r editDice) key() string { return r.one("team", "tier", "owner", "example.com/a", "on") }
@@ -236,7 +239,8 @@ func (r editDice) edit() []string {
 		{r.one("add", "set", "remove"), "buildmetadata", options},
 		append([]string{r.one("add", "add", "remove"), "patch"}, r.patch()...),
 		{r.one("add", "remove"), "patch", "--path=plugins/patch.conf"},
-		slices.Concat(r.generated("add"), []string{"--from-literal=" + r.key() + "=" + r.text()}, r.some("--disableNameSuffixHash", "--from-file=*.conf")),
+		slices.Concat(r.generated("add"), []string{"--from-literal=" + r.key() + "=" + r.text()},
+			r.some("--disableNameSuffixHash", "--from-file=*.conf")),
 		append(r.generated("add"), r.one("--from-env-file=app.env", "--from-file=key=app.conf")),
 		slices.Concat(r.generated("set"), []string{"--from-literal=MODE=" + r.text()}, r.some("--new-namespace=edge")),
 		r.generated("remove"),

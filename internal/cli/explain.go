@@ -32,7 +32,8 @@ DIR, the cluster is the only one that kply.yaml lists, or that is found.`,
 	cmd.Flags().StringVar(&options.Unit, "unit", "", "in a cluster, the `unit` that renders the object, if several render one of that name")
 	entries.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if options.Options, err = flags.options(); err != nil {
+		options.Options, err = flags.options()
+		if err != nil {
 			return err
 		}
 		explanation, err := a.explainArguments(cmd, args, &entries, options)
@@ -45,7 +46,9 @@ DIR, the cluster is the only one that kply.yaml lists, or that is found.`,
 	return cmd
 }
 
-func (a *app) explainArguments(cmd *cobra.Command, args []string, entries *entryFlags, options kply.ExplainOptions) (*kply.Explanation, error) {
+func (a *app) explainArguments(
+	cmd *cobra.Command, args []string, entries *entryFlags, options kply.ExplainOptions,
+) (*kply.Explanation, error) {
 	dir := ""
 	if entries.entries == nil && startsWithFolder(args) {
 		dir, args = args[0], args[1:]
@@ -73,5 +76,7 @@ func startsWithFolder(args []string) bool {
 		kind, name, _ := strings.Cut(arg, "/")
 		return kind != "" && name != "" && !strings.Contains(name, "/") && !strings.ContainsAny(kind, "[:")
 	}
-	return len(args) > 2 || len(args) > 0 && (diskpath.IsDir(args[0]) || !isObject(args[0])) || len(args) == 2 && isObject(args[1]) && !strings.Contains(args[1], ".")
+	return len(args) > 2 ||
+		len(args) > 0 && (diskpath.IsDir(args[0]) || !isObject(args[0])) ||
+		len(args) == 2 && isObject(args[1]) && !strings.Contains(args[1], ".")
 }

@@ -28,7 +28,8 @@ func (f *externalFlags) addTo(flags *pflag.FlagSet) {
 func (f *externalFlags) addProgramsTo(flags *pflag.FlagSet) {
 	e := &f.allowed
 	flags.BoolVar(&e.Helm, "enable-helm", false, "in a build, render charts with helm; elsewhere, fail if a release lacks its chart")
-	flags.StringVar(&e.HelmCommand, "helm-command", "", "a `program` to run in place of helm or of kply's own engine, which then also pulls helmCharts")
+	flags.StringVar(&e.HelmCommand, "helm-command", "",
+		"a `program` to run in place of helm or of kply's own engine, which then also pulls helmCharts")
 	flags.StringVar(&e.HelmKubeVersion, "helm-kube-version", "", "the Kubernetes `version` that charts see")
 	flags.StringArrayVar(&e.HelmAPIVersions, "helm-api-versions", nil, "an API `version` that charts see")
 	flags.BoolVar(&e.HelmDebug, "helm-debug", false, "run helm with --debug")
@@ -54,7 +55,8 @@ func (f *externalFlags) options() (kply.External, error) {
 	e.AllowPaths = f.app.allowPaths
 	if value := os.Getenv("KPLY_FETCH"); value != "" && !f.cmd.Flags().Changed("fetch") {
 		var err error
-		if e.Fetch, err = strconv.ParseBool(value); err != nil {
+		e.Fetch, err = strconv.ParseBool(value)
+		if err != nil {
 			return e, fmt.Errorf("KPLY_FETCH takes 1 or 0, not %q", value)
 		}
 	}

@@ -111,7 +111,8 @@ func isStream(path string) bool {
 }
 
 func (f *fileReader) readStream(path string) ([]kply.InputFile, error) {
-	name, reader := filepath.ToSlash(path), f.app.stdin
+	name := filepath.ToSlash(path)
+	reader := f.app.stdin
 	switch {
 	case path == "-" && f.app.stdinRead:
 		return nil, errors.New("standard input can be read only once")

@@ -59,7 +59,8 @@ func TestKubebuilderMakefile(t *testing.T) {
 	}
 	dir := gitOpsRepository(t)
 	// Like kubebuilder's, it installs over $(KUSTOMIZE) whenever that is older than bin.
-	putFile(t, dir, "Makefile", "deploy: $(KUSTOMIZE)\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n\t$(KUSTOMIZE) build overlays/custom-binary\n"+
+	putFile(t, dir, "Makefile", "deploy: $(KUSTOMIZE)\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n"+
+		"\t$(KUSTOMIZE) build overlays/custom-binary\n"+
 		"$(KUSTOMIZE): bin\n\t@echo would replace $@; exit 1\nbin:\n\tmkdir bin\n")
 	if got := mustShell(t, dir, shellBlock(t, "gitops.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
 		t.Errorf("the image is not set:\n%s", got)

@@ -24,12 +24,18 @@ func (f *gitopsFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.values, "values", nil, "a `file` of values, for an entry that is a chart; the later wins")
 	flags.StringArrayVar(&f.vars, "var", nil, "a variable for Flux's postBuild, as `NAME=VALUE`")
 	flags.StringVar(&f.fluxVersion, "flux-version", "", "the `version` of Flux, such as 2.8 (default the cluster's own, or 2.9)")
-	flags.StringVar(&f.argoCDVersion, "argocd-version", "", "the `version` of Argo CD: from 3.5 on it has Helm 4, and before that Helm 3 (default 3.4)")
+	flags.StringVar(&f.argoCDVersion, "argocd-version", "",
+		"the `version` of Argo CD: from 3.5 on it has Helm 4, and before that Helm 3 (default 3.4)")
 }
 
 // options returns what the flags supply. Its errors show no argument, which could hold a password.
 func (f *gitopsFlags) options(a *app) (options kply.GitOps, err error) {
-	options = kply.GitOps{FluxVersion: f.fluxVersion, ArgoCDVersion: f.argoCDVersion, Sources: map[string]string{}, Vars: map[string]string{}}
+	options = kply.GitOps{
+		FluxVersion:   f.fluxVersion,
+		ArgoCDVersion: f.argoCDVersion,
+		Sources:       map[string]string{},
+		Vars:          map[string]string{},
+	}
 	options.Values = f.values
 	for _, pair := range f.sources {
 		// A URL may have a "=" in its query.
@@ -63,7 +69,8 @@ type entryFlags struct {
 }
 
 func (f *entryFlags) addTo(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.entries, "entry", nil, "the file or folder that a cluster of Flux or Argo CD starts from, as `PATH`, or its name in kply.yaml")
+	flags.StringArrayVar(&f.entries, "entry", nil,
+		"the file or folder that a cluster of Flux or Argo CD starts from, as `PATH`, or its name in kply.yaml")
 	f.supplied.addTo(flags)
 }
 

@@ -25,14 +25,16 @@ func TestEditHelpExamples(t *testing.T) {
 	visit = func(cmd *cobra.Command) {
 		for example := range strings.Lines(cmd.Example) {
 			dir := t.TempDir()
-			for name := range strings.FieldsSeq("service.yaml jobs/a.yaml generator.yaml transformer.yaml app.conf app.env ../base/a ../components/monitoring/a") {
+			const files = "service.yaml jobs/a.yaml generator.yaml transformer.yaml app.conf app.env ../base/a ../components/monitoring/a"
+			for name := range strings.FieldsSeq(files) {
 				putFile(t, dir, "app/"+name, "")
 			}
 			switch generator := "[{name: settings, literals: [MODE=old]}]\n"; {
 			case strings.Contains(example, "edit add"):
 				putFile(t, dir, "app/kustomization.yaml", "")
 			case strings.Contains(example, "edit"):
-				putFile(t, dir, "app/kustomization.yaml", "commonLabels: {team: a, tier: b}\nconfigMapGenerator: "+generator+"secretGenerator: "+generator)
+				putFile(t, dir, "app/kustomization.yaml",
+					"commonLabels: {team: a, tier: b}\nconfigMapGenerator: "+generator+"secretGenerator: "+generator)
 			}
 			mustShell(t, filepath.Join(dir, "app"), example)
 		}

@@ -78,12 +78,15 @@ func (a *app) runPatch(cmd *cobra.Command, f *patchFlags, targets []string) erro
 	}
 	change := kply.InputFile{Name: "<patch>", Data: []byte(f.patch)}
 	if f.patchFile != "" {
-		if change, err = f.inputs.readFile(f.patchFile); err != nil {
+		change, err = f.inputs.readFile(f.patchFile)
+		if err != nil {
 			return fmt.Errorf("unable to read patch file: %w", err)
 		}
 	}
-	f.options.Type, f.options.Targets = kply.PatchType(f.kind), targets
-	if f.options.Schemas, err = f.inputs.read(f.schemas); err != nil {
+	f.options.Type = kply.PatchType(f.kind)
+	f.options.Targets = targets
+	f.options.Schemas, err = f.inputs.read(f.schemas)
+	if err != nil {
 		return err
 	}
 	manifests, err := f.inputs.manifests(cmd)

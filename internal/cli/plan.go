@@ -39,7 +39,8 @@ kubectl get -o yaml --show-managed-fields prints. Without one, everything is cre
 	flags.BoolVar(&f.options.ServerSide, "server-side", false, "plan a server-side apply")
 	flags.StringVar(&f.options.FieldManager, "field-manager", "", "name under which managedFields record the apply (default kubectl's)")
 	flags.BoolVar(&f.options.ForceConflicts, "force-conflicts", false, "with --server-side, take fields from other managers")
-	flags.VarP(oneOf(&f.output, "yaml", "json", "patch"), "output", "o", "print the resulting objects (yaml, json) or kubectl's requests (patch)")
+	flags.VarP(oneOf(&f.output, "yaml", "json", "patch"), "output", "o",
+		"print the resulting objects (yaml, json) or kubectl's requests (patch)")
 	flags.BoolVar(&f.exitCode, "exit-code", false, "exit as diff does: with 1 if the apply would change something, and 2 for an error")
 	clockFlag{&f.options.Now}.addTo(flags)
 	return cmd
@@ -50,11 +51,14 @@ func (a *app) runPlan(cmd *cobra.Command, f *planFlags) error {
 	if err != nil {
 		return err
 	}
-	f.options.Strict, f.options.IgnoreWarnings = build.Strict, build.IgnoreWarnings
-	if f.options.Live, err = f.inputs.read(f.live); err != nil {
+	f.options.Strict = build.Strict
+	f.options.IgnoreWarnings = build.IgnoreWarnings
+	f.options.Live, err = f.inputs.read(f.live)
+	if err != nil {
 		return err
 	}
-	if f.options.Schemas, err = f.inputs.read(f.schemas); err != nil {
+	f.options.Schemas, err = f.inputs.read(f.schemas)
+	if err != nil {
 		return err
 	}
 	manifests, err := f.inputs.manifests(cmd)
@@ -67,7 +71,8 @@ func (a *app) runPlan(cmd *cobra.Command, f *planFlags) error {
 	}
 	a.report(result.Warnings)
 	err = a.printPlan(result, f.output)
-	if err == nil && f.exitCode && slices.ContainsFunc(result.Objects, func(o kply.PlannedObject) bool { return o.Action != kply.PlanUnchanged }) {
+	isChanged := func(o kply.PlannedObject) bool { return o.Action != kply.PlanUnchanged }
+	if err == nil && f.exitCode && slices.ContainsFunc(result.Objects, isChanged) {
 		return statusDifferent
 	}
 	return err

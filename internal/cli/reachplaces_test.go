@@ -26,7 +26,8 @@ var markedFiles = map[string]string{
 	"patch.yaml":                   "{apiVersion: v1, kind: ConfigMap, metadata: {name: plain, namespace: default}, data: {key: " + marker + "}}\n",
 	"operations.yaml":              "- {op: add, path: /data/key, value: " + marker + "}\n",
 	"replacement.yaml":             "{sourceValue: " + marker + ", targets: [{select: {name: plain}, fieldPaths: [data.key]}]}\n",
-	"transformer.yaml":             "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: t}, prefix: " + marker + ", fieldSpecs: [{path: metadata/name}]}\n",
+	"transformer.yaml": "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: t}, prefix: " +
+		marker + ", fieldSpecs: [{path: metadata/name}]}\n",
 	"generator.yaml":               "{apiVersion: builtin, kind: ConfigMapGenerator, metadata: {name: " + marker + "}}\n",
 	"variables.yaml":               "{apiVersion: v1, kind: ConfigMap, metadata: {name: variables, namespace: flux-system}, data: {key: " + marker + "}}\n",
 	"variables.env":                "key=" + marker + "\n",

@@ -34,7 +34,8 @@ status is 1.`,
   kply render --output-tree rendered clusters/production`,
 	}
 	external := externalFlags{app: a, cmd: cmd}
-	cmd.Flags().VarP(oneOf(&output, "tree", "json", "mermaid"), "output", "o", "in place of the objects, print the units: `format` is tree, json or mermaid")
+	cmd.Flags().VarP(oneOf(&output, "tree", "json", "mermaid"), "output", "o",
+		"in place of the objects, print the units: `format` is tree, json or mermaid")
 	cmd.Flags().StringVar(&unit, "unit", "", "print only the unit of this `name`: KIND/NAMESPACE/NAME, or an end of that")
 	cmd.Flags().BoolVar(&allowPartial, "allow-partial", false, "succeed although some units lack an input; they are still named")
 	tree.addTo(cmd.Flags(), "write each unit to `OUT`/KIND/NAMESPACE/NAME.yaml")

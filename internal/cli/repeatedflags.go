@@ -18,7 +18,8 @@ type singleValue struct {
 
 func (v *singleValue) Set(text string) error {
 	v.overridden = v.overridden || v.given && text != v.last
-	v.given, v.last = true, text
+	v.given = true
+	v.last = text
 	return v.Value.Set(text)
 }
 

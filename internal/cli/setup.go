@@ -32,7 +32,8 @@ what else the file can say. An existing kply.yaml is never replaced.`,
 		if len(result.Clusters) == 0 {
 			a.summarize("Wrote %s. It lists no cluster, since none was found.", report.OneLine(result.File))
 		} else {
-			a.summarize("Wrote %s with %s: %s.", report.OneLine(result.File), report.Counted(len(result.Clusters), "cluster"), report.OneLine(report.FirstOf(result.Clusters, 10)))
+			names := report.OneLine(report.FirstOf(result.Clusters, 10))
+			a.summarize("Wrote %s with %s: %s.", report.OneLine(result.File), report.Counted(len(result.Clusters), "cluster"), names)
 		}
 		return nil
 	}

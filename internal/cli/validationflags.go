@@ -30,10 +30,12 @@ func (f *validationFlags) addTo(flags *pflag.FlagSet) {
 // addSchemaFlags adds all but --validate, for a command that always does.
 func (f *validationFlags) addSchemaFlags(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.StringArrayVar(&f.schemas, "schema", nil, "validate with the CRDs, OpenAPI documents or JSON Schemas in this `file` or folder too")
+	flags.StringArrayVar(&f.schemas, "schema", nil,
+		"validate with the CRDs, OpenAPI documents or JSON Schemas in this `file` or folder too")
 	flags.StringVar(&f.kubeVersion, "kube-version", "",
 		fmt.Sprintf("validate for this `release` of Kubernetes (default any from %s to %s)", apischema.Assumed, apischema.Newest))
-	flags.StringArrayVar(&f.featureGates, "feature-gates", nil, "validate for an API server with these feature `gates`, as in HPAScaleToZero=true")
+	flags.StringArrayVar(&f.featureGates, "feature-gates", nil,
+		"validate for an API server with these feature `gates`, as in HPAScaleToZero=true")
 	flags.BoolVar(&f.requireSchemas, "require-schemas", false, "in validating, refuse an object whose kind has no schema")
 }
 

@@ -30,20 +30,23 @@ The flags for Helm and plugins are accepted, but seldom needed.`,
 	cmd.Flags().BoolVar(&options.Update, "update", false, "move the pins to what their refs, URLs and version ranges name now")
 	cmd.Flags().BoolVar(&options.Check, "check", false, "fetch and write nothing, and fail if anything is missing, altered or unused")
 	cmd.MarkFlagsMutuallyExclusive("check", "update")
-	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false, "succeed although some units lack an input, such as a Secret; they are still named")
+	cmd.Flags().BoolVar(&options.AllowPartial, "allow-partial", false,
+		"succeed although some units lack an input, such as a Secret; they are still named")
 	cmd.Flags().BoolVar(&options.Recursive, "recursive", false, "take every kustomization under each DIR")
 	var entries entryFlags
 	entries.addTo(cmd.Flags())
 	flags := externalFlags{app: a, cmd: cmd}
 	flags.addProgramsTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) (err error) {
-		if options.External, err = flags.options(); err != nil {
+		options.External, err = flags.options()
+		if err != nil {
 			return err
 		}
 		if len(dirs)+len(entries.entries) == 0 && options.Recursive {
 			dirs = []string{"."}
 		}
-		if options.Clusters, options.GitOps, err = entries.clusters(a, cmd.Flags(), len(dirs) > 0, true); err != nil {
+		options.Clusters, options.GitOps, err = entries.clusters(a, cmd.Flags(), len(dirs) > 0, true)
+		if err != nil {
 			return err
 		}
 		reports, err := kply.Vendor(cmd.Context(), dirs, options)

@@ -50,7 +50,8 @@ func (f *File) RemoveBuildMetadata(list string) error {
 }
 
 func parseOptions(list string) ([]string, error) {
-	options, known := strings.Split(list, ","), BuildMetadataOptions()
+	options := strings.Split(list, ",")
+	known := BuildMetadataOptions()
 	for _, option := range options {
 		if !slices.Contains(known, option) {
 			return nil, diag.Errorf(source.Pos{}, "expected one of %s, found %q", strings.Join(known, ", "), option).

@@ -114,7 +114,8 @@ func (f *File) rewrite(data []byte, edit func(*File) error) error {
 	if !isUTF8(f.root) {
 		return errors.New("an argument is not UTF-8 text, which a kustomization cannot hold")
 	}
-	if data, err = document.Rewrite(f.root); err != nil {
+	data, err = document.Rewrite(f.root)
+	if err != nil {
 		return err
 	}
 	return atomicfile.Write(f.name, data, nil)

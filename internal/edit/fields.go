@@ -165,7 +165,8 @@ func lastOfEach[T any](items []T, key func(T) string) []T {
 	}
 	var last []T
 	for _, item := range items {
-		if left[key(item)]--; left[key(item)] == 0 {
+		left[key(item)]--
+		if left[key(item)] == 0 {
 			last = append(last, item)
 		}
 	}

@@ -23,7 +23,8 @@ func (f *File) Fix() ([]string, error) {
 	var done []string
 	did := func(what string, root *yaml.Node) {
 		if root != f.root {
-			f.root, done = root, append(done, what)
+			f.root = root
+			done = append(done, what)
 		}
 	}
 	fold := func(from, to string, items []*yaml.Node) { did(from+" -> "+to, folded(f.root, from, to, items)) }
@@ -54,7 +55,8 @@ func (f *File) checkLabelsDiffer() error {
 	for _, entry := range itemsOf(f.root, "labels") {
 		for key := range node.Entries(pairsOf(entry, "pairs")) {
 			if i := indexes[keyText(key)]; i > 0 {
-				errs = append(errs, diag.Errorf(source.Of(common.Content[i-1]), "label %q is under both commonLabels and labels", key.Value).
+				errs = append(errs, diag.Errorf(source.Of(common.Content[i-1]),
+					"label %q is under both commonLabels and labels", key.Value).
 					Also(source.Of(key), "the other is here").Hint("remove one of them"))
 			}
 		}

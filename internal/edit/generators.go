@@ -104,7 +104,8 @@ func (f *File) checkGenerated(in Generators, i int) error {
 		_, path, _ := strings.Cut(entry.Value, "=")
 		return remoteurl.IsFile(entry.Value) || remoteurl.IsFile(path)
 	}
-	g.Files, g.Envs = slices.DeleteFunc(g.Files, isRemote), slices.DeleteFunc(g.Envs, isRemote)
+	g.Files = slices.DeleteFunc(g.Files, isRemote)
+	g.Envs = slices.DeleteFunc(g.Envs, isRemote)
 	pairs, err := f.dir.Pairs(f.ctx, g, new(diag.Reporter))
 	if err == nil {
 		_, err = transformers.ConfigMap(g, pairs, new(diag.Reporter)) // A Secret is refused for the same reasons.
@@ -134,7 +135,8 @@ func (f *File) matchFiles(args []string) ([]string, error) {
 	for _, arg := range args {
 		key, pattern, keyed := strings.Cut(arg, "=")
 		if !keyed || strings.Contains(pattern, "=") {
-			key, pattern = "", key
+			pattern = key
+			key = ""
 		}
 		if key == "" {
 			paths, err := f.match(pattern)
@@ -191,7 +193,8 @@ func withLiterals(entry *yaml.Node, literals []string) ([]*yaml.Node, error) {
 		key, _, _ := strings.Cut(item.Value, "=")
 		return key
 	}
-	items, indexes := lastOfEach(itemsOf(entry, "literals"), literalKey), map[string]int{}
+	items := lastOfEach(itemsOf(entry, "literals"), literalKey)
+	indexes := map[string]int{}
 	for i, item := range items {
 		indexes[literalKey(item)] = i
 	}
@@ -223,7 +226,8 @@ func settableKey(literal string) (string, error) {
 // RemoveGenerated removes the objects whose names g.Name lists with commas. One at least must be there.
 func (f *File) RemoveGenerated(g Generated) error {
 	named := itemsByKey(f.root, nameOf, string(g.In))
-	unwanted, found := map[string]bool{}, map[string]bool{}
+	unwanted := map[string]bool{}
+	found := map[string]bool{}
 	for name := range strings.SplitSeq(g.Name, ",") {
 		unwanted[name] = true
 	}

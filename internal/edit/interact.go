@@ -26,7 +26,9 @@ func replicasInteracting(entries []*yaml.Node) func(i int) []int {
 		if name == "" {
 			return indexesOf(entries)
 		}
-		return slices.DeleteFunc(slices.Clone(index.Containing(name)), func(j int) bool { return !strings.Contains(nameOf(entries[j]), name) })
+		return slices.DeleteFunc(slices.Clone(index.Containing(name)), func(j int) bool {
+			return !strings.Contains(nameOf(entries[j]), name)
+		})
 	}
 }
 

@@ -45,7 +45,8 @@ func (f *File) SetImages(args []string) error {
 
 // RemoveImages removes the entries of images that have the given names.
 func (f *File) RemoveImages(names []string) error {
-	at, left := keyOf(f.root, "images"), itemsByKey(f.root, nameOf, "images", "imageTags")
+	at := keyOf(f.root, "images")
+	left := itemsByKey(f.root, nameOf, "images", "imageTags")
 	for _, name := range names {
 		if left[name] == nil {
 			f.note(at, "%q matches nothing under images", name)
@@ -58,7 +59,8 @@ func (f *File) RemoveImages(names []string) error {
 
 func withImage(entry *yaml.Node, i editargs.Image) *yaml.Node {
 	for _, part := range [...][2]string{{"newName", i.NewName}, {"newTag", i.NewTag}, {"digest", i.Digest}, {"tagSuffix", ""}} {
-		if name, value := part[0], part[1]; value != editargs.Keep {
+		name, value := part[0], part[1]
+		if value != editargs.Keep {
 			entry = withText(entry, name, value)
 		}
 	}
@@ -75,7 +77,8 @@ func (f *File) SetReplicas(args []string) error {
 			return fmt.Errorf("expected NAME=COUNT with a whole number, found %q", arg)
 		}
 		list.update(name, func(entry *yaml.Node) *yaml.Node {
-			if number = strconv.FormatInt(count, 10); textOf(entry, "count") == number {
+			number = strconv.FormatInt(count, 10)
+			if textOf(entry, "count") == number {
 				return entry
 			}
 			return with(entry, "count", node.Scalar(source.Pos{}, node.TagInt, number))
@@ -111,7 +114,8 @@ func (l *namedList) add(entry *yaml.Node) int {
 	i, taken := l.indexes[nameOf(entry)]
 	if !taken {
 		i = len(l.entries)
-		l.entries, l.indexes[nameOf(entry)] = append(l.entries, entry), i
+		l.entries = append(l.entries, entry)
+		l.indexes[nameOf(entry)] = i
 	}
 	return i
 }

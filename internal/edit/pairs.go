@@ -97,7 +97,8 @@ func (f *File) RemovePairs(from Metadata, list string, lenient bool) error {
 // withArguments returns m with KEY:VALUE arguments in a map field.
 func withArguments(m *yaml.Node, name string, args []string, force bool) (*yaml.Node, error) {
 	old := pairsOf(m, name)
-	content, indexes := slices.Clone(old.Content), pairIndexes(old)
+	content := slices.Clone(old.Content)
+	indexes := pairIndexes(old)
 	for _, arg := range args {
 		key, value, ok := editargs.ParsePair(arg)
 		if !ok {
@@ -105,9 +106,11 @@ func withArguments(m *yaml.Node, name string, args []string, force bool) (*yaml.
 		}
 		switch i := indexes[key]; {
 		case i == 0:
-			content, indexes[key] = append(content, newText(key), newText(value)), len(content)+1
+			indexes[key] = len(content) + 1
+			content = append(content, newText(key), newText(value))
 		case i < len(old.Content) && !force:
-			return nil, diag.Errorf(source.Of(old.Content[i-1]), "%s already has the key %q", name, key).Hint("pass --force to overwrite it")
+			return nil, diag.Errorf(source.Of(old.Content[i-1]), "%s already has the key %q", name, key).
+				Hint("pass --force to overwrite it")
 		case node.Text(content[i]) != value:
 			content[i] = newText(value)
 		}

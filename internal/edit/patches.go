@@ -57,7 +57,8 @@ func (f *File) RemovePatch(p Patch) error {
 		return errors.New("expected either --path or --patch")
 	}
 	before := f.root
-	if f.root = withoutItems(f.root, "patches", p.is); f.root == before {
+	f.root = withoutItems(f.root, "patches", p.is)
+	if f.root == before {
 		f.note(keyOf(f.root, "patches"), "no patch has exactly this path or text, this target and no options")
 	}
 	return nil

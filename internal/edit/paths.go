@@ -21,7 +21,8 @@ import (
 // resources. Unless verify is set, it lists the patterns as they are.
 func (f *File) AddResources(patterns []string, verify bool) (err error) {
 	if verify {
-		if patterns, err = locate(patterns); err != nil {
+		patterns, err = locate(patterns)
+		if err != nil {
 			return err
 		}
 	}
@@ -31,7 +32,8 @@ func (f *File) AddResources(patterns []string, verify bool) (err error) {
 
 // AddBases lists the paths of a comma-separated list under resources.
 func (f *File) AddBases(list string) error {
-	bases, listed := strings.Split(list, ","), itemsByKey(f.root, valueOf, "resources", "bases")
+	bases := strings.Split(list, ",")
+	listed := itemsByKey(f.root, valueOf, "resources", "bases")
 	for _, base := range bases {
 		if !exists(base) {
 			return diag.Errorf(source.Pos{}, "%q does not exist", redact.Text(base)).
@@ -101,7 +103,8 @@ func (f *File) addPaths(paths []string, names ...string) {
 		if item := listed[entry]; item != nil {
 			f.note(item, "%q is already listed", redact.Text(entry))
 		} else {
-			added, listed[entry] = append(added, entry), newText(entry)
+			added = append(added, entry)
+			listed[entry] = newText(entry)
 		}
 	}
 	f.root = withTexts(f.root, last, added...)

@@ -38,7 +38,11 @@ func TestFilterEditsRemovesAndAdds(t *testing.T) {
 		added := yaml.MustParse("{kind: Note, metadata: {name: &n new}, about: *n}")
 		return []*yaml.RNode{added, in[2].Copy(), in[1], in[0]}, in[1].SetName("other")
 	})
-	result, err := kply.Build(t.Context(), ".", kply.Options{FS: files, KeepOrder: true, Transformers: []transformers.Transformer{kyaml.Filter(filter)}})
+	result, err := kply.Build(t.Context(), ".", kply.Options{
+		FS:           files,
+		KeepOrder:    true,
+		Transformers: []transformers.Transformer{kyaml.Filter(filter)},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

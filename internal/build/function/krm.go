@@ -86,7 +86,8 @@ func wrap(configText, objects []byte) ([]byte, error) {
 	config := annotate(configs[0], "config.kubernetes.io/local-config", "true")
 	items := []*yaml.Node{config}
 	if len(objects) > 0 {
-		if items, err = decode(objects); err != nil {
+		items, err = decode(objects)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +117,8 @@ func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
 		items = append(items, document.Root)
 	}
 	if len(items) == 1 && undivided {
-		kind, inner := node.Text(items[0], "kind"), node.Get(items[0], "items")
+		kind := node.Text(items[0], "kind")
+		inner := node.Get(items[0], "items")
 		if (kind == "ResourceList" || kind == "List") && (inner != nil || node.Get(items[0], "functionConfig") != nil) {
 			if !node.IsNull(inner) && !node.IsList(inner) {
 				return nil, fmt.Errorf("%s printed items that are %s: expected a list", label, node.Describe(inner))
@@ -133,7 +135,8 @@ func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
 			return nil, fmt.Errorf("output of %s: %w", label, payer.Err())
 		}
 		if reachesAbove(item, item.Line) {
-			return nil, diag.Errorf(source.Pos{}, "%s printed an alias in item %d to an anchor outside that item, which kustomize cannot read", label, i+1).
+			return nil, diag.Errorf(source.Pos{},
+				"%s printed an alias in item %d to an anchor outside that item, which kustomize cannot read", label, i+1).
 				Hint("make the function copy the value, or turn off its YAML library's aliases")
 		}
 		items[i] = settle(item)
@@ -143,7 +146,8 @@ func unwrap(label string, output []byte, payer *budget.Budget) ([]byte, error) {
 
 // reachesAbove reports whether a part of n was written above a line. What an alias stands for is placed at its anchor.
 func reachesAbove(n *yaml.Node, line int) bool {
-	return source.Of(n).Known() && n.Line < line || slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return reachesAbove(child, line) })
+	return source.Of(n).Known() && n.Line < line ||
+		slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return reachesAbove(child, line) })
 }
 
 func settle(item *yaml.Node) *yaml.Node {

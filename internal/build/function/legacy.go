@@ -142,7 +142,8 @@ func splitWords(line string) (words []string, ok bool) {
 	var word []rune
 	endWord := func() {
 		if len(word) > 0 {
-			words, word = append(words, string(word)), nil
+			words = append(words, string(word))
+			word = nil
 		}
 	}
 	runes := []rune(line)

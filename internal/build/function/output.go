@@ -47,7 +47,8 @@ func (o Output) Objects(files *source.Set, at source.Pos, rep *diag.Reporter) ([
 	return manifest.Objects(roots, undivided, rep)
 }
 
-// Placed is Documents. Their text is in no file, so it places every value at the entry that ran the program, with its object's name and source.
+// Placed is Documents. Their text is in no file, so it places every value at the entry that ran the program,
+// with its object's name and source.
 func (o Output) Placed(files *source.Set, at source.Pos, rep *diag.Reporter) (documents []Document, undivided bool, err error) {
 	err = rep.Budget().Briefly(func(b *budget.Budget) (err error) {
 		documents, undivided, err = o.Documents(b)
@@ -65,7 +66,9 @@ func (o Output) Placed(files *source.Set, at source.Pos, rep *diag.Reporter) (do
 // describe names a printed object and its source, as far as they are known.
 func describe(document Document) string {
 	var parts []string
-	if kind, name := node.Text(document.Root, "kind"), node.Text(document.Root, "metadata", "name"); kind != "" && name != "" {
+	kind := node.Text(document.Root, "kind")
+	name := node.Text(document.Root, "metadata", "name")
+	if kind != "" && name != "" {
 		parts = append(parts, fmt.Sprintf("%s %q", kind, name))
 	}
 	if document.Source != "" {
@@ -87,7 +90,8 @@ func (o Output) Documents(b *budget.Budget) (documents []Document, undivided boo
 		return nil, false, fmt.Errorf("output of %s: %w", o.Label, b.Err())
 	}
 	if failure, failed := errors.AsType[*diag.Error](diag.Resolve(files, err)); failed {
-		first, place := failure.Diagnostics[0], o.Label
+		first := failure.Diagnostics[0]
+		place := o.Label
 		if first.Line > 0 {
 			place += ", line " + strconv.Itoa(first.Line)
 		}

@@ -81,7 +81,8 @@ func tellsOfMemory(dump string) bool {
 		return true
 	}
 	start, _, _ := strings.Cut(dump, "\ngoroutine ")
-	const words = `out of memory|cannot allocate memory|stack overflow|failed to reserve|pthread_create failed|failed to create new OS thread`
+	const words = `out of memory|cannot allocate memory|stack overflow|failed to reserve|` +
+		`pthread_create failed|failed to create new OS thread`
 	return regexp.MustCompile(`(?m)^(fatal error|runtime(/cgo)?): .*(` + words + `)`).MatchString(start)
 }
 

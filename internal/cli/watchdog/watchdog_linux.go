@@ -53,7 +53,8 @@ type handover struct {
 // Start returns the context for all work of the process. Call Flush before the process ends.
 func Start(ctx context.Context, options Options) (context.Context, *Watchdog) {
 	w := &Watchdog{Stderr: os.Stderr}
-	if w.timeLimit, w.Verdict = timeLimit(); w.Verdict != nil {
+	w.timeLimit, w.Verdict = timeLimit()
+	if w.Verdict != nil {
 		return ctx, w
 	}
 	if text, isSuccessor := os.LookupEnv(handoverVariable); isSuccessor {

@@ -87,7 +87,11 @@ func scenarios() map[string]func(context.Context) {
 		},
 		"loop": func(context.Context) { compute(time.Hour) },
 		"child": func(ctx context.Context) {
-			script := child.Command{Path: "/bin/sh", Args: []string{"-c", "echo $$ >../pid.new; mv ../pid.new ../pid; exec sleep 60"}, Env: os.Environ()}
+			script := child.Command{
+				Path: "/bin/sh",
+				Args: []string{"-c", "echo $$ >../pid.new; mv ../pid.new ../pid; exec sleep 60"},
+				Env:  os.Environ(),
+			}
 			go func() { _, _ = script.Output(ctx) }()
 			for _, err := os.Stat("../pid"); err != nil; _, err = os.Stat("../pid") {
 				time.Sleep(10 * time.Millisecond)

@@ -75,7 +75,8 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 			continue
 		}
 		// New would walk the tree for aliases, and the reader leaves none.
-		r, items := new(resource.Resource).WithNode(queue[0]), node.Get(queue[0], "items")
+		r := new(resource.Resource).WithNode(queue[0])
+		items := node.Get(queue[0], "items")
 		switch err := r.Check(); {
 		case err != nil:
 			errs = append(errs, explained(err, r))
@@ -83,7 +84,8 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 			WarnUnnamed(r, rep)
 			objects = append(objects, r)
 		case node.IsList(items):
-			if err = growth.Pay(items, 1, source.Of(items), rep); err == nil {
+			err = growth.Pay(items, 1, source.Of(items), rep)
+			if err == nil {
 				items, err = asJSON(nil, items, rep)
 			}
 			if err != nil {
@@ -101,13 +103,15 @@ func Objects(documents []*yaml.Node, undivided bool, rep *diag.Reporter) ([]*res
 // WarnUnnamed warns of an object that has only a generateName, which kustomize refuses.
 func WarnUnnamed(r *resource.Resource, rep *diag.Reporter) {
 	if !r.Named() {
-		rep.Warn(diag.NotPortable, source.Of(node.Get(r.Node(), "metadata", "generateName")), "it refuses an object that has only a generateName")
+		rep.Warn(diag.NotPortable, source.Of(node.Get(r.Node(), "metadata", "generateName")),
+			"it refuses an object that has only a generateName")
 	}
 }
 
 // explained says what a document is, if it is plainly something else than an object.
 func explained(err error, r *resource.Resource) error {
-	root, id := r.Node(), r.Id()
+	root := r.Node()
+	id := r.Id()
 	isKustomization := id.Kind == settings.KindKustomization || id.Kind == settings.KindComponent
 	switch {
 	case isKustomization && (id.APIVersion == "" || id.Group() == "kustomize.config.k8s.io"),
@@ -115,7 +119,8 @@ func explained(err error, r *resource.Resource) error {
 		return diag.Errorf(source.Of(root), "expected a Kubernetes object, found a %s", cmp.Or(id.Kind, settings.KindKustomization)).
 			Hint("list its folder, not its file")
 	case id.Kind == "" && node.Get(root, "op") != nil:
-		return diag.Errorf(source.Of(root), "expected an object or a list of operations, found one operation").Hint("begin the operation with a dash")
+		return diag.Errorf(source.Of(root), "expected an object or a list of operations, found one operation").
+			Hint("begin the operation with a dash")
 	case len(node.Items(root)) > 0 && node.Get(root.Content[0], "op") != nil:
 		return diag.Errorf(source.Of(root), "expected a Kubernetes object, found a JSON patch").Hint("list it under patches, with a target")
 	}

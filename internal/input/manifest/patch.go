@@ -54,7 +54,8 @@ func parsePatch(text string, isJSON bool, rep *diag.Reporter,
 	if !strings.HasPrefix(text, "- ") {
 		attempt := rep.Fork()
 		objects, err := asObjects(attempt)
-		if objectsErr = err; err == nil {
+		objectsErr = err
+		if err == nil {
 			rep.Join(attempt)
 			for _, object := range objects {
 				WarnRepeatedKeys(object.Node(), rep)
@@ -67,7 +68,8 @@ func parsePatch(text string, isJSON bool, rep *diag.Reporter,
 	if objectsErr != nil && !isJSON && (err != nil || !node.IsList(operations)) {
 		return Patch{}, explainedPatch(objectsErr, operations)
 	}
-	if rep.Join(attempt); operations != nil {
+	rep.Join(attempt)
+	if operations != nil {
 		WarnRepeatedKeys(operations, rep)
 	}
 	return Patch{Operations: operations, IsJSON: isJSON}, err
@@ -77,9 +79,11 @@ func parsePatch(text string, isJSON bool, rep *diag.Reporter,
 func explainedPatch(err error, tree *yaml.Node) error {
 	switch {
 	case node.IsScalar(tree):
-		return diag.Errorf(source.Of(tree), "expected a patch, found %s", node.Describe(tree)).Hint("a file goes under path, and the text of a patch under patch")
+		return diag.Errorf(source.Of(tree), "expected a patch, found %s", node.Describe(tree)).
+			Hint("a file goes under path, and the text of a patch under patch")
 	case node.IsMap(tree) && node.Get(tree, "op") == nil && (node.Get(tree, "kind") == nil || node.Get(tree, "metadata") == nil):
-		return diag.Errorf(source.Of(tree), "a strategic merge patch needs a kind and a metadata.name").Hint("if it has a target, any name will do")
+		return diag.Errorf(source.Of(tree), "a strategic merge patch needs a kind and a metadata.name").
+			Hint("if it has a target, any name will do")
 	}
 	return err
 }

@@ -48,10 +48,15 @@ func (s *joinSearch) walk(n *yaml.Node, key string) {
 			s.walk(child, key)
 		case len(child.Content) > 0 && i%2 == 1:
 			s.walk(child, n.Content[i-1].Value)
-		case isList && child.Style == 0 && (strings.Contains(child.Value, " - ") || key == "literals" && strings.Contains(child.Value, " ")):
+		case isList && child.Style == 0 && mayBeSeveralItems(child.Value, key):
 			s.check(child, key)
 		}
 	}
+}
+
+// mayBeSeveralItems reports whether an item of the list under key looks like lines that YAML has folded into one.
+func mayBeSeveralItems(text, key string) bool {
+	return strings.Contains(text, " - ") || key == "literals" && strings.Contains(text, " ")
 }
 
 func (s *joinSearch) check(item *yaml.Node, key string) {

@@ -142,7 +142,9 @@ func (s *Schemas) HasCatalogue() bool { return s.catalogue != nil }
 
 // Find opens the JSON Schema of an object's kind. It returns the zero Object if there is none. It is not safe for concurrent use.
 func (s *Schemas) Find(ref objectid.Ref) (apiobject.Object, error) {
-	kind, group, version := strings.ToLower(ref.Kind), ref.Group(), objectid.Version(ref.APIVersion)
+	kind := strings.ToLower(ref.Kind)
+	group := ref.Group()
+	version := objectid.Version(ref.APIVersion)
 	shortGroup, _, _ := strings.Cut(group, ".")
 	// These are the names that kubeconform's converter can give, the most exact first.
 	for _, name := range []string{

@@ -46,7 +46,14 @@ func TestVersion2StaysReadable(t *testing.T) {
 	if rules, _ := shop.Files.ReadFile(shop.Files.Path(lock.SourceIgnore)); string(rules) != "*.md\n" || !strings.HasPrefix(shop.Revision(), "e83c516") {
 		t.Errorf("got the rules %q at the commit %q", rules, shop.Revision())
 	}
-	for name, known := range map[string]bool{"deploy": true, "deploy/no/such": true, "absent.yaml": true, lock.SourceIgnore: true, ".": false, "deploy2": false} {
+	for name, known := range map[string]bool{
+		"deploy":          true,
+		"deploy/no/such":  true,
+		"absent.yaml":     true,
+		lock.SourceIgnore: true,
+		".":               false,
+		"deploy2":         false,
+	} {
 		if lacks := shop.Lacks([]string{shop.Files.Path(name)}); (lacks == "") != known {
 			t.Errorf("%s: it lacks %q", name, lacks)
 		}

@@ -87,7 +87,8 @@ type server struct {
 func cutServer(address string) (s server, rest string, ok bool) {
 	for _, scheme := range [...]string{"https://", "http://", "ssh://", "file://"} {
 		if hasPrefixFold(address, scheme) {
-			s.scheme, address = scheme, address[len(scheme):]
+			s.scheme = scheme
+			address = address[len(scheme):]
 			break
 		}
 	}
@@ -96,7 +97,8 @@ func cutServer(address string) (s server, rest string, ok bool) {
 	}
 	s.web = strings.HasPrefix(s.scheme, "http")
 	if user, after, found := strings.Cut(address, "@"); found && isPlainUser(user) {
-		s.user, address = user+"@", after
+		s.user = user + "@"
+		address = after
 	}
 	github := hasPrefixFold(address, "github.com/") || hasPrefixFold(address, "github.com:")
 	if s.scheme == "" && s.user == "" && !github {
@@ -173,7 +175,8 @@ func cutRepository(rest string, local bool) (name, inside string) {
 
 // readQuery takes the parameters that are well formed, and defaults for the rest.
 func (r *Repo) readQuery(query string) {
-	r.Submodules, r.Timeout = true, DefaultTimeout
+	r.Submodules = true
+	r.Timeout = DefaultTimeout
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		return

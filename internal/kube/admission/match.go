@@ -67,7 +67,8 @@ func (s *subject) fits(rule field, isEquivalent bool) answer {
 		name := strings.TrimSuffix(resource.text(), "/*")
 		return name == "*" || slices.Contains(s.resources, name)
 	}
-	names, scope := rule.get("resourceNames"), rule.get("scope").text()
+	names := rule.get("resourceNames")
+	scope := rule.get("scope").text()
 	switch {
 	case !lists(rule.get("apiGroups"), "*", s.ref.Group()) || !slices.ContainsFunc(rule.get("resources").items(), isResource):
 		return no

@@ -67,7 +67,8 @@ func (n *namespace) label(key string) (value field, isKnown bool) {
 // ManagedNamespace returns the Namespace that Argo CD makes for an Application, or nil if it gives that no labels.
 func ManagedNamespace(application *yaml.Node) *yaml.Node {
 	spec := fieldOf(application).get("spec")
-	name, labels := spec.get("destination", "namespace"), spec.get("syncPolicy", "managedNamespaceMetadata", "labels")
+	name := spec.get("destination", "namespace")
+	labels := spec.get("syncPolicy", "managedNamespaceMetadata", "labels")
 	createsIt := func(option field) bool { return option.text() == "CreateNamespace=true" }
 	if !name.isSet() || !node.IsMap(labels.value) || !slices.ContainsFunc(spec.get("syncPolicy", "syncOptions").items(), createsIt) {
 		return nil

@@ -72,8 +72,11 @@ func (o *otherEngines) add(ref objectid.Ref, root *yaml.Node) {
 // mutates is for the policies of the engines that are not part of Kubernetes.
 func mutates(ref objectid.Ref, spec field) bool {
 	hasMutation := func(rule field) bool { return rule.get("mutate").isSet() }
-	return ref.Group() == "mutations.gatekeeper.sh" || strings.HasSuffix(ref.Kind, "MutatingPolicy") ||
-		spec.get("mutating").is("true") || spec.get("type").text() == "Mutating" || slices.ContainsFunc(spec.get("rules").items(), hasMutation)
+	return ref.Group() == "mutations.gatekeeper.sh" ||
+		strings.HasSuffix(ref.Kind, "MutatingPolicy") ||
+		spec.get("mutating").is("true") ||
+		spec.get("type").text() == "Mutating" ||
+		slices.ContainsFunc(spec.get("rules").items(), hasMutation)
 }
 
 func (o *otherEngines) addMutated(rules field) {

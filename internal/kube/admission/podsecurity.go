@@ -30,8 +30,10 @@ func (r *request) checkSecurityLabels() {
 		}
 		key += "-version"
 		version := labels.get(key)
-		if _, isPinned := pinnedRelease(version.text()); version.isSet() && !version.isPending() && !isPinned && version.text() != "latest" {
-			r.say(finding{diag.PodSecurity, version, "expected a version for the label " + key, key}).Hint("write latest, or one such as v1.34")
+		_, isPinned := pinnedRelease(version.text())
+		if version.isSet() && !version.isPending() && !isPinned && version.text() != "latest" {
+			r.say(finding{diag.PodSecurity, version, "expected a version for the label " + key, key}).
+				Hint("write latest, or one such as v1.34")
 		}
 	}
 }
@@ -42,7 +44,8 @@ func pinnedRelease(label string) (release apischema.Release, isPinned bool) {
 	return apischema.Release(minor), hasPrefix && err == nil && strconv.FormatUint(minor, 10) == digits
 }
 
-// checkPodSecurity holds a pod to the level that its namespace enforces. The API server takes a workload all the same, and then none of its pods.
+// checkPodSecurity holds a pod to the level that its namespace enforces.
+// The API server takes a workload all the same, and then none of its pods.
 func (r *request) checkPodSecurity(template field) {
 	own := r.namespaces[r.namespace]
 	level, _ := own.label(securityLabel + "enforce")

@@ -191,7 +191,8 @@ func (t *trial) conclude(expression, message field, outcome error) {
 
 // leaveOpen says it at the policy, so that it is said once for all objects.
 func (t *trial) leaveOpen(at field, why, hint string) {
-	t.request.report.Warn(diag.PolicyNotEvaluated, at.place(), "%s %q: %s", policyKind, secret.Shown(t.own.get("policyName").value), why).Hint(hint)
+	t.request.report.Warn(diag.PolicyNotEvaluated, at.place(), "%s %q: %s", policyKind, secret.Shown(t.own.get("policyName").value), why).
+		Hint(hint)
 }
 
 func onOneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

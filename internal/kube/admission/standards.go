@@ -104,7 +104,8 @@ func (a *audit) host() {
 
 func (a *audit) probedHosts(c holder) {
 	for _, handler := range []field{
-		c.get("livenessProbe"), c.get("readinessProbe"), c.get("startupProbe"), c.get("lifecycle", "postStart"), c.get("lifecycle", "preStop"),
+		c.get("livenessProbe"), c.get("readinessProbe"), c.get("startupProbe"),
+		c.get("lifecycle", "postStart"), c.get("lifecycle", "preStop"),
 	} {
 		for _, action := range []string{"httpGet", "tcpSocket"} {
 			a.allow(handler.get(action, "host"), "a host for a probe or a hook", c, "")
@@ -207,7 +208,9 @@ func (a *audit) procMounts(isRestricted bool) {
 }
 
 func (a *audit) volumes(isRestricted bool) {
-	safe := []string{"name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret"}
+	safe := []string{
+		"name", "configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "image", "persistentVolumeClaim", "projected", "secret",
+	}
 	for _, volume := range a.pod.get("volumes").items() {
 		for key := range node.Entries(volume.value) {
 			source := volume.get(key.Value)

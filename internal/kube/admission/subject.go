@@ -117,7 +117,8 @@ func (r *request) prepare(s *subject) error {
 
 // request returns as much of the AdmissionRequest as is known.
 func (s *subject) request() apiobject.Map {
-	group, version := s.ref.Group(), objectid.Version(s.ref.APIVersion)
+	group := s.ref.Group()
+	version := objectid.Version(s.ref.APIVersion)
 	kind := apiobject.Map{"group": group, "version": version, "kind": s.ref.Kind}
 	resource := apiobject.Map{"group": group, "version": version, "resource": s.resources[0]}
 	request := apiobject.Map{
@@ -173,9 +174,11 @@ var objectPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // blame returns the deepest field that an expression reads, since the author most likely has to change that.
 func (s *subject) blame(expression string) field {
-	deepest, most := s.written, 0
+	deepest := s.written
+	most := 0
 	for _, match := range objectPath().FindAllStringSubmatch(expression, -1) {
-		f, depth := s.written, 0
+		f := s.written
+		depth := 0
 		for _, key := range keysOf(match[1]) {
 			inner := f.get(key)
 			if inner.value == nil {

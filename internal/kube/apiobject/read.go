@@ -48,7 +48,8 @@ func appendItems(objects []Object, value any, n *yaml.Node) ([]Object, error) {
 	}
 	items, ok := data["items"].([]any)
 	if !ok && data["items"] != nil {
-		return objects, diag.Errorf(Object{Node: n}.At(yamlpath.Of("items")), "items: expected a list, found %s", DescribeValue(data["items"]))
+		return objects, diag.Errorf(Object{Node: n}.At(yamlpath.Of("items")),
+			"items: expected a list, found %s", DescribeValue(data["items"]))
 	}
 	itemNodes := node.Items(node.Get(n, "items"))
 	var errs []error

@@ -25,7 +25,8 @@ func Written(n *yaml.Node) (any, error) {
 			if err != nil {
 				return nil, diag.At(source.Of(keyNode), err)
 			}
-			if m[key], err = Written(value); err != nil {
+			m[key], err = Written(value)
+			if err != nil {
 				return nil, err
 			}
 		}

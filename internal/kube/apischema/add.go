@@ -147,7 +147,8 @@ func (c *Catalog) addOpenAPI(group Group) {
 			}
 			// Other kinds may refer to the definition, and be in use by now.
 			own := *c.definitions[kind.Schema.Name]
-			own.Properties, own.linked = maps.Clone(own.Properties), false
+			own.Properties = maps.Clone(own.Properties)
+			own.linked = false
 			own.addObjectFields()
 			kind.Schema = &own
 			return kind

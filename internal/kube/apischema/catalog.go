@@ -176,9 +176,14 @@ func (c *Catalog) link(s *Schema) {
 	s.linked = true
 	if definition := c.definition(s.Name); definition != nil {
 		c.link(definition)
-		s.Type, s.Format, s.Enum, s.Open = definition.Type, definition.Format, definition.Enum, definition.Open
+		s.Type = definition.Type
+		s.Format = definition.Format
+		s.Enum = definition.Enum
+		s.Open = definition.Open
 		s.Properties, s.Required = definition.Properties, definition.Required
-		s.Values, s.Items, s.Constraints = definition.Values, definition.Items, definition.Constraints
+		s.Values = definition.Values
+		s.Items = definition.Items
+		s.Constraints = definition.Constraints
 		s.MapType = cmp.Or(s.MapType, definition.MapType)
 		if s.ListType == "" {
 			s.ListType, s.ListKeys = definition.ListType, definition.ListKeys

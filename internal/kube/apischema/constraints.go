@@ -60,14 +60,16 @@ func parseConstraints(m apiobject.Map) *Constraints {
 		Items: bounds("minItems", "maxItems"), Properties: bounds("minProperties", "maxProperties"),
 		AllOf: branches(get("allOf")), AnyOf: branches(get("anyOf")), OneOf: branches(get("oneOf")),
 	}
-	c.Value.ExcludesMin, c.Value.ExcludesMax = m["exclusiveMinimum"] == true, m["exclusiveMaximum"] == true
+	c.Value.ExcludesMin = m["exclusiveMinimum"] == true
+	c.Value.ExcludesMax = m["exclusiveMaximum"] == true
 	if step := numberIn(get("multipleOf")); step != nil {
 		c.MultipleOf = *step
 	}
 	if not := apiobject.MapAt(get("not")); not != nil {
 		c.Not = []*Schema{parseSchema(not)}
 	}
-	if choices := apiobject.ListAt(m, "enum"); slices.ContainsFunc(choices, func(choice any) bool { return apiobject.DescribeValue(choice) != "a string" }) {
+	isNotString := func(choice any) bool { return apiobject.DescribeValue(choice) != "a string" }
+	if slices.ContainsFunc(apiobject.ListAt(m, "enum"), isNotString) {
 		for _, choice := range apiobject.ListAt(get("enum")) {
 			c.Enum = append(c.Enum, string(apiobject.JSON(choice)))
 		}

@@ -133,7 +133,8 @@ func parseContent(s *Schema, m apiobject.Map) {
 		s.Type = typ
 	}
 	if m["x-kubernetes-int-or-string"] == true || s.Format == IntOrString {
-		s.Type, s.Format = IntOrString, ""
+		s.Type = IntOrString
+		s.Format = ""
 	}
 	for key, property := range apiobject.MapAt(m, "properties") {
 		s.setProperty(key, parseSchema(property))

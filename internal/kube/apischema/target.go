@@ -66,7 +66,8 @@ func (t Target) Hint(objects []objectid.Ref) string {
 	var all, ofKind []string
 	for _, object := range objects {
 		if t.hasKindOf(object) {
-			all, ofKind = append(all, kind+"/"+object.Name), append(ofKind, object.Name)
+			all = append(all, kind+"/"+object.Name)
+			ofKind = append(ofKind, object.Name)
 		} else {
 			all = append(all, object.Kind+"/"+object.Name)
 		}
@@ -76,7 +77,8 @@ func (t Target) Hint(objects []objectid.Ref) string {
 	}
 	// It is no misspelling: perhaps an overlay has given the name a prefix.
 	slices.Sort(ofKind)
-	if ofKind = slices.Compact(ofKind); len(ofKind) > most {
+	ofKind = slices.Compact(ofKind)
+	if len(ofKind) > most {
 		ofKind = append(ofKind[:most], "...")
 	}
 	return "the objects of that kind are: " + strings.Join(ofKind, ", ")

@@ -79,7 +79,8 @@ func (f fieldManager) apply(live apiobject.Map, config apiobject.Object, force b
 func (f fieldManager) engine() (*managedfields.FieldManager, error) {
 	ignored := map[fieldpath.APIVersion]fieldpath.Filter{}
 	if f.ignoreStatus {
-		ignored[fieldpath.APIVersion(f.Kind.APIVersion)] = fieldpath.NewExcludeSetFilter(fieldpath.NewSet(fieldpath.MakePathOrDie("status")))
+		status := fieldpath.NewSet(fieldpath.MakePathOrDie("status"))
+		ignored[fieldpath.APIVersion(f.Kind.APIVersion)] = fieldpath.NewExcludeSetFilter(status)
 	}
 	gvk := schema.FromAPIVersionAndKind(f.Kind.APIVersion, f.Kind.Kind)
 	return managedfields.NewDefaultFieldManager(f.scheme, f.scheme, f.scheme, f.scheme, gvk, gvk.GroupVersion(), f.subresource, ignored)
@@ -97,7 +98,8 @@ func (f fieldManager) checkShape(object apiobject.Object, options ...typed.Valid
 		} else if strings.Contains(fault.ErrorMessage, "associative list") {
 			reason = "an item lacks the keys that tell it from the others"
 		}
-		errs = append(errs, diag.Errorf(object.At(resolve(object.Data, field)), "%s: %s: %s", apiobject.Describe(object.Data), fault.Path, reason))
+		errs = append(errs, diag.Errorf(object.At(resolve(object.Data, field)),
+			"%s: %s: %s", apiobject.Describe(object.Data), fault.Path, reason))
 	}
 	return errors.Join(errs...)
 }

@@ -20,7 +20,9 @@ func resolve(value any, field string) yamlpath.Path {
 			if !found {
 				break
 			}
-			path, value, field = path.Key(key), m[key], field[1+len(key):]
+			path = path.Key(key)
+			value = m[key]
+			field = field[1+len(key):]
 			continue
 		}
 		selector, rest, _ := strings.Cut(strings.TrimPrefix(field, "["), "]")
@@ -28,7 +30,9 @@ func resolve(value any, field string) yamlpath.Path {
 		if i < 0 {
 			break
 		}
-		path, value, field = path.Item(i), apiobject.ListAt(value)[i], rest
+		path = path.Item(i)
+		value = apiobject.ListAt(value)[i]
+		field = rest
 	}
 	return path
 }
@@ -37,7 +41,8 @@ func longestKey(m apiobject.Map, field string) (longest string, found bool) {
 	for key := range m {
 		rest, ok := strings.CutPrefix(field, "."+key)
 		if ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && len(key) >= len(longest) {
-			longest, found = key, true
+			longest = key
+			found = true
 		}
 	}
 	return longest, found

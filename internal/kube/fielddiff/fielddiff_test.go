@@ -24,7 +24,12 @@ func TestCompare(t *testing.T) {
 		{"unkeyed order", "a: [p, q]", "a: [q, p]", "added a.0 null \"q\"\nremoved a.1 \"q\" null"},
 		{"keyed order", "a: [{name: p}, {name: q}]", "a: [{name: q}, {name: p}]", `reordered a ["name=p","name=q"] ["name=q","name=p"]`},
 		{"rename", "a: [{name: p, v: 1}]", "a: [{name: q, v: 1}]", `changed a.[name=q].name "p" "q"`},
-		{"replacement", "a: [{name: p, v: 1}]", "a: [{name: q}]", "removed a.[name=p] {\"name\":\"p\",\"v\":1} null\nadded a.[name=q] null {\"name\":\"q\"}"},
+		{
+			"replacement",
+			"a: [{name: p, v: 1}]",
+			"a: [{name: q}]",
+			"removed a.[name=p] {\"name\":\"p\",\"v\":1} null\nadded a.[name=q] null {\"name\":\"q\"}",
+		},
 		{"repeated names", "a: [{name: p, v: 1}, {name: p}]", "a: [{name: p, v: 2}, {name: p}]", "changed a.0.v 1 2"},
 		{
 			"two keys", service + "spec: {ports: [{port: 53}, {port: 53, protocol: UDP, name: a}]}",

@@ -25,7 +25,8 @@ func selectorsOf(s *apischema.Schema, items []any) (selectors []yamlpath.Selecto
 		if selector == nil || taken[text] {
 			return nil, false
 		}
-		selectors, taken[text] = append(selectors, selector), true
+		selectors = append(selectors, selector)
+		taken[text] = true
 	}
 	return selectors, true
 }
@@ -50,7 +51,8 @@ func (d *differ) lists(s *apischema.Schema, at Place, before, after []any) {
 			d.add(Removed, Place{at.Old.Item(i, was[i]...), at.New.Item(len(after), was[i]...)}, before[i], nil)
 			continue
 		}
-		oldOrder, moves = append(oldOrder, was[i].String()), append(moves, j)
+		oldOrder = append(oldOrder, was[i].String())
+		moves = append(moves, j)
 	}
 	for j, i := range pairs.OldOf {
 		if i == pairing.None {
@@ -66,7 +68,8 @@ func (d *differ) lists(s *apischema.Schema, at Place, before, after []any) {
 }
 
 func withoutKey(s *apischema.Schema, item any) apiobject.Map {
-	rest, key := maps.Clone(apiobject.MapAt(item)), "name"
+	rest := maps.Clone(apiobject.MapAt(item))
+	key := "name"
 	if keys := s.Keys(); len(keys) > 0 {
 		key = keys[0]
 	}

@@ -124,7 +124,8 @@ func (m Mask) conceal(value any, at field) any {
 
 // concealMap puts all entries with a hidden key under one.
 func (m Mask) concealMap(entries apiobject.Map, at field) apiobject.Map {
-	concealed, underHiddenKeys := make(apiobject.Map, len(entries)), apiobject.Map{}
+	concealed := make(apiobject.Map, len(entries))
+	underHiddenKeys := apiobject.Map{}
 	for key, value := range entries {
 		inner := at
 		if m.values != nil { // Most objects have no copies, and need no paths.

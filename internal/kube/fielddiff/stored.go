@@ -20,7 +20,8 @@ func StoredOf(values []string) Stored {
 	for _, value := range values {
 		if len(value) >= secret.Telling && !s.values[value] {
 			start := value[:secret.Telling]
-			s.values[value], s.byStart[start] = true, append(s.byStart[start], value)
+			s.values[value] = true
+			s.byStart[start] = append(s.byStart[start], value)
 		}
 	}
 	return s

@@ -46,7 +46,8 @@ func Get(object apiobject.Object) (apiobject.Map, error) {
 	value, _ := apiobject.ParseJSON([]byte(text)) // Its errors quote the text.
 	config, ok := value.(apiobject.Map)
 	if !ok {
-		return nil, diag.Errorf(object.At(Path()), "%s: the last-applied annotation is corrupt: expected an object in JSON", apiobject.Describe(object.Data)).
+		return nil, diag.Errorf(object.At(Path()),
+			"%s: the last-applied annotation is corrupt: expected an object in JSON", apiobject.Describe(object.Data)).
 			Hint("kubectl apply set-last-applied, or kply last-applied set, writes it anew")
 	}
 	return config, nil
@@ -92,10 +93,12 @@ func Stamp(roots []*yaml.Node, rep *diag.Reporter) ([]*yaml.Node, error) {
 	objects := make([]apiobject.Object, len(roots))
 	for i, root := range roots {
 		var err error
-		if objects[i], err = apiobject.Printed(root, rep); err != nil {
+		objects[i], err = apiobject.Printed(root, rep)
+		if err != nil {
 			return nil, err
 		}
-		if err = objects[i].Check(); err != nil {
+		err = objects[i].Check()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -122,14 +125,16 @@ func CheckSize(data apiobject.Map, at source.Pos, rep *diag.Reporter) {
 	if size <= MaxAnnotations {
 		return
 	}
-	warning := rep.Warn(diag.AnnotationTooLarge, at, "%s has %d bytes of them, and the limit is %d", apiobject.Describe(data), size, MaxAnnotations)
+	warning := rep.Warn(diag.AnnotationTooLarge, at,
+		"%s has %d bytes of them, and the limit is %d", apiobject.Describe(data), size, MaxAnnotations)
 	if size-len(Text(data)) > MaxAnnotations {
 		warning.Hint("move the data into a ConfigMap")
 	}
 }
 
 func withOwnMetadata(data apiobject.Map) (copied, metadata apiobject.Map) {
-	copied, metadata = maps.Clone(data), apiobject.Map{}
+	copied = maps.Clone(data)
+	metadata = apiobject.Map{}
 	maps.Copy(metadata, apiobject.MapAt(data, "metadata"))
 	copied["metadata"] = metadata
 	return copied, metadata

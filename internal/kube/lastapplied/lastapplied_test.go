@@ -65,10 +65,12 @@ spec: {group: example.com, names: {kind: Widget}, scope: Cluster, versions: [{na
 
 func TestSizeLimit(t *testing.T) {
 	const limit = 262144
-	empty := len(lastapplied.Annotation) + len(`{"apiVersion":"v1","data":{"a":""},"kind":"ConfigMap","metadata":{"annotations":{},"name":"a","namespace":"default"}}`+"\n")
+	const stamp = `{"apiVersion":"v1","data":{"a":""},"kind":"ConfigMap","metadata":{"annotations":{},"name":"a","namespace":"default"}}`
+	empty := len(lastapplied.Annotation) + len(stamp+"\n")
 	for size, want := range map[int][]diag.Code{limit: nil, limit + 1: {diag.AnnotationTooLarge}} {
 		var rep diag.Reporter
-		_, err := lastapplied.Stamp(read(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "+strings.Repeat("x", size-empty)+"}}"), &rep)
+		_, err := lastapplied.Stamp(read(t,
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: "+strings.Repeat("x", size-empty)+"}}"), &rep)
 		if err != nil || !slices.Equal(rep.Codes(), want) {
 			t.Errorf("%d bytes: got %v, %v; want %v", size, rep.Codes(), err, want)
 		}

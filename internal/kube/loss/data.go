@@ -85,7 +85,8 @@ func deletesWhatItDeployed(object apiobject.Map) bool {
 	case "Delete", "WaitForTermination":
 		return true
 	}
-	return apiobject.Get(object, "spec", "prune") == true || slices.ContainsFunc(apiobject.ListAt(object, "metadata", "finalizers"), func(finalizer any) bool {
+	cascades := func(finalizer any) bool {
 		return strings.HasPrefix(apiobject.Text(finalizer), "resources-finalizer.argocd.argoproj.io")
-	})
+	}
+	return apiobject.Get(object, "spec", "prune") == true || slices.ContainsFunc(apiobject.ListAt(object, "metadata", "finalizers"), cascades)
 }

@@ -118,11 +118,15 @@ func (u update) allUnder(parent string, mutable ...string) (fields []string) {
 func (u update) ofJob() []string {
 	// Until it first runs, a Job may be told where to.
 	waits := at(u.before, "spec.suspend") == true && at(u.before, "status.startTime") == nil
-	isElastic := at(u.after, "spec.completionMode") == "Indexed" && reflect.DeepEqual(at(u.after, "spec.completions"), at(u.after, "spec.parallelism"))
+	isElastic := at(u.after, "spec.completionMode") == "Indexed" &&
+		reflect.DeepEqual(at(u.after, "spec.completions"), at(u.after, "spec.parallelism"))
 	// The default depends on parallelism, but is given only once.
 	namesCompletions := at(u.before, "spec.completions") != nil || at(u.after, "spec.completions") != nil
 	return slices.Concat(
-		[]string{"spec.backoffLimitPerIndex", "spec.completionMode", "spec.managedBy", "spec.podFailurePolicy", "spec.selector", "spec.successPolicy"},
+		[]string{
+			"spec.backoffLimitPerIndex", "spec.completionMode", "spec.managedBy", "spec.podFailurePolicy", "spec.selector",
+			"spec.successPolicy",
+		},
 		only(namesCompletions && !isElastic, "spec.completions"),
 		only(!waits, "spec.template.metadata.annotations", "spec.template.metadata.labels"),
 		u.allUnder("spec.template.spec", only(waits, "affinity", "nodeSelector", "schedulingGates", "tolerations")...))
@@ -150,7 +154,8 @@ func withoutImages(pod apiobject.Map, list string) []apiobject.Map {
 // ofService allows for the address that the server gives to a Service that names none.
 // One that was headless stays so, whether or not the update is refused.
 func (u update) ofService() []string {
-	was, is := apiobject.Text(u.before, "spec", "clusterIP"), apiobject.Text(u.after, "spec", "clusterIP")
+	was := apiobject.Text(u.before, "spec", "clusterIP")
+	is := apiobject.Text(u.after, "spec", "clusterIP")
 	wasType, isType := at(u.before, "spec.type"), at(u.after, "spec.type")
 	hasAddress := wasType != "ExternalName" && isType != "ExternalName"
 	return slices.Concat(
@@ -174,7 +179,8 @@ func (u update) dropsStoredVersion() bool {
 	}
 	return slices.ContainsFunc(apiobject.MapsAt(u.before, "spec", "versions"), func(version apiobject.Map) bool {
 		name := apiobject.Text(version, "name")
-		return !kept[name] && (version["storage"] == true || slices.Contains(apiobject.ListAt(u.before, "status", "storedVersions"), any(name)))
+		return !kept[name] &&
+			(version["storage"] == true || slices.Contains(apiobject.ListAt(u.before, "status", "storedVersions"), any(name)))
 	})
 }
 
@@ -190,7 +196,8 @@ func frozenByRule(s *apischema.Schema, prefix string, before, after apiobject.Ma
 		case s.Properties[key].Constraints != nil && slices.ContainsFunc(s.Properties[key].Constraints.Rules, isFrozen):
 			fields = append(fields, prefix+key)
 		default:
-			fields = append(fields, frozenByRule(s.Properties[key], prefix+key+".", apiobject.MapAt(before, key), apiobject.MapAt(after, key))...)
+			fields = append(fields,
+				frozenByRule(s.Properties[key], prefix+key+".", apiobject.MapAt(before, key), apiobject.MapAt(after, key))...)
 		}
 	}
 	return fields

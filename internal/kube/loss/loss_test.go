@@ -27,7 +27,8 @@ func parse(t *testing.T, text string) apiobject.Map {
 func TestOfChanging(t *testing.T) {
 	const claim, service = "v1 PersistentVolumeClaim", "v1 Service"
 	set := func(replicas int, whenScaled string) string {
-		return fmt.Sprintf("spec: {replicas: %d, volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: %s}}", replicas, whenScaled)
+		return fmt.Sprintf("spec: {replicas: %d, volumeClaimTemplates: [{}], persistentVolumeClaimRetentionPolicy: {whenScaled: %s}}",
+			replicas, whenScaled)
 	}
 	for _, c := range []struct{ kind, before, after, want string }{
 		{claim, "metadata: {name: a}", "metadata: {name: b}", "replaced [] true"},
@@ -37,7 +38,12 @@ func TestOfChanging(t *testing.T) {
 
 		{claim, "spec: {storageClassName: a}", "spec: {storageClassName: b}", "immutable [spec.storageClassName] true"},
 		{claim, "spec: {}", "spec: {volumeMode: Filesystem}", " [] false"},
-		{claim, "spec: {resources: {requests: {storage: 2Gi}}}", "spec: {resources: {requests: {storage: 1Gi}}}", "immutable [spec.resources.requests.storage] true"},
+		{
+			claim,
+			"spec: {resources: {requests: {storage: 2Gi}}}",
+			"spec: {resources: {requests: {storage: 1Gi}}}",
+			"immutable [spec.resources.requests.storage] true",
+		},
 		{claim, "spec: {resources: {requests: {storage: 1Gi}}}", "spec: {resources: {requests: {storage: 2000Mi}}}", " [] false"},
 		{service, "spec: {}", "spec: {clusterIP: None}", "immutable [spec.clusterIP] false"},
 		{service, "spec: {clusterIP: 10.0.0.1}", "spec: {}", " [] false"},
@@ -52,9 +58,19 @@ func TestOfChanging(t *testing.T) {
 		{"example.com/v1 Deployment", "spec: {selector: a}", "spec: {selector: b}", " [] false"},
 
 		// A build prints any types at all.
-		{"apps/v1 StatefulSet", "spec: {volumeClaimTemplates: [null, 1], updateStrategy: []}", "spec: 1", "immutable [spec.podManagementPolicy spec.serviceName spec.volumeClaimTemplates] true"},
+		{
+			"apps/v1 StatefulSet",
+			"spec: {volumeClaimTemplates: [null, 1], updateStrategy: []}",
+			"spec: 1",
+			"immutable [spec.podManagementPolicy spec.serviceName spec.volumeClaimTemplates] true",
+		},
 		{"v1 Secret", "data: 1, stringData: {a: [b]}", "data: [], stringData: {a: {}}", " [] false"},
-		{"batch/v1 Job", "metadata: 1, spec: {template: {metadata: {labels: {a: b}}}}", "metadata: [], spec: {template: {metadata: {labels: {a: b}}}}", " [] false"},
+		{
+			"batch/v1 Job",
+			"metadata: 1, spec: {template: {metadata: {labels: {a: b}}}}",
+			"metadata: [], spec: {template: {metadata: {labels: {a: b}}}}",
+			" [] false",
+		},
 	} {
 		version, kind, _ := strings.Cut(c.kind, " ")
 		object := func(fields string) apiobject.Map {

@@ -56,9 +56,11 @@ func keylessItem(kind *apischema.Kind, data apiobject.Map) (found yamlpath.Path,
 			switch {
 			case found != nil || key == "" || apiobject.Get(item, "$patch") == "replace":
 			case key == compoundKey && s.Selector(item) == nil:
-				found, keys = path.Item(i), s.Keys()
+				found = path.Item(i)
+				keys = s.Keys()
 			case key != compoundKey && apiobject.Get(item, key) == nil:
-				found, keys = path.Item(i), []string{key}
+				found = path.Item(i)
+				keys = []string{key}
 			}
 		}
 	})
@@ -112,7 +114,8 @@ func Collisions(kind *apischema.Kind, data apiobject.Map) []Collision {
 		for i, item := range items {
 			id := string(apiobject.JSON(apiobject.Get(item, s.MergeKey)))
 			if earlier, ok := first[id]; ok {
-				found = append(found, Collision{path, path.Item(i), path.Item(earlier), s.MergeKey, !slices.Equal(s.Selector(item), s.Selector(items[earlier]))})
+				distinct := !slices.Equal(s.Selector(item), s.Selector(items[earlier]))
+				found = append(found, Collision{path, path.Item(i), path.Item(earlier), s.MergeKey, distinct})
 			} else {
 				first[id] = i
 			}

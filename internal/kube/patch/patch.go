@@ -60,10 +60,12 @@ func Parse(t Type, f *source.File, rep *diag.Reporter) (Patch, error) {
 		rep.Warn(diag.ExtraDocument, source.Of(documents[1]), "a patch is one document")
 	}
 	p := Patch{Type: t, Node: documents[0]}
-	if p.Value, err = apiobject.Written(p.Node); err != nil {
+	p.Value, err = apiobject.Written(p.Node)
+	if err != nil {
 		return Patch{}, err
 	}
-	at, found := source.Of(p.Node), apiobject.DescribeValue(p.Value)
+	at := source.Of(p.Node)
+	found := apiobject.DescribeValue(p.Value)
 	switch {
 	case p.Value == nil && t != Merge:
 	case t == JSON && node.IsMap(p.Node):

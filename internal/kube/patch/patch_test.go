@@ -108,7 +108,8 @@ func TestRulesAgainstKubectl(t *testing.T) {
 func TestCopiesCannotExhaustMemory(t *testing.T) {
 	object := `{"kind":"A","a":{"text":"` + strings.Repeat("x", 512<<10) + `"}}`
 	doubling := `{"op":"copy","from":"/a","path":"/a/b"},{"op":"copy","from":"/a","path":"/a/c"},{"op":"copy","from":"/a","path":"/a/d"}`
-	if _, err := (trial{patchType: kply.PatchJSON, object: object, patch: "[" + doubling + "]"}).withKply(); err == nil || !strings.Contains(err.Error(), "copies more than") {
+	_, err := trial{patchType: kply.PatchJSON, object: object, patch: "[" + doubling + "]"}.withKply()
+	if err == nil || !strings.Contains(err.Error(), "copies more than") {
 		t.Errorf("got %v, want a refusal for size", err)
 	}
 }

@@ -79,8 +79,11 @@ func pick[T any](g generator, from ...T) T { return from[g.IntN(len(from))] }
 
 func (g generator) text(t *testing.T, patchType kply.PatchType, object apiobject.Map) string {
 	var patch any = apiobject.Map{
-		"metadata": g.mapPatch(apiobject.Map{"labels": apiobject.Get(object, "metadata", "labels"), "finalizers": apiobject.Get(object, "metadata", "finalizers")}),
-		"spec":     g.mapPatch(apiobject.MapAt(object, "spec")),
+		"metadata": g.mapPatch(apiobject.Map{
+			"labels":     apiobject.Get(object, "metadata", "labels"),
+			"finalizers": apiobject.Get(object, "metadata", "finalizers"),
+		}),
+		"spec": g.mapPatch(apiobject.MapAt(object, "spec")),
 	}
 	if patchType == kply.PatchJSON {
 		patch = []any{g.operation(object), g.operation(object), g.operation(object)}[:1+g.IntN(3)]

@@ -64,7 +64,8 @@ func (r Request) kindOf(data apiobject.Map) *apischema.Kind {
 	}
 	if successor := r.Catalog.Successor(apiobject.RefOf(data)); successor != nil {
 		older := *successor
-		older.APIVersion, older.Approximate = kind.APIVersion, true
+		older.APIVersion = kind.APIVersion
+		older.Approximate = true
 		return &older
 	}
 	describeUnserved(kind)
@@ -144,7 +145,12 @@ func (r Request) scale(object apiobject.Object, kind *apischema.Kind) (apiobject
 	}
 	current := apiobject.Get(apiserver.Decode(kind, object.Data), kind.Replicas...)
 	observed, _ := apiobject.Get(object.Data, "status", "replicas").(int64)
-	scale := apiobject.Map{"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": apiobject.Map{}, "status": apiobject.Map{"replicas": observed}}
+	scale := apiobject.Map{
+		"apiVersion": "autoscaling/v1",
+		"kind":       "Scale",
+		"spec":       apiobject.Map{},
+		"status":     apiobject.Map{"replicas": observed},
+	}
 	if current != nil && current != int64(0) {
 		apiobject.Set(scale, current, "spec", "replicas")
 	}

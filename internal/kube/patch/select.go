@@ -16,7 +16,8 @@ func Select(objects []apiobject.Object, targets []string, catalog *apischema.Cat
 	if len(targets) == 0 {
 		return objects, nil
 	}
-	refs, byName := make([]objectid.Ref, len(objects)), map[string][]int{}
+	refs := make([]objectid.Ref, len(objects))
+	byName := map[string][]int{}
 	for i, object := range objects {
 		refs[i] = apiobject.RefOf(object.Data)
 		byName[refs[i].Name] = append(byName[refs[i].Name], i)

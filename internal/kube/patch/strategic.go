@@ -21,11 +21,16 @@ func (p Patch) applyStrategic(object apiobject.Object, kind *apischema.Kind) (ap
 			"strategic merge patch is not supported for %s, Kind=%s locally, try --type merge", kind.APIVersion, kind.Kind).
 			Hint("or pass its CRD with --schema")
 	}
-	data, change := apiobject.Clone(object.Data), apiobject.Clone(apiobject.MapAt(p.Value))
+	data := apiobject.Clone(object.Data)
+	change := apiobject.Clone(apiobject.MapAt(p.Value))
 	addCompoundKeys(kind, data)
 	addCompoundKeys(kind, change)
 	patched, err := apiobject.Guard(func() (apiobject.Map, error) {
-		return strategicpatch.StrategicMergeMapPatchUsingLookupPatchMeta(data, change, rules{schema: kind.Schema, builtIn: kind.BuiltIn, strict: p.Node != nil && kind.BuiltIn && !kind.Approximate})
+		return strategicpatch.StrategicMergeMapPatchUsingLookupPatchMeta(data, change, rules{
+			schema:  kind.Schema,
+			builtIn: kind.BuiltIn,
+			strict:  p.Node != nil && kind.BuiltIn && !kind.Approximate,
+		})
 	})
 	if err != nil {
 		return nil, p.explain(err, object, kind)

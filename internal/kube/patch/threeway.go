@@ -34,6 +34,7 @@ func ThreeWay(kind *apischema.Kind, lastApplied apiobject.Map, config apiobject.
 	if path, keys := keylessItem(kind, config.Data); path != nil {
 		return p, errorf(config, config.At(path), "%s does not contain declared merge key: %s", path, strings.Join(keys, ", "))
 	}
-	return p, errorf(config, config.At(nil), "kubectl cannot work out a patch: the items of a list, here, in the live object or in its last-applied annotation, lack their keys or repeat them").
-		Hint("apply with --server-side")
+	const badKeys = "kubectl cannot work out a patch: the items of a list, here, in the live object or in its last-applied annotation, " +
+		"lack their keys or repeat them"
+	return p, errorf(config, config.At(nil), badKeys).Hint("apply with --server-side")
 }

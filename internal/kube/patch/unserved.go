@@ -49,10 +49,16 @@ func describeUnserved(kind *apischema.Kind) {
 	if !slices.Contains(strings.Fields(unservedKinds(kind.APIVersion)), kind.Kind) {
 		return
 	}
-	kind.Guessed, kind.BuiltIn, kind.Approximate = false, true, true
+	kind.Guessed = false
+	kind.BuiltIn = true
+	kind.Approximate = true
 	mergeBy := func(section, list, key string) {
 		merged := &apischema.Schema{Type: apischema.Array, Strategy: "merge", MergeKey: key}
-		kind.Schema.Properties[section] = &apischema.Schema{Type: apischema.Object, Open: true, Properties: map[string]*apischema.Schema{list: merged}}
+		kind.Schema.Properties[section] = &apischema.Schema{
+			Type:       apischema.Object,
+			Open:       true,
+			Properties: map[string]*apischema.Schema{list: merged},
+		}
 	}
 	switch kind.Kind {
 	case "MutatingAdmissionPolicy":

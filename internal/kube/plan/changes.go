@@ -23,7 +23,8 @@ func changes(kind *apischema.Kind, mask fielddiff.Mask, before, after apiobject.
 	if len(all) > 0 {
 		return all
 	}
-	if was, is := lastapplied.Text(before), lastapplied.Text(after); was != is {
+	was, is := lastapplied.Text(before), lastapplied.Text(after)
+	if was != is {
 		all = append(all, fielddiff.Change{Op: opOf(was != "", is != ""), Path: lastapplied.Path().String(), Masked: true})
 	}
 	return append(all, ownerChanges(before, after)...)

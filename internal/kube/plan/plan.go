@@ -66,8 +66,16 @@ type Request struct {
 
 // Make plans the apply of manifests over live. It also returns the live objects
 // that no manifest holds.
-func Make(manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter) ([]Step, []apiobject.Map, error) {
-	p := planner{Options: options, catalog: catalog, rep: rep, live: map[identity]apiobject.Object{}, planned: map[identity]apiobject.Object{}}
+func Make(
+	manifests, live []apiobject.Object, catalog *apischema.Catalog, options Options, rep *diag.Reporter,
+) ([]Step, []apiobject.Map, error) {
+	p := planner{
+		Options: options,
+		catalog: catalog,
+		rep:     rep,
+		live:    map[identity]apiobject.Object{},
+		planned: map[identity]apiobject.Object{},
+	}
 	var errs []error
 	live = slices.Clone(live)
 	for i, object := range live {
@@ -164,17 +172,20 @@ func (p *planner) step(manifest apiobject.Object) (Step, error) {
 	}
 	before := apiserver.Decode(kind, live.Data)
 	if reflect.DeepEqual(before, step.Result) {
-		step.Action, step.Result = Unchanged, live.Data
+		step.Action = Unchanged
+		step.Result = live.Data
 		return step, nil
 	}
 	if onlyGainsStandInOwner(before, step.Result) {
 		step.Action = Unchanged
 		return step, nil
 	}
-	step.Action, step.Changes = Configured, changes(kind, fielddiff.LiveMask(config.Node, p.stored), before, step.Result)
+	step.Action = Configured
+	step.Changes = changes(kind, fielddiff.LiveMask(config.Node, p.stored), before, step.Result)
 	step.Loss = loss.OfChanging(kind, before, step.Result)
 	for _, field := range step.Loss.ImmutableFields {
-		warning := p.rep.Warn(diag.ImmutableField, config.At(yamlpath.Of(strings.Split(field, ".")...)), "%s of %s", field, apiobject.Describe(before))
+		warning := p.rep.Warn(diag.ImmutableField, config.At(yamlpath.Of(strings.Split(field, ".")...)),
+			"%s of %s", field, apiobject.Describe(before))
 		if step.Loss.DataAtStake != "" {
 			warning.Hint("to delete the object and create it again puts data at stake: " + step.Loss.DataAtStake)
 		}
@@ -209,7 +220,8 @@ func (p *planner) place(manifest apiobject.Object, kind *apischema.Kind) (apiobj
 	clusterScoped := kind.ClusterScoped || kind.Guessed && liveHasNone
 	if !clusterScoped && id.namespace != "" && p.Namespace != "" && id.namespace != p.Namespace {
 		return manifest, diag.Errorf(manifest.At(yamlpath.Of("metadata", "namespace")),
-			"%s: the namespace from the provided object %q does not match the namespace %q", apiobject.Describe(manifest.Data), id.namespace, p.Namespace).
+			"%s: the namespace from the provided object %q does not match the namespace %q",
+			apiobject.Describe(manifest.Data), id.namespace, p.Namespace).
 			Hint("leave out -n")
 	}
 	manifest.Data = lastapplied.Placed(manifest.Data, clusterScoped, p.Namespace)

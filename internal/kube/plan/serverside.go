@@ -22,7 +22,8 @@ const kubectlManager = "kubectl"
 
 func (p *planner) applyServerSide(kind *apischema.Kind, config, live apiobject.Object) (Step, error) {
 	if kind.Guessed {
-		p.rep.Warn(diag.NoSchema, config.At(yamlpath.Of("kind")), "no schema for %s %s, so each of its lists is taken as one value", kind.APIVersion, kind.Kind)
+		p.rep.Warn(diag.NoSchema, config.At(yamlpath.Of("kind")),
+			"no schema for %s %s, so each of its lists is taken as one value", kind.APIVersion, kind.Kind)
 	}
 	client := apiserver.Client{Kind: kind, Manager: cmp.Or(p.Manager, kubectlManager), Now: p.Now}
 	result, err := client.Apply(live.Data, config, p.Force)
@@ -38,7 +39,8 @@ func (p *planner) applyServerSide(kind *apischema.Kind, config, live apiobject.O
 func (p *planner) migrate(client apiserver.Client, config apiobject.Object, stored apiobject.Map) (apiobject.Map, error) {
 	if client.Manager == kubectlManager && len(annotationOwners(stored, metav1.ManagedFieldsOperationApply)) == 0 {
 		var err error
-		if stored, err = shelterAnnotation(client, config, stored); err != nil {
+		stored, err = shelterAnnotation(client, config, stored)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -58,14 +60,16 @@ func shelterAnnotation(client apiserver.Client, config apiobject.Object, stored 
 	minimal := apiobject.Map{"apiVersion": stored["apiVersion"], "kind": stored["kind"]}
 	apiobject.Carry(minimal, stored, "metadata", "name")
 	apiobject.Carry(minimal, stored, "metadata", "namespace")
-	client.Manager, config.Data = "kubectl-last-applied", lastapplied.With(minimal, lastapplied.Text(stored))
+	client.Manager = "kubectl-last-applied"
+	config.Data = lastapplied.With(minimal, lastapplied.Text(stored))
 	return client.Apply(stored, config, false)
 }
 
 func annotationOwners(data apiobject.Map, operation metav1.ManagedFieldsOperationType) sets.Set[string] {
 	annotation := fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", lastapplied.Annotation))
 	names := sets.New[string]()
-	for _, entry := range csaupgrade.FindFieldsOwners((&unstructured.Unstructured{Object: data}).GetManagedFields(), operation, annotation) {
+	managedFields := (&unstructured.Unstructured{Object: data}).GetManagedFields()
+	for _, entry := range csaupgrade.FindFieldsOwners(managedFields, operation, annotation) {
 		names.Insert(entry.Manager)
 	}
 	return names

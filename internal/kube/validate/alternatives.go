@@ -13,7 +13,8 @@ func alternatives(f *field, c *apischema.Constraints) {
 	}
 	for _, schema := range c.AllOf {
 		branch := f.try(schema)
-		f.errs, f.gaps = append(f.errs, branch.errs...), append(f.gaps, branch.gaps...)
+		f.errs = append(f.errs, branch.errs...)
+		f.gaps = append(f.gaps, branch.gaps...)
 	}
 	anyOf, oneOf, not := f.fits(c.AnyOf), f.fits(c.OneOf), f.fits(c.Not)
 	var fault string

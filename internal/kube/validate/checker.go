@@ -162,7 +162,8 @@ func (c *checker) skip(reason gap) { c.gaps = append(c.gaps, reason) }
 
 func (f *field) close() {
 	if f.closed == nil {
-		f.closed, f.aboveClosed = map[string]bool{}, map[string]bool{}
+		f.closed = map[string]bool{}
+		f.aboveClosed = map[string]bool{}
 	}
 	f.closed[f.id()] = true
 	for above := f.parent; above != nil; above = above.parent {

@@ -12,7 +12,8 @@ func configMap(f *field) {
 	text, binary := f.get("data"), f.get("binaryData")
 	for _, entry := range binary.entries() {
 		if text.has(entry.key) {
-			entry.asKey().forbid("together with "+text.get(entry.key).String()).Also(f.object.KeyAt(text.get(entry.key).path()), "first given here")
+			entry.asKey().forbid("together with "+text.get(entry.key).String()).
+				Also(f.object.KeyAt(text.get(entry.key).path()), "first given here")
 		}
 	}
 	storedData(text, binary)
@@ -48,7 +49,8 @@ func storedData(text, encoded *field) map[string]stored {
 		}
 	}
 	if size > 1<<20 {
-		largest.asKey().reportAt(text.object.KeyAt(largest.path()), "the values have %d bytes in all, over the limit of 1 MiB; the largest is %s", size, largest.field)
+		largest.asKey().reportAt(text.object.KeyAt(largest.path()),
+			"the values have %d bytes in all, over the limit of 1 MiB; the largest is %s", size, largest.field)
 	}
 	return values
 }

@@ -91,7 +91,8 @@ func envVar(f *field) {
 			ref.get("key").follows(dataKey)
 		}
 	}
-	podField(from.get("fieldRef"), "spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
+	podField(from.get("fieldRef"), "spec.nodeName", "spec.serviceAccountName", "status.hostIP", "status.hostIPs",
+		"status.podIP", "status.podIPs")
 }
 
 func envName(text string) string {
@@ -121,7 +122,8 @@ func podField(ref *field, more ...string) {
 func resourceField(f *field) {
 	f.require("resource")
 	if resource := f.get("resource"); !strings.Contains(resource.text(), ".hugepages-") {
-		resource.oneOf("limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage")
+		resource.oneOf("limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory",
+			"requests.ephemeral-storage")
 	}
 	units := []string{"1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}
 	if strings.HasSuffix(f.get("resource").text(), ".cpu") {

@@ -68,7 +68,8 @@ func IsSkipNote(d diag.Diagnostic) bool {
 
 // SumSkipped returns one note for each reason, which counts over some builds and names those that it is about.
 func SumSkipped(builds []string, skipped map[string]Skipped) (notes []diag.Diagnostic) {
-	sum, reached := Skipped{}, map[gap][]string{}
+	sum := Skipped{}
+	reached := map[gap][]string{}
 	for _, build := range builds {
 		sum.Add(skipped[build])
 		for reason := range skipped[build] {

@@ -32,7 +32,8 @@ func customDefinition(f *field) {
 	versions := spec.get("versions")
 	unique(versions.each("name"))
 	storage := versions.each("storage")
-	if !slices.ContainsFunc(storage, (*field).inDoubt) && len(slices.DeleteFunc(storage, func(f *field) bool { return f.value != true })) != 1 {
+	isNotTrue := func(f *field) bool { return f.value != true }
+	if !slices.ContainsFunc(storage, (*field).inDoubt) && len(slices.DeleteFunc(storage, isNotTrue)) != 1 {
 		versions.expected("exactly one version with storage: true")
 	}
 	for _, version := range versions.items() {
@@ -55,7 +56,8 @@ func customDefinition(f *field) {
 }
 
 func conversion(f *field) {
-	switch strategy, hook := f.get("strategy"), f.get("webhook"); {
+	strategy, hook := f.get("strategy"), f.get("webhook")
+	switch {
 	case strategy.is("Webhook"):
 		hook.require("clientConfig")
 		reviewVersions(hook.get("conversionReviewVersions"))

@@ -10,7 +10,8 @@ func ingress(f *field) {
 	if rules := spec.get("rules"); !rules.isSet() && !spec.get("defaultBackend").isSet() && !spec.inDoubt() {
 		spec.expected("rules or a defaultBackend")
 	}
-	class, annotation := spec.get("ingressClassName"), f.get("metadata", "annotations", "kubernetes.io/ingress.class")
+	class := spec.get("ingressClassName")
+	annotation := f.get("metadata", "annotations", "kubernetes.io/ingress.class")
 	class.follows(dnsSubdomain)
 	if class.isSet() && !class.inDoubt() && annotation.isSet() && annotation.isNot(class.text()) {
 		annotation.expected("the same as " + class.String())
@@ -39,7 +40,8 @@ func ingressPath(f *field) {
 	}
 	f.require("path")
 	closed := path.text() + "/"
-	if strings.Contains(path.text(), "//") || slices.ContainsFunc([]string{"/./", "/../", "%2f", "%2F"}, func(part string) bool { return strings.Contains(closed, part) }) {
+	isInPath := func(part string) bool { return strings.Contains(closed, part) }
+	if strings.Contains(path.text(), "//") || slices.ContainsFunc([]string{"/./", "/../", "%2f", "%2F"}, isInPath) {
 		path.expected("a path without //, . or .. segments, or %2F")
 	}
 }

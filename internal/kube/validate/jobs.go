@@ -44,7 +44,8 @@ func job(f *field) {
 // indexedHostnames checks the longest of those that the pods of an indexed Job get.
 func indexedHostnames(name, spec *field) {
 	completions, _ := spec.get("completions").integer()
-	if name.isSet() && spec.get("completionMode").is("Indexed") && completions > 0 && dnsLabel(fmt.Sprint(name.text(), "-", completions-1)) != "" {
+	isIndexed := spec.get("completionMode").is("Indexed") && completions > 0
+	if name.isSet() && isIndexed && dnsLabel(fmt.Sprint(name.text(), "-", completions-1)) != "" {
 		name.expected("a name without dots, that has at most 63 characters with a dash and the last index")
 	}
 }

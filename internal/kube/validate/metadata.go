@@ -18,7 +18,8 @@ func identity(metadata *field) {
 	}
 	for _, finalizer := range metadata.get("finalizers").items() {
 		finalizer.follows(labelKey)
-		if needsQualifiedFinalizers(kind) && !strings.Contains(finalizer.text(), "/") && finalizer.isNot("kubernetes", "orphan", "foregroundDeletion") {
+		lacksDomain := !strings.Contains(finalizer.text(), "/")
+		if needsQualifiedFinalizers(kind) && lacksDomain && finalizer.isNot("kubernetes", "orphan", "foregroundDeletion") {
 			finalizer.expected("a name with a domain, such as example.com/cleanup")
 		}
 	}
@@ -26,7 +27,8 @@ func identity(metadata *field) {
 }
 
 func needsQualifiedFinalizers(kind *apischema.Kind) bool {
-	return kind.BuiltIn && (kind.APIVersion == "v1" && kind.Kind != "Event" || kind.APIVersion == "apps/v1" || kind.APIVersion == "batch/v1")
+	return kind.BuiltIn &&
+		(kind.APIVersion == "v1" && kind.Kind != "Event" || kind.APIVersion == "apps/v1" || kind.APIVersion == "batch/v1")
 }
 
 func (c *checker) nameSyntax() syntax {
@@ -87,7 +89,8 @@ func labelSelector(f *field) {
 func requirement(f *field) {
 	f.require("key", "operator")
 	f.get("key").follows(labelKey)
-	switch operator, values := f.get("operator"), f.get("values"); {
+	operator, values := f.get("operator"), f.get("values")
+	switch {
 	case operator.is("In", "NotIn"):
 		f.require("values")
 	case operator.is("Exists", "DoesNotExist"):

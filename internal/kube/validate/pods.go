@@ -17,7 +17,10 @@ func containersOf(spec *field) []*field {
 // namesContainer reports f, which holds a name, if a pod has no container of that name.
 func (f *field) namesContainer(name string, spec *field) {
 	mayBeMeant := func(container *field) bool { return !container.get("name").isNot(name) }
-	if !slices.ContainsFunc(containersOf(spec), mayBeMeant) && !spec.get("containers").isClosed() && !spec.get("initContainers").isClosed() {
+	if slices.ContainsFunc(containersOf(spec), mayBeMeant) {
+		return
+	}
+	if !spec.get("containers").isClosed() && !spec.get("initContainers").isClosed() {
 		f.fail("the pod has no such container")
 	}
 }

@@ -31,7 +31,8 @@ func containerResources(f *field) {
 
 // podResources checks what a pod asks for as a whole, and the claims that its containers share.
 func podResources(spec *field) {
-	limits, claims := spec.get("resources", "limits"), spec.get("resourceClaims")
+	limits := spec.get("resources", "limits")
+	claims := spec.get("resourceClaims")
 	for _, request := range spec.get("resources", "requests").entries() {
 		request.notAbove(limits.get(request.key))
 	}
@@ -54,7 +55,9 @@ func hasCPUOrMemory(amounts *field) bool { return amounts.has("cpu") || amounts.
 
 func containerResource(amount *field) {
 	standard := []string{"cpu", "memory", "ephemeral-storage"}
-	if name := amount.key; labelKey(name) != "" || !strings.Contains(name, "/") && !strings.HasPrefix(name, "hugepages-") && !slices.Contains(standard, name) {
+	name := amount.key
+	isKnown := strings.Contains(name, "/") || strings.HasPrefix(name, "hugepages-") || slices.Contains(standard, name)
+	if labelKey(name) != "" || !isKnown {
 		amount.invalidKey("cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME").Hint(diag.DidYouMean(name, standard))
 	}
 	amount.notNegativeQuantity()
@@ -76,7 +79,8 @@ func quota(spec *field) {
 	}
 	for _, amount := range spec.get("hard").entries() {
 		if name := amount.key; !strings.Contains(name, "/") && !strings.Contains(name, "hugepages-") && !slices.Contains(standard, name) {
-			amount.invalidKey("a standard resource, or a name with a slash such as count/deployments.apps").Hint(diag.DidYouMean(name, standard))
+			amount.invalidKey("a standard resource, or a name with a slash such as count/deployments.apps").
+				Hint(diag.DidYouMean(name, standard))
 		}
 		amount.notNegativeQuantity()
 	}

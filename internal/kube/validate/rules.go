@@ -43,8 +43,9 @@ func enforced(s *apischema.Schema) []string {
 		return []string{"weight"}
 	case "apiextensions.v1.CustomResourceDefinitionVersion":
 		return []string{"name", "schema"}
-	case "apiregistration.v1.APIServiceSpec", "batch.v1.PodFailurePolicy", "core.v1.LimitRangeSpec", "core.v1.NodeSelector", "core.v1.SleepAction",
-		"discovery.v1.EndpointSlice", "scheduling.v1.PriorityClass", "storage.v1.CSIDriver", "storage.v1.CSINode", "storage.v1.CSINodeSpec":
+	case "apiregistration.v1.APIServiceSpec", "batch.v1.PodFailurePolicy", "discovery.v1.EndpointSlice", "scheduling.v1.PriorityClass",
+		"core.v1.LimitRangeSpec", "core.v1.NodeSelector", "core.v1.SleepAction",
+		"storage.v1.CSIDriver", "storage.v1.CSINode", "storage.v1.CSINodeSpec":
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Required), func(key string) bool { return key == "lun" })

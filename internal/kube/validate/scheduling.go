@@ -2,7 +2,8 @@ package validate
 
 func podScheduling(spec *field) {
 	labels(spec.get("nodeSelector"))
-	uniqueBy(spec.get("topologySpreadConstraints").items(), "topologyKey and whenUnsatisfiable", valuesOf("topologyKey", "whenUnsatisfiable"))
+	uniqueBy(spec.get("topologySpreadConstraints").items(), "topologyKey and whenUnsatisfiable",
+		valuesOf("topologyKey", "whenUnsatisfiable"))
 	if required := spec.get("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"); required.isSet() {
 		required.require("nodeSelectorTerms")
 		for _, expressions := range required.get("nodeSelectorTerms").each("matchExpressions") {

@@ -31,7 +31,8 @@ func containerSecurity(f *field) {
 }
 
 func securityProfile(f *field) {
-	switch kind, profile := f.get("type"), f.get("localhostProfile"); {
+	kind, profile := f.get("type"), f.get("localhostProfile")
+	switch {
 	case kind.is("Localhost") && profile.value == nil:
 		profile.missing()
 	case kind.isNot("Localhost"):

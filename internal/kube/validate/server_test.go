@@ -197,7 +197,8 @@ func (s *server) answers(t *testing.T, objects []apiobject.Map) []string {
 	}
 	var stream []byte
 	for _, object := range objects {
-		stream = fmt.Appendf(stream, "---\n%s\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: between-the-objects}}\n", apiobject.JSON(object))
+		stream = fmt.Appendf(stream,
+			"---\n%s\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: between-the-objects}}\n", apiobject.JSON(object))
 	}
 	out, _ := s.run(stream, "create", "--dry-run=server", "--validate=strict", "-f", "-")
 	answers := strings.Split(out, "configmap/between-the-objects created (server dry run)")

@@ -64,7 +64,9 @@ func servicePort(f *field) {
 
 // serviceExposure checks the fields that are for traffic from outside the cluster.
 func serviceExposure(spec *field) {
-	kind, external, policy := spec.get("type"), spec.get("externalIPs"), spec.get("externalTrafficPolicy")
+	kind := spec.get("type")
+	external := spec.get("externalIPs")
+	policy := spec.get("externalTrafficPolicy")
 	external.itemsFollow(reachableAddress)
 	spec.get("loadBalancerClass").follows(labelKey)
 	if kind.isNot("NodePort", "LoadBalancer") && !external.isSet() {

@@ -79,7 +79,9 @@ func (v *Validator) undeclaredStandards(object apiobject.Object, ref objectid.Re
 	}
 	switch listed := v.listedKind(ref); {
 	case listed.err != nil:
-		return []standard{{unserved: diag.Errorf(object.At(yamlpath.Of("kind")), "cannot use the schema of %s: %s", ref.Kind, listed.err.Error())}}
+		return []standard{
+			{unserved: diag.Errorf(object.At(yamlpath.Of("kind")), "cannot use the schema of %s: %s", ref.Kind, listed.err.Error())},
+		}
 	case listed.kind != nil:
 		return []standard{{kind: listed.kind}}
 	}

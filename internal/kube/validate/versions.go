@@ -65,7 +65,8 @@ func advice(instead []string) string {
 // served reports an object for which the cluster has no address. The definitions
 // are the CRDs that have its kind, if none of them serves its version.
 func (v *Validator) served(
-	release apischema.Release, object apiobject.Object, ref objectid.Ref, kind *apischema.Kind, own *crd.Index, definitions []crd.Definition,
+	release apischema.Release, object apiobject.Object, ref objectid.Ref, kind *apischema.Kind,
+	own *crd.Index, definitions []crd.Definition,
 ) error {
 	switch {
 	case isPending(ref.APIVersion) || isPending(ref.Kind):
@@ -89,7 +90,8 @@ func (v *Validator) served(
 	case i >= 0 && release < lifetimes[i].Added:
 		return wrongVersion(object, ref, instead, "%s %s is not served before Kubernetes %s", ref.APIVersion, ref.Kind, lifetimes[i].Added)
 	case i >= 0 && instead == nil:
-		return wrongVersion(object, ref, nil, "%s %s was removed in Kubernetes %s, with no replacement", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
+		return wrongVersion(object, ref, nil,
+			"%s %s was removed in Kubernetes %s, with no replacement", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
 	case i >= 0:
 		return wrongVersion(object, ref, instead, "%s %s was removed in Kubernetes %s", ref.APIVersion, ref.Kind, lifetimes[i].Removed)
 	case !kind.Guessed || v.isOptional(release, ref):
@@ -126,7 +128,8 @@ func isMeantAs(release apischema.Release, written, right string) bool {
 // Short labels do not count, since providers have groups such as ecs.aws.io and eks.aws.io.
 func isMisspelling(group, right string) bool {
 	const shortest = 6
-	labels, rightLabels := strings.Split(strings.ToLower(group), "."), strings.Split(right, ".")
+	labels := strings.Split(strings.ToLower(group), ".")
+	rightLabels := strings.Split(right, ".")
 	if len(labels) != len(rightLabels) || group == right {
 		return false
 	}

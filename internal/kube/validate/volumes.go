@@ -34,7 +34,8 @@ func podVolumes(spec *field) {
 		spec.skip(pendingValue)
 	} else if !slices.ContainsFunc(append(names, lists...), (*field).isClosed) {
 		for _, name := range dangling {
-			name.fail("the pod has no such volume").Suggest(func() string { return diag.DidYouMean(name.text(), slices.Collect(maps.Keys(known))) })
+			name.fail("the pod has no such volume").
+				Suggest(func() string { return diag.DidYouMean(name.text(), slices.Collect(maps.Keys(known))) })
 		}
 	}
 }

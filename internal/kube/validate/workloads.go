@@ -32,16 +32,19 @@ func selects(selector, template *field) {
 		return
 	}
 	podLabels := template.get("metadata", "labels")
-	wanted, expressions := selector.get("matchLabels"), selector.get("matchExpressions")
+	wanted := selector.get("matchLabels")
+	expressions := selector.get("matchExpressions")
 	if !wanted.isSet() && !expressions.isSet() && !selector.inDoubt() {
 		selector.expected("matchLabels or matchExpressions")
 	}
 	selectsByLabels(wanted, podLabels)
 	for _, expression := range expressions.items() {
-		label, operator := podLabels.get(expression.get("key").text()), expression.get("operator")
+		label := podLabels.get(expression.get("key").text())
+		operator := expression.get("operator")
 		found := label.value != nil
 		if operator.is("In", "NotIn") {
-			found = found && slices.ContainsFunc(expression.get("values").items(), func(value *field) bool { return value.is(label.text()) })
+			found = found &&
+				slices.ContainsFunc(expression.get("values").items(), func(value *field) bool { return value.is(label.text()) })
 		}
 		if found != operator.is("In", "Exists") {
 			mismatch(expression, label)
@@ -59,7 +62,8 @@ func selectsByLabels(wanted, podLabels *field) {
 }
 
 func mismatch(wanted, label *field) {
-	mayYetAppear := label.value == nil && slices.ContainsFunc(label.parent.entries(), func(other *field) bool { return isPending(other.key) })
+	mayYetAppear := label.value == nil &&
+		slices.ContainsFunc(label.parent.entries(), func(other *field) bool { return isPending(other.key) })
 	if HoldsPending(wanted.value) || isPending(wanted.key) || label.isPending() || mayYetAppear {
 		wanted.skip(pendingValue)
 	} else if !wanted.inDoubt() && !label.inDoubt() {
@@ -71,7 +75,8 @@ func mismatch(wanted, label *field) {
 func deployment(spec *field) {
 	replicated(spec)
 	spec.notNegative("revisionHistoryLimit", "progressDeadlineSeconds")
-	ready, deadline := spec.get("minReadySeconds"), spec.get("progressDeadlineSeconds")
+	ready := spec.get("minReadySeconds")
+	deadline := spec.get("progressDeadlineSeconds")
 	least, _ := ready.integer()
 	if seconds, ok := deadline.integer(); ok && seconds <= least {
 		deadline.expected("more than " + ready.String())

@@ -19,7 +19,8 @@ type Image struct{ Name, NewName, NewTag, Digest string }
 func ParseImage(arg string) (Image, error) {
 	name, reference, renames := strings.Cut(arg, "=")
 	if !renames {
-		name, reference = "", arg
+		name = ""
+		reference = arg
 	}
 	// A colon before the first slash belongs to the registry's port.
 	host := max(strings.IndexByte(reference, '/'), 0)

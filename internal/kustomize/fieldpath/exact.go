@@ -100,7 +100,8 @@ func (p Path) cleaned() Path {
 	}
 	var cleaned Path
 	for _, segment := range p {
-		if segment = strings.TrimSpace(segment); segment != "" {
+		segment = strings.TrimSpace(segment)
+		if segment != "" {
 			cleaned = append(cleaned, segment)
 		}
 	}
@@ -168,7 +169,8 @@ func withNew(n *yaml.Node, p Path, leaf yaml.Kind, at source.Pos) *yaml.Node {
 	switch {
 	case isSelector(p[0]):
 		key, value, _ := parseSelector(p[0])
-		if child.Value = value; key != "" {
+		child.Value = value
+		if key != "" {
 			child = node.Map(at, node.PlainKey(at, key), child)
 		}
 	case kind == yaml.MappingNode:

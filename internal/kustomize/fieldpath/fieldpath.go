@@ -32,7 +32,8 @@ func Parse(text string) Path {
 		if strings.HasPrefix(segment, "[") && !strings.HasSuffix(parts[0], "]") && !strings.Contains(segment, "=") {
 			segment = strings.Trim(segment, "[]")
 		}
-		path, parts = append(path, segment), parts[taken:]
+		path = append(path, segment)
+		parts = parts[taken:]
 	}
 	return path
 }
@@ -51,7 +52,8 @@ func Split(text, separator string) Path {
 func (p Path) String() string {
 	parts := make([]string, len(p))
 	for i, segment := range p {
-		if parts[i] = segment; strings.Contains(segment, ".") && !isSelector(segment) {
+		parts[i] = segment
+		if strings.Contains(segment, ".") && !isSelector(segment) {
 			parts[i] = "[" + segment + "]"
 		}
 	}

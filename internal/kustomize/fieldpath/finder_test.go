@@ -35,7 +35,12 @@ func TestFinderChangesNoResult(t *testing.T) {
 			}
 			value := node.String(nowhere, word.Draw(t, "value"))
 			apply := func(finder *fieldpath.Finder) (*yaml.Node, string) {
-				match := fieldpath.Match{Create: yaml.ScalarNode, Report: new(diag.Reporter), Finder: finder, Edit: func(*yaml.Node) (*yaml.Node, error) { return value, nil }}
+				match := fieldpath.Match{
+					Create: yaml.ScalarNode,
+					Report: new(diag.Reporter),
+					Finder: finder,
+					Edit:   func(*yaml.Node) (*yaml.Node, error) { return value, nil },
+				}
 				edited, err := match.Apply(list, path)
 				return edited, fmt.Sprint(match.Count, match.Report.Codes(), err)
 			}

@@ -17,7 +17,8 @@ import (
 // CutAtScalar splits p where it first reaches a scalar of n before its end.
 func (p Path) CutAtScalar(n *yaml.Node, finder *Finder) (outer, inner Path, ok bool) {
 	for depth, segment := range p[:max(len(p)-1, 0)] {
-		if n, _ = (Path{segment}).Find(n, finder); n == nil {
+		n, _ = (Path{segment}).Find(n, finder)
+		if n == nil {
 			break
 		}
 		if node.IsScalar(n) {
@@ -33,7 +34,8 @@ func (m *Match) Inside(host *yaml.Node, p Path) (edited *yaml.Node, err error) {
 	err = m.Report.Briefly(func(rep *diag.Reporter) error {
 		// The tree is made, moved, written through the library's events, and perhaps read again.
 		const copies = 6
-		if err = rep.Spend(m.At, copies*yamlread.LibraryCost(host.Value)); err == nil {
+		err = rep.Spend(m.At, copies*yamlread.LibraryCost(host.Value))
+		if err == nil {
 			edited, err = m.inside(host, p)
 		}
 		return err

@@ -165,7 +165,8 @@ func (m *Match) selected(list *yaml.Node, p Path) (*yaml.Node, error) {
 	}
 	if matches(asWritten(node.Scalar(m.At, "", expression))) {
 		edited = withNew(edited, p, m.Create, m.At)
-		if edited, err = m.child(edited, len(edited.Content)-1, rest); err != nil || m.Count > before {
+		edited, err = m.child(edited, len(edited.Content)-1, rest)
+		if err != nil || m.Count > before {
 			return edited, err
 		}
 	}
@@ -216,7 +217,8 @@ func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node,
 	}
 	// A flag or an image is usually meant to be found by a part of it, unless another item is just that part.
 	if key == "name" {
-		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches %s", segment, secret.Shown(value)).Also(source.Of(value), "that item is here")
+		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches %s", segment, secret.Shown(value)).
+			Also(source.Of(value), "that item is here")
 	} else if hasExact || key != "" && key != "image" {
 		m.Report.Warn(diag.PartialMatch, m.At, "%s also matches a longer value", segment).Also(source.Of(value), "that item is here")
 	}
@@ -226,7 +228,8 @@ func (m *Match) warnIfPartial(segment, key, expression string, value *yaml.Node,
 // but without comments.
 func asWritten(n *yaml.Node) string {
 	const ordinary = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-"
-	if node.IsScalar(n) && n.Style == 0 && strings.Trim(n.Value, ordinary) == "" && n.Tag == scalar.PlainTag(n.Value) && !strings.HasPrefix(n.Value, "-") {
+	isOrdinary := node.IsScalar(n) && n.Style == 0 && strings.Trim(n.Value, ordinary) == "" && !strings.HasPrefix(n.Value, "-")
+	if isOrdinary && n.Tag == scalar.PlainTag(n.Value) {
 		return n.Value
 	}
 	bare := *n

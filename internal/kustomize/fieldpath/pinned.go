@@ -20,7 +20,8 @@ func (p Path) Pinned(n *yaml.Node, finder *Finder) Path {
 		if node.IsList(n) {
 			segment = strconv.Itoa(i)
 		}
-		pinned, n = append(pinned, segment), n.Content[i]
+		pinned = append(pinned, segment)
+		n = n.Content[i]
 	}
 	return pinned
 }

@@ -24,7 +24,8 @@ func FromDefinitions(definitions *yaml.Node) (*settings.FieldSpecs, error) {
 	w := definitionWalk{properties: map[string]*yaml.Node{}, specs: &settings.FieldSpecs{}}
 	for name, definition := range node.Entries(definitions) {
 		if !node.IsMap(definition) && !node.IsNull(definition) {
-			return nil, diag.Errorf(source.Of(definition), "expected an OpenAPI definition for %s, found %s", name.Value, node.Describe(definition)).
+			return nil, diag.Errorf(source.Of(definition),
+				"expected an OpenAPI definition for %s, found %s", name.Value, node.Describe(definition)).
 				Hint("crds takes OpenAPI definitions; a CustomResourceDefinition goes under resources")
 		}
 		w.properties[name.Value] = getFold(getFold(definition, "schema"), "properties")
@@ -61,7 +62,8 @@ type definitionWalk struct {
 // walk visits the properties of the last of types, which lies at a path.
 func (w *definitionWalk) walk(types []string, path string) error {
 	for name, property := range node.Entries(w.properties[types[len(types)-1]]) {
-		if w.visited++; w.visited > maxDefinitionFields {
+		w.visited++
+		if w.visited > maxDefinitionFields {
 			return diag.Errorf(source.Of(name), "the definitions expand to more than %d fields", maxDefinitionFields)
 		}
 		w.mark(property, settings.FieldSpec{At: source.Of(name), Kinds: w.kind, Path: path + name.Value})

@@ -105,7 +105,8 @@ func mergeReferences(a, b []settings.NameReference) ([]settings.NameReference, e
 			continue
 		}
 		var err error
-		if merged[i].FieldSpecs, err = Add(merged[i].FieldSpecs, ref.FieldSpecs...); err != nil {
+		merged[i].FieldSpecs, err = Add(merged[i].FieldSpecs, ref.FieldSpecs...)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -44,7 +44,8 @@ func (e *Edit) ApplyAll(root *yaml.Node, kind settings.Kinds, specs []settings.F
 	for i := range specs {
 		if specs[i].Has(kind) {
 			var err error
-			if root, err = e.Apply(root, &specs[i]); err != nil {
+			root, err = e.Apply(root, &specs[i])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -89,13 +90,15 @@ func (w walk) down(n *yaml.Node, path string) (*yaml.Node, error) {
 }
 
 func (w walk) into(m *yaml.Node, path string) (*yaml.Node, error) {
-	if w.depth++; w.depth > yamlread.MaxDepth {
+	w.depth++
+	if w.depth > yamlread.MaxDepth {
 		return nil, diag.At(w.spec.At, growth.TooDeep())
 	}
 	key, rest, more := cutSegment(path)
 	key, isList := strings.CutSuffix(key, "[]")
 	if w.spec.At.Known() {
-		if key = strings.TrimSpace(key); !isKey(key) {
+		key = strings.TrimSpace(key)
+		if !isKey(key) {
 			return nil, diag.Errorf(w.spec.At, "%q in path %s is not a key", key, w.spec.Path).
 				Hint("a field spec takes no indexes or selectors, and reaches every item of a list by itself")
 		}

@@ -69,7 +69,8 @@ func TestPositionsAndSharing(t *testing.T) {
 func TestGrowthIsBounded(t *testing.T) {
 	const doubling = "- {op: copy, from: /a, path: /a/-}\n"
 	deep := strings.Repeat("[", 100) + strings.Repeat("]", 100)
-	deepening := fmt.Sprintf("- {op: add, path: /b, value: %s}\n- {op: move, from: /a, path: /b%s}\n- {op: move, from: /b, path: /a}\n", deep, strings.Repeat("/0", 100))
+	deepening := fmt.Sprintf("- {op: add, path: /b, value: %s}\n- {op: move, from: /a, path: /b%s}\n- {op: move, from: /b, path: /a}\n",
+		deep, strings.Repeat("/0", 100))
 	for _, c := range []struct {
 		name, patch string
 		times       int

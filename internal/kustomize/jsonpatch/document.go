@@ -119,7 +119,8 @@ func (d *document) locate(p pointer) (slot, error) {
 		}
 		child := parent.Content[i]
 		if node.IsScalar(child) && !isCopiedNull(child) {
-			return slot{}, p.errorf("expected a map or a list at %q, found %s", p.text.Value[:len(p.text.Value)-len(rest)-1], node.Describe(child))
+			return slot{}, p.errorf("expected a map or a list at %q, found %s",
+				p.text.Value[:len(p.text.Value)-len(rest)-1], node.Describe(child))
 		}
 		parent.Content[i] = d.draft(child)
 		parent = parent.Content[i]
@@ -212,7 +213,8 @@ func (s slot) insert(value *yaml.Node) error {
 	i := len(s.parent.Content)
 	if s.name != "-" {
 		var err error
-		if i, err = s.position(i + 1); err != nil {
+		i, err = s.position(i + 1)
+		if err != nil {
 			return err
 		}
 	}
@@ -226,7 +228,8 @@ func (s slot) take() (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, value := s.parent.Content, s.parent.Content[i]
+	content := s.parent.Content
+	value := s.parent.Content[i]
 	if node.IsList(s.parent) {
 		s.parent.Content = slices.Delete(content, i, i+1)
 		return value, nil

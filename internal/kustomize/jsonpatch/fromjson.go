@@ -45,7 +45,8 @@ func (t *roundTrip) collectionFromJSON(n *yaml.Node, at scalar.Place, depth int)
 			at.Key = child
 		}
 		var err error
-		if content[i], err = t.fromJSON(child, at, depth+1); err != nil {
+		content[i], err = t.fromJSON(child, at, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -167,7 +167,8 @@ func (d *document) test(op Operation, path pointer) error {
 		if err != nil {
 			return err
 		}
-		if found, err = at.get(); err != nil {
+		found, err = at.get()
+		if err != nil {
 			return err
 		}
 	}

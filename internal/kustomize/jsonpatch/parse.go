@@ -85,7 +85,8 @@ func (r reader) mapping(m *yaml.Node) (*yaml.Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if name = asUTF8(name); seen[name] {
+		name = asUTF8(name)
+		if seen[name] {
 			continue
 		}
 		seen[name] = true

@@ -46,7 +46,8 @@ func (s nodeSet) addCollections(n *yaml.Node) {
 // styledCollection returns a map or list with its final tag and style. {} and []
 // get the flow style, which they keep when they are filled later.
 func styledCollection(n *yaml.Node) *yaml.Node {
-	tag, style := node.TagMap, yaml.Style(0)
+	tag := node.TagMap
+	style := yaml.Style(0)
 	if node.IsList(n) {
 		tag = node.TagList
 	}

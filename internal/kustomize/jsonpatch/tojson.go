@@ -30,7 +30,8 @@ func (t *roundTrip) toJSON(n *yaml.Node, at scalar.Place) (_ *yaml.Node, final b
 	if err != nil {
 		return nil, false, err
 	}
-	if n = styledCollection(n); !final {
+	n = styledCollection(n)
+	if !final {
 		t.unfinished[n] = true
 	}
 	if n != original {
@@ -45,7 +46,8 @@ func (t *roundTrip) mapToJSON(m *yaml.Node, at scalar.Place) (_ *yaml.Node, fina
 	if err != nil {
 		return nil, false, err
 	}
-	at, final = at.Inside(m), true
+	at = at.Inside(m)
+	final = true
 	for i, entry := range entries {
 		key, keyFinal := stringToJSON(entry.Key, entry.Traits)
 		value, valueFinal, err := t.toJSON(entry.Value, at.Under(entry.Key))
@@ -59,7 +61,8 @@ func (t *roundTrip) mapToJSON(m *yaml.Node, at scalar.Place) (_ *yaml.Node, fina
 }
 
 func (t *roundTrip) listToJSON(list *yaml.Node, at scalar.Place) (_ *yaml.Node, final bool, err error) {
-	at, final = at.Inside(list), true
+	at = at.Inside(list)
+	final = true
 	list, err = node.Rewrite(list, func(_, item *yaml.Node) (*yaml.Node, error) {
 		item, itemFinal, err := t.toJSON(item, at)
 		final = final && itemFinal

@@ -83,7 +83,8 @@ func (s Set) Compare(before, after *yaml.Node) Changes {
 			}
 		case slices.Contains(s, before):
 			c := changes.Of(key, before)
-			c.Written, c.Final = append(c.Written, after), after
+			c.Written = append(c.Written, after)
+			c.Final = after
 		}
 	}
 	compare("", before, after)
@@ -119,7 +120,8 @@ func (s Set) Spread(root *yaml.Node, changes Changes, object fmt.Stringer, rep *
 	s = slices.Clone(s)
 	for _, c := range changes {
 		// The copy is a node that no field outside the link has.
-		next, altered := *c.Final, false
+		next := *c.Final
+		altered := false
 		spread := Rewrite(root, c.Key, func(value *yaml.Node) *yaml.Node {
 			if value != c.Link && !slices.Contains(c.Written, value) {
 				return value
@@ -128,7 +130,8 @@ func (s Set) Spread(root *yaml.Node, changes Changes, object fmt.Stringer, rep *
 			return &next
 		})
 		if !altered || rep == nil || c.keep(object, rep) {
-			root, s[slices.Index(s, c.Link)] = spread, &next
+			root = spread
+			s[slices.Index(s, c.Link)] = &next
 		}
 	}
 	return root, s
@@ -137,7 +140,8 @@ func (s Set) Spread(root *yaml.Node, changes Changes, object fmt.Stringer, rep *
 func (c *Change) keep(object fmt.Stringer, rep *diag.Reporter) bool {
 	for _, written := range c.Written {
 		if written.Value != c.Final.Value && written.Value != c.Link.Value {
-			return rep.Keep(diag.LinkedFields, source.Of(written), "this value for %s of %s is lost, because the same step sets it again in another place", c.Key, object)
+			return rep.Keep(diag.LinkedFields, source.Of(written),
+				"this value for %s of %s is lost, because the same step sets it again in another place", c.Key, object)
 		}
 	}
 	return rep.Keep(diag.LinkedFields, source.Of(c.Final), "%s of %s changes in its selectors and templates too", c.Key, object)

@@ -61,7 +61,8 @@ func (m *merger) checkReplacedContainers(old []*yaml.Node, patch *yaml.Node) {
 	}
 	for _, item := range patch.Content {
 		if name := node.Text(item, "name"); hadImage[name] && node.Get(item, "image") == nil && node.Get(item, patchKey) == nil {
-			m.rep.Warn(diag.ImagelessContainer, source.Of(item), "no merge key is known for %s, so %s replaces the container of that name", m.path, name).
+			m.rep.Warn(diag.ImagelessContainer, source.Of(item),
+				"no merge key is known for %s, so %s replaces the container of that name", m.path, name).
 				Hint("use a JSON patch, or repeat the whole list")
 		}
 	}
@@ -88,7 +89,8 @@ func (l *listMerge) checkEnvOrder(result []*item) {
 			// The target's own order may have been wrong for the same reference.
 			wasWrong := !it.inPatch && before[name] < usedBefore && strings.Contains(node.Text(it.written, "value"), "$("+used+")")
 			if inTarget && after[used] > after[name] && !wasWrong {
-				l.rep.Warn(diag.EnvOrder, source.Of(patch.written), "%s now comes before %s in %s, so the reference is not expanded", name, used, l.path).
+				l.rep.Warn(diag.EnvOrder, source.Of(patch.written),
+					"%s now comes before %s in %s, so the reference is not expanded", name, used, l.path).
 					Also(source.Of(l.target[usedBefore].written), used+" is set here")
 				break
 			}
@@ -112,11 +114,13 @@ func references(text string) iter.Seq[string] {
 			if !found {
 				return
 			}
-			if rest = strings.TrimPrefix(after, "$"); !strings.HasPrefix(after, "(") {
+			rest = strings.TrimPrefix(after, "$")
+			if !strings.HasPrefix(after, "(") {
 				continue
 			}
 			var name string
-			if name, rest, found = strings.Cut(after[1:], ")"); !found || !yield(name) {
+			name, rest, found = strings.Cut(after[1:], ")")
+			if !found || !yield(name) {
 				return
 			}
 		}

@@ -44,7 +44,8 @@ func (m *merger) honoursDirectives(n *yaml.Node, why string) bool {
 	}
 	for i, child := range n.Content {
 		if node.IsMap(n) && i%2 == 0 {
-			if isDirectiveKey(child.Value) && !m.rep.Keep(diag.LeakedDirective, source.Of(child), "%s in %s: %s", child.Value, m.path, why) {
+			if isDirectiveKey(child.Value) &&
+				!m.rep.Keep(diag.LeakedDirective, source.Of(child), "%s in %s: %s", child.Value, m.path, why) {
 				return true
 			}
 		} else if len(child.Content) > 0 && m.honoursDirectives(child, why) {
@@ -75,7 +76,8 @@ func honourInList(old []*yaml.Node, patch *yaml.Node) *yaml.Node {
 		case v == remove:
 			deleted = append(deleted, node.Without(item, patchKey))
 		default:
-			if item = honour(item); item != nil {
+			item = honour(item)
+			if item != nil {
 				content = append(content, item)
 			}
 		}
@@ -109,7 +111,8 @@ func honour(n *yaml.Node) *yaml.Node {
 		if isDirectiveKey(key.Value) {
 			continue
 		}
-		if value = honour(value); value != nil {
+		value = honour(value)
+		if value != nil {
 			content = append(content, key, value)
 		}
 	}

@@ -20,7 +20,8 @@ func WarnReplacedLists(target, patch *yaml.Node, definition crd.Definition, s *s
 	walk = func(p pair, used schema.Type, declared schema.Declared, at path) {
 		if keys := declared.Keys(); node.IsList(p.patch) && keys != nil && !commented(used, p.target, p.patch).Merges() {
 			if lost := firstLeftOut(p, keys); lost != nil {
-				rep.Warn(diag.DroppedItem, source.Of(p.patch), "%s is replaced and loses [%s], although its CRD gives it keys", at, identify(lost, keys, secret.Shown)).
+				rep.Warn(diag.DroppedItem, source.Of(p.patch),
+					"%s is replaced and loses [%s], although its CRD gives it keys", at, identify(lost, keys, secret.Shown)).
 					Also(source.Of(lost), "that item is here").Hint("repeat the whole list, use a JSON patch, or build with --corrected")
 			}
 		}

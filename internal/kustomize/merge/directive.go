@@ -104,7 +104,9 @@ func (r rule) apply(merged *yaml.Node) *yaml.Node {
 		return node.With(merged, field, ordered(list, r.value.Content))
 	default:
 		deleted := texts(r.value)
-		return node.With(merged, field, withoutItems(list, func(item *yaml.Node) bool { return node.IsScalar(item) && deleted[item.Value] }))
+		return node.With(merged, field, withoutItems(list, func(item *yaml.Node) bool {
+			return node.IsScalar(item) && deleted[item.Value]
+		}))
 	}
 }
 

@@ -32,7 +32,8 @@ func some(k string, f *form) formField { return formField{k, f, 55} }
 
 // objectForms returns the forms of a few kinds. Gadget is described by gadgetSchema.
 func objectForms() []*form {
-	scalar := oneOf("a", "b", "1", "'1'", `"2"`, "2.5", "true", "yes", `"on"`, "''", "!!str 3", "0x1F", "12:30", "2001-01-01", "100m", "'a: b'", "$(a)")
+	scalar := oneOf("a", "b", "1", "'1'", `"2"`, "2.5", "true", "yes", `"on"`, "''", "!!str 3", "0x1F", "12:30", "2001-01-01", "100m",
+		"'a: b'", "$(a)")
 	name := oneOf("a", "b", "c", "d", "'a'", "e", "f", "1", "g", "h")
 	free := mapOf(some("p", scalar), some("q", scalar), some("'1'", scalar), some("r", mapOf(some("p", scalar))))
 	metadata := mapOf(some("labels", free), some("finalizers", listOf(oneOf("a", "b", "'b'", "c", "1", "'null'", "''", "yes"))))
@@ -44,14 +45,16 @@ func objectForms() []*form {
 	pod := mapOf(some("containers", listOf(container)), some("tolerations", listOf(free)),
 		some("volumes", listOf(mapOf(key("name", name), some("emptyDir", free)))))
 	object := func(apiVersion, kind string, spec *form) *form {
-		return mapOf(formField{"apiVersion", oneOf(apiVersion), 100}, formField{"kind", oneOf(kind), 100}, some("metadata", metadata), key("spec", spec))
+		return mapOf(formField{"apiVersion", oneOf(apiVersion), 100}, formField{"kind", oneOf(kind), 100},
+			some("metadata", metadata), key("spec", spec))
 	}
 	few := oneOf("a", "b", "c")
 	service := object("v1", "Service", mapOf(key("ports", ports("port")), some("selector", free)))
 	return []*form{
 		object("v1", "Pod", pod),
 		service,
-		object("v1", "Pod", mapOf(key("topologySpreadConstraints", listOf(mapOf(key("topologyKey", few), some("whenUnsatisfiable", few), some("labelSelector", free)))))),
+		object("v1", "Pod",
+			mapOf(key("topologySpreadConstraints", listOf(mapOf(key("topologyKey", few), some("whenUnsatisfiable", few), some("labelSelector", free)))))),
 		object("example.com/v1", "Unknown", mapOf(some("inner", service), some("pod", pod), some("free", free))),
 		// These items are often merged twice.
 		object("example.com/v1", "Gadget", mapOf(key("pairs", listOf(mapOf(key("a", oneOf("a", "b")), some("b", oneOf("a")),

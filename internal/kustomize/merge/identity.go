@@ -85,7 +85,8 @@ func identitiesOf(items []*item, keys mergeKeys) (used mergeKeys, identities []i
 	var columns []int
 	for i, key := range keys {
 		if slices.ContainsFunc(identities, func(id identity) bool { return id[i] != "" }) {
-			columns, used = append(columns, i), append(used, key)
+			columns = append(columns, i)
+			used = append(used, key)
 		}
 	}
 	if len(used) == 0 || len(used) == len(keys) {
@@ -128,7 +129,9 @@ func mayAgree(places keyIndex, keys mergeKeys, id identity, count int) []int {
 	for i, value := range id {
 		s, g := places[keyValue{keys[i], value}], places[keyValue{keys[i], ""}]
 		if value != "" && (!narrowed || len(s)+len(g) < len(same)+len(gaps)) {
-			same, gaps, narrowed = s, g, true
+			same = s
+			gaps = g
+			narrowed = true
 		}
 	}
 	if !narrowed {

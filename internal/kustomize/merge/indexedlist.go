@@ -93,7 +93,8 @@ func (x *indexedList) replace(id identity, with *item) (replaced bool, wrongShap
 	}
 	places := x.candidates(id)
 	if len(x.malformed) > 0 {
-		places, x.malformed = slices.Concat(x.malformed, places), nil
+		places = slices.Concat(x.malformed, places)
+		x.malformed = nil
 	}
 	for _, place := range places {
 		switch it := x.slots[place]; {
@@ -103,7 +104,8 @@ func (x *indexedList) replace(id identity, with *item) (replaced bool, wrongShap
 		case !x.keys.allow(it.current):
 			return replaced, it
 		case id.overwrites(it.current, x.keys):
-			x.slots[place], replaced = with, true
+			x.slots[place] = with
+			replaced = true
 			x.addToIndex(place, it.current)
 		}
 	}
@@ -121,7 +123,8 @@ func (x *indexedList) addToIndex(place int, previous *yaml.Node) {
 		x.malformed = append(x.malformed, place)
 	}
 	for _, key := range x.keys {
-		if now, before := keyOf(it.current, key), keyOf(previous, key); now != nil && (before == nil || before.Value != now.Value) {
+		now, before := keyOf(it.current, key), keyOf(previous, key)
+		if now != nil && (before == nil || before.Value != now.Value) {
 			x.index.add(keyValue{key, now.Value}, place)
 		}
 	}

@@ -23,7 +23,8 @@ type item struct {
 
 func itemsOf(list *yaml.Node, inPatch bool) []*item {
 	nodes := node.Items(list)
-	backing, items := make([]item, len(nodes)), make([]*item, len(nodes))
+	backing := make([]item, len(nodes))
+	items := make([]*item, len(nodes))
 	for i, n := range nodes {
 		backing[i] = item{written: n, current: n, inPatch: inPatch}
 		items[i] = &backing[i]

@@ -50,7 +50,8 @@ func newListMerge(m *merger, p pair, t schema.Type) *listMerge {
 		l.keys = mergeKeys{wholeItem}
 	}
 	l.patch = itemsOf(p.patch, true)
-	if l.target = l.patch; !p.added {
+	l.target = l.patch
+	if !p.added {
 		l.target = itemsOf(p.target, false)
 	}
 	if m.rep.Corrected {
@@ -82,7 +83,8 @@ func (l *listMerge) asKustomize(writtenPatch *yaml.Node) ([]*item, error) {
 		l.patchEdits.startTracking()
 	}
 
-	target, result := newIndexedList(l.usedKeys, l.target), newIndexedList(l.usedKeys, nil)
+	target := newIndexedList(l.usedKeys, l.target)
+	result := newIndexedList(l.usedKeys, nil)
 	patch := target
 	if !l.added {
 		patch = newIndexedList(l.usedKeys, l.patch)
@@ -165,7 +167,8 @@ func (l *listMerge) mergeItems(target, patch *item) (*item, error) {
 		}
 	}
 	if merged != nil {
-		holder.current, holder.merged = merged, true
+		holder.current = merged
+		holder.merged = true
 	}
 	if isBlank(merged) {
 		return nil, nil
@@ -220,7 +223,9 @@ func (l *listMerge) shapeError(it *item) error {
 	case it == nil:
 		return nil
 	case l.keys.ofScalars():
-		return l.errorAt(it.written, it.inPatch, "expected a string or number as an item of %s, found %s", l.path, node.Describe(it.written))
+		return l.errorAt(it.written, it.inPatch,
+			"expected a string or number as an item of %s, found %s", l.path, node.Describe(it.written))
 	}
-	return l.errorAt(it.written, it.inPatch, "expected a map with the key %s as an item of %s, found %s", l.keys[0], l.path, node.Describe(it.written))
+	return l.errorAt(it.written, it.inPatch,
+		"expected a map with the key %s as an item of %s, found %s", l.keys[0], l.path, node.Describe(it.written))
 }

@@ -21,7 +21,8 @@ func (f *keyFinder) find(key string) int {
 	if !node.IsMap(f.n) {
 		return -1
 	}
-	if f.scans++; f.scans <= shortList || len(f.n.Content) <= 8*shortList {
+	f.scans++
+	if f.scans <= shortList || len(f.n.Content) <= 8*shortList {
 		return max(node.Index(f.n, key)-1, -1)
 	}
 	if f.places == nil {

@@ -24,13 +24,15 @@ func (m *merger) list(p pair, t schema.Type) (*yaml.Node, error) {
 		return m.keyedList(p, t, nil)
 	}
 
-	isAbsent, written := p.target == nil, p.patch
+	isAbsent := p.target == nil
+	written := p.patch
 	patch, whole, err := m.takeMarker(p, len(t.Keys()) > 0)
 	m.patchEdits.recordList(written, patch)
 	if whole == remove || err != nil {
 		return nil, err
 	}
-	if p.patch = patch; node.IsNull(p.target) || p.added || whole == replace {
+	p.patch = patch
+	if node.IsNull(p.target) || p.added || whole == replace {
 		p = added(patch)
 	} else {
 		p.target = withComments(p.target, patch)
@@ -106,7 +108,8 @@ func hasDistinctKeys(items []*yaml.Node, keys []string) bool {
 	seen := make(map[string]struct{})
 	for i, item := range items {
 		key := node.Text(item, keys[0])
-		if seen[key] = struct{}{}; key == "" || len(seen) <= i {
+		seen[key] = struct{}{}
+		if key == "" || len(seen) <= i {
 			return false
 		}
 	}
@@ -144,7 +147,8 @@ func (m *merger) keyedList(p pair, t schema.Type, writtenPatch *yaml.Node) (*yam
 	for _, it := range result {
 		n := it.current
 		if it.inPatch && !it.merged && m.honoursDirectives(n, "this item is copied as it is") {
-			if n = honour(n); isBlank(n) {
+			n = honour(n)
+			if isBlank(n) {
 				continue
 			}
 		}

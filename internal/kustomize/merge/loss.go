@@ -77,11 +77,13 @@ func (l *listMerge) keepsKeyless(it *item) bool {
 	case it.inPatch:
 		return l.rep.Keep(diag.MissingMergeKey, at, "an item of %s has no %s, so items of that list are lost", l.path, l.usedKeys[0])
 	}
-	return l.rep.Keep(diag.DroppedItem, at, "an item of %s has no %s, so any merge patch on this object loses items of that list", l.path, l.usedKeys[0])
+	return l.rep.Keep(diag.DroppedItem, at,
+		"an item of %s has no %s, so any merge patch on this object loses items of that list", l.path, l.usedKeys[0])
 }
 
 func (l *listMerge) keepsLoss(it, survivor *item) bool {
-	at, name := source.Of(it.written), l.nameOf(it)
+	at := source.Of(it.written)
+	name := l.nameOf(it)
 	var d directive
 	if it.inPatch {
 		d = directiveOf(it.written)

@@ -96,7 +96,8 @@ func (l *listMerge) asMeant() ([]*item, error) {
 				return nil, err
 			}
 		}
-		if it.timesInResult++; it.timesInResult == 1 && !isBlank(it.current) {
+		it.timesInResult++
+		if it.timesInResult == 1 && !isBlank(it.current) {
 			result = append(result, it)
 		}
 	}

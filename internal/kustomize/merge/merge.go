@@ -36,7 +36,8 @@ func ApplyLinked(target, patch *yaml.Node, links link.Set, s *schema.Schema, rep
 	if merged == nil || err != nil {
 		return nil, nil, err
 	}
-	if d := directiveOf(patch); d.verb == replace && m.rep.Keep(diag.IgnoredDirective, d.at, "$patch: replace on a whole object leaves it as it was") {
+	d := directiveOf(patch)
+	if d.verb == replace && m.rep.Keep(diag.IgnoredDirective, d.at, "$patch: replace on a whole object leaves it as it was") {
 		return target, nil, nil
 	}
 	return merged, m.linked.changes(), nil
@@ -162,7 +163,8 @@ func (m *merger) fields(p pair, t schema.Type) (*yaml.Node, error) {
 		}
 		merged, err := m.field(e, t)
 		if (merged != e.target || err != nil) && inTarget.find(e.targetKey.Value) != i {
-			merged, err = e.target, nil
+			merged = e.target
+			err = nil
 		}
 		if err != nil {
 			return nil, err

@@ -157,8 +157,18 @@ func BenchmarkApply(b *testing.B) {
 		const env, ports = "apiVersion: v1\nkind: Pod\nspec:\n containers:\n - name: a\n   env:\n", "apiVersion: v1\nkind: Service\nspec:\n ports:\n"
 		workloads = append(workloads,
 			workload{fmt.Sprint("map-", n), repeat(n, "k%d: a\n"), repeat(n, "k%[1]d: b\nnew%[1]d: c\n"), n < 1000},
-			workload{fmt.Sprint("env-", n), env + repeat(n, "   - {name: v%d, value: a}\n"), env + repeat(n, "   - {name: v%d0, value: $(v1)}\n"), n < 1000},
-			workload{fmt.Sprint("ports-", n), ports + repeat(n, " - {port: %d, protocol: TCP}\n"), ports + repeat(n, " - {port: %d0, name: a}\n"), n < 1000},
+			workload{
+				fmt.Sprint("env-", n),
+				env + repeat(n, "   - {name: v%d, value: a}\n"),
+				env + repeat(n, "   - {name: v%d0, value: $(v1)}\n"),
+				n < 1000,
+			},
+			workload{
+				fmt.Sprint("ports-", n),
+				ports + repeat(n, " - {port: %d, protocol: TCP}\n"),
+				ports + repeat(n, " - {port: %d0, name: a}\n"),
+				n < 1000,
+			},
 		)
 	}
 	for _, w := range workloads {

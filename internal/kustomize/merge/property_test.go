@@ -67,7 +67,8 @@ func dump(n *yaml.Node) string {
 // oracle merges copies as kustomize does, which keeps the target, changed in place, unless there is no result.
 func oracle(target, patch *yaml.Node) (*yaml.Node, error) {
 	changed := kyaml.NewRNode(kyaml.CopyYNode(target))
-	result, err := merge2.Merge(kyaml.NewRNode(kyaml.CopyYNode(patch)), changed, kyaml.MergeOptions{ListIncreaseDirection: kyaml.MergeOptionsListPrepend})
+	result, err := merge2.Merge(kyaml.NewRNode(kyaml.CopyYNode(patch)), changed,
+		kyaml.MergeOptions{ListIncreaseDirection: kyaml.MergeOptionsListPrepend})
 	if result == nil || err != nil {
 		return nil, err
 	}

@@ -95,7 +95,8 @@ func withComments(n, from *yaml.Node) *yaml.Node {
 		return n
 	}
 	edited := *n
-	edited.LineComment, edited.HeadComment = cmp.Or(from.LineComment, n.LineComment), cmp.Or(from.HeadComment, n.HeadComment)
+	edited.LineComment = cmp.Or(from.LineComment, n.LineComment)
+	edited.HeadComment = cmp.Or(from.HeadComment, n.HeadComment)
 	return &edited
 }
 

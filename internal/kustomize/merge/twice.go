@@ -89,8 +89,10 @@ type secondMerges struct {
 func (l *listMerge) mergePairAgain(p pair) (*yaml.Node, error) {
 	count := &l.secondMerges
 	if count.depth > 0 {
-		if count.nested++; count.nested > maxNestedSecondMerges {
-			return nil, l.errorAt(cmp.Or(p.patch, p.target), p.patch != nil, "too many nested lists have items that lack some of their keys, as in %s", l.path).
+		count.nested++
+		if count.nested > maxNestedSecondMerges {
+			return nil, l.errorAt(cmp.Or(p.patch, p.target), p.patch != nil,
+				"too many nested lists have items that lack some of their keys, as in %s", l.path).
 				Hint("give every item all of its merge keys")
 		}
 	}

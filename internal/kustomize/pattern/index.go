@@ -74,7 +74,8 @@ func (x *Index) Add(number int, text string) {
 	if x.known == nil {
 		x.known = map[entry]bool{}
 	}
-	x.entries, x.known[e] = append(x.entries, e), true
+	x.entries = append(x.entries, e)
+	x.known[e] = true
 	for length, table := range x.byGram {
 		if table != nil {
 			e.addTo(table, length)
@@ -146,7 +147,10 @@ func NewSet(expressions []string) *Set {
 		gram, _ := all.rarestGram(literals[i])
 		if gram == "" {
 			s.always = append(s.always, i)
-		} else if s.byGram[gram] = append(s.byGram[gram], i); !slices.Contains(s.lengths, len(gram)) {
+			continue
+		}
+		s.byGram[gram] = append(s.byGram[gram], i)
+		if !slices.Contains(s.lengths, len(gram)) {
 			s.lengths = append(s.lengths, len(gram))
 		}
 	}

@@ -9,7 +9,8 @@ import (
 // FuzzAgainstRegexp holds the direct matching to the regular expression that it stands for.
 func FuzzAgainstRegexp(f *testing.F) {
 	for _, seed := range [][2]string{
-		{"web", "web"}, {"web", "web2"}, {"web", "a-web"}, {"a.c", "abc"}, {"a.c", "aéc"}, {"a.c", "a\nc"}, {"a.c", "ac"}, {"é", "è"}, {"w.*", "web"}, {"(", ""},
+		{"web", "web"}, {"web", "web2"}, {"web", "a-web"}, {"a.c", "abc"}, {"a.c", "aéc"},
+		{"a.c", "a\nc"}, {"a.c", "ac"}, {"é", "è"}, {"w.*", "web"}, {"(", ""},
 	} {
 		f.Add(seed[0], seed[1])
 	}

@@ -2,7 +2,8 @@ package schema
 
 import "github.com/kply/kply/internal/support/diag"
 
-// IsMendedScope reports whether a kind is one of those newer than Version, and the release of kustomize has learnt that it is cluster-scoped.
+// IsMendedScope reports whether a kind is one of those newer than Version,
+// and the release of kustomize has learnt that it is cluster-scoped.
 func IsMendedScope(apiVersion, kind string, rep *diag.Reporter) bool {
 	isPolicy := kind == "ValidatingAdmissionPolicy" || kind == "ValidatingAdmissionPolicyBinding"
 	return isPolicy && apiVersion == "admissionregistration.k8s.io/v1" && rep.Mends(diag.ClusterScoped, diag.AdmissionPolicies)

@@ -113,7 +113,8 @@ func (r *reader) shape(n *yaml.Node) *shape {
 		s.values = r.shape(values)
 	}
 	if items := node.Get(n, "items"); node.IsMap(items) {
-		if item := r.shape(items); r.soleType(n) == "array" {
+		item := r.shape(items)
+		if r.soleType(n) == "array" {
 			s.items = item
 		}
 	}
@@ -194,7 +195,8 @@ func (s *shape) readReference(ref *yaml.Node) {
 		return
 	}
 	// No definition is called so.
-	s.ref, s.at = "#", source.Of(ref)
+	s.ref = "#"
+	s.at = source.Of(ref)
 	address, err := url.Parse(ref.Value)
 	if err != nil {
 		return

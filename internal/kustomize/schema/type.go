@@ -33,7 +33,8 @@ func (s *Schema) Root() Type { return Type{schema: s.orBuiltin()} }
 
 // Field returns the type of a field of a map.
 func (t Type) Field(name string) Type {
-	t.shape, t.hidden = t.schema.field(t.shape, name), builtin.field(t.hidden, name)
+	t.shape = t.schema.field(t.shape, name)
+	t.hidden = builtin.field(t.hidden, name)
 	return t
 }
 
@@ -56,14 +57,17 @@ func (t Type) Object(first, second *yaml.Node) Type {
 		if name.apiVersion == "" {
 			continue
 		}
-		if name.kind = node.Text(object, "kind"); name.kind == "" {
+		name.kind = node.Text(object, "kind")
+		if name.kind == "" {
 			continue
 		}
 		if hides && t.hidden == nil {
-			t.hidden, t.hiddenKind = builtin.kind(name), node.Get(object, "kind")
+			t.hidden = builtin.kind(name)
+			t.hiddenKind = node.Get(object, "kind")
 		}
 		if found := t.schema.kind(name); found != nil {
-			t.shape, open = found, false
+			t.shape = found
+			open = false
 		}
 	}
 	return t

@@ -76,7 +76,8 @@ func (d *decoder) value(v reflect.Value, n *yaml.Node, key string) {
 	}
 	switch target := v.Addr().Interface().(type) {
 	case *Text:
-		if *target = d.text(n, key); target.Value == "" {
+		*target = d.text(n, key)
+		if target.Value == "" {
 			*target = Text{}
 		}
 	case *string:
@@ -195,7 +196,8 @@ type entry struct {
 func (d *decoder) entries(m *yaml.Node) []entry {
 	all := make([]entry, 0, len(m.Content)/2)
 	for key, value := range node.Entries(m) {
-		name, err := key.Value, error(nil)
+		name := key.Value
+		var err error
 		if !d.yaml12 {
 			name, err = scalar.Key11(key)
 		}
@@ -212,7 +214,8 @@ func (d *decoder) entries(m *yaml.Node) []entry {
 		case i+1 == len(all) || all[i+1].name != e.name:
 			kept = append(kept, e)
 		case d.noRepeats:
-			d.errs = append(d.errs, diag.Errorf(source.Of(all[i+1].key), "key %q is repeated", e.name).Also(source.Of(e.key), "it is first set here"))
+			d.errs = append(d.errs,
+				diag.Errorf(source.Of(all[i+1].key), "key %q is repeated", e.name).Also(source.Of(e.key), "it is first set here"))
 		default:
 			d.rep.Warn(diag.DuplicateKey, source.Of(all[i+1].key), "%s", e.name).Also(source.Of(e.key), "this one is ignored")
 		}

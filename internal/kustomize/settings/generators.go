@@ -31,7 +31,8 @@ type GeneratorOptions struct {
 
 func (g *Generator) modernize() {
 	if g.Env.Value != "" {
-		g.Envs, g.Env = append(g.Envs, g.Env), Text{}
+		g.Envs = append(g.Envs, g.Env)
+		g.Env = Text{}
 	}
 }
 

@@ -48,7 +48,8 @@ func (k KindRank) Compare(other KindRank) int {
 
 // SortByKind orders items by their kinds, and keeps the order of those of one kind.
 func SortByKind[T any](items []T, kinds func(T) Kinds) {
-	rankOf, keys := DefaultKindRanking().Ranks(), map[Kinds]KindRank{}
+	rankOf := DefaultKindRanking().Ranks()
+	keys := map[Kinds]KindRank{}
 	for _, item := range items {
 		if _, ok := keys[kinds(item)]; !ok {
 			keys[kinds(item)] = rankOf(kinds(item))

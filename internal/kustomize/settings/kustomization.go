@@ -123,7 +123,8 @@ func DecodeAs(root *yaml.Node, dialect Dialect, rep *diag.Reporter) (*Kustomizat
 func (k *Kustomization) Check() error {
 	var errs []error
 	if reflect.DeepEqual(k, &Kustomization{At: k.At, APIVersion: k.APIVersion, Kind: k.Kind}) {
-		errs = append(errs, diag.Errorf(k.At, "the kustomization is empty").Hint("list what to build under resources, or write resources: [] for nothing"))
+		errs = append(errs, diag.Errorf(k.At, "the kustomization is empty").
+			Hint("list what to build under resources, or write resources: [] for nothing"))
 	}
 	kind, version := KindKustomization, VersionKustomization
 	if k.IsComponent() {
@@ -171,8 +172,10 @@ func noteDeprecated(root *yaml.Node, rep *diag.Reporter) {
 }
 
 func (k *Kustomization) modernize() {
-	k.Resources, k.Bases = append(k.Resources, k.Bases...), nil
-	k.Images, k.ImageTags = append(k.Images, k.ImageTags...), nil
+	k.Resources = append(k.Resources, k.Bases...)
+	k.Bases = nil
+	k.Images = append(k.Images, k.ImageTags...)
+	k.ImageTags = nil
 	for i := range k.ConfigMapGenerator {
 		k.ConfigMapGenerator[i].modernize()
 	}

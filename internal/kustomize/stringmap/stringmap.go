@@ -49,7 +49,8 @@ func FirstOfEach(m *yaml.Node, rep *diag.Reporter) *yaml.Node {
 	seen := map[string]bool{}
 	for key, value := range node.Entries(m) {
 		if !seen[key.Value] {
-			seen[key.Value], content = true, append(content, key, value)
+			seen[key.Value] = true
+			content = append(content, key, value)
 		}
 	}
 	return node.WithContent(m, content)
@@ -60,7 +61,8 @@ func FirstOfEach(m *yaml.Node, rep *diag.Reporter) *yaml.Node {
 func (m Map) Checked(noun string, rep *diag.Reporter) Map {
 	return slices.DeleteFunc(m, func(e Entry) bool {
 		if len(e.Value.Content) > 0 && !node.IsNull(e.Value) {
-			rep.Warn(diag.ChangedType, source.Of(e.Key), "%s %s is %s, and becomes an empty string", noun, e.Key.Value, node.Describe(e.Value)).
+			rep.Warn(diag.ChangedType, source.Of(e.Key),
+				"%s %s is %s, and becomes an empty string", noun, e.Key.Value, node.Describe(e.Value)).
 				Hint("put it in quotes")
 		}
 		return node.IsNull(e.Value) && e.Value.Value != "" && !rep.Keep(diag.NullString, source.Of(e.Value), "%s %s", noun, e.Key.Value)
@@ -139,7 +141,9 @@ func WarnRepeated(m *yaml.Node, rep *diag.Reporter) {
 	seen := map[string]*yaml.Node{}
 	for key := range node.Entries(m) {
 		if first := seen[key.Value]; first != nil {
-			rep.Warn(diag.DuplicateKey, source.Of(key), "%s", key.Value).Also(source.Of(first), "it is also set here").Hint(lostDivider(key.Value))
+			rep.Warn(diag.DuplicateKey, source.Of(key), "%s", key.Value).
+				Also(source.Of(first), "it is also set here").
+				Hint(lostDivider(key.Value))
 		}
 		seen[key.Value] = key
 	}

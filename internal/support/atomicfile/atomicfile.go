@@ -121,7 +121,8 @@ func create(path string, data []byte, like fs.FileInfo) error {
 		return err
 	}
 	if like != nil {
-		if err = file.Chmod(like.Mode().Perm()); err == nil && copyOwner(file, like) != nil {
+		err = file.Chmod(like.Mode().Perm())
+		if err == nil && copyOwner(file, like) != nil {
 			err = errOwner
 		}
 	}
@@ -150,7 +151,8 @@ func (s *staged) commit() error {
 			return err
 		}
 		// The file is a mount point, as one that is handed to a container is.
-		if s.data, err = os.ReadFile(s.temporary); err != nil {
+		s.data, err = os.ReadFile(s.temporary)
+		if err != nil {
 			return err
 		}
 	}

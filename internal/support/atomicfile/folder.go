@@ -93,10 +93,12 @@ func (f *Folder) locate(name string) (string, error) {
 	if _, err := filepath.Localize(name); err != nil {
 		return "", errors.New("it is not a name inside the output folder")
 	}
-	path, parts := f.real, strings.Split(name, "/")
+	path := f.real
+	parts := strings.Split(name, "/")
 	for i, part := range parts {
 		inNew := f.hasCreated(path)
-		if path = filepath.Join(path, part); f.hasCreated(path) {
+		path = filepath.Join(path, part)
+		if f.hasCreated(path) {
 			continue
 		}
 		var info fs.FileInfo

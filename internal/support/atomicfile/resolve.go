@@ -30,7 +30,8 @@ func resolve(path string) (string, error) {
 		case err != nil || info.Mode().Type() != fs.ModeSymlink:
 			return path, err
 		}
-		if path, err = os.Readlink(path); err != nil {
+		path, err = os.Readlink(path)
+		if err != nil {
 			return "", err
 		}
 		if !filepath.IsAbs(path) {

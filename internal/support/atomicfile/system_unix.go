@@ -35,7 +35,8 @@ func openInPlace(path string) (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
 	}
 	// Opening it anew would write over what a script has sent there, and fails for a socket.
-	if number, err = syscall.Dup(number); err != nil {
+	number, err = syscall.Dup(number)
+	if err != nil {
 		return nil, err
 	}
 	return os.NewFile(uintptr(number), path), nil

@@ -221,7 +221,8 @@ func (t *turn) await() {
 }
 
 func (t *turn) end() {
-	if t.asked.Do(func() {}); t.taken {
+	t.asked.Do(func() {})
+	if t.taken {
 		<-t.queue
 	}
 }

@@ -18,7 +18,8 @@ type priced[V any] struct {
 // Get returns the value for key. compute spends from the Budget of the context
 // that it is given. What it returns after that is exceeded, or cancelled, is not kept.
 func (c *Cache[K, V]) Get(ctx context.Context, key K, compute func(context.Context) V) V {
-	b, computed := From(ctx), false
+	b := From(ctx)
+	computed := false
 	get := c.values.Get
 	if b.pool.large.Load() {
 		// Whoever is at work on the key may be waiting for this build to end.

@@ -17,14 +17,17 @@ func (b *Budget) ReadAll(r io.Reader) ([]byte, error) {
 	// One buffer that grew would leave several times its size behind.
 	var blocks [][]byte
 	for size := 4 << 10; ; size = min(2*size, 1<<20) {
-		block, n, err := make([]byte, size), 0, error(nil)
+		block := make([]byte, size)
+		n := 0
+		var err error
 		for more := 0; n < size && err == nil; n += more {
 			more, err = r.Read(block[n:])
 		}
 		if !b.Spend(source.Pos{}, int64(n)*PerByte) {
 			return nil, b.Err()
 		}
-		if blocks = append(blocks, block[:n]); errors.Is(err, io.EOF) {
+		blocks = append(blocks, block[:n])
+		if errors.Is(err, io.EOF) {
 			return bytes.Join(blocks, nil), nil
 		} else if err != nil {
 			return bytes.Join(blocks, nil), err

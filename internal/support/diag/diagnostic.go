@@ -156,11 +156,18 @@ func resolve(files *source.Set, problems []*Problem) []Diagnostic {
 			continue
 		}
 		seen[key] = true
-		d := Diagnostic{Severity: p.severity(), Code: p.code, Location: at, Message: redact.Text(inOutput(files, p.at, p.Error())), Hint: p.hint}
+		d := Diagnostic{
+			Severity: p.severity(),
+			Code:     p.code,
+			Location: at,
+			Message:  redact.Text(inOutput(files, p.at, p.Error())),
+			Hint:     p.hint,
+		}
 		d.key = p.key()
 		d.file = files.File(p.at)
 		if p.suggest != nil && searches < MaxSuggestions {
-			d.Hint, searches = cmp.Or(p.suggest(), p.hint), searches+1
+			d.Hint = cmp.Or(p.suggest(), p.hint)
+			searches++
 		}
 		if !p.at.IsSecret() && !files.IsConcealed(p.at) {
 			d.Source = redact.Text(quoted(d.file, at.Line))

@@ -42,8 +42,10 @@ func (g *Gathering) Add(build string, diagnostics ...Diagnostic) {
 	for _, d := range diagnostics {
 		i, known := g.indexes[d.sameness()]
 		if !known {
-			i, d.Builds = len(g.all), slices.Clip(d.Builds)
-			g.indexes[d.sameness()], g.all = i, append(g.all, d)
+			i = len(g.all)
+			d.Builds = slices.Clip(d.Builds)
+			g.indexes[d.sameness()] = i
+			g.all = append(g.all, d)
 		}
 		if builds := g.all[i].Builds; build != "" && (len(builds) == 0 || builds[len(builds)-1] != build) {
 			g.all[i].Builds = append(g.all[i].Builds, build)

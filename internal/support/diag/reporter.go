@@ -114,7 +114,9 @@ func (r *Reporter) Retract(code Code) {
 // Without returns a copy of r that lacks the warnings of some codes at some places.
 func (r *Reporter) Without(codes []Code, where func(source.Pos) bool) *Reporter {
 	rest := r.Aside()
-	rest.problems = slices.DeleteFunc(slices.Clone(r.problems), func(p *Problem) bool { return slices.Contains(codes, p.code) && where(p.at) })
+	rest.problems = slices.DeleteFunc(slices.Clone(r.problems), func(p *Problem) bool {
+		return slices.Contains(codes, p.code) && where(p.at)
+	})
 	return rest
 }
 

@@ -50,7 +50,8 @@ func (r *Reporter) Briefly(work func(*Reporter) error) error {
 // Accrue is Spend for the many small costs of making one object, which is paid
 // for as a whole once it is made. They count only if they pile up before that.
 func (r *Reporter) Accrue(at source.Pos, bytes int64) error {
-	if r.accrued += bytes; r.accrued < maxAccrued {
+	r.accrued += bytes
+	if r.accrued < maxAccrued {
 		return nil
 	}
 	err := r.Spend(at, r.accrued)

@@ -67,7 +67,8 @@ func (r *Reporter) withheldFrom(all []Diagnostic) []Diagnostic {
 func spellingsOf(texts []string) []string {
 	var spellings []string
 	for _, text := range texts {
-		if quoted := strconv.Quote(text); len(text) > 1 {
+		if len(text) > 1 {
+			quoted := strconv.Quote(text)
 			spellings = append(spellings, text, quoted[1:len(quoted)-1])
 		}
 	}
@@ -84,7 +85,8 @@ func hide(message string, texts []string) string {
 		parts := strings.Split(message, text)
 		var out strings.Builder
 		for i, part := range parts[:len(parts)-1] {
-			if out.WriteString(part); joinsWord(part, text) || joinsWord(text, parts[i+1]) {
+			out.WriteString(part)
+			if joinsWord(part, text) || joinsWord(text, parts[i+1]) {
 				out.WriteString(text)
 			} else {
 				out.WriteString(Hidden)

@@ -106,7 +106,8 @@ func (r *Regexp) FindingAll(text string, limit Steps) (cost Steps, matches int) 
 	// The trial costs as much again.
 	reader := &meteredReader{perRune: 2 * r.perByte, spent: r.Compiling, limit: limit}
 	// The first search has no character before it.
-	search, start := r.Regexp, 0
+	search := r.Regexp
+	start := 0
 	for {
 		reader.rest = text[start:]
 		reader.spent += perSearch

@@ -75,7 +75,8 @@ func (e *entry[V]) fillAndUnlock(compute func() (V, bool)) V {
 	}
 	value, keep := compute()
 	if keep {
-		e.value, e.done = value, true
+		e.value = value
+		e.done = true
 	}
 	return value
 }

@@ -15,7 +15,8 @@ func Dir(ctx context.Context, parent, pattern string) (dir string, remove func()
 	if err := ctx.Err(); err != nil {
 		return "", nil, err
 	}
-	if dir, err = os.MkdirTemp(parent, pattern); err != nil {
+	dir, err = os.MkdirTemp(parent, pattern)
+	if err != nil {
 		return "", nil, err
 	}
 	worklog.Temporary(ctx, dir)

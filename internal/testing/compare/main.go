@@ -71,7 +71,8 @@ func folderRows(p programs, given []string, recursive bool, buildFlags []string)
 	for _, root := range given {
 		dirs := []string{root}
 		if recursive {
-			if dirs, err = discover.Kustomizations(root); err != nil {
+			dirs, err = discover.Kustomizations(root)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -89,7 +90,8 @@ func figureRows(p programs, under string, names []string) (rows []row, err error
 			continue
 		}
 		r := row{name: w.name, dir: filepath.Join(under, w.name)}
-		if err = w.checkOut(context.Background(), r.dir); err == nil {
+		err = w.checkOut(context.Background(), r.dir)
+		if err == nil {
 			r.task, err = w.prepare(p, r.dir)
 		}
 		if err != nil {
@@ -142,7 +144,9 @@ func (r row) reset() error {
 }
 
 func (r row) verdict(theirs, ours outcome) (text string, agree bool) {
-	switch theyFail, weFail := theirs.status != 0, ours.status != r.status; {
+	theyFail := theirs.status != 0
+	weFail := ours.status != r.status
+	switch {
 	case theyFail && weFail:
 		return "both fail", r.dir == "" // A user's folder may be broken, but no workload.
 	case theyFail:

@@ -17,7 +17,9 @@ func TestVerdicts(t *testing.T) {
 		{"false", "echo", "ONLY THE PEER FAILS"},
 	} {
 		var out strings.Builder
-		err := run([]string{"-kustomize", peer.Require(t, c.kustomize), "-kply", peer.Require(t, c.kply), "-recursive", "../../../examples/shop"}, &out)
+		err := run([]string{
+			"-kustomize", peer.Require(t, c.kustomize), "-kply", peer.Require(t, c.kply), "-recursive", "../../../examples/shop",
+		}, &out)
 		if !strings.Contains(out.String(), c.want) || (err == nil) != (c.kustomize == c.kply) {
 			t.Errorf("%s against %s: %v\n%s", c.kustomize, c.kply, err, &out)
 		}

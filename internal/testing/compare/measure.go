@@ -23,7 +23,9 @@ type outcome struct {
 }
 
 func (o *outcome) add(next outcome) {
-	o.status, o.cpu, o.megabytes = max(o.status, next.status), o.cpu+next.cpu, max(o.megabytes, next.megabytes)
+	o.status = max(o.status, next.status)
+	o.cpu += next.cpu
+	o.megabytes = max(o.megabytes, next.megabytes)
 }
 
 func (s script) run(dir string) (o outcome, err error) {
@@ -31,7 +33,8 @@ func (s script) run(dir string) (o outcome, err error) {
 	for _, line := range s {
 		cmd := exec.Command(line[0], line[1:]...)
 		cmd.Dir, cmd.Stdout = dir, output
-		if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
+		err := cmd.Run()
+		if cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
 			return o, err
 		}
 		state := cmd.ProcessState

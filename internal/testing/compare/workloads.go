@@ -33,7 +33,10 @@ type task struct {
 type programs struct{ kustomize, flux, kply string }
 
 func (p programs) build(args ...string) task {
-	return task{theirs: script{slices.Concat([]string{p.kustomize, "build"}, args)}, ours: script{slices.Concat([]string{p.kply, "build"}, args)}}
+	return task{
+		theirs: script{slices.Concat([]string{p.kustomize, "build"}, args)},
+		ours:   script{slices.Concat([]string{p.kply, "build"}, args)},
+	}
 }
 
 // outputTree is where a task may write, in its folder. It is removed before each run.
@@ -123,7 +126,8 @@ func allOverlays(p programs, dir string) (task, error) {
 		}
 		one := p.build(overlay)
 		if alone, err := one.ours.run(dir); err == nil && alone.status == 0 {
-			all.theirs, all.ours[0] = append(all.theirs, one.theirs...), append(all.ours[0], overlay)
+			all.theirs = append(all.theirs, one.theirs...)
+			all.ours[0] = append(all.ours[0], overlay)
 		}
 	}
 	return all, nil
@@ -176,15 +180,19 @@ kind: ServiceAccount
 metadata:
   name: %[1]s
 `
-		patch = "- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, spec: {template: {spec: {containers: [{name: server, args: [--live]}]}}}}'\n"
+		patch = "- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s}, " +
+			"spec: {template: {spec: {containers: [{name: server, args: [--live]}]}}}}'\n"
 	)
 	return func(p programs, dir string) (task, error) {
-		files := map[string]string{"live/kustomization.yaml": "resources: [../base]\nnamespace: live\nnameSuffix: -live\ncommonLabels: {tier: live}\npatches:\n"}
+		files := map[string]string{
+			"live/kustomization.yaml": "resources: [../base]\nnamespace: live\nnameSuffix: -live\ncommonLabels: {tier: live}\npatches:\n",
+		}
 		resources, generators := "resources:\n", "configMapGenerator:\n"
 		for i := range count {
 			name := fmt.Sprint("service-", i)
 			files["base/"+name+".yaml"] = fmt.Sprintf(app, name)
-			resources, generators = resources+"- "+name+".yaml\n", generators+"- {name: "+name+", literals: [level=info]}\n"
+			resources = resources + "- " + name + ".yaml\n"
+			generators = generators + "- {name: " + name + ", literals: [level=info]}\n"
 			if i < patched {
 				files["live/kustomization.yaml"] += fmt.Sprintf(patch, name)
 			}

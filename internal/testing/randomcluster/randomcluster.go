@@ -129,7 +129,8 @@ func (r *repository) change(seed uint64, edits []edit) Change {
 	c := Change{Before: r.state()}
 	for e := edits[seed%uint64(len(edits))]; ; e = pick(r, edits) {
 		e.apply(r)
-		c.Edit, c.After = e.name, r.state()
+		c.Edit = e.name
+		c.After = r.state()
 		if len(c.Paths()) > 0 {
 			return c
 		}

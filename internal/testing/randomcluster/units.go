@@ -176,7 +176,8 @@ func (u *unit) kustomizationSpec() string {
 }
 
 func (u *unit) applicationSpec(path, namespace string) string {
-	server, url := "https://kubernetes.default.svc", URL
+	server := "https://kubernetes.default.svc"
+	url := URL
 	if u.isSentElsewhere {
 		server = "https://edge.example"
 	}
@@ -198,15 +199,19 @@ func (u *unit) applicationSetSpec() string {
 	switch u.generator {
 	case listGenerator:
 		generator = fmt.Sprintf("list: {elements: [{name: first, zone: north}, {name: second, zone: %s}]}", cmp.Or(u.namespace, "south"))
-		name, template = "{{name}}", u.applicationSpec(u.folder.path, "{{zone}}")
+		name = "{{name}}"
+		template = u.applicationSpec(u.folder.path, "{{zone}}")
 	case filesGenerator:
 		generator = git + "files: [{path: '" + environmentsDir + "/*.yaml'}]}"
-		name, template = "{{name}}", u.applicationSpec(u.folder.path, "{{zone}}")
+		name = "{{name}}"
+		template = u.applicationSpec(u.folder.path, "{{zone}}")
 	case directoriesGenerator:
 		generator = git + "directories: [{path: '" + tenantsDir + "/*'}]}"
-		name, template = "{{path.basename}}", u.applicationSpec("{{path}}", cmp.Or(u.namespace, "apps"))
+		name = "{{path.basename}}"
+		template = u.applicationSpec("{{path}}", cmp.Or(u.namespace, "apps"))
 	}
-	return fmt.Sprintf("generators:\n- %s\ntemplate:\n  metadata: {name: '%s-%s'}\n  spec:\n%s", generator, u.name, name, indent(template, 4))
+	return fmt.Sprintf("generators:\n- %s\ntemplate:\n  metadata: {name: '%s-%s'}\n  spec:\n%s",
+		generator, u.name, name, indent(template, 4))
 }
 
 const labelPatch = `- target: {kind: ConfigMap}

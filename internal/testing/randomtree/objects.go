@@ -62,7 +62,9 @@ func (g *generator) manifest(namespace string) (object, string) {
 		{"v1", "PersistentVolumeClaim", func() string { return "" }},
 		{rbac, "Role", g.role}, {rbac, "ClusterRole", g.role}, {rbac, "RoleBinding", g.binding}, {rbac, "ClusterRoleBinding", g.binding},
 		{"networking.k8s.io/v1", "Ingress", g.ingress}, {"networking.k8s.io/v1", "NetworkPolicy", g.policy},
-		{"autoscaling/v2", "HorizontalPodAutoscaler", func() string { return "spec:\n  scaleTargetRef: {kind: Deployment, name: " + g.name() + "}\n" }},
+		{"autoscaling/v2", "HorizontalPodAutoscaler", func() string {
+			return "spec:\n  scaleTargetRef: {kind: Deployment, name: " + g.name() + "}\n"
+		}},
 		{"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", g.webhooks},
 	}
 	k := kinds[g.IntN(len(kinds))]
@@ -94,7 +96,8 @@ func (g *generator) podSpec() string {
 	text += g.maybe(25, "initContainers:"+g.pick("", "\n- "+indent(g.container("init"), 2))+"\n")
 	text += g.maybe(25, g.spread()) + g.maybe(15, g.affinity())
 	text += g.maybe(50, "serviceAccountName: "+g.name()+"\n")
-	return text + g.maybe(50, "volumes:"+g.comment()+g.recently(50, "\n- name: tools\n  image: {reference: nginx}")+"\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
+	return text + g.maybe(50, "volumes:"+g.comment()+
+		g.recently(50, "\n- name: tools\n  image: {reference: nginx}")+"\n- name: a\n  configMap: {name: "+g.name()+"}\n- name: b\n  "+
 		g.pick("secret: {secretName: "+g.name()+"}", "persistentVolumeClaim:\n    claimName: '"+g.name()+"'", "emptyDir:", "emptyDir: {}")+"\n")
 }
 
@@ -102,7 +105,8 @@ func (g *generator) image() string {
 	if pinned := g.recently(25, "nginx"); pinned != "" {
 		return pinned + g.maybe(50, ":1.7") + "@" + g.pick("sha512:abc", "multi+base58:Qm", "sha_:abc", "sha512:a/b")
 	}
-	return g.pick("nginx", "nginx:1.7", `"nginx:1.8"`, "host.example:5000/team/app:v1", "team/app@sha256:abc", "team/app:v2@sha256:def", "nginx-extra:1")
+	return g.pick("nginx", "nginx:1.7", `"nginx:1.8"`, "host.example:5000/team/app:v1", "team/app@sha256:abc",
+		"team/app:v2@sha256:def", "nginx-extra:1")
 }
 
 func (g *generator) container(name string) string {
@@ -114,16 +118,19 @@ func (g *generator) container(name string) string {
 }
 
 func (g *generator) port(key string) string {
-	return "- " + key + ": " + g.pick("80", "80", "443") + "\n" + g.maybe(50, "  protocol: "+g.pick("TCP", "UDP")+"\n") + g.maybe(50, "  name: "+g.name()+"\n")
+	return "- " + key + ": " + g.pick("80", "80", "443") + "\n" +
+		g.maybe(50, "  protocol: "+g.pick("TCP", "UDP")+"\n") + g.maybe(50, "  name: "+g.name()+"\n")
 }
 
 func (g *generator) service() string {
-	return "spec:\n" + g.maybe(60, "  selector: "+g.pairs(g.text)+"\n") + "  ports:\n  " + indent(g.port("port")+g.maybe(40, g.port("port")), 2) + "\n"
+	return "spec:\n" + g.maybe(60, "  selector: "+g.pairs(g.text)+"\n") +
+		"  ports:\n  " + indent(g.port("port")+g.maybe(40, g.port("port")), 2) + "\n"
 }
 
 func (g *generator) configMap() string {
 	return "data:\n  k: " + g.scalar() + "\n" +
-		"  doc.json: " + g.pick(`'{"b": 1, "a": {"c": "d"}}'`, "|\n    {\n      \"a\": {\"c\": \"d\"}\n    }", "|\n    # note\n    a:\n      c: d # why\n    l: [1, 2]") + "\n" +
+		"  doc.json: " + g.pick(`'{"b": 1, "a": {"c": "d"}}'`, "|\n    {\n      \"a\": {\"c\": \"d\"}\n    }",
+		"|\n    # note\n    a:\n      c: d # why\n    l: [1, 2]") + "\n" +
 		g.maybe(30, "  script: "+g.pick("|", ">", "|-", "|+")+"\n    run\n      --all\n\n    done\n") + g.maybe(10, "immutable: true\n")
 }
 
@@ -132,19 +139,23 @@ func (g *generator) role() string {
 }
 
 func (g *generator) binding() string {
-	text := "roleRef:\n" + g.maybe(85, "  apiGroup: rbac.authorization.k8s.io\n") + "  kind: " + g.pick("Role", "ClusterRole") + "\n  name: " + g.name() + "\nsubjects:\n"
+	text := "roleRef:\n" + g.maybe(85, "  apiGroup: rbac.authorization.k8s.io\n") +
+		"  kind: " + g.pick("Role", "ClusterRole") + "\n  name: " + g.name() + "\nsubjects:\n"
 	subjects := make([]string, 1+g.IntN(2))
 	for i := range subjects {
-		subjects[i] = "- kind: " + g.pick("ServiceAccount", "ServiceAccount", "User") + "\n  name: " + g.pick(g.name(), g.name(), "default") + "\n" +
+		subjects[i] = "- kind: " + g.pick("ServiceAccount", "ServiceAccount", "User") +
+			"\n  name: " + g.pick(g.name(), g.name(), "default") + "\n" +
 			g.maybe(65, "  namespace: "+g.pick("default", "blue", "green", "left")+"\n")
 	}
 	return text + strings.Join(subjects, "")
 }
 
 func (g *generator) ingress() string {
-	return "spec:\n  tls:\n  - secretName: " + g.name() + "\n    hosts: [" + g.text() + "]\n  defaultBackend:\n    service: {name: " + g.name() + "}\n"
+	return "spec:\n  tls:\n  - secretName: " + g.name() +
+		"\n    hosts: [" + g.text() + "]\n  defaultBackend:\n    service: {name: " + g.name() + "}\n"
 }
 
 func (g *generator) webhooks() string {
-	return "webhooks:\n- name: check\n  clientConfig:\n    service:\n      name: " + g.name() + "\n" + g.maybe(75, "      namespace: "+g.pick("default", "blue", "system")+"\n")
+	return "webhooks:\n- name: check\n  clientConfig:\n    service:\n      name: " + g.name() + "\n" +
+		g.maybe(75, "      namespace: "+g.pick("default", "blue", "system")+"\n")
 }

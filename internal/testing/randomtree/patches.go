@@ -33,11 +33,14 @@ func (f *folder) patch() string {
 	case o.namespace != ambiguous && f.chance(50):
 		return f.patchText(f.mergePatch(o))
 	}
-	target, options := f.selector(o), ""
+	target := f.selector(o)
+	options := ""
 	if o.namespace != ambiguous && f.chance(15) {
-		target, options = fmt.Sprintf("{kind: %s, name: %s}", o.kind, o.name), "options: {allowNameChange: true}\n"
+		target = fmt.Sprintf("{kind: %s, name: %s}", o.kind, o.name)
+		options = "options: {allowNameChange: true}\n"
 	}
-	o.name, o.namespace = f.unique("renamed"), ""
+	o.name = f.unique("renamed")
+	o.namespace = ""
 	return "target: " + target + "\n" + options + f.patchText(f.mergePatch(o))
 }
 
@@ -90,7 +93,8 @@ func (f *folder) operations(o object) string {
 		choices = append(choices, "- {op: replace, path: /metadata/name, value: "+f.unique("moved")+"}\n")
 	}
 	if o.kind == "Deployment" || o.kind == "StatefulSet" {
-		choices = append(choices, "- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: ADDED, value: "+f.scalar()+"}}\n",
+		choices = append(choices,
+			"- {op: add, path: /spec/template/spec/containers/0/env/-, value: {name: ADDED, value: "+f.scalar()+"}}\n",
 			"- {op: add, path: /metadata/annotations/added, value: "+f.scalar()+"}\n")
 	}
 	return f.pick(choices...)

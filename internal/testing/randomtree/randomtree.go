@@ -207,7 +207,8 @@ func (f *folder) existing(single bool, kinds ...string) (object, bool) {
 
 func (f *folder) rootOptions() {
 	if f.hasMetadata {
-		f.add("buildMetadata: [%s]", f.pick("originAnnotations", "transformerAnnotations", "managedByLabel", "originAnnotations, transformerAnnotations"))
+		f.add("buildMetadata: [%s]",
+			f.pick("originAnnotations", "transformerAnnotations", "managedByLabel", "originAnnotations, transformerAnnotations"))
 	}
 	if f.chance(15) {
 		f.add("sortOptions: %s", f.pick("{order: fifo}", "{order: legacy}",

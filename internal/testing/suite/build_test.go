@@ -154,10 +154,13 @@ func FuzzBuild(f *testing.F) {
 		"configMapGenerator: [{name: b, envs: [other], literals: [x='y'], files: [k=other]}]": "\uFEFF A=1\r\n#\nB",
 		"patches: [{path: other, target: {name: a.*, labelSelector: '!x'}}]":                  `[{"op": "move", "from": "/data/a", "path": "/list/-"}]`,
 		"patchesStrategicMerge: [other]\nnamePrefix: p-":                                      configMap + "data: {$patch: replace}\n",
-		"replacements: [{path: other}]":                                                       "source: {name: a}\ntargets: [{select: {}, fieldPaths: ['list.[name=a].x', data.doc.x.0], options: {create: true}}]",
-		"configurations: [other]\ncommonLabels: {a: b}":                                       `commonLabels: [{path: 'list[]/x\/y', create: true}]`,
-		"crds: [other]\nnamespace: n":                                                         "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, metadata: {x-kubernetes-identity: ''}}}}",
-		"transformers: [other]":                                                               "{apiVersion: builtin, kind: ValueAddTransformer, metadata: {name: v}, targets: [{fieldPath: 'list/[name=b]/x'}]}",
+		"replacements: [{path: other}]": "source: {name: a}\n" +
+			"targets: [{select: {}, fieldPaths: ['list.[name=a].x', data.doc.x.0], options: {create: true}}]",
+		"configurations: [other]\ncommonLabels: {a: b}": `commonLabels: [{path: 'list[]/x\/y', create: true}]`,
+		"crds: [other]\nnamespace: n": "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, " +
+			"metadata: {x-kubernetes-identity: ''}}}}",
+		"transformers: [other]": "{apiVersion: builtin, kind: ValueAddTransformer, metadata: {name: v}, " +
+			"targets: [{fieldPath: 'list/[name=b]/x'}]}",
 		"vars: [{name: V, objref: {version: v1, kind: ConfigMap, name: a}, fieldref: {fieldpath: 'list[0].name'}}]\ncommonAnnotations: {a: $(V)}": "",
 		"images: [{name: a, newTag: b}]\nbuildMetadata: [originAnnotations]":                                                                      "",
 	} {

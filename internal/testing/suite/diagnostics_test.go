@@ -19,7 +19,8 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return rule.Advice })
 	sections := sectionsOf(t, top+"/docs/diagnostics.md", len(rules))
 	// These need another program or command, and have scripts in internal/cli.
-	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable, diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
+	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable,
+		diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
 		diag.UnknownAPI, diag.OtherRelease,
 		diag.PodSecurity, diag.DeniedByPolicy, diag.MayBeRefused, diag.PolicyWarning, diag.PolicyNotEvaluated, diag.NameTooLong,
 		diag.UnchangedVersion, diag.UncheckedValues, diag.OtherHelm, diag.StaleDependency, diag.UnreadValue,

@@ -45,7 +45,8 @@ func buildShapes() []shape {
 		return build("replacements "+name, 400, over(objects, "replacements:\n«- {source: {"+source+"}, targets: [{"+target+"}]}\n»"))
 	}
 	images := func(name, image string) shape {
-		return build("images "+name, 400, over(strings.ReplaceAll(manyDeployments, "example.com/i#", image), "images:\n«- {name: "+image+", newTag: v}\n»"))
+		return build("images "+name, 400,
+			over(strings.ReplaceAll(manyDeployments, "example.com/i#", image), "images:\n«- {name: "+image+", newTag: v}\n»"))
 	}
 	return []shape{
 		build("tenants by prefix", 200, overlays("namePrefix: t#-\n")),
@@ -61,20 +62,31 @@ func buildShapes() []shape {
 		targets("name and namespace", manyNamespaces, "name: c, namespace: n#"),
 		targets("kind", strings.ReplaceAll(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "c#", "c"), "kind: K#, name: c"),
 		targets("group", strings.ReplaceAll(manyConfigMaps, "v1", "g#.example.com/v1"), "group: g#.example.com"),
-		build("merge patches", 400, over(manyDeployments, "patches:\n«- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: d#}, spec: {replicas: #}}'\n»")),
+		build("merge patches", 400,
+			over(manyDeployments, "patches:\n«- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: d#}, spec: {replicas: #}}'\n»")),
 		build("merge patches in one file", 400, over(manyConfigMaps, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": manyConfigMaps})),
-		build("merge patch of a list", 1000, over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyVariables, ": a}", ": b}")})),
-		build("merge patch of a map", 2000, over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": b")})),
-		build("operations on a map", 2000, over(manyKeys, "patches: [{path: p.yaml, target: {name: c}}]\n").and(files{"p.yaml": "«- {op: replace, path: /data/k#, value: b}\n»"})),
-		build("operations on a list", 2000, over(manyArgs, "patches: [{path: p.yaml, target: {name: p}}]\n").and(files{"p.yaml": "«- {op: add, path: /spec/containers/0/args/-, value: b#}\n»"})),
-		replacements("into one list", manyVariables+oneConfigMap, "name: c", "select: {name: p}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
-		replacements("that fill one list", onePod+oneConfigMap, "name: c", "select: {name: p}, options: {create: true}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
+		build("merge patch of a list", 1000,
+			over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyVariables, ": a}", ": b}")})),
+		build("merge patch of a map", 2000,
+			over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": b")})),
+		build("operations on a map", 2000,
+			over(manyKeys, "patches: [{path: p.yaml, target: {name: c}}]\n").and(files{"p.yaml": "«- {op: replace, path: /data/k#, value: b}\n»"})),
+		build("operations on a list", 2000,
+			over(manyArgs, "patches: [{path: p.yaml, target: {name: p}}]\n").
+				and(files{"p.yaml": "«- {op: add, path: /spec/containers/0/args/-, value: b#}\n»"})),
+		replacements("into one list", manyVariables+oneConfigMap, "name: c",
+			"select: {name: p}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
+		replacements("that fill one list", onePod+oneConfigMap, "name: c",
+			"select: {name: p}, options: {create: true}, fieldPaths: ['spec.containers.0.env.[name=V#_].value']"),
 		replacements("from one map", manyKeys+manyConfigMaps, "name: c, fieldPath: data.k#", "select: {name: c#}, fieldPaths: [data.k]"),
-		replacements("from one list", manyVariables+manyConfigMaps, "name: p, fieldPath: 'spec.containers.0.env.[name=V#_].value'", "select: {name: c#}, fieldPaths: [data.k]"),
+		replacements("from one list", manyVariables+manyConfigMaps,
+			"name: p, fieldPath: 'spec.containers.0.env.[name=V#_].value'", "select: {name: c#}, fieldPaths: [data.k]"),
 		replacements("by label", manyConfigMaps, "name: c#", "select: {labelSelector: app=a#}, fieldPaths: [data.k]"),
 		replacements("by namespace", manyNamespaces, "name: c, namespace: n#", "select: {namespace: n#}, fieldPaths: [data.k]"),
 		replacements("from a kind", manyConfigMaps+onePod, "kind: Pod", "select: {name: c#}, fieldPaths: [data.k]"),
-		build("replacement with rejects", 400, over(manyConfigMaps, "replacements:\n- source: {name: c0}\n  targets:\n  - select: {kind: ConfigMap}\n    fieldPaths: [data.k]\n    reject:\n«    - name: c#\n»")),
+		build("replacement with rejects", 400,
+			over(manyConfigMaps,
+				"replacements:\n- source: {name: c0}\n  targets:\n  - select: {kind: ConfigMap}\n    fieldPaths: [data.k]\n    reject:\n«    - name: c#\n»")),
 		images("by name", "example.com/i#"),
 		images("with a dot", "example.com/i.#"),
 		images("with one last part", "example.com/t#/app"),
@@ -83,18 +95,32 @@ func buildShapes() []shape {
 		build("generators of one name", 400, over("", "configMapGenerator:\n«- {name: a, namespace: t#}\n»")),
 		build("generators that merge", 400, over(manyConfigMaps, "configMapGenerator:\n«- {name: c#, behavior: merge, literals: [x=y]}\n»")),
 		build("literals", 2000, over(manyKeys, "configMapGenerator:\n- name: c\n  behavior: merge\n  literals:\n«  - k#=b\n»")),
-		build("references of one object", 400, over(onePod+"    envFrom:\n«    - secretRef: {name: s#}\n»", "secretGenerator:\n«- {name: s#, literals: [k=a]}\n»")),
-		build("subjects of one binding", 400, over("«---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, namespace: n#}}\n»---\napiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: b}\nsubjects:\n«- {kind: ServiceAccount, name: a, namespace: n#}\n»", "namePrefix: x-\n")),
-		build("labels", 1000, over(strings.ReplaceAll(deployment, "#", ""), "commonAnnotations:\n«  a#: b\n»labels:\n- includeSelectors: true\n  pairs:\n«    l#: b\n»")),
-		build("vars", 400, over(manyConfigMaps+onePod+"    args:\n«    - $(V#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c#}}\n»")),
-		build("vars from one map", 1000, over(manyKeys+onePod+"    args:\n«    - $(V#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c}, fieldref: {fieldPath: data.k#}}\n»")),
+		build("references of one object", 400,
+			over(onePod+"    envFrom:\n«    - secretRef: {name: s#}\n»", "secretGenerator:\n«- {name: s#, literals: [k=a]}\n»")),
+		build("subjects of one binding", 400,
+			over("«---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: a, namespace: n#}}\n»---\n"+
+				"apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: b}\nsubjects:\n"+
+				"«- {kind: ServiceAccount, name: a, namespace: n#}\n»", "namePrefix: x-\n")),
+		build("labels", 1000,
+			over(strings.ReplaceAll(deployment, "#", ""),
+				"commonAnnotations:\n«  a#: b\n»labels:\n- includeSelectors: true\n  pairs:\n«    l#: b\n»")),
+		build("vars", 400,
+			over(manyConfigMaps+onePod+"    args:\n«    - $(V#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c#}}\n»")),
+		build("vars from one map", 1000,
+			over(manyKeys+onePod+"    args:\n«    - $(V#)\n»",
+				"vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c}, fieldref: {fieldPath: data.k#}}\n»")),
 		build("components", 150, files{
 			kustomization:         "components:\n«- c#\n»",
 			"c#/" + kustomization: "kind: Component\nresources: [a.yaml]\nconfigMapGenerator: [{name: c#}]\n", "c#/a.yaml": deployment,
 		}),
 		build("files", 400, files{kustomization: "resources:\n«- d#.yaml\n»", "d#.yaml": deployment}),
-		build("sort order", 400, over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "sortOptions:\n  order: legacy\n  legacySortOptions:\n    orderFirst:\n«    - K#\n»")),
-		build("plugins", 400, over(manyConfigMaps, "transformers: [t.yaml]\n").and(files{"t.yaml": "«---\n{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t#}, target: {name: c#}, " + addKey + "}\n»"})),
+		build("sort order", 400,
+			over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"),
+				"sortOptions:\n  order: legacy\n  legacySortOptions:\n    orderFirst:\n«    - K#\n»")),
+		build("plugins", 400,
+			over(manyConfigMaps, "transformers: [t.yaml]\n").and(files{
+				"t.yaml": "«---\n{apiVersion: builtin, kind: PatchTransformer, metadata: {name: t#}, target: {name: c#}, " + addKey + "}\n»",
+			})),
 	}
 }
 
@@ -105,15 +131,18 @@ func mistakeShapes() []shape {
 	}
 	return []shape{
 		mistakes("files", 1, files{kustomization: "resources:\n«- service-#.yaml\n»", "service-#.yml": ""}),
-		mistakes("files of generators", 1, files{kustomization: "configMapGenerator:\n«- {name: c#, files: [service-#.yaml]}\n»", "service-#.yml": ""}),
+		mistakes("files of generators", 1,
+			files{kustomization: "configMapGenerator:\n«- {name: c#, files: [service-#.yaml]}\n»", "service-#.yml": ""}),
 		mistakes("targets", 0, over(manyConfigMaps, "patches:\n«- {target: {name: cx#}, "+addKey+"}\n»")),
 		mistakes("images", 0, over(manyDeployments, "images:\n«- {name: example.com/j#, newTag: v}\n»")),
 		mistakes("replicas", 1, over(manyDeployments, "replicas:\n«- {name: e#, count: 2}\n»")),
 		mistakes("fields", 1, files{kustomization: "«field#: a\n»"}),
 		mistakes("duplicates", 1, over(manyConfigMaps+manyConfigMaps, "")),
-		mistakes("deleted items", 0, over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": onePod + "    env:\n«    - {name: W#_, $patch: delete}\n»"})),
+		mistakes("deleted items", 0,
+			over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": onePod + "    env:\n«    - {name: W#_, $patch: delete}\n»"})),
 		mistakes("on one line", 0, over(onePod, "patches: [«{target: {name: cx#}, "+addKey+"}, »]\n")),
-		mistakes("vars", 0, over(manyConfigMaps+onePod+"    args:\n«    - $(W#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c#}}\n»")),
+		mistakes("vars", 0,
+			over(manyConfigMaps+onePod+"    args:\n«    - $(W#)\n»", "vars:\n«- {name: V#, objref: {apiVersion: v1, kind: ConfigMap, name: c#}}\n»")),
 	}
 }
 
@@ -162,10 +191,22 @@ func reviewShapes() []shape {
 		return diff(name, size, over(objects, ""), over(strings.ReplaceAll(objects, from, to), ""))
 	}
 	explain := func(name, object string, size int, objects, patch string) shape {
-		return shape{name: "explain/" + name, size: size, command: "explain . " + object, files: over(objects, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": patch})}
+		return shape{
+			name:    "explain/" + name,
+			size:    size,
+			command: "explain . " + object,
+			files:   over(objects, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": patch}),
+		}
 	}
 	against := func(name, command string, status int, old files) shape {
-		return shape{name: name, size: 100, command: command, status: status, files: overlays("namespace: t#\n"), committed: overlays("namespace: t#\n").and(old)}
+		return shape{
+			name:      name,
+			size:      100,
+			command:   command,
+			status:    status,
+			files:     overlays("namespace: t#\n"),
+			committed: overlays("namespace: t#\n").and(old),
+		}
 	}
 	const generators = "configMapGenerator:\n«- {name: c#, literals: [k=a]}\n»"
 	oldBase := files{"base/a.yaml": onePod}
@@ -179,14 +220,22 @@ func reviewShapes() []shape {
 		changed("Secret keys", 1000, strings.NewReplacer("ConfigMap", "Secret", "\ndata", "\nstringData").Replace(manyKeys), ": a\n", ": b\n"),
 		changed("objects", 300, manyConfigMaps, "k: a", "k: b"),
 		changed("renamed objects", 300, manyConfigMaps, "c#", "d#"),
-		diff("deleted objects", 300, over(manyConfigMaps, ""), over(manyConfigMaps, "patches:\n«- patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c#}, $patch: delete}'\n»")),
-		diff("deleted keys", 1000, over(manyKeys, ""), over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": null")})),
-		diff("deleted items", 500, over(manyVariables, ""), over(manyVariables+"    - name: last\n", "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyVariables, "value: a", "$patch: delete")})),
-		diff("keys removed by operations", 500, over(manyKeys, ""), over(manyKeys, "patches: [{path: p.yaml, target: {name: c}}]\n").and(files{"p.yaml": "«- {op: remove, path: /data/k#}\n»"})),
+		diff("deleted objects", 300, over(manyConfigMaps, ""),
+			over(manyConfigMaps, "patches:\n«- patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: c#}, $patch: delete}'\n»")),
+		diff("deleted keys", 1000, over(manyKeys, ""),
+			over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": null")})),
+		diff("deleted items", 500, over(manyVariables, ""),
+			over(manyVariables+"    - name: last\n", "patches: [{path: p.yaml}]\n").
+				and(files{"p.yaml": strings.ReplaceAll(manyVariables, "value: a", "$patch: delete")})),
+		diff("keys removed by operations", 500, over(manyKeys, ""),
+			over(manyKeys, "patches: [{path: p.yaml, target: {name: c}}]\n").and(files{"p.yaml": "«- {op: remove, path: /data/k#}\n»"})),
 		diff("hashes", 300, over(manyDeployments, generators), over(manyDeployments, strings.ReplaceAll(generators, "=a", "=b"))),
-		diff("followers of one hash", 400, over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c}]\n"), over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c, literals: [k=a]}]\n")),
+		diff("followers of one hash", 400,
+			over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c}]\n"),
+			over(strings.ReplaceAll(manyDeployments, "c#", "c"), "configMapGenerator: [{name: c, literals: [k=a]}]\n")),
 		against("diff/builds", "diff --against HEAD", 1, oldBase),
-		against("diff/builds as Markdown", "diff --against HEAD -o markdown", 1, files{"t#/" + kustomization: "resources: [../base]\nnamespace: t#\ncommonAnnotations: {a: b#}\n"}),
+		against("diff/builds as Markdown", "diff --against HEAD -o markdown", 1,
+			files{"t#/" + kustomization: "resources: [../base]\nnamespace: t#\ncommonAnnotations: {a: b#}\n"}),
 		{
 			name: "diff/moved builds", size: 100, command: "diff --against HEAD", status: 1,
 			files:     files{"new#/" + kustomization: "resources: [a.yaml]\n", "new#/a.yaml": deployment + service},
@@ -201,22 +250,43 @@ func reviewShapes() []shape {
 		explain("named items", "Pod/p", 500, manyVariables, strings.ReplaceAll(manyVariables, ": a}", ": b}")),
 		explain("keys", "ConfigMap/c", 1000, manyKeys, strings.ReplaceAll(manyKeys, ": a", ": b")),
 		explain("a whole map", "ConfigMap/c data", 2000, manyKeys, oneConfigMap+"data: {last: b}\n"),
-		{name: "explain/steps", size: 300, command: "explain . ConfigMap/c", files: over(oneConfigMap+"data: {k: a}\n", "patches:\n«- {target: {name: c}, patch: '- {op: add, path: /data/k, value: b#}'}\n»")},
-		{name: "explain/steps that add items", size: 50, command: "explain . Pod/p",
-			files: over(onePod+"    args: [a]\n", "patches:\n«- {target: {name: p}, patch: '- {op: add, path: /spec/containers/0/args/-, value: x#}'}\n»")},
-		{name: "explain/references", size: 400, command: "explain . Pod/p", files: over(onePod+"    envFrom:\n«    - configMapRef: {name: c#}\n»", generators)},
+		{
+			name:    "explain/steps",
+			size:    300,
+			command: "explain . ConfigMap/c",
+			files:   over(oneConfigMap+"data: {k: a}\n", "patches:\n«- {target: {name: c}, patch: '- {op: add, path: /data/k, value: b#}'}\n»"),
+		},
+		{
+			name:    "explain/steps that add items",
+			size:    50,
+			command: "explain . Pod/p",
+			files: over(onePod+"    args: [a]\n",
+				"patches:\n«- {target: {name: p}, patch: '- {op: add, path: /spec/containers/0/args/-, value: x#}'}\n»"),
+		},
+		{
+			name:    "explain/references",
+			size:    400,
+			command: "explain . Pod/p",
+			files:   over(onePod+"    envFrom:\n«    - configMapRef: {name: c#}\n»", generators),
+		},
 	}
 }
 
 func kubeShapes() []shape {
 	const definitions = "«---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: k#s.example.com}\n" +
-		"spec: {group: example.com, scope: Namespaced, names: {kind: K#, plural: k#s}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}\n" +
+		"spec: {group: example.com, scope: Namespaced, names: {kind: K#, plural: k#s}, " +
+		"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}\n" +
 		"---\n{apiVersion: example.com/v1, kind: K#, metadata: {name: a}}\n»"
 	validate := func(name string, size, status int, objects string) shape {
 		return shape{name: "validate/" + name, size: size, command: "build --validate", status: status, files: over(objects, "")}
 	}
 	plan := func(name, flags string, size int, objects string) shape {
-		return shape{name: "plan/" + name, size: size, command: "plan -f a.yaml --live live.yaml " + flags, files: files{"a.yaml": objects, "live.yaml": strings.ReplaceAll(objects, ": a", ": b")}}
+		return shape{
+			name:    "plan/" + name,
+			size:    size,
+			command: "plan -f a.yaml --live live.yaml " + flags,
+			files:   files{"a.yaml": objects, "live.yaml": strings.ReplaceAll(objects, ": a", ": b")},
+		}
 	}
 	return []shape{
 		validate("objects", 300, 0, manyDeployments),
@@ -225,14 +295,22 @@ func kubeShapes() []shape {
 		validate("keys", 2000, 0, manyKeys),
 		validate("wrong keys", 1000, 1, strings.ReplaceAll(manyKeys, ": a", ": 1")),
 		validate("unknown fields", 500, 1, onePod+"«    field#: a\n»"),
-		validate("unknown volumes", 300, 1, onePod+"    volumeMounts:\n«    - {name: w#, mountPath: /#}\n»  volumes:\n«  - {name: v#, emptyDir: {}}\n»"),
+		validate("unknown volumes", 300, 1,
+			onePod+"    volumeMounts:\n«    - {name: w#, mountPath: /#}\n»  volumes:\n«  - {name: v#, emptyDir: {}}\n»"),
 		plan("objects", "", 200, manyConfigMaps),
 		plan("objects, server-side", "--server-side --force-conflicts", 200, manyConfigMaps),
 		plan("keys", "", 1000, manyKeys),
 		plan("keys, server-side", "--server-side --force-conflicts", 1000, manyKeys),
-		{name: "plan/wrong keys", size: 500, command: "plan -f a.yaml --server-side", status: 1, files: files{"a.yaml": strings.ReplaceAll(manyKeys, ": a", ": 1")}},
+		{
+			name:    "plan/wrong keys",
+			size:    500,
+			command: "plan -f a.yaml --server-side",
+			status:  1,
+			files:   files{"a.yaml": strings.ReplaceAll(manyKeys, ": a", ": 1")},
+		},
 		plan("items", "", 1000, manyArgs),
-		plan("Secrets", "", 200, manyConfigMaps+"«---\n{apiVersion: v1, kind: Secret, metadata: {name: s#}, data: {k: aaaaaaaa}, stringData: {l: secret#}}\n»"),
+		plan("Secrets", "", 200,
+			manyConfigMaps+"«---\n{apiVersion: v1, kind: Secret, metadata: {name: s#}, data: {k: aaaaaaaa}, stringData: {l: secret#}}\n»"),
 		{name: "patch/objects", size: 300, command: `patch -f a.yaml -p {"data":{"k":"b"}} -o yaml «cm/c# »`, files: files{"a.yaml": manyConfigMaps}},
 		{name: "patch/keys", size: 2000, command: "patch -f a.yaml --patch-file a.yaml -o yaml", files: files{"a.yaml": manyKeys}},
 		{name: "last-applied/objects", size: 300, command: "last-applied set -f a.yaml --create-annotation", files: files{"a.yaml": manyConfigMaps}},
@@ -247,7 +325,13 @@ func checkShapes() []shape {
 	delete(separate, kustomization)
 	return []shape{
 		check("overlays", 40, separate),
-		{name: "check/broken overlays", size: 100, command: "check --diagnostics sarif", status: 1, files: files{"t#/" + kustomization: "resources: [../u#]\n"}},
+		{
+			name:    "check/broken overlays",
+			size:    100,
+			command: "check --diagnostics sarif",
+			status:  1,
+			files:   files{"t#/" + kustomization: "resources: [../u#]\n"},
+		},
 		check("tenants", 100, overlays("namespace: t#\n")),
 		check("sound objects", 200, over(manyConfigMaps+manyDeployments+"«"+service+"»", "")),
 		check("missing references", 200, over(strings.ReplaceAll(manyConfigMaps, "c#", "cx#")+manyDeployments, "namePrefix: a-\n")),
@@ -256,24 +340,31 @@ func checkShapes() []shape {
 		check("patches", 200, over(manyConfigMaps, "patches:\n«- {target: {name: c#}, "+addKey+"}\n»")),
 		check("idle patches", 200, over(manyConfigMaps, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": manyConfigMaps})),
 		check("patch of a map", 1000, over(manyKeys, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyKeys, ": a", ": b")})),
-		check("patch of a list", 500, over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyVariables, "V#", "W#")})),
+		check("patch of a list", 500,
+			over(manyVariables, "patches: [{path: p.yaml}]\n").and(files{"p.yaml": strings.ReplaceAll(manyVariables, "V#", "W#")})),
 		check("images", 200, over(manyDeployments, "images:\n«- {name: example.com/i#, newTag: v}\n»replicas:\n«- {name: d#, count: 2}\n»")),
 		check("generators", 200, over(manyDeployments, "configMapGenerator:\n«- {name: c#, literals: [k=a]}\n- {name: unused#, literals: [k=a]}\n»")),
-		check("keys of a generator", 500, over(onePod+"    env:\n«    - {name: V#, valueFrom: {configMapKeyRef: {name: c, key: kx#}}}\n»", "configMapGenerator: [{name: c, envs: [e.env]}]\n").and(files{"e.env": "«k#=\"a\"\n»"})),
-		check("replacements", 200, over(manyConfigMaps, "replacements:\n«- {source: {name: c#}, targets: [{select: {name: c#}, fieldPaths: [data.k]}]}\n»")),
+		check("keys of a generator", 500,
+			over(onePod+"    env:\n«    - {name: V#, valueFrom: {configMapKeyRef: {name: c, key: kx#}}}\n»",
+				"configMapGenerator: [{name: c, envs: [e.env]}]\n").and(files{"e.env": "«k#=\"a\"\n»"})),
+		check("replacements", 200,
+			over(manyConfigMaps, "replacements:\n«- {source: {name: c#}, targets: [{select: {name: c#}, fieldPaths: [data.k]}]}\n»")),
 	}
 }
 
 func renderShapes() []shape {
 	const (
 		url        = "https://example.com/fleet"
-		repository = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system, namespace: flux-system}\nspec: {url: '" + url + "', interval: 1m}\n"
-		flux       = "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: u#, namespace: flux-system}\n" +
+		repository = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system, namespace: flux-system}\n" +
+			"spec: {url: '" + url + "', interval: 1m}\n"
+		flux = "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: u#, namespace: flux-system}\n" +
 			"spec:\n  interval: 1m\n  prune: true\n  sourceRef: {kind: GitRepository, name: flux-system}\n  path: t#\n"
 		argo = "---\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: u#, namespace: argocd}\n" +
 			"spec: {project: default, source: {repoURL: '" + url + "', path: t#}, destination: {server: 'https://kubernetes.default.svc'}}\n"
-		set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: s, namespace: argocd}\nspec:\n  template:\n    metadata: {name: 'u{{path}}'}\n" +
-			"    spec: {project: default, source: {repoURL: '" + url + "', path: '{{path}}'}, destination: {server: 'https://kubernetes.default.svc'}}\n  generators:\n"
+		set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: s, namespace: argocd}\nspec:\n  template:\n" +
+			"    metadata: {name: 'u{{path}}'}\n" +
+			"    spec: {project: default, source: {repoURL: '" + url + "', path: '{{path}}'}, " +
+			"destination: {server: 'https://kubernetes.default.svc'}}\n  generators:\n"
 		folders = "git: {repoURL: '" + url + "', directories: [{path: 't*'}]}"
 		options = " --source " + url + "=. "
 	)
@@ -287,22 +378,38 @@ func renderShapes() []shape {
 	}
 	units := cluster(repository + "«" + flux + "»")
 	variables := func(use string) files {
-		return files{"cluster/entry.yaml": repository + strings.ReplaceAll(flux, "#", "") + "  postBuild:\n    substitute:\n«      V#: a\n»", "t/a.yaml": oneConfigMap + "data:\n«  k#: x" + use + "\n»"}
+		return files{
+			"cluster/entry.yaml": repository + strings.ReplaceAll(flux, "#", "") + "  postBuild:\n    substitute:\n«      V#: a\n»",
+			"t/a.yaml":           oneConfigMap + "data:\n«  k#: x" + use + "\n»",
+		}
 	}
 	return []shape{
 		render("Flux", units),
-		render("Flux with dependencies", cluster(repository+"«"+flux+"  dependsOn: [{name: v#}]\n"+strings.ReplaceAll(strings.ReplaceAll(flux, "u#", "v#"), "t#", "base")+"  targetNamespace: v#\n»")),
-		render("Flux with one dependency", cluster(repository+"«"+flux+"  dependsOn: [{name: first}]\n»"+strings.NewReplacer("u#", "first", "t#", "base").Replace(flux))),
-		render("Flux with settings", cluster(repository+strings.ReplaceAll(manyConfigMaps, "c#,", "c#, namespace: flux-system,")+"«"+flux+"  postBuild: {substituteFrom: [{kind: ConfigMap, name: c#}]}\n»")),
+		render("Flux with dependencies",
+			cluster(repository+"«"+flux+"  dependsOn: [{name: v#}]\n"+
+				strings.ReplaceAll(strings.ReplaceAll(flux, "u#", "v#"), "t#", "base")+"  targetNamespace: v#\n»")),
+		render("Flux with one dependency",
+			cluster(repository+"«"+flux+"  dependsOn: [{name: first}]\n»"+strings.NewReplacer("u#", "first", "t#", "base").Replace(flux))),
+		render("Flux with settings",
+			cluster(repository+strings.ReplaceAll(manyConfigMaps, "c#,", "c#, namespace: flux-system,")+
+				"«"+flux+"  postBuild: {substituteFrom: [{kind: ConfigMap, name: c#}]}\n»")),
 		render("variables", variables("${V#}")),
 		{name: "render/unset variables", size: 200, command: "render" + options + "cluster", status: 1, files: variables("${W#}")},
 		render("Argo CD", cluster("«"+argo+"»")),
 		render("set of folders", cluster(set+"  - "+folders+"\n")),
-		render("merged set", cluster(set+"  - merge:\n      mergeKeys: [path]\n      generators:\n      - "+folders+"\n      - list: {elements: [«{path: t#}, »]}\n")),
+		render("merged set",
+			cluster(set+"  - merge:\n      mergeKeys: [path]\n      generators:\n      - "+folders+"\n      - list: {elements: [«{path: t#}, »]}\n")),
 		{name: "render/as a tree", size: 200, command: "render -o tree" + options + "cluster", files: units},
 		{name: "render/into files", size: 200, command: "render --output-tree out" + options + "cluster", files: units},
 		{name: "check/units", size: 100, command: "check" + options + "--entry cluster", files: units},
-		{name: "diff/units", size: 100, command: "diff --against HEAD" + options + "--entry cluster", status: 1, files: units, committed: units.and(files{"t#/" + kustomization: "resources: [../base]\nnamespace: old#\n"})},
+		{
+			name:      "diff/units",
+			size:      100,
+			command:   "diff --against HEAD" + options + "--entry cluster",
+			status:    1,
+			files:     units,
+			committed: units.and(files{"t#/" + kustomization: "resources: [../base]\nnamespace: old#\n"}),
+		},
 		{name: "affected/units", size: 100, command: "affected" + options + "--entry cluster «t#/kustomization.yaml »", files: units},
 	}
 }
@@ -339,10 +446,15 @@ func limitShapes() []shape {
 	}
 	manyWrites := over(manyKeys, "replacements:\n«- {sourceValue: b, targets: [{select: {name: c}, fieldPaths: [data.k#]}]}\n»")
 	return []shape{
-		limit("merge patches of one list", "build", over(manyVariables, "patches:\n«- patch: '{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, env: [{name: V#_, value: b}]}]}}'\n»")),
-		limit("JSON patches of one map", "build", over(manyKeys, "patches:\n«- {target: {name: c}, patch: '- {op: replace, path: /data/k#, value: b}'}\n»")),
+		limit("merge patches of one list", "build",
+			over(manyVariables, "patches:\n«- patch: '{apiVersion: v1, kind: Pod, metadata: {name: p}, "+
+				"spec: {containers: [{name: c, env: [{name: V#_, value: b}]}]}}'\n»")),
+		limit("JSON patches of one map", "build",
+			over(manyKeys, "patches:\n«- {target: {name: c}, patch: '- {op: replace, path: /data/k#, value: b}'}\n»")),
 		limit("images of one object", "build", over(onePod+"«  - {name: c#, image: i#}\n»", "images:\n«- {name: i#, newTag: v}\n»")),
-		limit("field specs", "build", over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "configurations: [f.yaml]\ncommonAnnotations: {a: b}\n").and(files{"f.yaml": "commonAnnotations:\n«- {kind: K#, path: data}\n»"})),
+		limit("field specs", "build",
+			over(strings.ReplaceAll(manyConfigMaps, "ConfigMap", "K#"), "configurations: [f.yaml]\ncommonAnnotations: {a: b}\n").
+				and(files{"f.yaml": "commonAnnotations:\n«- {kind: K#, path: data}\n»"})),
 		{name: "limits/replacements into one map", size: 400, command: "build", files: manyWrites},
 		limit("targets by pattern", "build", over(manyConfigMaps, "patches:\n«- {target: {name: 'c#|d#'}, "+addKey+"}\n»")),
 		limit("steps of a large object", "explain . ConfigMap/c", manyWrites),

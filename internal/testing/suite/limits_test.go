@@ -77,18 +77,33 @@ func TestLimits(t *testing.T) {
 	}{
 		"anchor in itself": {withObject(configMap+"x: &x [*x]\n", ""), "itself"},
 		"deep nesting":     {withObject(configMap+"x: "+strings.Repeat("[", 1000)+strings.Repeat("]", 1000)+"\n", ""), "256"},
-		"deep field spec":  {withObject(configMap, "labels: [{pairs: {a: b}, fields: [{create: true, path: "+strings.Repeat("a/", 1000)+"a}]}]"), "256"},
-		"deep replacement": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+replace(".a", strings.Repeat("a.", 1000)+"a], options: {create: true}")), "256"},
+		"deep field spec": {
+			withObject(configMap, "labels: [{pairs: {a: b}, fields: [{create: true, path: "+strings.Repeat("a/", 1000)+"a}]}]"),
+			"256",
+		},
+		"deep replacement": {
+			withObject(configMap+"data: {a: b}\n", "replacements:\n"+replace(".a", strings.Repeat("a.", 1000)+"a], options: {create: true}")),
+			"256",
+		},
 		"deepening copies": {withObject(configMap+"data: "+strings.Repeat("[", 200)+strings.Repeat("]", 200), "replacements:\n"+
 			replace("", strings.Repeat("a.", 200)+"a], options: {create: true}")), "deeper than"},
-		"plain diamond":      {diamond(3, "", "resources", nothing), "included twice"},
-		"component diamond":  {components, "components are applied more than"},
-		"chain of bases":     {chain, "nested more than 100 deep"},
-		"malformed openapi":  {map[string]string{"kustomization.yaml": "openapi: {path: s.json}\n", "s.json": `{"definitions": 1}`}, "definitions"},
-		"definition in self": {map[string]string{"kustomization.yaml": "crds: [d]\n", "d": "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, metadata: {$ref: a.A}}}}"}, "contains itself"},
+		"plain diamond":     {diamond(3, "", "resources", nothing), "included twice"},
+		"component diamond": {components, "components are applied more than"},
+		"chain of bases":    {chain, "nested more than 100 deep"},
+		"malformed openapi": {map[string]string{"kustomization.yaml": "openapi: {path: s.json}\n", "s.json": `{"definitions": 1}`}, "definitions"},
+		"definition in self": {
+			map[string]string{
+				"kustomization.yaml": "crds: [d]\n",
+				"d":                  "a.A: {Schema: {properties: {kind: {}, apiVersion: {}, metadata: {$ref: a.A}}}}",
+			},
+			"contains itself",
+		},
 		"creating from a pattern": {withObject(configMap+"data: {a: b}\n", "replacements:\n"+
 			replace(".a", "'list.[name=^a.+$].value'], options: {create: true}")), "from the pattern"},
-		"hash of another kind": {withObject("kind: Widget\nmetadata:\n  name: a\n  annotations: {internal.config.kubernetes.io/needsHashSuffix: enabled}\n", ""), "hash suffix"},
+		"hash of another kind": {
+			withObject("kind: Widget\nmetadata:\n  name: a\n  annotations: {internal.config.kubernetes.io/needsHashSuffix: enabled}\n", ""),
+			"hash suffix",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantRefusal(t, kply.Options{FS: tree(c.files)}, c.want)

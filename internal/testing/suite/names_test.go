@@ -78,7 +78,8 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 			if e, err := kply.Explain(t.Context(), ".", spelling+"/a", kply.ExplainOptions{Options: options}); err == nil {
 				explained = e.Object.Kind
 			}
-			if p, err := kply.Patch(kply.Manifests{Built: built}, kply.InputFile{Name: "p", Data: []byte("{}")}, kply.PatchOptions{Type: kply.PatchMerge, Targets: []string{spelling + "/a"}}); err == nil {
+			patchOptions := kply.PatchOptions{Type: kply.PatchMerge, Targets: []string{spelling + "/a"}}
+			if p, err := kply.Patch(kply.Manifests{Built: built}, kply.InputFile{Name: "p", Data: []byte("{}")}, patchOptions); err == nil {
 				patched = p.Objects[0].Ref.Kind
 			}
 			if explained != kind || patched != kind {
@@ -90,7 +91,9 @@ func TestExplainAndPatchTakeTheSameTargets(t *testing.T) {
 
 func TestPatchFindsTheCRDOfAnIrregularPlural(t *testing.T) {
 	const octopus = "{apiVersion: sea.example/v1, kind: Octopus, metadata: {name: a}, arms: [{id: %s}]}"
-	result, err := kply.Build(t.Context(), ".", kply.Options{FS: withOctopusCRDs(fmt.Sprintf(octopus, "one"), "patches: [{patch: '"+fmt.Sprintf(octopus, "two")+"'}]")})
+	result, err := kply.Build(t.Context(), ".", kply.Options{
+		FS: withOctopusCRDs(fmt.Sprintf(octopus, "one"), "patches: [{patch: '"+fmt.Sprintf(octopus, "two")+"'}]"),
+	})
 	if err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0].Message, "loses [id=one]") {
 		t.Errorf("want a warning of the lost item, got %+v, %v", result, err)
 	}
@@ -103,7 +106,8 @@ func TestExplainTakesEveryPathThatDiffPrints(t *testing.T) {
 		for _, side := range []string{"old", "new"} {
 			r := rand.New(rand.NewPCG(seed, 0))
 			odd := func() string {
-				return pieces[r.IntN(len(pieces))] + strings.Repeat(pieces[r.IntN(len(pieces))], r.IntN(2)) + strings.Repeat(pieces[r.IntN(len(pieces))], r.IntN(2))
+				return pieces[r.IntN(len(pieces))] +
+					strings.Repeat(pieces[r.IntN(len(pieces))], r.IntN(2)) + strings.Repeat(pieces[r.IntN(len(pieces))], r.IntN(2))
 			}
 			id := odd()
 			object, _ := json.Marshal(map[string]any{
@@ -138,7 +142,8 @@ func TestExplainTakesEverySpellingOfAPath(t *testing.T) {
 		"spec.template.spec.containers[name=ap].image":                  `spec.template.spec.containers has no [name=ap]; did you mean "[name=app]"?`,
 	} {
 		var got any
-		explanation, err := kply.Explain(t.Context(), "base", "deploy/web", kply.ExplainOptions{Options: kply.Options{FS: os.DirFS(top + "/examples/shop")}, Field: field})
+		explanation, err := kply.Explain(t.Context(), "base", "deploy/web",
+			kply.ExplainOptions{Options: kply.Options{FS: os.DirFS(top + "/examples/shop")}, Field: field})
 		if failure, ok := errors.AsType[*kply.Error](err); ok {
 			got = failure.Diagnostics[0].Hint
 		} else {

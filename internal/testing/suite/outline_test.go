@@ -40,16 +40,32 @@ metadata: {name: a, namespace: old}
 		keys, configuration string
 		enters              bool
 	}{
-		"the usual steps":             {keys: "namespace: b\nnamePrefix: b-\ncommonLabels: {c: d}\ncommonAnnotations: {e: f}\nimages: [{name: app, newTag: v2}]\n" + variable},
-		"origins":                     {keys: "buildMetadata: [originAnnotations, transformerAnnotations]\nnamespace: b\n"},
-		"a replacement in metadata":   {keys: "replacements: [{source: {kind: Service}, targets: [{select: " + target + ", fieldPaths: [metadata.annotations.ca]}]}]\n"},
-		"a replacement from versions": {keys: "replacements: [{source: {kind: CustomResourceDefinition, fieldPath: spec.versions.0.name}, targets: [{select: {kind: Service}, fieldPaths: [metadata.name]}]}]\n"},
-		"a replacement in versions":   {keys: "replacements: [{source: {kind: Service}, targets: [{select: " + target + ", fieldPaths: [spec.versions.0.name]}]}]\n", enters: true},
-		"a JSON patch":                {keys: "patches: [{target: " + target + ", patch: '- {op: remove, path: /spec/versions/0/text}'}]\n", enters: true},
-		"a merge patch":               {keys: "patches: [{target: " + target + ", patch: '{kind: A, metadata: {name: a}, spec: {scope: Cluster}}'}]\n", enters: true},
-		"a spec for labels":           {keys: "commonLabels: {c: d}\n", configuration: "commonLabels: [{path: spec/versions/labels}]", enters: true},
-		"a spec for a namespace":      {keys: "namespace: b\n", configuration: "namespace: [{path: '/spec/versions[]/text'}]", enters: true},
-		"a spec for vars":             {keys: variable, configuration: "varReference: [{path: spec/versions/text}]", enters: true},
+		"the usual steps": {
+			keys: "namespace: b\nnamePrefix: b-\ncommonLabels: {c: d}\ncommonAnnotations: {e: f}\nimages: [{name: app, newTag: v2}]\n" + variable,
+		},
+		"origins": {keys: "buildMetadata: [originAnnotations, transformerAnnotations]\nnamespace: b\n"},
+		"a replacement in metadata": {
+			keys: "replacements: [{source: {kind: Service}, targets: [{select: " + target + ", fieldPaths: [metadata.annotations.ca]}]}]\n",
+		},
+		"a replacement from versions": {
+			keys: "replacements: [{source: {kind: CustomResourceDefinition, fieldPath: spec.versions.0.name}, " +
+				"targets: [{select: {kind: Service}, fieldPaths: [metadata.name]}]}]\n",
+		},
+		"a replacement in versions": {
+			keys:   "replacements: [{source: {kind: Service}, targets: [{select: " + target + ", fieldPaths: [spec.versions.0.name]}]}]\n",
+			enters: true,
+		},
+		"a JSON patch": {
+			keys:   "patches: [{target: " + target + ", patch: '- {op: remove, path: /spec/versions/0/text}'}]\n",
+			enters: true,
+		},
+		"a merge patch": {
+			keys:   "patches: [{target: " + target + ", patch: '{kind: A, metadata: {name: a}, spec: {scope: Cluster}}'}]\n",
+			enters: true,
+		},
+		"a spec for labels":      {keys: "commonLabels: {c: d}\n", configuration: "commonLabels: [{path: spec/versions/labels}]", enters: true},
+		"a spec for a namespace": {keys: "namespace: b\n", configuration: "namespace: [{path: '/spec/versions[]/text'}]", enters: true},
+		"a spec for vars":        {keys: variable, configuration: "varReference: [{path: spec/versions/text}]", enters: true},
 		"a spec for references": {
 			keys: "namePrefix: b-\n", enters: true,
 			configuration: "nameReference: [{kind: Service, fieldSpecs: [{kind: CustomResourceDefinition, path: spec/versions/reference}]}]",

@@ -79,7 +79,8 @@ func randomCopies(seed uint64, version string) fstest.MapFS {
 	sources = append(sources, slices.Repeat([]objectField{{"v1", "ConfigMap", "relay", "kind"}}, 4)...)
 	targets := []objectField{
 		{"v1", "ConfigMap", "config", "data.a"}, {"v1", "ConfigMap", "config", "data.new"}, {"v1", "ConfigMap", "config", "metadata.labels.role"},
-		{"v1", "ConfigMap", "config", "data.json.in.side"}, {"v1", "ConfigMap", "config", "data.yaml.in.side"}, {"v1", "ConfigMap", "relay", "data.a"},
+		{"v1", "ConfigMap", "config", "data.json.in.side"},
+		{"v1", "ConfigMap", "config", "data.yaml.in.side"}, {"v1", "ConfigMap", "relay", "data.a"},
 		{"apps/v1", "Deployment", "web", container + "image"}, {"apps/v1", "Deployment", "web", container + "args.2"},
 		{"apps/v1", "Deployment", "web", container + "env.0.value"}, {"apps/v1", "Deployment", "web", container + "env.0.name"},
 		{"apps/v1", "Deployment", "web", container + "name"}, {"v1", "Secret", "plain", "metadata.annotations.copy"},
@@ -90,8 +91,10 @@ func randomCopies(seed uint64, version string) fstest.MapFS {
 	var base, top strings.Builder
 	base.WriteString("resources: [objects.yaml]\nsecretGenerator: [{name: made, envs: [made.env]}]\nreplacements:\n")
 	replace := func(from, to objectField) {
-		fmt.Fprintf(&base, "- source: {kind: %s, name: %s, fieldPath: %s, options: {%s}}\n", from.kind, from.name, from.path, strings.Replace(options(), "1", "0", r.IntN(4)))
-		fmt.Fprintf(&base, "  targets: [{select: {kind: %s, name: %s}, fieldPaths: [%s], options: {create: true, %s}}]\n", to.kind, to.name, to.path, options())
+		fmt.Fprintf(&base, "- source: {kind: %s, name: %s, fieldPath: %s, options: {%s}}\n",
+			from.kind, from.name, from.path, strings.Replace(options(), "1", "0", r.IntN(4)))
+		fmt.Fprintf(&base, "  targets: [{select: {kind: %s, name: %s}, fieldPaths: [%s], options: {create: true, %s}}]\n",
+			to.kind, to.name, to.path, options())
 	}
 	replace(objectField{"v1", "Secret", "doomed", "stringData.a"}, targets[r.IntN(len(targets))])
 	for range 2 + r.IntN(8) {
@@ -103,16 +106,19 @@ func randomCopies(seed uint64, version string) fstest.MapFS {
 	top.WriteString("resources: [base]\nvars:\n")
 	for i := range 2 {
 		from := sources[r.IntN(len(sources))]
-		fmt.Fprintf(&top, "- {name: V%d, objref: {apiVersion: %s, kind: %s, name: %s}, fieldref: {fieldPath: %s}}\n", i, from.apiVersion, from.kind, from.name, from.path)
+		fmt.Fprintf(&top, "- {name: V%d, objref: {apiVersion: %s, kind: %s, name: %s}, fieldref: {fieldPath: %s}}\n",
+			i, from.apiVersion, from.kind, from.name, from.path)
 	}
 	top.WriteString("patches:\n- patch: '{apiVersion: v1, kind: Secret, metadata: {name: doomed}, $patch: delete}'\n")
 	for _, more := range []string{
-		`- {target: {kind: Deployment}, patch: '[{"op": "copy", "from": "/spec/template/spec/containers/0/args", "path": "/spec/template/spec/containers/0/command"}]'}`,
+		`- {target: {kind: Deployment}, patch: '[{"op": "copy", "from": "/spec/template/spec/containers/0/args", ` +
+			`"path": "/spec/template/spec/containers/0/command"}]'}`,
 		`- {target: {kind: ConfigMap, name: config}, patch: '[{"op": "move", "from": "/data/yaml", "path": "/data/moved"}]'}`,
 		`- patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: side, image: side}]}}}}'`,
 		"namePrefix: p-", "images: [{name: 'zq.*', newTag: v2}, {name: zq1x}]", "commonAnnotations: {b: c}",
 		"replacements:\n- source: {kind: Secret, name: plain, fieldPath: stringData.b}\n  targets: [{select: {kind: ConfigMap, name: config}}]",
-		"replacements:\n- source: {kind: Secret, name: plain, fieldPath: stringData}\n  targets: [{select: {kind: Template}, fieldPaths: [all], options: {create: true}}]",
+		"replacements:\n- source: {kind: Secret, name: plain, fieldPath: stringData}\n" +
+			"  targets: [{select: {kind: Template}, fieldPaths: [all], options: {create: true}}]",
 	} {
 		if key, _, _ := strings.Cut(more, "\n"); r.IntN(3) == 0 && !strings.Contains(top.String(), key) {
 			top.WriteString(more + "\n")
@@ -147,7 +153,8 @@ func TestNoReportShowsACopyOfASecret(t *testing.T) {
 		}
 		for what, text := range reports {
 			if at := marker.FindStringIndex(text); at != nil {
-				t.Fatalf("seed %d: %s shows %s\n%s\n%s", seed, what, text[max(at[0]-150, 0):at[1]], files["1/base/kustomization.yaml"].Data, files["1/kustomization.yaml"].Data)
+				t.Fatalf("seed %d: %s shows %s\n%s\n%s",
+					seed, what, text[max(at[0]-150, 0):at[1]], files["1/base/kustomization.yaml"].Data, files["1/kustomization.yaml"].Data)
 			}
 		}
 		// One public value is in the ConfigMap, which may have got a new name, and one in the Deployment.
@@ -189,9 +196,11 @@ func reportsOnCopies(t *testing.T, options kply.Options, serverSide bool) map[st
 	}
 	for _, asked := range [][2]string{
 		{"Secret/plain"}, {"Secret/made"}, {"Template/holder"}, {"ConfigMap/nothing"},
-		{"ConfigMap/relay", "data"}, {"Deployment/web", "spec"}, {"Deployment/web", "spec.template.spec.containers[name=zq1x]"}, {"Secret/made", "data.zq1xZQ"},
+		{"ConfigMap/relay", "data"}, {"Deployment/web", "spec"},
+		{"Deployment/web", "spec.template.spec.containers[name=zq1x]"}, {"Secret/made", "data.zq1xZQ"},
 	} {
-		reports["explain "+asked[0]+" "+asked[1]] = asJSON(kply.Explain(t.Context(), "1", asked[0], kply.ExplainOptions{Options: options, Field: asked[1]}))
+		reports["explain "+asked[0]+" "+asked[1]] = asJSON(kply.Explain(t.Context(), "1", asked[0], kply.ExplainOptions{Options: options,
+			Field: asked[1]}))
 	}
 	first, err := kply.Plan(kply.Manifests{Built: before}, kply.PlanOptions{ServerSide: serverSide})
 	if err != nil {
@@ -224,7 +233,9 @@ replacements: [{source: {kind: Secret, fieldPath: data.a}, targets: [{select: {n
 		return r.With("metadata.annotations.url", fmt.Sprintf("db://%s@host", value))
 	})
 	for _, object := range []string{"cm/c", "secret/s"} {
-		explanation, err := kply.Explain(t.Context(), ".", object, kply.ExplainOptions{Options: kply.Options{FS: files, Transformers: []transformers.Transformer{embed}}})
+		explanation, err := kply.Explain(t.Context(), ".", object, kply.ExplainOptions{
+			Options: kply.Options{FS: files, Transformers: []transformers.Transformer{embed}},
+		})
 		if err != nil || !slices.ContainsFunc(explanation.Lines, func(line kply.BlamedLine) bool { return line.Text == "    url: (hidden)" }) {
 			t.Errorf("got %+v, %v", explanation, err)
 		}
@@ -235,19 +246,27 @@ func TestNoMessageShowsAMisplacedValue(t *testing.T) {
 	const generator, object = "secretGenerator:\n- name: s\n  ", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  "
 	const asResource, asEnv = "resources: [f]", generator + "envs: [f]"
 	for _, c := range [][2]string{
-		{generator + "files:\n  - p=hunter2"}, {generator + "files: [hunter2]"}, {generator + "files: [p=../hunter2]"}, {generator + "files: [a=b=hunter2]"},
+		{generator + "files:\n  - p=hunter2"}, {generator + "files: [hunter2]"},
+		{generator + "files: [p=../hunter2]"}, {generator + "files: [a=b=hunter2]"},
 		{generator + "envs: [hunter2]"}, {generator + "env: p=hunter2"}, {generator + "literals: p=hunter2"}, {generator + "literals: [p: hunter2]"},
 		{generator + "literals: [hunter2==]"}, {generator + "literals: [p hunter2=a, p hunter2=b]"}, {generator + "literals: [p=hunter2]\n  typo: a"},
 		{"secretsGenerator: [{name: s, literals: [p=hunter2]}]"}, {"secretGenerator: [{name: s, literals: a=b, p=hunter2}]"},
 		{asEnv, "p: hunter2"}, {asEnv, "p = a\nhunter2+/"}, {asEnv, "{\"p\": \"hunter2\"}"}, {asEnv, "p: hunter2=a"}, {asEnv, "p=a\n12342\n"},
 		{asResource, "# note: x\nP = hunter2"}, {asResource, "p: hunter2"},
-		{asResource, object + "p: {hunter2}"}, {asResource, object + "p: {{hunter2}}"}, {asResource, object + "p: {hunter2, hunter2}"}, {asResource, object + "p: [hunter2]"},
-		{asResource, object + "{p:hunter2}"}, {asResource, object + "{p: a, hunter2}"}, {asResource, object + "hunter2"}, {asResource, object + "- p=hunter2"},
-		{asResource, object + "p: *hunter2"}, {asResource, object + "p: !hunter2"}, {asResource, object + "p: !!hunter2 a"}, {asResource, object + "p: &hunter2"},
+		{asResource, object + "p: {hunter2}"}, {asResource, object + "p: {{hunter2}}"},
+		{asResource, object + "p: {hunter2, hunter2}"}, {asResource, object + "p: [hunter2]"},
+		{asResource, object + "{p:hunter2}"}, {asResource, object + "{p: a, hunter2}"},
+		{asResource, object + "hunter2"}, {asResource, object + "- p=hunter2"},
+		{asResource, object + "p: *hunter2"}, {asResource, object + "p: !hunter2"},
+		{asResource, object + "p: !!hunter2 a"}, {asResource, object + "p: &hunter2"},
 		{asResource, object + "p: 012342"}, {asResource, object + "p: !!int hunter2"}, {asResource, object + "p: 'hunter2"},
 		{"resources: [f]\npatches: [{target: {kind: Secret}, patch: '{kind: a, metadata: {name: a}, stringData: [hunter2]}'}]", object + "p: a"},
 	} {
-		files := fstest.MapFS{"kustomization.yaml": {Data: []byte(c[0])}, "f": {Data: []byte(c[1])}, "empty/kustomization.yaml": {Data: []byte("resources: []")}}
+		files := fstest.MapFS{
+			"kustomization.yaml":       {Data: []byte(c[0])},
+			"f":                        {Data: []byte(c[1])},
+			"empty/kustomization.yaml": {Data: []byte("resources: []")},
+		}
 		reports := asJSON(kply.Build(t.Context(), ".", kply.Options{FS: files})) +
 			asJSON(kply.Build(t.Context(), ".", kply.Options{FS: files, Validate: true})) +
 			asJSON(kply.Diff(t.Context(), "empty", ".", kply.DiffOptions{Options: kply.Options{FS: files}})) +

@@ -128,13 +128,17 @@ func TestFailuresOfAProgramsTransformer(t *testing.T) {
 		return err
 	}
 	for want, transformer := range map[string]transformers.Transformer{
-		`a.yaml:1:1: error: applying audit to ConfigMap "a": no owner`:                 transformers.Each("audit", func(*resource.Resource) (*resource.Resource, error) { return nil, failure }),
+		`a.yaml:1:1: error: applying audit to ConfigMap "a": no owner`: transformers.Each("audit",
+			func(*resource.Resource) (*resource.Resource, error) { return nil, failure }),
 		"Options.Transformers[0]: error: no owner":                                     func(*resmap.ResMap) error { return failure },
 		"Options.Transformers[0]: error: the transformer panicked: oops":               func(*resmap.ResMap) error { panic("oops") },
 		"Options.Transformers[0]: error: the transformer is nil":                       nil,
 		"Options.Transformers[0]: error: more.yaml:3:1: error: A has no metadata.name": parseFailure,
 	} {
-		_, err := kply.Build(t.Context(), ".", kply.Options{FS: tree(withObject(configMap, "")), Transformers: []transformers.Transformer{transformer}})
+		_, err := kply.Build(t.Context(), ".", kply.Options{
+			FS:           tree(withObject(configMap, "")),
+			Transformers: []transformers.Transformer{transformer},
+		})
 		if err == nil || err.Error() != want || errors.Is(err, failure) != strings.HasSuffix(want, failure.Error()) {
 			t.Errorf("got %v, want %s", err, want)
 		}

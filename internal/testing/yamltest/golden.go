@@ -33,7 +33,8 @@ func Golden(t *testing.T, run func(t *testing.T, inputs map[string]string, corre
 		if corrected := run(t, inputs, true); corrected != result {
 			archive.Files = append(archive.Files, txtar.File{Name: "corrected", Data: []byte(corrected)})
 		}
-		if got := txtar.Format(archive); *update {
+		got := txtar.Format(archive)
+		if *update {
 			if err := os.WriteFile(path, got, 0o644); err != nil {
 				t.Fatal(err)
 			}

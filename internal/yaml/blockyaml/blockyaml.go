@@ -114,7 +114,10 @@ func (r *Reader) value(parent int, mayOpen bool) *yaml.Node {
 func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 	column := key.Column - 1
 	m := r.nodes.one()
-	m.Kind, m.Tag, m.Line, m.Column = yaml.MappingNode, node.TagMap, key.Line, key.Column
+	m.Kind = yaml.MappingNode
+	m.Tag = node.TagMap
+	m.Line = key.Line
+	m.Column = key.Column
 	from := r.enter(m)
 	for {
 		if !r.atIndicator(':') || !r.isKey(key, start) {
@@ -196,14 +199,20 @@ func (r *Reader) entry(column int, key *yaml.Node) *yaml.Node {
 		return r.value(column, true)
 	}
 	null := r.nodes.one()
-	null.Kind, null.Tag, null.Line, null.Column = yaml.ScalarNode, node.TagNull, line, after+1
+	null.Kind = yaml.ScalarNode
+	null.Tag = node.TagNull
+	null.Line = line
+	null.Column = after + 1
 	return null
 }
 
 // newNode returns a node at the current place.
 func (r *Reader) newNode(kind yaml.Kind, tag string) *yaml.Node {
 	n := r.nodes.one()
-	n.Kind, n.Tag, n.Line, n.Column = kind, tag, r.line, r.column()+1
+	n.Kind = kind
+	n.Tag = tag
+	n.Line = r.line
+	n.Column = r.column() + 1
 	return n
 }
 
@@ -213,7 +222,8 @@ func (r *Reader) enter(n *yaml.Node) int {
 		both := make([]*yaml.Node, 48)
 		r.parents, r.open = both[:0:16], both[16:16]
 	}
-	if r.parents = append(r.parents, n); len(r.parents) > MaxDepth {
+	r.parents = append(r.parents, n)
+	if len(r.parents) > MaxDepth {
 		r.decline()
 	}
 	return len(r.open)
@@ -242,6 +252,7 @@ func (r *Reader) leave(n *yaml.Node, from int) *yaml.Node {
 		n.Content = r.links.take(len(children))
 		copy(n.Content, children)
 	}
-	r.open, r.parents = r.open[:from], r.parents[:len(r.parents)-1]
+	r.open = r.open[:from]
+	r.parents = r.parents[:len(r.parents)-1]
 	return n
 }

@@ -54,7 +54,8 @@ func differ(got, want *yaml.Node) string {
 		return ""
 	}
 	if got.LineComment != "" && got.LineComment != want.LineComment || !strings.HasSuffix(want.HeadComment, got.HeadComment) {
-		return fmt.Sprintf("at %d:%d, got the comments %q and %q, want %q and %q", got.Line, got.Column, got.HeadComment, got.LineComment, want.HeadComment, want.LineComment)
+		return fmt.Sprintf("at %d:%d, got the comments %q and %q, want %q and %q",
+			got.Line, got.Column, got.HeadComment, got.LineComment, want.HeadComment, want.LineComment)
 	}
 	if cap(got.Content) != len(got.Content) {
 		return "appending to Content would overwrite a neighbour's"

@@ -84,7 +84,9 @@ func (r *Reader) part(column int, key *yaml.Node) *yaml.Node {
 	if known := r.skipKnown(column); known != nil {
 		return known
 	}
-	start, before, counted := r.mark(), r.taken(), r.condenser.counted
+	start := r.mark()
+	before := r.taken()
+	counted := r.condenser.counted
 	value := r.entry(column, key)
 	if !isBlock(value) || r.nodes.taken()-before.nodes < partSize {
 		return value
@@ -124,7 +126,8 @@ func (r *Reader) condensed(value *yaml.Node, before taken) *yaml.Node {
 // stayed, since a later step may want them, and so that the price depends on the text alone.
 func (r *Reader) count(nodes int) {
 	c := r.condenser
-	if c.counted += nodes; c.counted-c.paid >= maxBlock {
+	c.counted += nodes
+	if c.counted-c.paid >= maxBlock {
 		r.payForCounted()
 	}
 }

@@ -8,9 +8,12 @@ import (
 
 // flowCollection reads a map or list in brackets, where indentation means nothing.
 func (r *Reader) flowCollection() *yaml.Node {
-	n, closing := r.newNode(yaml.SequenceNode, node.TagList), byte(']')
+	n := r.newNode(yaml.SequenceNode, node.TagList)
+	closing := byte(']')
 	if r.text[r.pos] == '{' {
-		n.Kind, n.Tag, closing = yaml.MappingNode, node.TagMap, '}'
+		n.Kind = yaml.MappingNode
+		n.Tag = node.TagMap
+		closing = '}'
 	}
 	n.Style = yaml.FlowStyle
 	r.pos++

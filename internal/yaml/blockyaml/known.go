@@ -52,7 +52,9 @@ func (r *Reader) skipKnown(column int) *yaml.Node {
 	}
 	// The value must end here too: the next line has a token that cannot belong to it.
 	next := r.scanner
-	next.pos, next.origin, next.line = r.pos+len(part.text), r.pos+len(part.text), r.line+part.lines
+	next.pos = r.pos + len(part.text)
+	next.origin = r.pos + len(part.text)
+	next.line = r.line + part.lines
 	next.skipSpaces()
 	next.indent = next.column()
 	if c := next.at(next.pos); c == '\n' || c == '#' || c == '\t' || next.indent > column || next.indent == column && c == '-' {

@@ -29,7 +29,8 @@ func (r *Reader) blockScalar(parent int) *yaml.Node {
 		if n.Style == yaml.FoldedStyle {
 			flush := r.text[start] != ' ' && r.text[start] != '\t'
 			if foldable && flush {
-				if text = dropBreak(text); empty == 0 {
+				text = dropBreak(text)
+				if empty == 0 {
 					text = append(text, ' ')
 				}
 			}

@@ -18,7 +18,8 @@ func (r *Reader) plain() *yaml.Node {
 }
 
 func setPlain(n *yaml.Node, text string) {
-	n.Value, n.Tag = text, scalar.PlainTag(text)
+	n.Value = text
+	n.Tag = scalar.PlainTag(text)
 	if text == mergeKey {
 		n.Tag = node.TagMerge
 	}

@@ -13,10 +13,12 @@ import (
 // quoted reads a scalar in single or double quotes, and the spaces after it.
 func (r *Reader) quoted() *yaml.Node {
 	n := r.newNode(yaml.ScalarNode, node.TagString)
-	quote, escape := r.text[r.pos], byte('\\')
+	quote := r.text[r.pos]
+	escape := byte('\\')
 	n.Style = yaml.DoubleQuotedStyle
 	if quote == '\'' {
-		n.Style, escape = yaml.SingleQuotedStyle, quote
+		n.Style = yaml.SingleQuotedStyle
+		escape = quote
 	}
 	r.pos++
 	r.buffer = r.buffer[:0]
@@ -38,7 +40,8 @@ func (r *Reader) quoted() *yaml.Node {
 			r.buffer = append(append(r.buffer, text...), '\'')
 			r.pos += 2
 		default:
-			if n.Value = text; len(r.buffer) > 0 {
+			n.Value = text
+			if len(r.buffer) > 0 {
 				r.buffer = append(r.buffer, text...)
 				n.Value = r.buffered()
 			}

@@ -40,7 +40,11 @@ func (s *scanner) mark() mark { return mark{s.pos, s.line} }
 
 func (s *scanner) column() int { return s.pos - s.origin }
 
-func (s *scanner) decline() { s.pos, s.indent, s.declined = len(s.text), atEnd, true }
+func (s *scanner) decline() {
+	s.pos = len(s.text)
+	s.indent = atEnd
+	s.declined = true
+}
 
 // at returns a byte of the text, which seems to be followed by line breaks.
 func (s *scanner) at(i int) byte {
@@ -67,7 +71,8 @@ func (s *scanner) startDocument() {
 	s.skipBlankLines()
 	s.skipComments()
 	if s.indent == 0 && strings.HasPrefix(s.text[s.pos:], "--") {
-		if s.pos += 2; !s.atIndicator('-') {
+		s.pos += 2
+		if !s.atIndicator('-') {
 			s.decline()
 			return
 		}

@@ -41,7 +41,8 @@ func (s *slab[T]) take(n int) []T {
 func (s *slab[T]) grow(n int) {
 	// Grow rounds up to what the allocator would reserve anyway.
 	block := slices.Grow([]T(nil), max(n, min(s.total/8, maxBlock)))
-	s.block, s.used = block[:cap(block)], 0
+	s.block = block[:cap(block)]
+	s.used = 0
 	s.total += len(s.block)
 }
 

@@ -96,12 +96,14 @@ func (x *Index) Add(objects ...*yaml.Node) {
 			continue
 		}
 		if x.byKind == nil {
-			x.byKind, x.byName = map[groupKind]Definition{}, map[string][]Definition{}
+			x.byKind = map[groupKind]Definition{}
+			x.byName = map[string][]Definition{}
 		}
 		d := Definition{root}
 		if key := (groupKind{d.Group(), d.Kind()}); key.kind != "" && x.byKind[key].Node == nil {
 			name := strings.ToLower(key.kind)
-			x.byKind[key], x.byName[name] = d, append(x.byName[name], d)
+			x.byKind[key] = d
+			x.byName[name] = append(x.byName[name], d)
 		}
 	}
 }

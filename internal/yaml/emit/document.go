@@ -44,7 +44,8 @@ type Printer struct{ buffer []byte }
 func (pr *Printer) Document(root *yaml.Node, rep *diag.Reporter) (Document, error) {
 	p := printer{out: pr.buffer[:0], rep: rep, at: source.Of(root), takesPrinted: true}
 	err := p.root(root)
-	if pr.buffer = p.out; err != nil {
+	pr.buffer = p.out
+	if err != nil {
 		return nil, err
 	}
 	if err := rep.Spend(source.Pos{}, int64(len(p.out))); err != nil {
@@ -75,7 +76,8 @@ func (pr *Printer) Ahead(value *yaml.Node, parents []*yaml.Node, rep *diag.Repor
 	}
 	p := printer{out: pr.buffer[:0], rep: rep.Fork(), at: source.Of(value), takesPrinted: true}
 	p.inline(value, scalar.Place{Nested: true}, indent)
-	if pr.buffer = p.out; p.errs != nil || p.rep.Codes() != nil || rep.Spend(p.at, int64(len(p.out))) != nil {
+	pr.buffer = p.out
+	if p.errs != nil || p.rep.Codes() != nil || rep.Spend(p.at, int64(len(p.out))) != nil {
 		return nil
 	}
 	return p.at.Stamp(&yaml.Node{Kind: printedKind | value.Kind, Content: p.pieces()})
@@ -99,7 +101,8 @@ type gap struct {
 
 // pieces returns the output and what fills its gaps, in order.
 func (p *printer) pieces() []*yaml.Node {
-	text, start := string(p.out), 0
+	text := string(p.out)
+	start := 0
 	pieces := make([]*yaml.Node, 0, 2*len(p.gaps)+1)
 	for _, g := range p.gaps {
 		pieces = append(pieces, node.String(p.at, text[start:g.offset]), g.printed)

@@ -112,7 +112,8 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 			p.pad(indent)
 		}
 		at.Key = entry.Key
-		column, simple := indent+len(entry.Key.Value), true
+		column := indent + len(entry.Key.Value)
+		simple := true
 		if name := entry.Key.Value; len(name) <= scalar.MaxSimpleKey && scalar.IsWord(name, entry.Traits) {
 			p.write(name)
 		} else {
@@ -145,7 +146,8 @@ func (p *printer) mapping(m *yaml.Node, at scalar.Place, indent int) {
 // indented there, which Ahead has not allowed for in what it printed inside it.
 func (p *printer) afterLongKey(value *yaml.Node, at scalar.Place, indent int) {
 	gaps := len(p.gaps)
-	if p.inline(value, at, indent); len(p.gaps) > gaps {
+	p.inline(value, at, indent)
+	if len(p.gaps) > gaps {
 		p.fail(errMisplaced)
 	}
 }
@@ -183,7 +185,8 @@ func (p *printer) touch(nodes []*yaml.Node) {
 // key writes a key. After a simple one it returns the column. One that is too
 // long or has several lines is written after a ?, up to where its value starts.
 func (p *printer) key(entry scalar.Entry, indent int) (column int, simple bool) {
-	s, traits := entry.Key.Value, entry.Traits
+	s := entry.Key.Value
+	traits := entry.Traits
 	if traits&scalar.Unprintable != 0 || len(s) > scalar.MaxSimpleKey {
 		if err := checkKey(entry.Key); err != nil {
 			p.fail(err)
@@ -250,7 +253,8 @@ func (p *printer) write(s string) { p.out = append(p.out, s...) }
 
 func (p *printer) pad(n int) {
 	// Indentation is all that a tree has not paid for: a deep string has it on every line.
-	if p.padding += n; p.padding > unpaidPadding {
+	p.padding += n
+	if p.padding > unpaidPadding {
 		if p.errs == nil {
 			p.fail(p.rep.Spend(p.at, int64(p.padding)*budget.PerByte))
 		}
@@ -260,7 +264,8 @@ func (p *printer) pad(n int) {
 		p.padding = 0
 	}
 	// Appending a constant is a few moves, where any other length is a call.
-	out, end := p.out, len(p.out)+n
+	out := p.out
+	end := len(p.out) + n
 	for len(out) < end {
 		out = append(out, "                "...)
 	}

@@ -49,7 +49,8 @@ func appendObject(dst []byte, m *yaml.Node, at scalar.Place, rep *diag.Reporter)
 			dst = append(dst, ',')
 		}
 		dst = append(appendString(dst, entry.Key.Value), ':')
-		if dst, err = appendJSON(dst, entry.Value, at.Inside(m).Under(entry.Key), rep); err != nil {
+		dst, err = appendJSON(dst, entry.Value, at.Inside(m).Under(entry.Key), rep)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +64,8 @@ func appendArray(dst []byte, list *yaml.Node, at scalar.Place, rep *diag.Reporte
 			dst = append(dst, ',')
 		}
 		var err error
-		if dst, err = appendJSON(dst, item, at.Inside(list), rep); err != nil {
+		dst, err = appendJSON(dst, item, at.Inside(list), rep)
+		if err != nil {
 			return nil, err
 		}
 	}

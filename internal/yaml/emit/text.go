@@ -49,7 +49,8 @@ func (p *printer) fold(start, end int, traits scalar.Traits, from cursor, escape
 		}
 		p.out = append(append(p.out, rest[:i]...), '\n')
 		p.pad(from.indent)
-		rest, column = rest[i+1:], from.indent
+		rest = rest[i+1:]
+		column = from.indent
 		if rest[0] == ' ' {
 			p.write(`\`)
 			column++
@@ -69,7 +70,8 @@ func foldPoint(line []byte, offset int, escapes bool) int {
 		if found < 0 {
 			break
 		}
-		if i += found; line[i-1] != ' ' && (escapes || line[i+1] != ' ') {
+		i += found
+		if line[i-1] != ' ' && (escapes || line[i+1] != ' ') {
 			return i
 		}
 	}
@@ -132,7 +134,8 @@ func (p *printer) literal(s string, traits scalar.Traits, indent int) {
 	p.write("\n")
 	for s != "" {
 		var line, lineBreak string
-		if line, lineBreak, s = cutLine(s, traits); line != "" {
+		line, lineBreak, s = cutLine(s, traits)
+		if line != "" {
 			p.pad(indent)
 			p.write(line)
 		}
@@ -149,7 +152,8 @@ func (p *printer) separated(s string, traits scalar.Traits, from cursor) {
 	from.column++
 	for first := true; s != ""; first = false {
 		var line, lineBreak string
-		if line, lineBreak, s = cutLine(s, traits); line != "" && !first {
+		line, lineBreak, s = cutLine(s, traits)
+		if line != "" && !first {
 			p.pad(from.indent)
 			from.column = from.indent
 		}

@@ -18,7 +18,8 @@ import (
 // Pay pays for a number of copies of a tree, or of other forms of it that are as large.
 func Pay(n *yaml.Node, copies float64, at source.Pos, rep *diag.Reporter) error {
 	c := Change{limit: int64(float64(rep.Budget().Left()) / copies)}
-	if c.whole(&c.Added, n, 0); c.TooDeep {
+	c.whole(&c.Added, n, 0)
+	if c.TooDeep {
 		return diag.At(at, TooDeep())
 	}
 	return rep.Spend(at, int64(float64(c.Added)*copies)+1)
@@ -91,13 +92,15 @@ func (c *Change) compare(old, edited *yaml.Node, depth int) {
 		c.whole(&c.Removed, old, depth)
 		return
 	}
-	c.Added, c.Removed = c.Added+Own(edited), c.Removed+Own(old)
+	c.Added += Own(edited)
+	c.Removed += Own(old)
 	// Most edits leave all in place, or add to the end.
 	before, after := old.Content, edited.Content
 	stride := strideOf(edited)
 	for {
 		same := sharedStart(before, after) / stride * stride
-		if before, after = before[same:], after[same:]; len(before) < stride || len(after) < stride {
+		before, after = before[same:], after[same:]
+		if len(before) < stride || len(after) < stride {
 			break
 		}
 		if before[0] != after[0] && (stride == 2 && before[0].Value != after[0].Value || stride == 1 && len(before) != len(after)) {

@@ -105,7 +105,8 @@ func Get(n *yaml.Node, keys ...string) *yaml.Node {
 
 // Text returns the text of the scalar under keys, or "" if it is missing or null.
 func Text(n *yaml.Node, keys ...string) string {
-	if n = Get(n, keys...); IsNull(n) {
+	n = Get(n, keys...)
+	if IsNull(n) {
 		return ""
 	}
 	return n.Value

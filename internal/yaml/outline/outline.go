@@ -66,7 +66,8 @@ func (r *Reader) Read(fast *blockyaml.Reader, text string, above int) (root *yam
 		last = w.printer.Ahead(value, parents, rep)
 		return last
 	}
-	if root, ok = fast.ReadCondensed(text, above, &w.condenser); !ok || last == nil {
+	root, ok = fast.ReadCondensed(text, above, &w.condenser)
+	if !ok || last == nil {
 		return root, ok
 	}
 	// The value of versions is condensed last. Its unused Alias field keeps the document's text and first line for RestOf.
@@ -90,11 +91,15 @@ func RestOf(root *yaml.Node) *Rest {
 		return nil
 	}
 	printed := node.Get(root, spec, versions)
-	return &Rest{printed: printed, wholes: map[weak.Pointer[yaml.Node]]weak.Pointer[yaml.Node]{}, versions: sync.OnceValue(func() *yaml.Node {
-		// The text has been accepted, and its nodes paid for.
-		whole, _ := new(blockyaml.Reader).Read(printed.Alias.Value, printed.Alias.Line)
-		return node.Get(whole, spec, versions)
-	})}
+	return &Rest{
+		printed: printed,
+		wholes:  map[weak.Pointer[yaml.Node]]weak.Pointer[yaml.Node]{},
+		versions: sync.OnceValue(func() *yaml.Node {
+			// The text has been accepted, and its nodes paid for.
+			whole, _ := new(blockyaml.Reader).Read(printed.Alias.Value, printed.Alias.Line)
+			return node.Get(whole, spec, versions)
+		}),
+	}
 }
 
 // Lacks reports whether root is an outline without r, which may be nil.

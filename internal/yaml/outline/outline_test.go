@@ -78,7 +78,8 @@ func compare(t *testing.T, outlines *outline.Reader, text string) bool {
 	printed, wantErr := emit.Append(nil, want, &wantReport)
 	if !got.Equal(emit.Document{string(printed)}) && gotErr == nil || (gotErr == nil) != (wantErr == nil) ||
 		!reflect.DeepEqual(gotReport.Codes(), wantReport.Codes()) {
-		t.Fatalf("for:\n%s\ngot %v, %v:\n%s\nwant %v, %v:\n%s", text, gotErr, gotReport.Codes(), got.AppendTo(nil), wantErr, wantReport.Codes(), printed)
+		t.Fatalf("for:\n%s\ngot %v, %v:\n%s\nwant %v, %v:\n%s",
+			text, gotErr, gotReport.Codes(), got.AppendTo(nil), wantErr, wantReport.Codes(), printed)
 	}
 	return true
 }

@@ -43,7 +43,8 @@ func Entries(buffer []Entry, m *yaml.Node, at Place, order Order, rep *diag.Repo
 				continue
 			}
 			var err error
-			if entry.Key, err = readKey(key, at.Inside(m).InFlow, at.Nested, rep); err != nil {
+			entry.Key, err = readKey(key, at.Inside(m).InFlow, at.Nested, rep)
+			if err != nil {
 				return nil, err
 			}
 			entry.Traits = Scan(entry.Key.Value)
@@ -111,14 +112,16 @@ func isMergeKey(key *yaml.Node) bool {
 		return false
 	}
 	tag := tagAfterWriting(key, false)
-	return tag == node.TagMerge || tag == node.TagString && key.Style&stringStyles == 0 && (key.Tag == "" || key.Style&yaml.TaggedStyle == 0)
+	return tag == node.TagMerge ||
+		tag == node.TagString && key.Style&stringStyles == 0 && (key.Tag == "" || key.Style&yaml.TaggedStyle == 0)
 }
 
 // merge adds to entries what they lack of the maps under a merge key.
 func merge(entries []Entry, from Entry, at Place, order Order, rep *diag.Reporter) ([]Entry, error) {
 	maps := []*yaml.Node{from.Value}
 	if node.IsList(from.Value) {
-		maps, at = from.Value.Content, at.Inside(from.Value)
+		maps = from.Value.Content
+		at = at.Inside(from.Value)
 	}
 	taken := map[string]bool{from.Key.Value: true}
 	for _, entry := range entries {
@@ -126,7 +129,8 @@ func merge(entries []Entry, from Entry, at Place, order Order, rep *diag.Reporte
 	}
 	for _, m := range maps {
 		if !node.IsMap(m) {
-			return nil, diag.Errorf(source.Of(from.Key), "expected a map or a list of maps under the merge key <<, found %s", node.Describe(m))
+			return nil, diag.Errorf(source.Of(from.Key),
+				"expected a map or a list of maps under the merge key <<, found %s", node.Describe(m))
 		}
 		more, err := Entries(nil, m, Place{InFlow: at.InFlow}, order, rep)
 		if err != nil {

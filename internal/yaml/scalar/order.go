@@ -35,7 +35,8 @@ func (o Order) Sort(entries []Entry) (duplicate int) {
 			c, _ := o.compare(a.Key.Value, b.Key.Value)
 			return c
 		})
-		if duplicate, numeric = o.check(entries); duplicate > 0 {
+		duplicate, numeric = o.check(entries)
+		if duplicate > 0 {
 			return duplicate
 		}
 	}

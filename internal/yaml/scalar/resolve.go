@@ -37,7 +37,8 @@ func Resolve(n *yaml.Node, inFlow bool) (Value, error) {
 	s := n.Value
 	if !inFlow {
 		var err error
-		if s, err = throughBlock(n); err != nil {
+		s, err = throughBlock(n)
+		if err != nil {
 			return Value{}, err
 		}
 	}
@@ -56,7 +57,8 @@ func Resolve(n *yaml.Node, inFlow bool) (Value, error) {
 // The encoder leaves out a tag that the text implies even if it then quotes the
 // text, which makes a string of it.
 func tagAfterWriting(n *yaml.Node, inFlow bool) string {
-	tag, implied := shortTag(n.Tag), impliedTag(n.Value)
+	tag := shortTag(n.Tag)
+	implied := impliedTag(n.Value)
 	if tag != "" && tag != "!" && (tag != implied || n.Style&yaml.TaggedStyle != 0) {
 		return tag
 	}
@@ -75,7 +77,8 @@ func Read(n *yaml.Node, at Place, rep *diag.Reporter) (Value, error) {
 	if v.Quirk == "" {
 		return v, nil
 	}
-	right, detail := text(n.Value), at.String()
+	right := text(n.Value)
+	detail := at.String()
 	switch v.Quirk {
 	case diag.NullString:
 		right = null()
@@ -106,6 +109,7 @@ func withTypesUnquoted(n *yaml.Node) *yaml.Node {
 		unquoted.Style &^= stringStyles
 		return &unquoted
 	}
-	edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return withTypesUnquoted(value), nil }) // The edit never fails.
+	// The edit never fails.
+	edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return withTypesUnquoted(value), nil })
 	return edited
 }

@@ -15,7 +15,8 @@ import (
 // YAML11 returns the value that sigs.k8s.io/yaml gives the scalar that n was
 // parsed from: yes and off are booleans, and a date is a string.
 func YAML11(n *yaml.Node) (Value, error) {
-	tag, plain := tag11(n), impliedTag11(n.Value)
+	tag := tag11(n)
+	plain := impliedTag11(n.Value)
 	if tag == node.TagTimestamp && plain == node.TagTimestamp {
 		return text(n.Value), nil
 	}

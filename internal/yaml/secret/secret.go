@@ -70,7 +70,8 @@ func MarkValues(root *yaml.Node) *yaml.Node {
 	if node.Text(root, "kind") != Kind {
 		return root
 	}
-	isBuiltIn, fields := node.Text(root, "apiVersion") == "v1", root.Content
+	isBuiltIn := node.Text(root, "apiVersion") == "v1"
+	fields := root.Content
 	root = withEachChild(root, func(i int, child *yaml.Node) *yaml.Node {
 		if i%2 == 1 && holdsValues(fields[i-1].Value, isBuiltIn) {
 			return markValuesIn(child)
@@ -149,7 +150,8 @@ func isMissing(value *yaml.Node) bool { return node.IsNull(value) && value.Value
 // Carried returns what an unknown program made of old, with the marks of old on
 // each scalar that has the text of a marked one.
 func Carried(old, edited *yaml.Node) *yaml.Node {
-	texts, public := map[string]bool{}, map[string]bool{}
+	texts := map[string]bool{}
+	public := map[string]bool{}
 	eachScalar(old, func(n *yaml.Node) {
 		if Is(n) {
 			texts[n.Value] = true

@@ -16,7 +16,8 @@ func (w *writer) block(s *span, want *yaml.Node, indent int) string {
 	parts := w.parts(s, want)
 	survives := survivors(s, parts)
 	var out strings.Builder
-	next, inGap := 0, false
+	next := 0
+	inGap := false
 	passRemoved := func() {
 		for ; next < len(survives) && !survives[next]; next++ {
 			out.WriteString(w.loose(w.remains(s.entries[next]), indent))
@@ -39,7 +40,8 @@ func (w *writer) block(s *span, want *yaml.Node, indent int) string {
 			inGap = true
 		}
 		if p.index >= 0 {
-			next, inGap = next+1, false
+			next++
+			inGap = false
 		}
 		out.WriteString(w.blockPart(p, indent))
 	}
@@ -78,7 +80,9 @@ func (w *writer) blockPart(p part, indent int) string {
 
 // blockValue returns what follows the head of p, which has an old text.
 func (w *writer) blockValue(p part, indent int) string {
-	t, e, s := w.text, p.from, p.from.value
+	t := w.text
+	e := p.from
+	s := p.from.value
 	edited := s.node.Kind == p.value.Kind && len(s.entries) > 0 && len(p.value.Content) > 0
 	switch {
 	case w.keeps(s, p.value):
@@ -96,8 +100,10 @@ func (w *writer) blockValue(p part, indent int) string {
 		return w.leadIn(e) + w.scalar(p.value, s.node.Style, false) + t.slice(s.end, e.stop)
 	}
 	fresh := lines(w.newBlock(p, indent))
-	first, rest := fresh.slice(0, fresh.end(0))+w.lineComment(e)+w.newline, fresh.slice(fresh.next(0), len(fresh))
-	if comments := w.loose(w.commentsIn(e), indent); p.key != nil && !node.IsScalar(p.value) {
+	first := fresh.slice(0, fresh.end(0)) + w.lineComment(e) + w.newline
+	rest := fresh.slice(fresh.next(0), len(fresh))
+	comments := w.loose(w.commentsIn(e), indent)
+	if p.key != nil && !node.IsScalar(p.value) {
 		rest = comments + rest
 	} else {
 		rest += comments
@@ -107,7 +113,8 @@ func (w *writer) blockValue(p part, indent int) string {
 
 // lineComment returns the comment at the end of the first line of e, or else of its last.
 func (w *writer) lineComment(e *entry) string {
-	t, s := w.text, e.value
+	t := w.text
+	s := e.value
 	rest := s.end
 	switch {
 	case s.start >= t.end(e.after) && t.has(t.skip(e.after, " \t"), "#"):

@@ -21,14 +21,16 @@ type cell struct{ before, body, comment string }
 // flow returns the text, from bracket to bracket, of a flow collection that was
 // written as s and had entries.
 func (w *writer) flow(s *span, want *yaml.Node) string {
-	t, last := w.text, s.entries[len(s.entries)-1]
+	t := w.text
+	last := s.entries[len(s.entries)-1]
 	f := flowWriter{writer: w, opening: w.spacing(s.entries[0]), between: w.spacing(last)}
 	if len(s.entries) == 1 && !hasBreak(f.between) {
 		f.between = " "
 	}
 	parts := w.parts(s, want)
 	survives := survivors(s, parts)
-	next, remains := 0, ""
+	next := 0
+	remains := ""
 	passRemoved := func() {
 		for ; next < len(survives) && !survives[next]; next++ {
 			remains += w.above(s.entries[next]) + w.flowComments(s.entries[next])
@@ -58,7 +60,8 @@ func (w *writer) flow(s *span, want *yaml.Node) string {
 
 // add appends the cells of p, the first after some comments. It returns those if p has no cells.
 func (f *flowWriter) add(p part, comments string) (unused string) {
-	c, e := cell{before: f.between}, p.from
+	c := cell{before: f.between}
+	e := p.from
 	if len(f.cells) == 0 {
 		c.before = f.opening
 	}
@@ -76,7 +79,8 @@ func (f *flowWriter) add(p part, comments string) (unused string) {
 		c.body = f.scalar(p.key, 0, true) + ": " + f.newFlow(p.value, c.before)
 	case p.value != nil:
 		value, replaced := f.flowValue(p, c.before)
-		if c.body = f.head(p) + value; replaced {
+		c.body = f.head(p) + value
+		if replaced {
 			comments += f.flowComments(e)
 		}
 	case f.stays(p):
@@ -103,7 +107,8 @@ func (f *flowWriter) afterComment(comments, text string) string {
 
 // flowValue returns what follows the head of p, and whether the old value had to go as a whole.
 func (w *writer) flowValue(p part, before string) (text string, replaced bool) {
-	e, s := p.from, p.from.value
+	e := p.from
+	s := p.from.value
 	switch {
 	case w.keeps(s, p.value):
 		return w.text.slice(e.after, s.end), false

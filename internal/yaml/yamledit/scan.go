@@ -54,7 +54,8 @@ func (s *scanner) skipBlanks() {
 // accept passes an indicator if it comes next.
 func (s *scanner) accept(indicator byte) bool {
 	from := s.at
-	if s.skipBlanks(); s.peek() == indicator {
+	s.skipBlanks()
+	if s.peek() == indicator {
 		s.advance()
 		return true
 	}
@@ -97,13 +98,16 @@ func (s *scanner) node(n *yaml.Node, inBrackets bool) *span {
 
 // properties passes the anchor and the tag of n, but not those of its first key.
 func (s *scanner) properties(n *yaml.Node) {
-	anchored, tagged := n.Anchor != "", n.Style&yaml.TaggedStyle != 0 || n.Kind == yaml.ScalarNode && n.Value != ""
+	anchored := n.Anchor != ""
+	tagged := n.Style&yaml.TaggedStyle != 0 || n.Kind == yaml.ScalarNode && n.Value != ""
 	for {
 		switch {
 		case anchored && s.accept('&'):
-			anchored, s.at = false, min(s.at+len(n.Anchor), len(s.text))
+			anchored = false
+			s.at = min(s.at+len(n.Anchor), len(s.text))
 		case tagged && s.accept('!'):
-			tagged, s.at = false, s.text.find(s.at, blanks)
+			tagged = false
+			s.at = s.text.find(s.at, blanks)
 		default:
 			return
 		}
@@ -166,7 +170,8 @@ func (s *scanner) collection(found *span, inBrackets bool) {
 			if !strings.HasPrefix(content[0].Value, "?") {
 				s.accept('?')
 			}
-			e.key, content = s.node(content[0], e.inBrackets), content[1:]
+			e.key = s.node(content[0], e.inBrackets)
+			content = content[1:]
 			s.accept(':')
 		} else if !bracketed {
 			s.accept('-')

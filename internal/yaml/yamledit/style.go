@@ -92,7 +92,9 @@ func (w *writer) newFlow(want *yaml.Node, before string) string {
 		if strings.HasSuffix(before, "\t") {
 			step = "\t"
 		}
-		inner, outer, separator = before+step, before, ","+before+step
+		inner = before + step
+		outer = before
+		separator = "," + before + step
 	}
 	var entries []string
 	for key, value := range node.Entries(want) {

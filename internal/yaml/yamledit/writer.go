@@ -155,7 +155,9 @@ func (w *writer) parts(s *span, want *yaml.Node) []part {
 		}
 		p.value = content[0]
 		if indexes := unused[from]; len(indexes) > 0 {
-			p.from, p.index, unused[from] = entries[indexes[0]], indexes[0], indexes[1:]
+			p.from = entries[indexes[0]]
+			p.index = indexes[0]
+			unused[from] = indexes[1:]
 		}
 		parts = append(parts, p)
 	}

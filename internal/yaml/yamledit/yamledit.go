@@ -124,7 +124,8 @@ func (d *Document) Rewrite(want *yaml.Node) ([]byte, error) {
 // Where a block scalar ends depends on the lines below it. If they spoil the
 // first attempt, a cautious one gives up some looks to be safe from them.
 func (d *Document) write(want *yaml.Node, cautious bool) string {
-	text, newline := d.text, "\n"
+	text := d.text
+	newline := "\n"
 	if end := text.end(0); end < len(text) && text[end] == '\r' {
 		newline = text.slice(end, text.next(end))
 	}

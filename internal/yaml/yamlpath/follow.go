@@ -49,9 +49,11 @@ func (p Path) with(depth int, n, value *yaml.Node) (*yaml.Node, error) {
 	if depth == len(p) {
 		return value, nil
 	}
-	step, at := p[depth], source.Of(value)
+	step := p[depth]
+	at := source.Of(value)
 	if node.IsNull(n) {
-		if n = node.Map(at); step.numbered || step.Key == last || len(step.Selector) > 0 {
+		n = node.Map(at)
+		if step.numbered || step.Key == last || len(step.Selector) > 0 {
 			n = node.List(at)
 		}
 	}

@@ -36,7 +36,9 @@ func TestParseTakesEverySpelling(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{".", "a..b", "a.", "a[", "a[b", "a[b=c", "a[0]b", `a["b]`, "a['b]", `a["b"c]`, `a[b="c"d]`, `a[b="c",d]`, `a["\q"]`} {
+	for _, text := range []string{
+		".", "a..b", "a.", "a[", "a[b", "a[b=c", "a[0]b", `a["b]`, "a['b]", `a["b"c]`, `a[b="c"d]`, `a[b="c",d]`, `a["\q"]`,
+	} {
 		if path, err := Parse(text); err == nil {
 			t.Errorf("Parse(%q) = %s, want an error", text, path)
 		}

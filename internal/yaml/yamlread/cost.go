@@ -26,20 +26,28 @@ func LibraryCost(text string) int64 {
 	for i := range len(text) {
 		switch c := text[i]; c {
 		case '[':
-			nodes, inFlow, inList, hasKey = nodes+1, true, inList<<1|1, hasKey<<1
+			nodes++
+			inFlow = true
+			inList = inList<<1 | 1
+			hasKey <<= 1
 		case '{':
-			nodes, inFlow, inList, hasKey = nodes+1, true, inList<<1, hasKey<<1
+			nodes++
+			inFlow = true
+			inList <<= 1
+			hasKey <<= 1
 		case ']', '}', ',':
 			if inFlow && hasKey&1 == 0 {
 				nodes += 2
 			}
-			if hasKey &^= 1; c != ',' {
+			hasKey &^= 1
+			if c != ',' {
 				inList, hasKey = inList>>1, hasKey>>1
 			}
 		case ':', '?':
 			// In a list, the key and the value get a map of their own.
 			if inFlow || endsToken(text, i) {
-				nodes, hasKey = nodes+2+int64(inList&1), hasKey|1
+				nodes += 2 + int64(inList&1)
+				hasKey |= 1
 			}
 		case '-':
 			if endsToken(text, i) {

@@ -22,7 +22,9 @@ func countNodes(n *yaml.Node) int64 {
 }
 
 func TestLibraryCostCoversTheNodes(t *testing.T) {
-	for _, unit := range []string{"a,", "a: b,", "{a},", "[a],", "[],", "{a,b},", "? a,", `"a":1,`, `"]",`, `":",`, "a:b,", "a: ,", "[a: b],", "*x,", "[]: [],"} {
+	for _, unit := range []string{
+		"a,", "a: b,", "{a},", "[a],", "[],", "{a,b},", "? a,", `"a":1,`, `"]",`, `":",`, "a:b,", "a: ,", "[a: b],", "*x,", "[]: [],",
+	} {
 		for _, brackets := range []string{"[]", "{}"} {
 			checkCost(t, "- &x a\n- "+brackets[:1]+strings.Repeat(unit, 100)+brackets[1:])
 		}

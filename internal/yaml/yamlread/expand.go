@@ -92,7 +92,8 @@ func withContent(n *yaml.Node, content []*yaml.Node) *yaml.Node {
 
 // replaceEach returns the very same slice if nothing in it changes.
 func replaceEach(nodes []*yaml.Node, replace func(*yaml.Node) (*yaml.Node, error)) ([]*yaml.Node, error) {
-	result, cloned := nodes, false
+	result := nodes
+	cloned := false
 	for i, n := range nodes {
 		replaced, err := replace(n)
 		if err != nil {
@@ -100,7 +101,8 @@ func replaceEach(nodes []*yaml.Node, replace func(*yaml.Node) (*yaml.Node, error
 		}
 		if replaced != n {
 			if !cloned {
-				result, cloned = slices.Clone(nodes), true
+				result = slices.Clone(nodes)
+				cloned = true
 			}
 			result[i] = replaced
 		}

@@ -52,7 +52,8 @@ func markIn(v reflect.Value) mark {
 // field follows names down from v. It returns the zero Value if one is missing.
 func field(v reflect.Value, names ...string) reflect.Value {
 	for _, name := range names {
-		if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
+		v = reflect.Indirect(v)
+		if v.Kind() != reflect.Struct {
 			return reflect.Value{}
 		}
 		v = v.FieldByName(name)

@@ -65,7 +65,8 @@ func (*unread) UnmarshalYAML(func(any) error) error { return nil }
 func oneJSON(s span, rep *diag.Reporter) (*yaml.Node, error) {
 	// The library's message is left out, since it quotes the text.
 	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(s.text), new(unread))); ok {
-		return nil, diag.Errorf(s.pos(lineAndColumn(s.text, max(0, int(bad.Offset)-1))), "a text that begins with %.1s must be strict JSON", s.text).
+		return nil, diag.Errorf(s.pos(lineAndColumn(s.text, max(0, int(bad.Offset)-1))),
+			"a text that begins with %.1s must be strict JSON", s.text).
 			Hint("put keys and strings in double quotes, and leave out comments and trailing commas")
 	}
 	r := jsonReader{span: s, rep: rep, line: 1, column: 1}
@@ -83,8 +84,10 @@ type jsonReader struct {
 // next moves to the coming value or closing bracket, and returns its first byte.
 func (r *jsonReader) next() byte {
 	for ; strings.IndexByte(" \t\r\n,:", r.text[r.offset]) >= 0; r.offset++ {
-		if r.column++; r.text[r.offset] == '\n' {
-			r.line, r.column = r.line+1, 1
+		r.column++
+		if r.text[r.offset] == '\n' {
+			r.line++
+			r.column = 1
 		}
 	}
 	return r.text[r.offset]
@@ -92,7 +95,8 @@ func (r *jsonReader) next() byte {
 
 func (r *jsonReader) take(size int) string {
 	token := r.text[r.offset:][:size]
-	r.offset, r.column = r.offset+size, r.column+utf8.RuneCountInString(token)
+	r.offset += size
+	r.column += utf8.RuneCountInString(token)
 	return token
 }
 
@@ -131,7 +135,8 @@ func (r *jsonReader) collection(n *yaml.Node, depth int) (*yaml.Node, error) {
 }
 
 func (r *jsonReader) quoted(at source.Pos) (n *yaml.Node, err error) {
-	rest, end := r.text[r.offset:], 1
+	rest := r.text[r.offset:]
+	end := 1
 	for ; rest[end] != '"'; end++ {
 		if rest[end] == '\\' {
 			end++

@@ -25,12 +25,14 @@ func AsKubernetes(f *source.File, rep *diag.Reporter) ([]*yaml.Node, error) {
 	pieces, isJSON := splitJSON(wholeFile(f))
 	if !isJSON {
 		var err error
-		if pieces, err = split(wholeFile(f), rep); err != nil {
+		pieces, err = split(wholeFile(f), rep)
+		if err != nil {
 			return nil, err
 		}
 	}
 	var roots []*yaml.Node
-	parser, aliases := newParser(rep.Budget(), f.Pos(1, 1)), newExpander(settingsMerge, rep)
+	parser := newParser(rep.Budget(), f.Pos(1, 1))
+	aliases := newExpander(settingsMerge, rep)
 	for _, p := range pieces {
 		if p.unseen {
 			rep.Warn(diag.ExtraDocument, p.pos(1, 1), "this document is ignored").Hint("put a line of only --- before it")
@@ -66,9 +68,11 @@ func splitJSON(s span) (pieces []piece, ok bool) {
 		if err := decoder.Decode(new(json.RawMessage)); err != nil {
 			return pieces, errors.Is(err, io.EOF)
 		}
-		p, end := piece{span: s}, int(decoder.InputOffset())
+		p := piece{span: s}
+		end := int(decoder.InputOffset())
 		p.text = jsonOnly().ReplaceAllStringFunc(s.text[start:end], spellInYAML)
-		pieces, start = append(pieces, p), end
+		pieces = append(pieces, p)
+		start = end
 		s.above += strings.Count(p.text, "\n")
 	}
 }
@@ -115,7 +119,8 @@ func scalarAs11(n *yaml.Node) (*yaml.Node, error) {
 	if value.Kind != scalar.String {
 		return node.Scalar(source.Of(n), scalar.PlainTag(value.Text), value.Text), nil
 	}
-	if printed, err := scalar.Resolve(n, false); err == nil && n.Tag == node.TagString && printed == (scalar.Value{Kind: scalar.String, Text: value.Text}) {
+	printed, err := scalar.Resolve(n, false)
+	if err == nil && n.Tag == node.TagString && printed == (scalar.Value{Kind: scalar.String, Text: value.Text}) {
 		return n, nil
 	}
 	quoted := node.String(source.Of(n), value.Text)
@@ -124,7 +129,8 @@ func scalarAs11(n *yaml.Node) (*yaml.Node, error) {
 }
 
 func keysAs11(m *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
-	content, places := make([]*yaml.Node, 0, len(m.Content)), make(map[string]int, len(m.Content)/2)
+	content := make([]*yaml.Node, 0, len(m.Content))
+	places := make(map[string]int, len(m.Content)/2)
 	for key, value := range node.Entries(m) {
 		name, err := scalar.Key11(key)
 		if err != nil {
@@ -138,7 +144,8 @@ func keysAs11(m *yaml.Node, rep *diag.Reporter) (*yaml.Node, error) {
 			content[i], content[i+1] = key, value
 			continue
 		}
-		places[name], content = len(content), append(content, key, value)
+		places[name] = len(content)
+		content = append(content, key, value)
 	}
 	if slices.Equal(content, m.Content) {
 		return m, nil

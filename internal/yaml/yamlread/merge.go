@@ -133,7 +133,8 @@ func (e *expander) offered(value *yaml.Node, depth int) ([]*yaml.Node, error) {
 		return nil, err
 	}
 	// Counting a source as one level down bounds merges nested in merges.
-	if sources, err = e.expandEach(sources, depth+1); err != nil {
+	sources, err = e.expandEach(sources, depth+1)
+	if err != nil {
 		return nil, err
 	}
 	var offered []*yaml.Node

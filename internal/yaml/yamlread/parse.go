@@ -54,7 +54,8 @@ func (p *parser) parse(s span) document {
 	if len(s.text) > largeDocument && !p.budget.Spend(p.at, int64(len(s.text))*(budget.PerByte-budget.PerByteRead)) {
 		return document{err: p.budget.Err()}
 	}
-	above, inFile := 0, s.file != nil && s.indent == 0
+	above := 0
+	inFile := s.file != nil && s.indent == 0
 	if inFile {
 		above = s.file.LineBase() + s.above
 	}
@@ -104,7 +105,8 @@ func checkWithOlderParser(s span) error {
 	var line int
 	_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line) // It names no first line.
 	line = max(line, 1)
-	return diag.Errorf(s.pos(line, strings.IndexByte(lineOf(s.text, line), '\t')+1), "tabs cannot be used for indentation").Hint("indent with spaces, comments too")
+	return diag.Errorf(s.pos(line, strings.IndexByte(lineOf(s.text, line), '\t')+1), "tabs cannot be used for indentation").
+		Hint("indent with spaces, comments too")
 }
 
 // findRest looks for anything but empty documents in what decoder has not read.

@@ -69,7 +69,8 @@ func copyGraph(n *yaml.Node, copies map[*yaml.Node]*yaml.Node) (*yaml.Node, erro
 		return nil, err
 	}
 	copied := new(*n)
-	copies[n], copied.Content = copied, make([]*yaml.Node, len(n.Content))
+	copies[n] = copied
+	copied.Content = make([]*yaml.Node, len(n.Content))
 	for i := 0; i < len(n.Content) && err == nil; i++ {
 		copied.Content[i], err = copyGraph(n.Content[i], copies)
 	}

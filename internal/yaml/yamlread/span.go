@@ -27,7 +27,9 @@ func inline(host *yaml.Node, hostFile *source.File) span {
 	if hostFile != nil && host.Style&yaml.LiteralStyle != 0 {
 		above := host.Line - hostFile.LineBase()
 		if indent, ok := indentation(afterLines(hostFile.Text, above), s.text); ok {
-			s.file, s.above, s.indent = hostFile, above, indent
+			s.file = hostFile
+			s.above = above
+			s.indent = indent
 		}
 	}
 	return s
@@ -43,7 +45,8 @@ func indentation(written, block string) (indent int, ok bool) {
 			continue
 		}
 		if !ok {
-			indent, ok = len(actual)-len(line), true
+			indent = len(actual) - len(line)
+			ok = true
 		}
 		if !strings.HasSuffix(actual, line) || len(actual)-len(line) != indent {
 			return 0, false
@@ -80,7 +83,8 @@ func afterLines(text string, lines int) string {
 		if count >= lines {
 			break
 		}
-		text, lines = text[stride:], lines-count
+		text = text[stride:]
+		lines -= count
 	}
 	for ; lines > 0 && text != ""; lines-- {
 		_, text, _ = strings.Cut(text, "\n")

@@ -46,18 +46,25 @@ func split(s span, rep *diag.Reporter) ([]piece, error) {
 					Hint("move the rest to the next line, or indent this line if it is part of a string"))
 			}
 			c.cut(start)
-			c.start, c.above, c.unseen = end, line, false
+			c.start = end
+			c.above = line
+			c.unseen = false
 			partStart = end
 		case isMarker(text, "---") && start > partStart && hasContent(s.text[partStart:start]):
 			c.cut(start)
-			c.start, c.above, c.unseen = start, line-1, true
+			c.start = start
+			c.above = line - 1
+			c.unseen = true
 		case isMarker(text, "..."):
 			c.cut(end)
-			c.start, c.above, c.unseen = end, line, true
+			c.start = end
+			c.above = line
+			c.unseen = true
 		}
 		start = end
 	}
-	if c.cut(len(s.text)); c.err != nil {
+	c.cut(len(s.text))
+	if c.err != nil {
 		return nil, c.err
 	}
 	if errs != nil {
@@ -82,14 +89,16 @@ func (c *cutter) cut(end int) {
 	p.text = p.text[c.start:end]
 	p.above += c.above
 	if strings.TrimLeft(p.text, " \n") != "" && (!p.unseen || hasContent(p.text)) {
-		c.pieces, c.err = append(c.pieces, p), c.rep.Spend(c.whole.pos(1, 1), perDocument)
+		c.pieces = append(c.pieces, p)
+		c.err = c.rep.Spend(c.whole.pos(1, 1), perDocument)
 	}
 }
 
 // firstDocument cuts s before the marker that ends its first document, and
 // returns the line of that marker, or 0 if there is none.
 func firstDocument(s span) (first span, endLine int) {
-	size, begun := 0, false
+	size := 0
+	begun := false
 	for line := range strings.Lines(s.text) {
 		endLine++
 		if begun && (isMarker(line, "---") || isMarker(line, "...")) {
@@ -117,7 +126,8 @@ func hasContent(text string) bool {
 		if isMarker(line, "---") || isMarker(line, "...") {
 			line = line[3:]
 		}
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return true
 		}
 	}

@@ -73,7 +73,8 @@ func settings(s span, rep *diag.Reporter) (*yaml.Node, error) {
 		// The parser looks ahead, and may have failed in a later document.
 		if first, endLine := firstDocument(s); endLine > 0 {
 			doc = p.parse(first)
-			doc.rest, doc.hasRest = s.pos(endLine, 1), doc.err == nil
+			doc.rest = s.pos(endLine, 1)
+			doc.hasRest = doc.err == nil
 		}
 	}
 	if err := rep.Overspent(); err != nil {
@@ -104,7 +105,8 @@ func documents(s span, recoded bool, outlines *outline.Reader, merge mergeRule, 
 		}
 		root, err := aliases.document(doc)
 		if err != nil {
-			if errs = append(errs, err); len(errs) == maxErrors || errors.Is(err, budget.ErrExceeded) {
+			errs = append(errs, err)
+			if len(errs) == maxErrors || errors.Is(err, budget.ErrExceeded) {
 				break
 			}
 		}
@@ -136,10 +138,12 @@ func parseAll(s span, outlines *outline.Reader, rep *diag.Reporter) ([]piece, []
 		return nil, nil, err
 	}
 	docs := make([]document, len(pieces))
-	starts, size := []int{0}, 0
+	starts := []int{0}
+	size := 0
 	for i, p := range pieces {
 		if size >= batchSize {
-			starts, size = append(starts, i), 0
+			starts = append(starts, i)
+			size = 0
 		}
 		size += len(p.text)
 	}
@@ -155,7 +159,8 @@ func parseAll(s span, outlines *outline.Reader, rep *diag.Reporter) ([]piece, []
 func (p *parser) parseBatch(pieces []piece, into []document) {
 	failures := 0
 	for i := 0; i < len(pieces) && failures < maxErrors; i++ {
-		if into[i] = p.parse(pieces[i].span); into[i].err != nil {
+		into[i] = p.parse(pieces[i].span)
+		if into[i].err != nil {
 			failures++
 		}
 	}

@@ -196,7 +196,8 @@ func (m manifest) layerForArgoCD() (ocispec.Descriptor, tarLayout, error) {
 		return !isZipped(layer.MediaType) && !strings.HasSuffix(layer.MediaType, "tar")
 	})
 	if len(archives) != 1 {
-		return ocispec.Descriptor{}, tarLayout{}, fmt.Errorf("it has %d layers that are archives, and Argo CD needs exactly one", len(archives))
+		return ocispec.Descriptor{}, tarLayout{}, fmt.Errorf("it has %d layers that are archives, and Argo CD needs exactly one",
+			len(archives))
 	}
 	layer := archives[0]
 	return layer, tarLayout{isZipped: isZipped(layer.MediaType), hasLinks: true, dropsTop: layer.MediaType == chartLayer}, nil

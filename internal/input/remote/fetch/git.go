@@ -110,7 +110,8 @@ func (c *clone) breakTie(ctx context.Context) error {
 
 // fetchCommit returns a revision by which the clone knows the commit.
 func (c *clone) fetchCommit(ctx context.Context) (revision string, err error) {
-	ref, pinned := c.repo.Ref, c.pinned
+	ref := c.repo.Ref
+	pinned := c.pinned
 	err = c.fetch(ctx, "--depth=1", cmp.Or(pinned, ref))
 	switch {
 	case err == nil || ctx.Err() != nil:

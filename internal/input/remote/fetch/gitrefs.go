@@ -75,7 +75,8 @@ func (c *clone) chooseTag(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tags, wanted := listed.tags(), c.pin.Semver
+	tags := listed.tags()
+	wanted := c.pin.Semver
 	highest, err := c.rules.Highest(tags, wanted)
 	if c.rules == versions.ArgoCD && errors.Is(err, versions.ErrNoMatch) && listed.commitOf(wanted) != "" {
 		// It is a branch with a name such as 1.x.

@@ -78,7 +78,9 @@ func mayShareLogin(own, other *url.URL) bool {
 		}
 		return u.Port()
 	}
-	return strings.EqualFold(own.Hostname(), other.Hostname()) && port(own) == port(other) && (own.Scheme == other.Scheme || other.Scheme == "https")
+	return strings.EqualFold(own.Hostname(), other.Hostname()) &&
+		port(own) == port(other) &&
+		(own.Scheme == other.Scheme || other.Scheme == "https")
 }
 
 // statusError is an answer that is no success. The server's own words are left out, since they could repeat a login.
@@ -100,7 +102,8 @@ func get(ctx context.Context, client *http.Client, address *url.URL, read func(i
 		return nil, errMalformedURL
 	}
 	// As a header, the login also follows a redirect that spells out the same server.
-	if password, _ := address.User.Password(); address.User != nil {
+	if address.User != nil {
+		password, _ := address.User.Password()
 		request.SetBasicAuth(address.User.Username(), password)
 	}
 	request.Header.Set("User-Agent", userAgent)

@@ -163,7 +163,11 @@ func (a Artifact) Request() Request {
 	r := Request{ID: id, rules: a.Rules, access: access{address: a.URL, plainHTTP: a.PlainHTTP}}
 	if a.IsChart && a.SemverFilter == "" {
 		slash := strings.LastIndexByte(id.OCI, '/')
-		r.formerID = &lock.Identity{Chart: id.OCI[slash+1:], Repo: id.OCI[:max(slash, 0)], Version: cmp.Or(a.Semver, versions.FromTag(a.Ref))}
+		r.formerID = &lock.Identity{
+			Chart:   id.OCI[slash+1:],
+			Repo:    id.OCI[:max(slash, 0)],
+			Version: cmp.Or(a.Semver, versions.FromTag(a.Ref)),
+		}
 	}
 	return r
 }

@@ -77,7 +77,8 @@ func (l *language) qualifyOwn(root ast.Expr) {
 			return
 		}
 		if qualified := call.Target().AsIdent() + "." + call.FunctionName(); l.own[qualified] != nil {
-			factory, arguments := ast.NewExprFactory(), call.Args()
+			factory := ast.NewExprFactory()
+			arguments := call.Args()
 			if len(arguments) == 0 { // cel-go plans no call without arguments to a function that it does not know.
 				arguments = []ast.Expr{factory.NewLiteral(call.Target().ID(), types.NullValue)}
 			}

@@ -68,7 +68,14 @@ type meteredCall struct {
 
 func (l *language) metered(call interpreter.InterpretableCall) (*meteredCall, error) {
 	name := call.Function()
-	c := &meteredCall{id: call.ID(), name: name, arguments: call.Args(), price: l.prices[name], own: l.own[name], declared: l.declared[name]}
+	c := &meteredCall{
+		id:        call.ID(),
+		name:      name,
+		arguments: call.Args(),
+		price:     l.prices[name],
+		own:       l.own[name],
+		declared:  l.declared[name],
+	}
 	if name == operators.In || len(c.arguments) == 1 {
 		_, c.isFree = c.arguments[len(c.arguments)-1].(interpreter.InterpretableConst)
 	}

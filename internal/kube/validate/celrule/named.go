@@ -23,9 +23,12 @@ func namedFormats() map[string]namedFormat {
 	}
 	return map[string]namedFormat{
 		"dns1123Label": name(apivalidation.NameIsDNSLabel, false), "dns1123LabelPrefix": name(apivalidation.NameIsDNSLabel, true),
-		"dns1123Subdomain": name(apivalidation.NameIsDNSSubdomain, false), "dns1123SubdomainPrefix": name(apivalidation.NameIsDNSSubdomain, true),
-		"dns1035Label": name(apivalidation.NameIsDNS1035Label, false), "dns1035LabelPrefix": name(apivalidation.NameIsDNS1035Label, true),
-		"qualifiedName": validation.IsQualifiedName, "labelValue": validation.IsValidLabelValue,
+		"dns1123Subdomain":       name(apivalidation.NameIsDNSSubdomain, false),
+		"dns1123SubdomainPrefix": name(apivalidation.NameIsDNSSubdomain, true),
+		"dns1035Label":           name(apivalidation.NameIsDNS1035Label, false),
+		"dns1035LabelPrefix":     name(apivalidation.NameIsDNS1035Label, true),
+		"qualifiedName":          validation.IsQualifiedName,
+		"labelValue":             validation.IsValidLabelValue,
 
 		"uri":      parsedBy(url.ParseRequestURI),
 		"byte":     parsedBy(base64.StdEncoding.DecodeString),
@@ -96,7 +99,8 @@ func semverFunctions() map[string]function {
 
 // normalized makes a strict version of one that has a v, leading zeros, or fewer than three numbers.
 func normalized(version string) string {
-	numbers, suffix := strings.TrimPrefix(version, "v"), ""
+	numbers := strings.TrimPrefix(version, "v")
+	suffix := ""
 	if i := strings.IndexAny(numbers, "-+"); i >= 0 {
 		numbers, suffix = numbers[:i], numbers[i:]
 	}

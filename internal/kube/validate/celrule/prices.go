@@ -36,10 +36,16 @@ func prices() map[string]price {
 	for names, p := range map[string]price{
 		`!_ -_ _-_ _*_ _/_ _%_ dyn type hasValue value first last optional.of optional.ofNonZeroValue optional.none
 			getScheme getHost prefixLength family masked major minor patch sign format.named
-			isUnspecified isLoopback isLinkLocalMulticast isLinkLocalUnicast isGlobalUnicast`: func(arguments) charge { return charge{cost: 1} },
+			isUnspecified isLoopback isLinkLocalMulticast isLinkLocalUnicast isGlobalUnicast`: func(arguments) charge {
+			return charge{cost: 1}
+		},
 		`size`: func(a arguments) charge { return charge{1, a.text()} },
-		`charAt bool int uint double duration timestamp string bytes`: func(a arguments) charge { return charge{1, 4 * workPerByteMade * a.text()} },
-		`getHostname getPort getEscapedPath`:                          func(a arguments) charge { return charge{1, workPerByteMade * a.longest} },
+		`charAt bool int uint double duration timestamp string bytes`: func(a arguments) charge {
+			return charge{1, 4 * workPerByteMade * a.text()}
+		},
+		`getHostname getPort getEscapedPath`: func(a arguments) charge {
+			return charge{1, workPerByteMade * a.longest}
+		},
 		// A parsed value is no larger than the text that it was made of.
 		`compareTo isLessThan isGreaterThan add sub isInteger asInteger asApproximateFloat`: func(a arguments) charge {
 			return charge{1, 10_000 + workPerByteMade*a.longest}

@@ -96,7 +96,8 @@ func writeLayer(out *bytes.Buffer, variable string, definitions spec.Definitions
 // writeScopes writes a switch, as scope is asked of every object. Going by the
 // kinds of the document leaves out those that kyaml has learnt since kustomize 5.8.1.
 func writeScopes(out *bytes.Buffer, kinds []kind) {
-	versions, cluster := map[string][]string{}, map[string]bool{}
+	versions := map[string][]string{}
+	cluster := map[string]bool{}
 	for _, k := range kinds {
 		namespaced, known := openapi.IsNamespaceScoped(k.TypeMeta)
 		if !known {
@@ -105,7 +106,8 @@ func writeScopes(out *bytes.Buffer, kinds []kind) {
 		if versions[k.Kind] != nil && cluster[k.Kind] == namespaced {
 			log.Fatalf("the scope of %s depends on its apiVersion", k.Kind)
 		}
-		versions[k.Kind], cluster[k.Kind] = append(versions[k.Kind], fmt.Sprintf("apiVersion == %q", k.APIVersion)), !namespaced
+		versions[k.Kind] = append(versions[k.Kind], fmt.Sprintf("apiVersion == %q", k.APIVersion))
+		cluster[k.Kind] = !namespaced
 	}
 	out.WriteString("\nfunc builtinScope(apiVersion, kind string) (cluster, known bool) {\nswitch kind {\n")
 	for _, name := range slices.Sorted(maps.Keys(versions)) {

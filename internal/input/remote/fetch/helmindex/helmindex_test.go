@@ -59,10 +59,12 @@ func TestLayouts(t *testing.T) {
 		"UTF-16": utf16,
 		"indented": "apiVersion: v1\nentries:\n    'web':\n        -\n            version: 2.0.0\n            urls: [web-2.0.0.tgz]\n" +
 			"        - null\n        - {version: 1.0.0, urls: [web-1.0.0.tgz]}",
-		"flow":  "apiVersion: v1\nentries:\n  db:\n  - version: 1.0.0\n  web: [" + items + "]\n",
-		"alias": "apiVersion: v1\nentries:\n  db:\n  - &a {version: 2.0.0, urls: [web-2.0.0.tgz]}\n  web:\n  - *a\n  - {version: 1.0.0, urls: [web-1.0.0.tgz]}\n",
-		"quote": "apiVersion: v1\nentries:\n  web:\n  - {version: 2.0.0, urls: [web-2.0.0.tgz], description: \"a\n  db:\n  - b\"}\n  - {version: 1.0.0, urls: [web-1.0.0.tgz]}\n",
-		"JSON":  `{"apiVersion": "v1", "entries": {"web": [{"version": "2.0.0", "urls": ["web-2.0.0.tgz"]}, {"version": "1.0.0", "urls": ["web-1.0.0.tgz"]}]}}`,
+		"flow": "apiVersion: v1\nentries:\n  db:\n  - version: 1.0.0\n  web: [" + items + "]\n",
+		"alias": "apiVersion: v1\nentries:\n  db:\n  - &a {version: 2.0.0, urls: [web-2.0.0.tgz]}\n  web:\n  - *a\n" +
+			"  - {version: 1.0.0, urls: [web-1.0.0.tgz]}\n",
+		"quote": "apiVersion: v1\nentries:\n  web:\n  - {version: 2.0.0, urls: [web-2.0.0.tgz], description: \"a\n  db:\n  - b\"}\n" +
+			"  - {version: 1.0.0, urls: [web-1.0.0.tgz]}\n",
+		"JSON": `{"apiVersion": "v1", "entries": {"web": [{"version": "2.0.0", "urls": ["web-2.0.0.tgz"]}, {"version": "1.0.0", "urls": ["web-1.0.0.tgz"]}]}}`,
 	} {
 		if got, err := versionsOf(t, text, "web"); got != "2.0.0=web-2.0.0.tgz 1.0.0=web-1.0.0.tgz" {
 			t.Errorf("%s: got %q and %v", name, got, err)
