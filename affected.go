@@ -45,7 +45,7 @@ func FindAffected(ctx context.Context, options AffectedOptions) (*AffectedResult
 	return options.find(ctx, workspace.Request{NoClusters: len(options.Roots) > 0}, options.Files != nil)
 }
 
-// find takes from scope only what is to be left out.
+// find reads only NoFolders and NoClusters from scope. The rest of the request comes from o.
 func (o AffectedOptions) find(ctx context.Context, scope workspace.Request, byFiles bool) (*AffectedResult, error) {
 	if o.FS != nil {
 		return nil, asError(errors.New("changes can be followed only on disk, not in Options.FS"))
@@ -107,7 +107,7 @@ func rootsOf(root string) []string {
 	return []string{root}
 }
 
-// list hands the notes to OnNote.
+// list is find for the calls that return only names. Their notes go to OnNote.
 func (o AffectedOptions) list(ctx context.Context, scope workspace.Request, byFiles bool) ([]string, error) {
 	result, err := o.find(ctx, scope, byFiles)
 	if result == nil {

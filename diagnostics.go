@@ -14,7 +14,7 @@ type (
 	Related = diag.Related
 	// Location is a file, line and column.
 	Location = source.Location
-	// Severity tells how much a Diagnostic weighs.
+	// Severity says how much a Diagnostic weighs.
 	Severity = diag.Severity
 	// Code names a kind of warning or note; docs/diagnostics.md lists them.
 	Code = diag.Code

@@ -55,7 +55,7 @@ type PatchedObject struct {
 	Ref ObjectRef
 	// Object is JSON data. Its numbers are int64 or float64.
 	Object map[string]any
-	// Changed tells that the patch had an effect.
+	// Changed means that the patch had an effect.
 	Changed bool
 }
 

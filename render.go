@@ -39,7 +39,7 @@ type Rendering struct {
 	Units []*Unit `json:"units"`
 	// Unseen holds the HelmReleases whose charts are not at hand. They count as ordinary objects, unless External.Helm makes them Units.
 	Unseen []*Unit `json:"unseen,omitempty"`
-	// Complete tells that every unit was rendered.
+	// Complete means that every unit was rendered.
 	Complete bool         `json:"complete"`
 	Warnings []Diagnostic `json:"-"`
 
@@ -76,7 +76,7 @@ type Unit struct {
 	documents emit.Stream
 }
 
-// UnitState tells whether a unit was rendered.
+// UnitState says whether a unit was rendered.
 type UnitState = workspace.State
 
 // A unit has failed if its controller would fail too. It is lacking if only
@@ -157,7 +157,7 @@ func (o RenderOptions) conclude(ctx context.Context, e *workspace.Evaluation, cl
 			rendering.Unseen = append(rendering.Unseen, newUnit(target, diag.Errors(target.Diagnostics()), e.Texts()))
 		}
 	} else {
-		// The others are not gone.
+		// The units that were not picked still exist, so their files must not count as stale.
 		rendering.kinds = nil
 	}
 

@@ -40,7 +40,7 @@ type Context struct {
 	// Program is set while a build runs a transformer of a program's own. It
 	// stands for the place of all that the transformer writes.
 	Program source.Pos
-	// HasMerged tells that a merge patch has met an object, for which kustomize loads its built-in schema.
+	// HasMerged means that a merge patch has met an object, for which kustomize loads its built-in schema.
 	HasMerged bool
 }
 
@@ -57,7 +57,7 @@ type ResMap struct {
 	facets  facets
 	// definitions is built on first use, and dropped when a CRD comes, goes or changes.
 	definitions *definitions
-	// clashing tells that two objects may have been given one id.
+	// clashing means that two objects may have been given one id.
 	clashing bool
 	// suggestions counts the calls of Suggest.
 	suggestions int

@@ -56,14 +56,14 @@ func (s *Selector) parseLabels(t settings.Text) labels.Selector {
 	return selector
 }
 
-// selectorHint tells what is wrong with a selector. The parser's own message is a page of regular expressions.
+// selectorHint says what is wrong with a selector. The parser's own message is a page of regular expressions.
 func selectorHint(selector string) string {
 	for term := range strings.SplitSeq(selector, ",") {
 		key, value, compares := strings.Cut(term, "=")
 		key, value = strings.Trim(key, " !"), strings.Trim(value, " =")
 		if _, err := labels.Parse(key); compares && err != nil {
-			return fmt.Sprintf("%q is not a valid key: at most 63 letters, digits, and - _ . inside, perhaps after a domain and a slash",
-				key)
+			const rule = "at most 63 letters, digits, and - _ . inside, perhaps after a domain and a slash"
+			return fmt.Sprintf("%q is not a valid key: %s", key, rule)
 		}
 		if _, err := labels.Parse("key=" + value); compares && err != nil {
 			return fmt.Sprintf("a selector, even of annotations, takes only values that a label could have, and %q is not one: "+

@@ -42,7 +42,7 @@ type extra struct {
 	// behavior is set on whatever a generator made.
 	behavior  Behavior
 	needsHash bool
-	// finished tells that the build is over, and with it the need for an annotations map.
+	// finished means that the build is over, and with it the need for an annotations map.
 	finished bool
 	links    []*yaml.Node
 	vars     *binding

@@ -22,7 +22,7 @@ const maxVarName = 256
 // expander puts the values of vars into strings.
 type expander struct {
 	values map[string]*varValue
-	// wantsString tells that the current field takes nothing else.
+	// wantsString means that the current field takes nothing else.
 	wantsString bool
 	rep         *diag.Reporter
 
@@ -78,8 +78,7 @@ func (x *expander) expand(n *yaml.Node) (*yaml.Node, error) {
 			break
 		}
 		expanded.WriteString(before)
-		name := ""
-		tail := ""
+		var name, tail string
 		closed := false
 		if strings.HasPrefix(after, "(") {
 			name, tail, closed = strings.Cut(after[1:], ")")

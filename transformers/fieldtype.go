@@ -10,7 +10,7 @@ import (
 	"github.com/kply/kply/internal/kustomize/schema"
 )
 
-// wantedAt tells what the field at a path of an object surely takes. Where the
+// wantedAt says what the field at a path of an object surely takes. Where the
 // built-in schema is silent, it goes by the names that custom resources borrow.
 func wantedAt(root *yaml.Node, path []string) schema.Scalar {
 	if len(path) < 2 {

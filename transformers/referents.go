@@ -17,7 +17,7 @@ type query struct {
 	// kinds come from the rule, and role from a binding's roleRef.
 	kinds, role settings.Kinds
 	reach       *reach
-	// isMap tells that the reference is a map with a name, as a binding's subject is.
+	// isMap means that the reference is a map with a name, as a binding's subject is.
 	isMap bool
 	// namespace is the one that such a map states, if hasNamespace.
 	namespace    string

@@ -152,7 +152,7 @@ type varValue struct {
 	// whole, with its tag, replaces a string that is nothing but the var. It is
 	// embedded otherwise. A map or list has no tag, and replaces nothing.
 	tag, whole, embedded string
-	// met tells that a field which a spec leads to has named the var.
+	// met means that a field which a spec leads to has named the var.
 	met bool
 }
 

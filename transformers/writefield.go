@@ -76,9 +76,17 @@ func treeFor(r *resource.Resource, path fieldpath.Path) *yaml.Node {
 	return r.Node()
 }
 
+// seesHistory reports whether a path leads to the annotations in which kustomize keeps an object's history, or to a map above them.
 func seesHistory(path fieldpath.Path) bool {
-	return len(path) > 0 && path[0] == "metadata" &&
-		(len(path) == 1 || path[1] == "annotations" && (len(path) == 2 || strings.HasPrefix(path[2], "internal.config.kubernetes.io/")))
+	switch {
+	case len(path) == 0 || path[0] != "metadata":
+		return false
+	case len(path) == 1:
+		return true
+	case path[1] != "annotations":
+		return false
+	}
+	return len(path) == 2 || strings.HasPrefix(path[2], "internal.config.kubernetes.io/")
 }
 
 type fieldWriter struct {
@@ -92,7 +100,7 @@ type fieldWriter struct {
 	at      source.Pos
 	rep     *diag.Reporter
 	finder  *fieldpath.Finder
-	// replaced tells that a map or list has given way to the value.
+	// replaced means that a map or list has given way to the value.
 	replaced bool
 }
 

@@ -43,7 +43,7 @@ type loaded struct {
 	written *Written
 	// depth is the length of the longest chain of kustomizations that starts here.
 	depth int
-	// runsPrograms tells that it, or one that it includes, has a chart or an external plugin.
+	// runsPrograms means that it, or one that it includes, has a chart or an external plugin.
 	runsPrograms bool
 
 	// report and err cover the kustomizations that it includes too.

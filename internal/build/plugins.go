@@ -22,7 +22,7 @@ type plugins[T any] struct {
 	used builtinUse
 	// reconfigure is set if folders had to be built to get the configurations.
 	reconfigure func(context.Context, *layer) ([]T, error)
-	// fromPrograms tells that those folders ran a program, whose output no two layers may share.
+	// fromPrograms means that those folders ran a program, whose output no two layers may share.
 	fromPrograms bool
 }
 

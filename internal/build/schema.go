@@ -32,7 +32,7 @@ type schemaChoice struct {
 	builtinUse builtinUse
 }
 
-// builtinUse tells how far kustomize has got with its built-in schema, which
+// builtinUse says how far kustomize has got with its built-in schema, which
 // decides what a custom one is combined with.
 type builtinUse int
 

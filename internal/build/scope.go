@@ -33,6 +33,6 @@ func checkNewerKinds(m *resmap.ResMap) error {
 func wasGivenNamespace(m *resmap.ResMap, r *resource.Resource) bool {
 	id := r.Id()
 	original, moved := r.OriginalId()
-	return moved && id.Namespace != "" && m.Namespace(id) != resmap.NoNamespace &&
-		(original.Namespace != id.Namespace || id.Namespace == "default")
+	isNamespaced := moved && id.Namespace != "" && m.Namespace(id) != resmap.NoNamespace
+	return isNamespaced && (original.Namespace != id.Namespace || id.Namespace == "default")
 }

@@ -120,7 +120,7 @@ func (s *unhashedSearch) check(holder *yaml.Node, parent, key string, value *yam
 	}
 }
 
-// ReferentKind tells what a field names, by the keys that pod specs and the
+// ReferentKind says what a field names, by the keys that pod specs and the
 // custom resources that imitate them use. The field is under key in holder, and that under parent.
 func ReferentKind(holder *yaml.Node, parent, key string) string {
 	if key == "name" {

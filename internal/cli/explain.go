@@ -76,7 +76,12 @@ func startsWithFolder(args []string) bool {
 		kind, name, _ := strings.Cut(arg, "/")
 		return kind != "" && name != "" && !strings.Contains(name, "/") && !strings.ContainsAny(kind, "[:")
 	}
-	return len(args) > 2 ||
-		len(args) > 0 && (diskpath.IsDir(args[0]) || !isObject(args[0])) ||
-		len(args) == 2 && isObject(args[1]) && !strings.Contains(args[1], ".")
+	switch {
+	case len(args) == 0:
+		return false
+	case len(args) > 2, diskpath.IsDir(args[0]), !isObject(args[0]):
+		return true
+	}
+	// Both may look like KIND/NAME. With a dot, the second is taken for a field.
+	return len(args) == 2 && isObject(args[1]) && !strings.Contains(args[1], ".")
 }

@@ -106,8 +106,11 @@ func (a *app) splitStreams(all []string) (texts []kply.InputFile, paths []string
 
 // isStream reports whether a path is standard input, a pipe such as a shell's <(command), or a device.
 func isStream(path string) bool {
+	if path == "-" || strings.HasPrefix(path, "/dev/") {
+		return true
+	}
 	info, err := os.Stat(path)
-	return path == "-" || strings.HasPrefix(path, "/dev/") || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 func (f *fileReader) readStream(path string) ([]kply.InputFile, error) {

@@ -74,8 +74,8 @@ func (f *entryFlags) addTo(flags *pflag.FlagSet) {
 	f.supplied.addTo(flags)
 }
 
-// clusters returns one for each --entry, and what is supplied to all. It refuses the flags that would
-// have no effect. onlyFolders tells that folders are named, and alsoFolders that they may be looked for.
+// clusters returns a Cluster for each --entry, and what is supplied to all. It refuses the flags that would
+// have no effect. onlyFolders means that folders are named, and alsoFolders that they may be looked for.
 func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, onlyFolders, alsoFolders bool) ([]kply.Cluster, kply.GitOps, error) {
 	var useless []string
 	var why string
@@ -99,7 +99,7 @@ func (f *entryFlags) clusters(a *app, flags *pflag.FlagSet, onlyFolders, alsoFol
 	return clusters, supplied, err
 }
 
-// sayFound tells what kply has taken for the clusters, since nobody has named them.
+// sayFound prints the clusters that kply has found by itself, so that a wrong guess is noticed.
 func (a *app) sayFound(clusters []string) {
 	if len(clusters) > 0 {
 		a.summarize("%s", report.Found(clusters))

@@ -13,7 +13,7 @@ import (
 
 // inputsOf returns the files that the output of finished builds may not replace.
 func inputsOf(ctx context.Context, builder *kply.Builder, dirs ...string) *atomicfile.Inputs {
-	// Half of the list would protect nothing.
+	// The search ignores cancellation, since an incomplete list would leave inputs unprotected.
 	return atomicfile.NewInputs(func() []string { return builder.Inputs(context.WithoutCancel(ctx), dirs...) })
 }
 

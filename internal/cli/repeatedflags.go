@@ -53,7 +53,7 @@ func watchFlags(cmd *cobra.Command) {
 	}
 }
 
-// isOverridable tells the settings of kustomize build. Callers such as Argo CD
+// isOverridable reports whether a flag of kustomize build may be repeated. Callers such as Argo CD
 // put their own value after the user's, and count on the last to win.
 func isOverridable(flag string) bool {
 	switch flag {

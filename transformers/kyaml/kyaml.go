@@ -62,7 +62,7 @@ func Filter(filter kio.Filter) transformers.Transformer {
 	}
 }
 
-// pair tells what has become of each original, and which outputs are new.
+// pair says what has become of each original, and which outputs are new.
 func pair(
 	originals map[*yaml.Node]*resource.Resource, outputs []*yaml.RNode,
 ) (edits map[*resource.Resource]*resource.Resource, added []*resource.Resource, err error) {

@@ -51,7 +51,7 @@ func verdict(why cause, dump string, state worklog.State, timeLimit time.Duratio
 	case why == outOfTime:
 		d.Message = fmt.Sprintf("kply passed its limit of %g seconds of computing%s", timeLimit.Seconds(), when)
 		d.Hint = "look for a template, a pattern or a rule that multiplies work; if the work is sound, raise " + timeLimitVariable
-	case why == outOfMemory || tellsOfMemory(dump):
+	case why == outOfMemory || isOutOfMemory(dump):
 		d.Message = "kply ran out of memory" + when
 		d.Hint = "look for what multiplies; if the input is sound, give the process more memory"
 	default:
@@ -74,8 +74,8 @@ func suspectsIn(state worklog.State, dump string) []worklog.Work {
 	return slices.Concat(state.Unfinished[i:i+1], state.Unfinished[:i], state.Unfinished[i+1:])
 }
 
-// tellsOfMemory knows how the runtime words a refusal of memory for the heap, for a stack, for itself and for a thread.
-func tellsOfMemory(dump string) bool {
+// isOutOfMemory reports whether a crash report is about refused memory: for the heap, a stack, the runtime or a thread.
+func isOutOfMemory(dump string) bool {
 	// The collector does not check that it got the memory for its queue.
 	if strings.HasPrefix(headline(dump), "SIGSEGV") && strings.Contains(dump, "runtime.(*spanQueue)") {
 		return true

@@ -19,7 +19,7 @@ package watchdog
 type Options struct {
 	// ShowCrashes lets the Go runtime print its own report of a crash.
 	ShowCrashes bool
-	// OwnCodeOnly tells that all work pays a budget before it allocates, so that it cannot crash at once
+	// OwnCodeOnly means that all work pays a budget before it allocates, so that it cannot crash at once
 	// unless the process has a resource limit. A short run is then spared the thread that waits for a crash.
 	OwnCodeOnly bool
 }

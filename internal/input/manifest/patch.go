@@ -16,7 +16,7 @@ import (
 type Patch struct {
 	Merges     []*resource.Resource
 	Operations *yaml.Node
-	// IsJSON tells that the operations were written as JSON, not YAML.
+	// IsJSON means that the operations were written as JSON, not YAML.
 	IsJSON bool
 }
 

@@ -71,7 +71,8 @@ func (s *joinSearch) check(item *yaml.Node, key string) {
 	next, continues := strings.CutPrefix(item.Value, first+" ")
 	// Programs fold long text at any blank past column 80, also before a dash.
 	folded := len(s.lines[number-1]) > 80 && strings.Contains(first, " ")
-	if !continues || folded || !strings.HasPrefix(next, "- ") && (key != "literals" || !isAssignment(next)) {
+	looksLikeEntry := strings.HasPrefix(next, "- ") || key == "literals" && isAssignment(next)
+	if !continues || folded || !looksLikeEntry {
 		return
 	}
 	switch name, _, isLiteral := strings.Cut(first, "="); {

@@ -11,7 +11,7 @@ import (
 type Vendoring struct {
 	// Store takes the place of the nearest lock, and need not be written yet.
 	Store *lock.Store
-	// Online tells that Serve may fetch.
+	// Online means that Serve may fetch.
 	Online bool
 	// Serve answers every request.
 	Serve func(ctx context.Context, request fetch.Request) (Served, error)

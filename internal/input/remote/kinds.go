@@ -54,7 +54,7 @@ func (r *Resolver) File(ctx context.Context, address string) ([]byte, error) {
 	return folder.ReadFile(entries[0].Name())
 }
 
-// IsRepo tells what an http or https URL is that could be a file or a repository.
+// IsRepo says what an http or https URL is that could be a file or a repository.
 // As in kustomize, it is a file if the server has objects there. If it is
 // neither, the answer picks the error that is more likely to help.
 func (r *Resolver) IsRepo(ctx context.Context, address string, repo remoteurl.Repo, hasObjects func([]byte) bool) bool {

@@ -45,7 +45,7 @@ type Resolver struct {
 	session *Session
 	// tree is the folder being built, as the user named it. It is empty if the build starts in no folder on disk.
 	tree string
-	// isEntry tells that tree is where a cluster starts, and may be a file.
+	// isEntry means that tree is where a cluster starts, and may be a file.
 	isEntry bool
 	// store returns nil if no lock applies.
 	store func() (*lock.Store, error)

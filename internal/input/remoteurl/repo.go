@@ -29,7 +29,7 @@ type Repo struct {
 	Ref string
 	// Path is a clean path inside the repository, "." for its top.
 	Path string
-	// Submodules tells whether submodules are checked out too.
+	// Submodules says whether submodules are checked out too.
 	Submodules bool
 	// Timeout bounds each git command.
 	Timeout time.Duration
@@ -80,7 +80,7 @@ func ParseRepo(entry string) (Repo, bool) {
 type server struct {
 	// scheme ends in "://", user in "@", and host in "/" or ":". Each may be empty.
 	scheme, user, host string
-	// web tells that the URL was written with http or https, where a user name is often a token.
+	// web means that the URL was written with http or https, where a user name is often a token.
 	web bool
 }
 

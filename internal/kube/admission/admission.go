@@ -66,7 +66,7 @@ type request struct {
 
 	report *diag.Reporter
 	errs   []error
-	// isWithheld tells that the object's secret names are kept out of the messages.
+	// isWithheld means that the object's secret names are kept out of the messages.
 	isWithheld bool
 }
 

@@ -15,7 +15,7 @@ const (
 // A binding is a ValidatingAdmissionPolicyBinding that denies or warns, with its policy.
 type binding struct {
 	policyName string
-	// policy and own are the specs of the two.
+	// policy is the spec of the policy, and own that of the binding.
 	policy, own field
 	denies      bool
 	// parameters holds the objects of the policy's paramKind.

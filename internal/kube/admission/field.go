@@ -41,7 +41,7 @@ func (f field) items() []field {
 	return items
 }
 
-// place returns that of a scalar, and of anything else that of its key.
+// place returns where to report f: at its value if that is a scalar, and otherwise at its key.
 func (f field) place() source.Pos {
 	if node.IsScalar(f.value) {
 		return source.Of(f.value).Or(f.keyAt)

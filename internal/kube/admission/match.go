@@ -11,7 +11,7 @@ import (
 	"github.com/kply/kply/internal/yaml/objectid"
 )
 
-// An answer is in such an order that min is and.
+// An answer is a value of three-valued logic. The constants are ordered so that min is their conjunction.
 type answer int
 
 const (
@@ -88,7 +88,7 @@ func (s *subject) fits(rule field, isEquivalent bool) answer {
 	return yes
 }
 
-// labels looks one up, and tells whether its value, or its absence, is known.
+// labels looks up a label, and reports whether its value, or its absence, is known.
 type labels func(key string) (value field, isKnown bool)
 
 func labelsOf(object field) labels {
@@ -98,7 +98,7 @@ func labelsOf(object field) labels {
 	}
 }
 
-// withName adds to those of a namespace the one that the server gives it.
+// withName adds to the labels of a namespace the one that the server gives it: its name.
 func withName(name string, others labels) labels {
 	return func(key string) (field, bool) {
 		if key != nameLabel {

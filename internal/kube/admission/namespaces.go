@@ -22,7 +22,7 @@ type namespace struct {
 	root *yaml.Node
 	// labels holds a map for each object that labels it.
 	labels []field
-	// hasLimitRange tells that its pods may get resources which their templates lack.
+	// hasLimitRange means that its pods may get resources which their templates lack.
 	hasLimitRange bool
 }
 

@@ -14,11 +14,12 @@ import (
 
 // otherEngines is what else bears on admission, and is not evaluated.
 type otherEngines struct {
-	// policies counts them by engine, and first is the one at which that is said.
+	// policies counts the policies of each engine. The one note about them all is placed at first.
 	policies map[string]int
 	first    *yaml.Node
 
-	// mutatesAll tells that something may change any object before it is judged, and mutated holds the resources of webhooks that may.
+	// mutatesAll means that something may change any object before it is judged.
+	// mutated holds the resources that mutating webhooks are registered for.
 	mutatesAll bool
 	mutated    map[string]bool
 }
@@ -107,7 +108,7 @@ func (o *otherEngines) mayMutate(group string, resources ...string) bool {
 	return o.mutatesAll || slices.ContainsFunc(resources, isMutated) || isMutated("*/*") || isMutated(group+"/*")
 }
 
-// note names all the policies, if root is the first.
+// note reports all the policies at once, and so does nothing unless root is the first of them.
 func (o *otherEngines) note(root *yaml.Node, rep *diag.Reporter) {
 	if root != o.first {
 		return

@@ -125,7 +125,7 @@ func (t *trial) conditionsHold() bool {
 	return !open.isSet() && !failed.isSet()
 }
 
-// doubtOn tells why the outcome of an expression may be another on the server, or is empty.
+// doubtOn returns why the server may get another outcome for an expression, or "" if it gets the same.
 func (t *trial) doubtOn(expression field, outcome error) string {
 	isSettled := outcome == nil || errors.Is(outcome, celrule.ErrFalse) ||
 		errors.Is(outcome, celrule.ErrAbsentField) || errors.Is(outcome, celrule.ErrFailed)
@@ -189,7 +189,7 @@ func (t *trial) conclude(expression, message field, outcome error) {
 		Also(expression.place(), "the rule is here").Hint(fmt.Sprintf("the rule is %.200s", onOneLine(secret.Shown(expression.value))))
 }
 
-// leaveOpen says it at the policy, so that it is said once for all objects.
+// leaveOpen warns that a policy was not evaluated. The warning is placed at the policy, so that all objects share it.
 func (t *trial) leaveOpen(at field, why, hint string) {
 	t.request.report.Warn(diag.PolicyNotEvaluated, at.place(), "%s %q: %s", policyKind, secret.Shown(t.own.get("policyName").value), why).
 		Hint(hint)

@@ -12,9 +12,9 @@ import (
 // A violation is one way in which a pod falls short of a Pod Security Standard.
 type violation struct {
 	at field
-	// text goes on from the name of the level.
+	// text continues a sentence that starts with the name of the level.
 	text, hint string
-	// isOmission tells that something is not set, which a webhook might yet set.
+	// isOmission means that something is not set, which a webhook might yet set.
 	isOmission bool
 }
 
@@ -77,7 +77,7 @@ func (a *audit) demand(at field, setting string, of holder) {
 	})
 }
 
-// host is for all that reaches the node.
+// host checks the settings that give a pod access to its node.
 func (a *audit) host() {
 	for _, key := range []string{"hostNetwork", "hostPID", "hostIPC"} {
 		if shared := a.pod.get(key); shared.is("true") {
@@ -113,7 +113,7 @@ func (a *audit) probedHosts(c holder) {
 	}
 }
 
-// profiles is for AppArmor, SELinux and seccomp.
+// profiles checks the settings of AppArmor, SELinux and seccomp.
 func (a *audit) profiles() {
 	seLinuxTypes := []string{"", "container_t", "container_init_t", "container_kvm_t"}
 	if a.release >= 31 {
@@ -221,7 +221,7 @@ func (a *audit) volumes(isRestricted bool) {
 	}
 }
 
-// users is for the rules of the restricted level against root.
+// users checks the restricted level's rules against running as root.
 func (a *audit) users() {
 	if a.hasOwnUsers() {
 		return
@@ -237,7 +237,7 @@ func (a *audit) users() {
 	a.demandOfPodOrEach("runAsNonRoot: true", "runAsNonRoot")
 }
 
-// demands is for what else the restricted level wants to be set.
+// demands checks the other settings that the restricted level requires.
 func (a *audit) demands() {
 	if a.isExemptOnWindows() {
 		return
@@ -258,7 +258,7 @@ func (a *audit) demands() {
 	}
 }
 
-// demandOfPodOrEach is for a setting that containers inherit.
+// demandOfPodOrEach requires a setting of the pod, or else of every container.
 func (a *audit) demandOfPodOrEach(setting, key string) {
 	lacksIt := func(h holder) bool { return !h.setting(key).isSet() }
 	if lacksIt(a.pod) && slices.ContainsFunc(a.containers, lacksIt) {

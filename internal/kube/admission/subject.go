@@ -31,13 +31,13 @@ type subject struct {
 	// root is the object, and written where the author has its metadata and its spec.
 	root    *yaml.Node
 	written field
-	// isDerived tells that it is a pod of a workload.
+	// isDerived means that it is a pod of a workload.
 	isDerived bool
 
 	// The rest is set once a policy matches.
 	budget    *celrule.Budget
 	variables map[string]celrule.Subject
-	// isPending tells that some of it is yet to be substituted or decrypted.
+	// isPending means that some of it is yet to be substituted or decrypted.
 	isPending bool
 }
 

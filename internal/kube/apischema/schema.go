@@ -55,7 +55,7 @@ type Schema struct {
 	Enum     []string `json:"enum,omitempty"`
 	Default  any      `json:"default,omitempty"`
 	Nullable bool     `json:"nullable,omitempty"`
-	// Open tells that a map keeps keys which the schema does not name.
+	// Open means that a map keeps keys which the schema does not name.
 	Open bool `json:"open,omitempty"`
 	Zero Zero `json:"zero,omitempty"`
 
@@ -142,19 +142,19 @@ type Kind struct {
 	ClusterScoped bool   `json:"clusterScoped,omitempty"`
 	// Aliases holds the plural and the short names.
 	Aliases []string `json:"aliases,omitempty"`
-	// Status tells that status is written through a subresource only.
+	// Status means that status is written through a subresource only.
 	Status bool `json:"status,omitempty"`
 	// Replicas is the field that the scale subresource writes, if there is one.
 	Replicas []string `json:"replicas,omitempty"`
 	Schema   *Schema  `json:"schema"`
 
-	// BuiltIn tells that the API server has a Go type for the kind.
+	// BuiltIn means that the API server has a Go type for the kind.
 	BuiltIn bool `json:"-"`
-	// Approximate tells that Schema is that of a later version.
+	// Approximate means that Schema is that of a later version.
 	Approximate bool `json:"-"`
-	// LacksDefaults tells that Schema came from OpenAPI v2, which has no defaults, nulls or alternatives.
+	// LacksDefaults means that Schema came from OpenAPI v2, which has no defaults, nulls or alternatives.
 	LacksDefaults bool `json:"-"`
-	// Guessed tells that no schema was found: only metadata is described.
+	// Guessed means that no schema was found: only metadata is described.
 	Guessed bool `json:"-"`
 }
 

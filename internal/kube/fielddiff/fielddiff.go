@@ -31,7 +31,7 @@ type Change struct {
 	// Before and After are the values, or for a reordered list the keys of its items.
 	Before any `json:"before,omitempty"`
 	After  any `json:"after,omitempty"`
-	// Masked tells that the values are left out, since they are or may hold a Secret's.
+	// Masked means that the values are left out, since they are or may hold a Secret's.
 	Masked bool `json:"masked,omitempty"`
 }
 

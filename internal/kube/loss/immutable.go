@@ -116,7 +116,7 @@ func (u update) allUnder(parent string, mutable ...string) (fields []string) {
 }
 
 func (u update) ofJob() []string {
-	// Until it first runs, a Job may be told where to.
+	// A suspended Job that has never run may still change where it is scheduled.
 	waits := at(u.before, "spec.suspend") == true && at(u.before, "status.startTime") == nil
 	isElastic := at(u.after, "spec.completionMode") == "Indexed" &&
 		reflect.DeepEqual(at(u.after, "spec.completions"), at(u.after, "spec.parallelism"))

@@ -87,15 +87,16 @@ func deletesClaimsOfPods(before, after apiobject.Map) bool {
 	}
 	oldStart, oldEnd := ordinals(before)
 	start, end := ordinals(after)
-	return oldStart < oldEnd && (oldStart < start || end < oldEnd) && len(apiobject.ListAt(before, "spec", "volumeClaimTemplates")) > 0 &&
-		at(after, "spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
+	losesPods := oldStart < oldEnd && (oldStart < start || end < oldEnd)
+	hasClaims := len(apiobject.ListAt(before, "spec", "volumeClaimTemplates")) > 0
+	return losesPods && hasClaims && at(after, "spec.persistentVolumeClaimRetentionPolicy.whenScaled") == "Delete"
 }
 
 func isSameObject(kind *apischema.Kind, before, after apiobject.Map) bool {
 	was, is := apiobject.RefOf(before), apiobject.RefOf(after)
 	isDefault := func(namespace string) bool { return namespace == "" || namespace == "default" }
-	return was.Name == is.Name &&
-		(was.Namespace == is.Namespace || kind.ClusterScoped || isDefault(was.Namespace) && isDefault(is.Namespace)) &&
-		// The kinds of that old group were other views of the same objects.
-		(was.Group() == is.Group() || was.Group() == "extensions" || is.Group() == "extensions")
+	sameNamespace := was.Namespace == is.Namespace || kind.ClusterScoped || isDefault(was.Namespace) && isDefault(is.Namespace)
+	// The kinds of the old group extensions were other views of the same objects.
+	sameGroup := was.Group() == is.Group() || was.Group() == "extensions" || is.Group() == "extensions"
+	return was.Name == is.Name && sameNamespace && sameGroup
 }

@@ -98,7 +98,7 @@ type Collision struct {
 	List, Item, Earlier yamlpath.Path
 	// Key is the field that the two have in common.
 	Key string
-	// Distinct tells that server-side apply, which may know more keys, tells them apart.
+	// Distinct means that server-side apply, which may know more keys, tells them apart.
 	Distinct bool
 }
 

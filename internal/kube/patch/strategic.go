@@ -72,7 +72,8 @@ func (r rules) LookupPatchMetadataForSlice(key string) (strategicpatch.LookupPat
 
 func (r rules) lookUp(key string, isList bool) (child rules, meta strategicpatch.PatchMeta, err error) {
 	field, known := r.schema.Field(key)
-	if r.strict && (!known || isList && field != nil && field.Type != "" && field.Type != apischema.Array) {
+	hasOtherType := isList && field != nil && field.Type != "" && field.Type != apischema.Array
+	if r.strict && (!known || hasOtherType) {
 		return child, meta, unknownField{r, key}
 	}
 	child = rules{field, r.builtIn, r.strict, append(r.keys[:len(r.keys):len(r.keys)], key)}

@@ -89,8 +89,11 @@ func (s *shared) misspeltAddon(object apiobject.Object, ref objectid.Ref) error 
 // isMangled reports whether a group, in which an add-on's kind is written, can be nobody else's.
 func isMangled(group, right string) bool {
 	const fluxDomain = "toolkit.fluxcd.io"
-	return !strings.Contains(group, ".") || apischema.IsBuiltInGroup(group) || isSlip(group, right) ||
-		strings.HasSuffix(group, "."+right) || strings.HasPrefix(right, group+".") ||
+	return !strings.Contains(group, ".") || // The group of a CRD has a dot.
+		apischema.IsBuiltInGroup(group) ||
+		isTypo(group, right) ||
+		strings.HasSuffix(group, "."+right) ||
+		strings.HasPrefix(right, group+".") ||
 		strings.HasSuffix(group, fluxDomain) && strings.HasSuffix(right, fluxDomain)
 }
 

@@ -97,7 +97,7 @@ func asValidated(data apiobject.Map, kind *apischema.Kind) apiobject.Map {
 	return decoded
 }
 
-// ruleOf tells a rule from the others of a field: by what its message says, apart from the paths.
+// ruleOf identifies a rule among those of one field: by its message, without the paths in it.
 func ruleOf(format string, args []any) string {
 	isField := func(arg any) bool {
 		_, is := arg.(*field)
@@ -177,5 +177,7 @@ func (f *field) isClosed() bool {
 
 // inDoubt reports whether nothing should be concluded from f, since some of it is wrong or pending.
 func (f *field) inDoubt() bool {
-	return f.isClosed() || f.closed != nil && f.aboveClosed[f.id()] || f.level == Rules && HoldsPending(f.value)
+	return f.isClosed() ||
+		f.closed != nil && f.aboveClosed[f.id()] ||
+		f.level == Rules && HoldsPending(f.value)
 }

@@ -15,7 +15,7 @@ import (
 type doubt struct {
 	at            source.Pos
 	message, hint string
-	// field tells it from the other doubts of its object.
+	// field is its path without indexes, which sets it apart from the other doubts of its object.
 	field string
 }
 
@@ -27,7 +27,7 @@ func versionDoubt(object apiobject.Object, message string) doubt {
 	return doubt{at: object.At(yamlpath.Of("apiVersion")), message: message, field: "apiVersion"}
 }
 
-// mayBeNewer reports whether a word that the schema lacks could be of a release that kply does not know, and no slip.
+// mayBeNewer reports whether a word that the schema lacks could be of a release that kply does not know, and not a typo.
 func (f *field) mayBeNewer(word string, known []string) bool {
 	if !f.isInexact || f.inBranch || isPending(word) || f.isWithin("metadata") {
 		return false
@@ -43,7 +43,7 @@ func (f *field) isWithin(key string) bool {
 	return f.key == key
 }
 
-// doubt also excuses what the map around f lacks, since a newer field or choice may do without it.
+// doubt records a doubt about f. It also excuses what the map around f lacks, since a newer field or choice may do without it.
 func (f *field) doubt(at source.Pos, hint, format string, args ...any) {
 	if f.isClosed() {
 		return
@@ -59,7 +59,7 @@ func (f *field) doubt(at source.Pos, hint, format string, args ...any) {
 	}
 }
 
-// isCloseTo reports whether a word can hardly be anything but a slip for another.
+// isCloseTo reports whether a word can hardly be anything but a typo for another.
 func isCloseTo(word, right string) bool {
-	return isSlip(word, right) && diag.Nearest(word, []string{right}) != ""
+	return isTypo(word, right) && diag.Nearest(word, []string{right}) != ""
 }

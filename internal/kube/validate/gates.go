@@ -59,7 +59,7 @@ func ParseGates(text string) (Gates, error) {
 // CheckGate refuses a name that is all but that of a gate which bears on validation.
 func CheckGate(name string) error {
 	for _, gate := range featureGates {
-		if name != gate.name && isSlip(name, gate.name) {
+		if name != gate.name && isTypo(name, gate.name) {
 			return fmt.Errorf("there is no feature gate %s: did you mean %s?", name, gate.name)
 		}
 	}
@@ -82,7 +82,7 @@ func (g Gates) under(release apischema.Release) (on gateSet) {
 
 func (c *checker) isOn(gate gateSet) bool { return c.gates&gate != 0 }
 
-// gateHint tells how to let pass what only a gate allows.
+// gateHint says how to let pass what only a gate allows.
 func gateHint(bit gateSet) string {
 	for _, gate := range featureGates {
 		if gate.bit == bit {

@@ -23,9 +23,9 @@ type standard struct {
 	// addon is set if the kind is one of its own.
 	addon *apischema.Addon
 	gates gateSet
-	// isInexact tells that the cluster may run a release that kply does not know, with other fields and choices.
+	// isInexact means that the cluster may run a release that kply does not know, with other fields and choices.
 	isInexact bool
-	// isFinal tells that nothing will substitute a variable in the object.
+	// isFinal means that nothing will substitute a variable in the object.
 	isFinal bool
 	// unserved is set if the object has no address there. kind then means nothing.
 	unserved error
@@ -137,7 +137,7 @@ func (s *shared) definedKind(definition crd.Definition, ref objectid.Ref) *apisc
 	return s.kinds[key]
 }
 
-// catalogOf needs the lock.
+// catalogOf returns the Catalog of a release. The caller must hold the lock.
 func (s *shared) catalogOf(release apischema.Release) *apischema.Catalog {
 	if release == s.release {
 		return &s.catalog

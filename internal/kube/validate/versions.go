@@ -31,7 +31,7 @@ func spelling(object apiobject.Object, ref objectid.Ref, catalog *apischema.Cata
 	}
 	// A newer server has more kinds, and their names tend to be much like older ones.
 	nearest := diag.Nearest(ref.Kind, catalog.BuiltInKinds(ref.APIVersion))
-	if nearest != "" && isSlip(ref.Kind, nearest) {
+	if nearest != "" && isTypo(ref.Kind, nearest) {
 		return noSuchKind(object, ref).Hint(fmt.Sprintf("did you mean %q?", nearest))
 	}
 	return nil
@@ -110,7 +110,7 @@ func (s *shared) isOptional(release apischema.Release, ref objectid.Ref) bool {
 	return s.catalogOf(release).IsOptional(ref)
 }
 
-// isMeantAs reports whether an API version, which lacks a built-in kind, can only be a slip for the one that has it.
+// isMeantAs reports whether an API version, which lacks a built-in kind, can only be a typo for the one that has it.
 func isMeantAs(release apischema.Release, written, right string) bool {
 	group, rightGroup := objectid.Group(written), objectid.Group(right)
 	if group == rightGroup && release > apischema.Newest {
@@ -138,10 +138,10 @@ func isMisspelling(group, right string) bool {
 			return false
 		}
 	}
-	return isSlip(group, right)
+	return isTypo(group, right)
 }
 
-func isSlip(written, right string) bool {
+func isTypo(written, right string) bool {
 	const most = 2
 	return max(len(written)-len(right), len(right)-len(written)) <= most &&
 		levenshtein.ComputeDistance(strings.ToLower(written), strings.ToLower(right)) <= most

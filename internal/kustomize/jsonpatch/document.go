@@ -27,7 +27,7 @@ type document struct {
 	unfinished nodeSet
 	// rep pays for copies.
 	rep *diag.Reporter
-	// moved tells that some value may lie deeper than it did.
+	// moved means that some value may lie deeper than it did.
 	moved bool
 }
 
@@ -119,8 +119,8 @@ func (d *document) locate(p pointer) (slot, error) {
 		}
 		child := parent.Content[i]
 		if node.IsScalar(child) && !isCopiedNull(child) {
-			return slot{}, p.errorf("expected a map or a list at %q, found %s",
-				p.text.Value[:len(p.text.Value)-len(rest)-1], node.Describe(child))
+			reached := p.text.Value[:len(p.text.Value)-len(rest)-1]
+			return slot{}, p.errorf("expected a map or a list at %q, found %s", reached, node.Describe(child))
 		}
 		parent.Content[i] = d.draft(child)
 		parent = parent.Content[i]

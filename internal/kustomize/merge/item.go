@@ -14,7 +14,7 @@ type item struct {
 	// written is the item as it came, and current is what the merge has made of it so far.
 	written, current *yaml.Node
 	inPatch          bool
-	// merged tells that current is the result of a merge.
+	// merged means that current is the result of a merge.
 	merged bool
 	// mergedInto is the item of the target that this one was merged into, if any.
 	mergedInto    *item

@@ -37,7 +37,7 @@ type listMerge struct {
 	// keys are those of the schema, and usedKeys those of them that some item has.
 	keys, usedKeys mergeKeys
 	target, patch  []*item
-	// added tells that the patch adds the list. Then target and patch are the same items.
+	// added means that the patch adds the list. Then target and patch are the same items.
 	added bool
 	// results remembers each merge of two items, so that a correction repeats
 	// none. It is nil unless corrections are asked for.

@@ -45,7 +45,13 @@ func (l *listMerge) needsCorrection(result []*item) bool {
 
 // arrived reports whether an item is in the result once, by itself or merged into another.
 func (it *item) arrived() bool {
-	return !it.deletes() && (it.timesInResult == 1 || it.timesInResult == 0 && it.mergedInto != nil && it.mergedInto.timesInResult > 0)
+	if it.deletes() {
+		return false
+	}
+	if it.timesInResult > 0 {
+		return it.timesInResult == 1
+	}
+	return it.mergedInto != nil && it.mergedInto.timesInResult > 0
 }
 
 func (it *item) deletes() bool { return it.inPatch && directiveOf(it.written).verb == remove }

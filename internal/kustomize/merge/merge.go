@@ -61,7 +61,7 @@ type merger struct {
 // the patch adds: it is merged with itself, which carries out its directives and drops its nulls.
 type pair struct {
 	target, patch *yaml.Node
-	// added tells that target and patch are the same part of the patch.
+	// added means that target and patch are the same part of the patch.
 	added bool
 }
 

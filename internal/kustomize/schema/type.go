@@ -17,7 +17,7 @@ type Type struct {
 	hiddenKind *yaml.Node
 }
 
-// Scalar tells what a field wants of a scalar.
+// Scalar says what a field wants of a scalar.
 type Scalar uint8
 
 // A field that takes a number or a string, such as a port, is NotString: it
@@ -85,7 +85,7 @@ func (t Type) Keys() []string {
 	return t.shape.keys
 }
 
-// Err tells why the schema cannot say how a list merges, if it cannot.
+// Err says why the schema cannot say how a list merges, if it cannot.
 func (t Type) Err() error {
 	if t.shape == nil {
 		return nil
@@ -93,7 +93,7 @@ func (t Type) Err() error {
 	return t.shape.fault
 }
 
-// Scalar tells what the field wants of a scalar.
+// Scalar says what the field wants of a scalar.
 func (t Type) Scalar() Scalar {
 	for _, s := range [...]*shape{t.shape, t.hidden} {
 		if s != nil && s.scalar != Unknown {

@@ -15,7 +15,7 @@ import (
 type Text struct {
 	Value string
 	At    source.Pos
-	// Style tells how positions inside the string map to the file.
+	// Style says how positions inside the string map to the file.
 	Style yaml.Style
 }
 
@@ -38,7 +38,7 @@ func Values(texts []Text) []string {
 // Pair is one entry of a map of strings.
 type Pair struct {
 	Key, Value Text
-	// Bare tells that it is a line of an env file that has no =.
+	// Bare means that it is a line of an env file that has no =.
 	Bare bool
 }
 

@@ -57,7 +57,7 @@ type pool struct {
 	spent atomic.Int64
 	// passedAt is where the limit was first passed.
 	passedAt atomic.Pointer[source.Pos]
-	// trial tells that the pool serves one attempt at parallel work.
+	// trial means that the pool serves one attempt at parallel work.
 	trial bool
 
 	large atomic.Bool

@@ -9,7 +9,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// Severity tells how much a Diagnostic weighs.
+// Severity says how much a Diagnostic weighs.
 type Severity string
 
 // An error fails a command, a warning does under --strict, and a note never does.
@@ -52,7 +52,7 @@ type Related struct {
 
 // Equal reports whether two Diagnostics say the same, at the same places.
 func (d Diagnostic) Equal(other Diagnostic) bool {
-	return d.sameness() == other.sameness() && d.EndColumn == other.EndColumn && d.Source == other.Source && d.Hint == other.Hint &&
+	return d.identity() == other.identity() && d.EndColumn == other.EndColumn && d.Source == other.Source && d.Hint == other.Hint &&
 		slices.Equal(d.Related, other.Related) && slices.Equal(d.Via, other.Via) && slices.Equal(d.Builds, other.Builds)
 }
 

@@ -6,23 +6,23 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// sameness is all that a diagnostic says. One line may have the same kind of
+// An identity is all that a diagnostic says. One line may have the same kind of
 // fault in two builds and name other objects in each.
-type sameness struct {
+type identity struct {
 	at       source.Location
 	severity Severity
 	code     Code
 	message  string
 }
 
-func (d Diagnostic) sameness() sameness { return sameness{d.Location, d.Severity, d.Code, d.Message} }
+func (d Diagnostic) identity() identity { return identity{d.Location, d.Severity, d.Code, d.Message} }
 
 // Distinct keeps the first of each diagnostic that several builds share. It reuses the slice.
 func Distinct(diagnostics []Diagnostic) []Diagnostic {
-	seen := map[sameness]bool{}
+	seen := map[identity]bool{}
 	return slices.DeleteFunc(diagnostics, func(d Diagnostic) bool {
-		repeated := seen[d.sameness()]
-		seen[d.sameness()] = true
+		repeated := seen[d.identity()]
+		seen[d.identity()] = true
 		return repeated
 	})
 }
@@ -31,20 +31,20 @@ func Distinct(diagnostics []Diagnostic) []Diagnostic {
 // that it is about. The zero value is empty.
 type Gathering struct {
 	all     []Diagnostic
-	indexes map[sameness]int
+	indexes map[identity]int
 }
 
 // Add takes diagnostics of a build, or with an empty name of none. Those of one build come together.
 func (g *Gathering) Add(build string, diagnostics ...Diagnostic) {
 	if g.indexes == nil {
-		g.indexes = map[sameness]int{}
+		g.indexes = map[identity]int{}
 	}
 	for _, d := range diagnostics {
-		i, known := g.indexes[d.sameness()]
+		i, known := g.indexes[d.identity()]
 		if !known {
 			i = len(g.all)
 			d.Builds = slices.Clip(d.Builds)
-			g.indexes[d.sameness()] = i
+			g.indexes[d.identity()] = i
 			g.all = append(g.all, d)
 		}
 		if builds := g.all[i].Builds; build != "" && (len(builds) == 0 || builds[len(builds)-1] != build) {

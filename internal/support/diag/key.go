@@ -25,18 +25,18 @@ func SubjectOf(id named) Subject {
 	return Subject{kind, namespace, name}
 }
 
-// key tells whether two diagnostics, at different times, are about the same mistake.
+// A key is equal for two diagnostics, of different revisions, that are about the same mistake.
 // It holds no line, and no name that an overlay gives. It may hold secrets, so it is never shown.
 type key struct {
 	code Code
-	// rule tells the check that found it. It is the format of the message, before any argument is put in.
+	// rule identifies the check that found it. It is the format of the message, before any argument is put in.
 	rule    string
 	subject Subject
-	// field is the path of a field, or else all else that the message is told.
+	// field is the path of a field, or else the message's other arguments.
 	field string
 }
 
-// keyOf takes the first object among the arguments for the subject.
+// keyOf returns the key of a message. Its subject is the first object among the arguments.
 func keyOf(format string, args []any) key {
 	k := key{rule: format}
 	var rest []string
@@ -105,8 +105,8 @@ type Mistake struct {
 	key      key
 }
 
-// Subtract returns those of after that before lacks. Each old one excuses one that has its key.
-// It also excuses one in an object that has been renamed: isKept tells the objects that both times have.
+// Subtract returns the diagnostics of after that are new since before. Each old one cancels one new one with its key,
+// even if the object has been renamed. isKept reports whether an object is in both revisions.
 func Subtract(after, before []Diagnostic, isKept func(Subject) bool) []Diagnostic {
 	if len(after) == 0 || len(before) == 0 {
 		return after
@@ -143,11 +143,11 @@ func Subtract(after, before []Diagnostic, isKept func(Subject) bool) []Diagnosti
 
 // Others returns those of all that are not among some, which were taken from all.
 func Others(all, some []Diagnostic) []Diagnostic {
-	taken := map[sameness]bool{}
+	taken := map[identity]bool{}
 	for _, d := range some {
-		taken[d.sameness()] = true
+		taken[d.identity()] = true
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(d Diagnostic) bool { return taken[d.sameness()] })
+	return slices.DeleteFunc(slices.Clone(all), func(d Diagnostic) bool { return taken[d.identity()] })
 }
 
 // without takes out of all one diagnostic for each of others that has its key.

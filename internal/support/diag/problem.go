@@ -21,7 +21,7 @@ type Problem struct {
 	at    source.Pos
 	cause error
 	hint  string
-	// isDoubted makes a warning of one with a code of errors.
+	// isDoubted makes it a warning, although its code is one of errors.
 	isDoubted bool
 	suggest   func() string
 	related   []mention

@@ -128,7 +128,7 @@ func (r *Reporter) Aside() *Reporter {
 	return aside
 }
 
-// Tracing returns a view of r to take the Diagnostics of. It has each one that is in something printed at the place that origin gives.
+// Tracing returns a view of r whose Diagnostics are moved out of what a chart prints, to the place that origin gives for them.
 func (r *Reporter) Tracing(origin func(source.Pos) source.Pos) *Reporter {
 	view := *r
 	view.origin = origin

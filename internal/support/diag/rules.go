@@ -11,17 +11,17 @@ type Rule struct {
 	Code    Code
 	Message string
 	Hint    string
-	// Corrected tells that --corrected gives the right answer instead.
+	// Corrected means that --corrected gives the right answer instead.
 	Corrected bool
-	// Mended tells which release of kustomize gives it too, if any does.
+	// Mended says which release of kustomize gives it too, if any does.
 	Mended Mend
-	// Note tells that this is no warning, and fails nothing under --strict.
+	// Note means that this is no warning, and fails nothing under --strict.
 	Note bool
-	// Advice tells that only check gives it.
+	// Advice means that only check gives it.
 	Advice bool
-	// Error tells that it is the code of errors.
+	// Error means that it is the code of errors.
 	Error bool
-	// Incomplete tells that its errors say what was not checked at all, so that nothing waives them.
+	// Incomplete means that its errors say what was not checked at all, so that nothing waives them.
 	Incomplete bool
 }
 

@@ -84,7 +84,7 @@ func (o *Objects) Read(ctx context.Context, name string) (Object, error) {
 	return found, nil
 }
 
-// failure tells why git has stopped answering.
+// failure says why git has stopped answering.
 func (o *Objects) failure(ctx context.Context) error {
 	o.Close()
 	if ctx.Err() != nil {

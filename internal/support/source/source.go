@@ -66,7 +66,7 @@ type File struct {
 	Name string
 	// Text is UTF-8, with lines ending in LF.
 	Text string
-	// Recoded tells that the file was saved as UTF-16 or with CR alone before a
+	// Recoded means that the file was saved as UTF-16 or with CR alone before a
 	// "---" line, so that tools which search its bytes find no such line.
 	Recoded bool
 

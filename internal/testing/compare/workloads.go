@@ -24,7 +24,7 @@ type workload struct {
 // A task is the same work for a peer and for kply.
 type task struct {
 	theirs, ours script
-	// printsOther tells that the two outputs have other forms, and status is what kply must then end with.
+	// printsOther means that the two outputs have other forms, and status is what kply must then end with.
 	printsOther bool
 	status      int
 }

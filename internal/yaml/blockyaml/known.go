@@ -53,7 +53,7 @@ func (r *Reader) skipKnown(column int) *yaml.Node {
 	// The value must end here too: the next line has a token that cannot belong to it.
 	next := r.scanner
 	next.pos = r.pos + len(part.text)
-	next.origin = r.pos + len(part.text)
+	next.origin = next.pos
 	next.line = r.line + part.lines
 	next.skipSpaces()
 	next.indent = next.column()

@@ -47,7 +47,7 @@ type Version struct {
 	Subresources *yaml.Node
 	// SchemaPath leads from the root of the definition to Schema.
 	SchemaPath yamlpath.Path
-	// Withdrawn tells that the version is declared with served: false.
+	// Withdrawn means that the version is declared with served: false.
 	Withdrawn bool
 }
 

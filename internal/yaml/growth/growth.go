@@ -38,7 +38,7 @@ func TooDeep() error {
 // Change is the cost of the nodes that only one of two trees has.
 type Change struct {
 	Added, Removed int64
-	// TooDeep tells that an added node lies deeper than any of a file may.
+	// TooDeep means that an added node lies deeper than any of a file may.
 	TooDeep bool
 
 	limit int64
@@ -103,7 +103,7 @@ func (c *Change) compare(old, edited *yaml.Node, depth int) {
 		if len(before) < stride || len(after) < stride {
 			break
 		}
-		if before[0] != after[0] && (stride == 2 && before[0].Value != after[0].Value || stride == 1 && len(before) != len(after)) {
+		if before[0] != after[0] && isShifted(before, after, stride) {
 			c.compareMoved(before, after, stride, depth+1)
 			return
 		}
@@ -176,4 +176,12 @@ func (c *Change) compareMoved(before, after []*yaml.Node, stride, depth int) {
 			c.whole(&c.Removed, before[i+stride-1], depth)
 		}
 	}
+}
+
+// isShifted reports whether two contents no longer line up at their start: maps by their first keys, and lists by their lengths.
+func isShifted(before, after []*yaml.Node, stride int) bool {
+	if stride == 2 {
+		return before[0].Value != after[0].Value
+	}
+	return len(before) != len(after)
 }

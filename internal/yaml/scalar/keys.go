@@ -112,8 +112,8 @@ func isMergeKey(key *yaml.Node) bool {
 		return false
 	}
 	tag := tagAfterWriting(key, false)
-	return tag == node.TagMerge ||
-		tag == node.TagString && key.Style&stringStyles == 0 && (key.Tag == "" || key.Style&yaml.TaggedStyle == 0)
+	isUnmarked := key.Style&stringStyles == 0 && (key.Tag == "" || key.Style&yaml.TaggedStyle == 0)
+	return tag == node.TagMerge || tag == node.TagString && isUnmarked
 }
 
 // merge adds to entries what they lack of the maps under a merge key.

@@ -10,9 +10,9 @@ import (
 type Place struct {
 	// Key is the nearest map key above the node, if any.
 	Key *yaml.Node
-	// InFlow tells that an ancestor has the flow style.
+	// InFlow means that an ancestor has the flow style.
 	InFlow bool
-	// Nested tells that the node is not the root.
+	// Nested means that the node is not the root.
 	Nested bool
 }
 

@@ -139,7 +139,9 @@ func (l Library) looksTyped(s string, t Traits) bool {
 	if isASCIILetter(s[0]) {
 		return isKeyword(s)
 	}
-	return impliedTag11(s) != node.TagString || l == V3 && impliedTag(s) != node.TagString || t&colon != 0 && isSexagesimal(s)
+	return impliedTag11(s) != node.TagString ||
+		l == V3 && impliedTag(s) != node.TagString ||
+		t&colon != 0 && isSexagesimal(s)
 }
 
 // fitPlain reports whether s, a printable line, can stand in a block collection

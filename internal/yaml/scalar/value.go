@@ -35,7 +35,7 @@ const (
 // Value is a scalar as JSON holds it.
 type Value struct {
 	Kind Kind
-	// Integer tells that a Number has not passed through floating point.
+	// Integer means that a Number has not passed through floating point.
 	Integer bool
 	// Text is the content of a String, which is UTF-8 unless it came from
 	// !!binary. For the other kinds it is what encoding/json writes: null, true,

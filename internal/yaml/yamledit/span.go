@@ -30,7 +30,7 @@ type entry struct {
 	start, after int
 	// stop is past the entry's last line, or in brackets past its comma and comment.
 	stop int
-	// inBrackets tells that the entry belongs to a flow collection.
+	// inBrackets means that the entry belongs to a flow collection.
 	inBrackets bool
 }
 

@@ -22,7 +22,7 @@ type style struct {
 	mapIndent, listIndent int
 	// itemIndent is the distance from a dash to the map that follows it.
 	itemIndent int
-	// json tells that every string is in double quotes.
+	// json means that every string is in double quotes.
 	json bool
 }
 

@@ -24,7 +24,7 @@ type Step struct {
 	// what is printed and the Key what is followed.
 	Selector Selector
 
-	// numbered tells that Key was given as an item's, which decides what With creates.
+	// numbered means that Key was given as an item's, which decides what With creates.
 	numbered bool
 }
 

@@ -19,7 +19,7 @@ type fault struct {
 // A mark is a line and a column, counted from 1. The zero mark is unknown.
 type mark struct{ line, column int }
 
-// faultOf tells why and where a decoder failed.
+// faultOf says why and where a decoder failed.
 //
 // The library's message has no column, and its line is often that of the
 // enclosing map, counted from 0. The true marks are in unexported fields, which

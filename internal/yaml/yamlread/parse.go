@@ -22,9 +22,9 @@ type document struct {
 	// root is nil if the span is empty.
 	root *yaml.Node
 	err  error
-	// expanded tells that root has no anchors or merge keys, and is within MaxDepth.
+	// expanded means that root has no anchors or merge keys, and is within MaxDepth.
 	expanded bool
-	// hasRest tells that text, which starts at rest, follows the document.
+	// hasRest means that text, which starts at rest, follows the document.
 	hasRest bool
 	rest    source.Pos
 }

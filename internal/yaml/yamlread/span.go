@@ -35,7 +35,7 @@ func inline(host *yaml.Node, hostFile *source.File) span {
 	return s
 }
 
-// indentation tells how far the lines of block are indented at the start of
+// indentation says how far the lines of block are indented at the start of
 // written. They may not be there at all, since a patch may have changed them.
 func indentation(written, block string) (indent int, ok bool) {
 	for line := range strings.SplitSeq(block, "\n") {

@@ -11,7 +11,7 @@ import (
 // A piece is the text of one document of a resource file.
 type piece struct {
 	span
-	// unseen tells that kustomize would not read it.
+	// unseen means that kustomize would not read it.
 	unseen bool
 }
 

@@ -37,7 +37,7 @@ type packedChart struct {
 // choice is the version that a server offers for a request, as the server spells it.
 type choice struct {
 	version string
-	// isUnusual tells that Helm would have chosen another.
+	// isUnusual means that Helm would have chosen another.
 	isUnusual bool
 }
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Progress tells how far the fetches of one Fetcher have come. More may begin at any time.
+// Progress says how far the fetches of one Fetcher have come. More may begin at any time.
 type Progress struct {
 	Begun, Ended int
 	// Oldest names the fetch that has been under way for longest. It is empty if none is.

@@ -14,7 +14,7 @@ import (
 
 // Request is one use of a remote, with the credentials that it spells out.
 type Request struct {
-	// ID tells which kind of remote it is.
+	// ID says which kind of remote it is.
 	ID lock.Identity
 	// formerID, if set, is what earlier releases pinned it as. Their locks are still served.
 	formerID *lock.Identity
@@ -151,7 +151,7 @@ type Artifact struct {
 	Rules versions.Rules
 	// PlainHTTP allows a registry that has no TLS.
 	PlainHTTP bool
-	// IsChart tells that it is to be a packed chart.
+	// IsChart means that it is to be a packed chart.
 	IsChart bool
 }
 

@@ -44,7 +44,7 @@ type Lock struct {
 type Entry struct {
 	// Paths are relative to the lock.
 	Paths []string `yaml:"paths"`
-	// Supplied tells that the user supplied more, such as variables, which the lock must not hold.
+	// Supplied means that the user supplied more, such as variables, which the lock must not hold.
 	Supplied bool `yaml:"supplied,omitempty"`
 }
 

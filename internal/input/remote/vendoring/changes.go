@@ -47,7 +47,7 @@ func (p *plan) checkDone(changes []string) error {
 		fail("%s is out of date: vendoring would have %s", p.name(lock.FileName), change)
 	}
 	for _, name := range p.unused {
-		// Of a folder that the lock lists, one of the changes tells.
+		// A folder that the lock lists has been reported above, as a change to its pin.
 		if p.store.InFolder(name) == nil {
 			fail("%s is not in %s", p.name(filepath.Join(lock.VendorName, name)), lock.FileName)
 		}

@@ -42,7 +42,7 @@ func (c *recorder) pinsDespiteCopy(ctx context.Context, chart fetch.Request, dir
 	return false
 }
 
-// missingFromClones tells why clones of the trees would lack the lock or its content.
+// missingFromClones says why clones of the trees would lack the lock or its content.
 func missingFromClones(ctx context.Context, s *lock.Store, trees []string) (notes []string) {
 	for _, path := range []string{s.File(), s.VendorDir()} {
 		if gitIgnores(ctx, s.Files, path) {

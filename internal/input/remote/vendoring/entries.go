@@ -29,9 +29,9 @@ type Walked struct {
 	// Unfinished names the units that could not be followed to their end, and Notes those that are forgiven.
 	Unfinished error
 	Notes      []string
-	// Broken tells that some unit may need again what it did not get to ask for.
+	// Broken means that some unit failed early, so that a pin which looks unused may still be needed.
 	Broken bool
-	// FetchFailed tells that one of the Unfinished units could not fetch a remote.
+	// FetchFailed means that one of the Unfinished units could not fetch a remote.
 	FetchFailed bool
 }
 

@@ -57,7 +57,7 @@ func ignoreFilesOf(source remote.Served) (names []string) {
 	return names
 }
 
-// fewestPaths returns the paths that, with the files and links of a pin, tell of all that were kept.
+// fewestPaths returns the shortest list of paths that, together with the files and links of a pin, covers all of kept.
 func fewestPaths(pin *lock.Pin, kept []string) (paths []string) {
 	slices.SortStableFunc(kept, func(a, b string) int { return len(a) - len(b) })
 	for _, name := range kept {

@@ -18,9 +18,9 @@ type plan struct {
 	trees, unwalked []string
 	// held names the entries that keep their pins without a walk.
 	held []string
-	// hasBrokenEntry tells that a unit may need again what it did not get to ask for.
+	// hasBrokenEntry means that a unit failed early, so that a pin which looks unused may still be needed.
 	hasBrokenEntry bool
-	// entriesUseRemotes tells that some entry has been served one.
+	// entriesUseRemotes means that some entry has been served a remote.
 	entriesUseRemotes bool
 	unfinished        []error
 

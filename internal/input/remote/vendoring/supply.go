@@ -38,7 +38,7 @@ func newSupply(store *lock.Store, fetcher *fetch.Fetcher) *supply {
 type mode struct {
 	// online allows fetching, and update lets pins move.
 	online, update bool
-	// named tells that the user has asked for the tree or the entry.
+	// named means that the user has asked for the tree or the entry.
 	named bool
 	// keptFor names the entry, if the lock cannot tell how to walk it again.
 	keptFor string
@@ -60,7 +60,7 @@ func (s *supply) get(ctx context.Context, r *remote.Resolver, request fetch.Requ
 	return s.fetched.Get(ctx, request.Key(), func() (remote.Served, error) { return s.fetch(ctx, request, pinned, moves) })
 }
 
-// stateOf tells whether another walk has moved the pin that would serve a request, or found it incomplete.
+// stateOf reports whether another walk has moved the pin that would serve a request, or found it incomplete.
 func (s *supply) stateOf(request fetch.Request, pinned *lock.Pin) (hasMoved, isIncomplete bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

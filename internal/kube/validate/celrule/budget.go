@@ -68,7 +68,7 @@ func allowance(value any) matchcost.Steps {
 // Err returns the error for the limit that has been passed, or nil.
 func (b *Budget) Err() error { return b.err }
 
-// work pays for some, and returns Err.
+// work charges some steps to the object, and returns Err.
 func (b *Budget) work(steps matchcost.Steps) error {
 	b.spent += steps
 	switch {

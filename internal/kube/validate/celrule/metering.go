@@ -58,7 +58,7 @@ type meteredCall struct {
 	name      string
 	arguments []interpreter.InterpretableV2
 	price     price
-	// isFree tells that the server counts no cost, since it converts a constant, or makes a set of one, beforehand.
+	// isFree means that the server counts no cost, since it converts a constant, or makes a set of one, beforehand.
 	isFree bool
 	// Any of these may be nil.
 	own      function
@@ -135,7 +135,7 @@ func (c *meteredCall) call(e *evaluation, values []ref.Val) ref.Val {
 	return c.callDeclared(values)
 }
 
-// isOwn tells the methods of lists from those of strings that have their names.
+// isOwn reports whether a call goes to Kubernetes' function. Where cel-go has one of the same name, only a list picks Kubernetes'.
 func (c *meteredCall) isOwn(values []ref.Val) bool {
 	return c.own != nil && (c.declared == nil || isFinishedList(values[0]))
 }

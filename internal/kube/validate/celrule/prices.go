@@ -175,12 +175,12 @@ func (a arguments) text() (length float64) {
 	return length
 }
 
-// searching is the work of trying the second at every place in the first, if both are strings.
+// searching returns the work of trying the second argument at every offset of the first, if both are strings.
 func (a arguments) searching() matchcost.Steps {
 	return textLength(a.values[0]) * (100 + textLength(a.values[1]))
 }
 
-// occurrences counts those of the second in the first.
+// occurrences counts how often the second argument occurs in the first.
 func (a arguments) occurrences() float64 {
 	stopOn(a.work(a.searching() / 100))
 	return float64(strings.Count(text(a.values[0]), text(a.values[1])) + 1)
@@ -209,7 +209,7 @@ func isCollection(value ref.Val) bool {
 	return false
 }
 
-// reading returns the work of comparing one of them whole. A part that is shared counts each time.
+// reading returns the work of comparing all of argument i. A part that is shared counts each time.
 func (a arguments) reading(i int) matchcost.Steps { return a.readingOf(a.values[i]) }
 
 func (e *evaluation) readingOf(value ref.Val) matchcost.Steps {
