@@ -100,7 +100,7 @@ func (p *RepositoryPass) Add(findings ...diag.Diagnostic) { p.found = append(p.f
 // rendering reports what was met while a Target was built or rendered.
 func rendering(p *BuildPass) {
 	for _, d := range p.Target.Diagnostics() {
-		if diag.IsError(d) && p.Target.State == workspace.StateLacking {
+		if diag.IsError(d) && p.Target.OnlyLacks() {
 			d.Code = diag.MissingInput
 			d.Message = "not checked: " + d.Message
 			if p.AllowPartial {

@@ -25,6 +25,7 @@ func references(p *ClusterPass) {
 	}}
 	helmfileReleases := sync.OnceValue(func() map[string]bool { return p.evaluation.HelmfileReleases(p.Context) })
 	options.IsInstalledFirst = func(release string) bool { return helmfileReleases()[release] }
+	options.Written = func(kind string) []string { return p.evaluation.WrittenNames(p.Context, kind) }
 	if p.Change != nil {
 		options.Since = &needs.Since{Earlier: p.Change.Own.needsBefore, Reaches: p.Change.reaches, Moves: p.Change.moves}
 	}

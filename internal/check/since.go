@@ -91,7 +91,11 @@ func hiddenByOldFailure(change *workspace.Change, o outcome, findings workspace.
 	if o.state == "" || o.state == workspace.StateRendered || slices.ContainsFunc(findings.New, isFailure) {
 		return warning, false
 	}
-	warning = diag.Coded(diag.NotCompared, source.Location{}, "%s is changed, and cannot be checked, as it does not build", o.name)
+	why := "it does not build"
+	if slices.ContainsFunc(findings.Old, func(d diag.Diagnostic) bool { return d.Code == diag.MissingInput }) {
+		why = "kply lacks an input for it"
+	}
+	warning = diag.Coded(diag.NotCompared, source.Location{}, "%s is changed, and cannot be checked, as %s", o.name, why)
 	// That is so only under AllowPartial.
 	if !slices.ContainsFunc(findings.Old, diag.IsError) {
 		warning.Severity = diag.SeverityNote

@@ -46,6 +46,7 @@ type Evaluation struct {
 	folders        memo.Map[string, *Target]
 	clusters       memo.Map[string, *rendering]
 	ignoreComments memo.Map[string, []string]
+	writtenNames   memo.Map[string, []string]
 	coverage       *coverage
 }
 

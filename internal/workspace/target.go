@@ -96,6 +96,9 @@ func (t *Target) Err() error {
 	return diag.Failure(diag.Errors(t.Diagnostics()), t.err)
 }
 
+// OnlyLacks reports whether t is not rendered only because kply lacks an input. A folder has then failed, as kply build would.
+func (t *Target) OnlyLacks() bool { return stateOf(t.err) == StateLacking }
+
 // NewReport returns a Reporter for further work on t, which keeps the same secrets out of its messages.
 func (t *Target) NewReport() *diag.Reporter { return t.report.Aside() }
 

@@ -24,6 +24,8 @@ type Options struct {
 	IsReported func(target int, at source.Location) bool
 	// IsInstalledFirst tells whether a script installs the unit with a name, or its CRDs, before the controller starts. It may be nil.
 	IsInstalledFirst func(name string) bool
+	// Written returns the names that the files of the repository give to objects of a kind, whether they are rendered or not. It may be nil.
+	Written func(kind string) []string
 }
 
 // checker is the state of one Check.
@@ -43,6 +45,8 @@ type checker struct {
 	changedGaps map[gap]bool
 	// mentions counts for each value how many objects of a unit hold it.
 	mentions map[*unit]map[string]int
+	// uses is by cluster and kind, and is filled on first use.
+	uses map[key]*uses
 }
 
 type saidOnce struct {

@@ -37,7 +37,7 @@ func (c *checker) evidenceOn(need *Need) (evidence, bool) {
 	signs := []func(*Need) (evidence, bool){c.misspelt, c.misspeltAsWritten}
 	if need.strength != optional {
 		signs = append(signs, c.inOtherNamespace, c.inMisspeltNamespace, c.ofOtherKind, c.namedAfterMaker, c.removed,
-			c.unlikeItsPeers, c.unlikeItsRelease, c.nearUnused, c.leftUnused, c.shortened)
+			c.unlikeItsPeers, c.unlikeItsRelease, c.nearUnused, c.leftUnused, c.shortened, c.unwritten)
 	}
 	for _, sign := range signs {
 		if found, isFound := sign(need); isFound {

@@ -99,7 +99,7 @@ func (s *set) find(ctx context.Context, spec gitSpec, ofFolders bool) (map[strin
 			return nil, diag.At(entry.Path.At, err)
 		}
 		if names == nil {
-			s.adviseOnSlip(entry.Path.At, p, s.alike(ctx, spec, p))
+			s.adviseOnSlip(entry.Path.At, p, s.alike(ctx, spec, root, p))
 		}
 		for _, name := range names {
 			matches[name] = found{root, entry.Path.At}

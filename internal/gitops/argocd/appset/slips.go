@@ -3,10 +3,12 @@ package appset
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 )
@@ -30,18 +32,36 @@ func (s *set) adviseOnSlip(at source.Pos, p pattern, paths []string) {
 	}
 }
 
-// alike returns the paths that a pattern's search has passed over.
-func (s *set) alike(ctx context.Context, spec gitSpec, p pattern) []string {
-	segments := strings.Split(p.text, "/")
-	first := slices.IndexFunc(segments, func(segment string) bool { return strings.ContainsAny(segment, "*?[{") })
-	if first < 0 {
+// alike returns the paths that a pattern's search has passed over, or would have found from a folder of nearly the same name.
+func (s *set) alike(ctx context.Context, spec gitSpec, root *gitops.Folder, p pattern) []string {
+	if root == nil {
 		return nil
 	}
-	for i := first; i < len(segments); i++ {
-		if segments[i] != "**" {
+	segments := strings.Split(p.text, "/")
+	isFixed := true
+	for i, segment := range segments {
+		isFixed = isFixed && !strings.ContainsAny(segment, "*?[{")
+		switch {
+		case isFixed:
+			segments[i] = nameIn(root, path.Join(".", path.Join(segments[:i]...)), segment)
+		case segment != "**":
 			segments[i] = "*"
 		}
 	}
 	_, names, _ := s.search(ctx, spec, pattern{p.syntax, path.Join(segments...)}) // What cannot be searched gives no hint.
 	return names
+}
+
+// nameIn returns what a name is a slip for, if a folder has that and not the name. It lists the folder only then, since the unit depends on that.
+func nameIn(root *gitops.Folder, dir, name string) string {
+	if _, err := fs.Stat(root.FS(), path.Join(dir, name)); err == nil {
+		return name
+	}
+	entries, _ := root.Entries(dir)
+	for _, entry := range entries {
+		if diag.IsSlip(name, entry.Name()) {
+			return entry.Name()
+		}
+	}
+	return name
 }
