@@ -45,6 +45,8 @@ type checker struct {
 	changedGaps map[gap]bool
 	// mentions counts for each value how many objects of a unit hold it.
 	mentions map[*unit]map[string]int
+	// isAccepted holds the custom kinds that there is no evidence against.
+	isAccepted map[key]bool
 	// uses is by cluster and kind, and is filled on first use.
 	uses map[key]*uses
 }
@@ -59,7 +61,7 @@ func (g *Graph) Check(options Options) []*diag.Reporter {
 	c := &checker{
 		Graph: g, Options: options, reports: make([]*diag.Reporter, len(g.units)), unmet: g.findUnmet(),
 		lost: map[key]bool{}, said: map[saidOnce]bool{}, renamed: map[*unit]formerNames{}, changedGaps: map[gap]bool{},
-		mentions: map[*unit]map[string]int{},
+		mentions: map[*unit]map[string]int{}, isAccepted: map[key]bool{},
 	}
 	var namespaces, others []*Need
 	for _, need := range c.unmet.needs {
@@ -112,12 +114,19 @@ func (c *checker) judge(need *Need) bool {
 	if need.isSelector() {
 		return c.judgeSelector(need)
 	}
+	// Most of a cluster's objects may need one CRD that comes from outside, and the verdict is the same for all.
+	if need.Kind == customKind && c.isAccepted[keyOf(need.Address)] {
+		return false
+	}
 	if need.timing != toBeAdmitted && c.judgeRenamed(need) {
 		return true
 	}
 	found, isFound := c.evidenceOn(need)
 	if isFound && (found.meant == nil || !c.isLost(need.Cluster, found.meant.Namespace)) {
 		c.reportMissing(need, found)
+	}
+	if need.Kind == customKind {
+		c.isAccepted[keyOf(need.Address)] = !isFound
 	}
 	if isFound && need.Kind == namespaceKind {
 		c.lost[key{cluster: need.Cluster, namespace: need.Name}] = true

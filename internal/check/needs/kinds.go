@@ -16,6 +16,7 @@ const (
 	namespaceKind  = "Namespace"
 	gateway        = "Gateway"
 	gatewayClass   = "GatewayClass"
+	referenceGrant = "ReferenceGrant"
 	kustomization  = "Kustomization"
 	helmRelease    = "HelmRelease"
 	application    = "Application"
@@ -92,7 +93,7 @@ func traitsOf(kind string) traits {
 		return traits{habit: 1, isUnique: true, relatives: []string{"SecretStore", "ClusterSecretStore"}}
 	case gateway:
 		return traits{habit: 1, isUnique: true}
-	case "ReferenceGrant":
+	case referenceGrant:
 		return traits{isSeldomInCharts: true}
 	}
 	return traits{}

@@ -46,6 +46,8 @@ type Graph struct {
 	isPartial bool
 	isFolder  bool
 	texts     *source.Set
+
+	podReferences []reference
 }
 
 // Need is a name in an object, for something that it expects the cluster to have.
@@ -138,7 +140,7 @@ const (
 
 // New reads the objects of a cluster.
 func New(cluster Cluster) *Graph {
-	g := &Graph{isFolder: cluster.Rendered == nil, texts: cluster.Texts}
+	g := &Graph{isFolder: cluster.Rendered == nil, texts: cluster.Texts, podReferences: podReferences()}
 	providing := g.readUnits(cluster)
 
 	g.isPartial = !slices.ContainsFunc(g.units, func(u *unit) bool { return u.Unit != nil && u.isRendered() })

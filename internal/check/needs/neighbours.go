@@ -49,7 +49,17 @@ func (c *checker) findNeighbours() *neighbours {
 	if n.provided != nil {
 		return n
 	}
-	n.provided = newShortlists(slices.Collect(maps.Keys(c.byName)))
+	isWanted := map[string]bool{namespaceKind: true, helmRelease: true, referenceGrant: true}
+	for name := range c.unmet.users {
+		isWanted[name.kind] = true
+	}
+	var provided []key
+	for name := range c.byName {
+		if isWanted[name.kind] {
+			provided = append(provided, name)
+		}
+	}
+	n.provided = newShortlists(provided)
 	n.unmet = newShortlists(slices.Collect(maps.Keys(c.unmet.users)))
 	n.kinds = slices.Sorted(maps.Values(c.kinds))
 	n.kindsAlike = map[string][]string{}
@@ -77,7 +87,7 @@ func (c *checker) findNeighbours() *neighbours {
 	return n
 }
 
-// near returns one Provision for each name that a Need could have meant.
+// near returns one Provision for each name that a Need could have meant. Its kind must be one that findNeighbours wants.
 func (c *checker) near(need *Need) (found []*Provision) {
 	for _, where := range keyOf(need.Address).seenFrom() {
 		for _, name := range c.findNeighbours().provided.around(where) {

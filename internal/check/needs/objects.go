@@ -40,7 +40,8 @@ func (u *unit) isBootstrapped() bool {
 type Object struct {
 	gitops.Applied
 
-	unit *unit
+	unit      *unit
+	revisions []resource.Revision
 	// defines is set if it is the definition of a unit.
 	defines *unit
 	needs   []*Need
@@ -68,8 +69,8 @@ func (o *Object) root() *yaml.Node { return o.Object.Outline() }
 
 // first returns its tree as it was read or generated.
 func (o *Object) first() *yaml.Node {
-	if revisions := o.Object.OutlinedRevisions(); len(revisions) > 0 {
-		return revisions[0].Node
+	if len(o.revisions) > 0 {
+		return o.revisions[0].Node
 	}
 	return o.root()
 }
@@ -140,7 +141,7 @@ func (u *unit) objectsOf(applied []gitops.Applied) []*Object {
 		if each.Scope == gitops.UnknownScope && isClusterScoped(each.Kind) || isPlaceholder(each.Namespace) {
 			each.Namespace = ""
 		}
-		objects[i] = &Object{Applied: each, unit: u}
+		objects[i] = &Object{Applied: each, unit: u, revisions: each.Object.OutlinedRevisions()}
 	}
 	return objects
 }

@@ -81,7 +81,7 @@ func hostsOverlap(route, listener *yaml.Node) bool {
 }
 
 func (c *checker) checkGrant(need *Need) {
-	grant := &Need{Of: need.Of, Address: gitops.Address{Cluster: need.Cluster, Kind: "ReferenceGrant", Namespace: need.Namespace}}
+	grant := &Need{Of: need.Of, Address: gitops.Address{Cluster: need.Cluster, Kind: referenceGrant, Namespace: need.Namespace}}
 	// A chart that is not rendered may bring the grant for its own Service.
 	if c.isHiddenFrom(grant) || c.isHiddenFrom(need) && need.Providers[0].By == nil || c.comesFromOutside(grant.Address) {
 		return

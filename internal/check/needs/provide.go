@@ -151,19 +151,19 @@ func (g *Graph) provideCluster(o *Object) {
 
 func (g *Graph) provideFromOutside(listed []project.External) {
 	clusters := []string{""}
+	all := slices.Concat(inEveryCluster(), listed)
 	for _, u := range g.units {
 		if u.Unit != nil {
 			clusters = append(clusters, u.Unit.Cluster())
 		}
 		// The operator runs in the namespace of its instance.
 		if u.isBootstrapped() || u.Unit != nil && u.Unit.Kind == fluxInstance {
-			listed = append(slices.Clip(listed), project.External{Kind: namespaceKind, Name: u.Unit.Namespace})
+			all = append(all, project.External{Kind: namespaceKind, Name: u.Unit.Namespace})
 		}
 	}
 	slices.Sort(clusters)
 	clusters = slices.Compact(clusters)
 
-	all := slices.Concat(inEveryCluster(), listed)
 	seen := map[project.External]bool{}
 	for _, external := range all {
 		if external.Kind == "CustomResourceDefinition" {

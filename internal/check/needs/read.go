@@ -24,7 +24,7 @@ func (o *Object) readNeeds(g *Graph) {
 		o.readReference(o.root(), r)
 	}
 	if _, isWorkload := podTemplateOf(o); isWorkload {
-		o.readPod(node.Get(o.podTemplate(), "spec"))
+		o.readPod(node.Get(o.podTemplate(), "spec"), g.podReferences)
 	}
 	if r, selects := selectorOf(o); selects {
 		o.readSelector(r)
@@ -160,9 +160,9 @@ func (n *Need) addPart(kind PartKind, name *yaml.Node) {
 	}
 }
 
-func (o *Object) readPod(spec *yaml.Node) {
+func (o *Object) readPod(spec *yaml.Node, references []reference) {
 	first := len(o.needs)
-	for _, r := range podReferences() {
+	for _, r := range references {
 		o.readReference(spec, r)
 	}
 	byHolder := map[*yaml.Node]*Need{}

@@ -12,7 +12,7 @@ import (
 func (o *Object) placeNeeds() {
 	// Later steps may copy a node, and keep only its place.
 	byNode, byPlace := map[*yaml.Node]*yaml.Node{}, map[source.Pos]*yaml.Node{}
-	revisions := o.Object.OutlinedRevisions()
+	revisions := o.revisions
 	for i := 1; i < len(revisions); i++ {
 		if revisions[i].Step.Action != resource.ActionReference {
 			continue

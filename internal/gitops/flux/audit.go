@@ -120,6 +120,9 @@ func variablesOf(clusters ...*gitops.Result) map[string]bool {
 // checkVariables is for a Kustomization that substitutes nothing. Scripts and dashboards write ${NAME} too,
 // so it takes a name for Flux's only if another unit has it as a variable, and nothing in this one defines it.
 func checkVariables(a *gitops.Audit, variables func() map[string]bool) {
+	if len(variables()) == 0 {
+		return
+	}
 	said := map[string]bool{}
 	for _, object := range a.Objects {
 		if object.NotApplied.Holds() || optsOut(object.Object) {

@@ -8,7 +8,6 @@ package apiobject
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -129,7 +128,10 @@ func Clone[T any](value T) T {
 func Keys(all ...Map) []string {
 	var keys []string
 	for _, m := range all {
-		keys = slices.AppendSeq(keys, maps.Keys(m))
+		keys = slices.Grow(keys, len(m))
+		for key := range m {
+			keys = append(keys, key)
+		}
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kply/kply/internal/yaml/objectid"
 )
@@ -49,16 +50,18 @@ type Lifetime struct {
 // ServedBy reports whether r is within l.
 func (l Lifetime) ServedBy(r Release) bool { return l.Added <= r && (l.Removed == 0 || r < l.Removed) }
 
-// Lifetimes returns the API versions that a built-in kind has had, the preferred one first.
-func Lifetimes(kind string) []Lifetime {
-	var found []Lifetime
+// Lifetimes returns the API versions that a built-in kind has had, the preferred one first. The list is shared.
+func Lifetimes(kind string) []Lifetime { return lifetimesByKind()[kind] }
+
+var lifetimesByKind = sync.OnceValue(func() map[string][]Lifetime {
+	byKind := map[string][]Lifetime{}
 	for _, l := range lifetimes {
-		if strings.Contains(l.kinds, kind) && slices.Contains(strings.Fields(l.kinds), kind) {
-			found = append(found, l)
+		for kind := range strings.FieldsSeq(l.kinds) {
+			byKind[kind] = append(slices.Clip(byKind[kind]), l)
 		}
 	}
-	return found
-}
+	return byKind
+})
 
 // Served returns what the discovery of a release lists by default: each API version, and each with its kinds, as in apps/v1/Deployment.
 func Served(r Release) []string {

@@ -35,7 +35,12 @@ func (f *field) forbid(condition string) *diag.Problem {
 
 // atMostOne reports all but one of the keys that are set, and whether any is.
 func (f *field) atMostOne(keys ...string) bool {
-	set := slices.DeleteFunc(f.pick(keys...), func(each *field) bool { return !each.isSet() })
+	var set []*field
+	for _, key := range keys {
+		if f.has(key) && f.get(key).isSet() {
+			set = append(set, f.get(key))
+		}
+	}
 	for i := 1; i < len(set); i++ {
 		if !set[0].isPending() {
 			set[i].forbid("together with "+set[0].key).Also(f.object.KeyAt(set[0].path()), set[0].key+" is set here")
@@ -107,8 +112,10 @@ func (f *field) between(least, most int64) *diag.Problem {
 func (f *field) atLeast(least int64) { f.between(least, math.MaxInt64) }
 
 func (f *field) notNegative(keys ...string) {
-	for _, each := range f.pick(keys...) {
-		each.atLeast(0)
+	for _, key := range keys {
+		if f.has(key) {
+			f.get(key).atLeast(0)
+		}
 	}
 }
 

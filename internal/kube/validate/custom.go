@@ -45,7 +45,7 @@ func customRules(f *field) {
 	if s.Constraints != nil && f.value != nil {
 		bounds(f, s.Constraints)
 		alternatives(f, s.Constraints)
-		expressions(f, s.Constraints.Rules)
+		expressions(f)
 	}
 }
 

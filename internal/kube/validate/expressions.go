@@ -47,8 +47,8 @@ func (f *field) isOverBudget(what, text string) bool {
 }
 
 // expressions evaluates the CEL rules of one value.
-func expressions(f *field, rules []apischema.Rule) {
-	if len(rules) == 0 || f.isClosed() {
+func expressions(f *field) {
+	if len(f.schema.Constraints.Rules) == 0 || f.isClosed() {
 		return
 	}
 	value := f.value
@@ -57,10 +57,16 @@ func expressions(f *field, rules []apischema.Rule) {
 		delete(data, "status")
 		value = data
 	}
+	f.budget().Once(f.schema, value, func() bool { return checkRules(f, value) })
+}
+
+// checkRules reports whether all rules of a field are known to hold.
+func checkRules(f *field, value any) bool {
 	self := f.budget().NewSubject(f.schema, value)
+	gaps := len(f.gaps)
 	var broken []apischema.Rule
 	var reasons []error
-	for _, rule := range rules {
+	for _, rule := range f.schema.Constraints.Rules {
 		switch err := f.budget().Check(rule.Expression, self); {
 		case err == nil:
 		case f.isOverBudget("rule", rule.Expression):
@@ -82,6 +88,7 @@ func expressions(f *field, rules []apischema.Rule) {
 			}
 		})
 	}
+	return len(broken) == 0 && len(f.gaps) == gaps
 }
 
 // reportRule leaves out a rule's messageExpression, which may quote values.

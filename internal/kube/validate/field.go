@@ -31,10 +31,14 @@ const (
 // get follows keys down from f.
 func (f *field) get(keys ...string) *field {
 	for _, key := range keys {
-		schema, _ := f.schema.Field(key)
-		f = &field{checker: f.checker, schema: schema, value: apiobject.Get(f.value, key), parent: f, key: key, index: isEntry}
+		f = new(f.entry(key))
 	}
 	return f
+}
+
+func (f *field) entry(key string) field {
+	schema, _ := f.schema.Field(key)
+	return field{checker: f.checker, schema: schema, value: apiobject.MapAt(f.value)[key], parent: f, key: key, index: isEntry}
 }
 
 func (f *field) items() []*field {
@@ -62,8 +66,10 @@ func (f *field) entries() []*field {
 
 func (f *field) pick(keys ...string) []*field {
 	fields := make([]*field, len(keys))
+	all := make([]field, len(keys))
 	for i, key := range keys {
-		fields[i] = f.get(key)
+		all[i] = f.entry(key)
+		fields[i] = &all[i]
 	}
 	return fields
 }

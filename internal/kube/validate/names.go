@@ -20,11 +20,32 @@ func unless[Fault any](faults []Fault, expected string) string {
 
 const ends = ", with a letter or digit at each end"
 
+// isPlainWord is a fast path: such a text is a name, a label's key and its value alike.
+func isPlainWord(text string) bool {
+	isOther := func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' }
+	return text != "" && len(text) <= validation.DNS1123LabelMaxLength && text[0] != '-' && text[len(text)-1] != '-' && !strings.ContainsFunc(text, isOther)
+}
+
+func isPlainDomain(text string) bool {
+	for word := range strings.SplitSeq(text, ".") {
+		if !isPlainWord(word) {
+			return false
+		}
+	}
+	return len(text) <= validation.DNS1123SubdomainMaxLength
+}
+
 func dnsSubdomain(text string) string {
+	if isPlainDomain(text) {
+		return ""
+	}
 	return unless(validation.IsDNS1123Subdomain(text), "at most 253 lower-case letters, digits, dashes and dots"+ends)
 }
 
 func dnsLabel(text string) string {
+	if isPlainWord(text) {
+		return ""
+	}
 	return unless(validation.IsDNS1123Label(text), "at most 63 lower-case letters, digits and dashes"+ends)
 }
 
@@ -65,12 +86,19 @@ func dataKey(text string) string {
 }
 
 func labelKey(text string) string {
+	domain, name, _ := strings.Cut(text, "/")
+	if isPlainWord(text) || isPlainDomain(domain) && isPlainWord(name) {
+		return ""
+	}
 	return unless(validation.IsQualifiedName(text), "an optional DNS name and slash, then at most 63 letters, digits, dashes, underscores and dots"+ends)
 }
 
 func annotationKey(text string) string { return labelKey(strings.ToLower(text)) }
 
 func labelValue(text string) string {
+	if isPlainWord(text) {
+		return ""
+	}
 	return unless(validation.IsValidLabelValue(text), "a label value: at most 63 letters, digits, dashes, underscores and dots"+ends)
 }
 

@@ -52,8 +52,13 @@ func (f *field) isForbiddenNull(level Level) bool {
 }
 
 func (f *field) walkEntries(level Level) {
-	for _, entry := range f.entries() {
-		switch _, known := f.schema.Field(entry.key); {
+	data := apiobject.MapAt(f.value)
+	for _, key := range apiobject.Keys(data) {
+		schema, known := f.schema.Field(key)
+		if known && isFreeText(schema, data[key]) {
+			continue
+		}
+		switch entry := f.get(key); {
 		case known && f.parent == nil && entry.key == "status" && (f.kind.Status || f.kind.BuiltIn):
 			entry.walk(min(level, Fields)) // The server reads it, then drops it.
 		case known:
@@ -62,6 +67,12 @@ func (f *field) walkEntries(level Level) {
 			entry.unknown()
 		}
 	}
+}
+
+// isFreeText reports whether a value is a string, where the schema takes any. Most are.
+func isFreeText(s *apischema.Schema, value any) bool {
+	_, isText := value.(string)
+	return isText && s != nil && s.Type == apischema.String && s.Enum == nil && s.Format == "" && s.Constraints == nil
 }
 
 // unknown reports a field that the schema lacks, and excuses the absence of the one that was meant.

@@ -45,6 +45,7 @@ type Environment struct {
 
 	programs memo.Map[string, *program]
 	regexps  memo.Map[string, compiledRegexp]
+	held     memo.Map[part, bill]
 	// overdrawn is the work of all objects beyond their allowances.
 	overdrawn atomic.Int64
 }

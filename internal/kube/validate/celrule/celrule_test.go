@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kply/kply/internal/kube/apiobject"
+	"github.com/kply/kply/internal/kube/apischema"
 )
 
 func check(env *Environment, object apiobject.Map, rules ...string) (err error) {
@@ -148,5 +149,28 @@ func TestRulesCountTogether(t *testing.T) {
 	}
 	if err := check(&env, object, ordinary); err != nil {
 		t.Errorf("got %v for an ordinary object after them", err)
+	}
+}
+
+func TestOnce(t *testing.T) {
+	var env Environment
+	schema := new(apischema.Schema)
+	calls := 0
+	costOf := func(value any) float64 {
+		b := env.NewBudget(nil)
+		b.Once(schema, value, func() bool {
+			calls++
+			return b.Check("self.a == 1", b.NewSubject(nil, value)) == nil
+		})
+		return b.cost
+	}
+	first := costOf(map[string]any{"a": int64(1)})
+	if again := costOf(map[string]any{"a": int64(1)}); calls != 1 || again != first || first == 0 {
+		t.Errorf("an equal value: %d calls, and the costs %v and %v", calls, first, again)
+	}
+	costOf(map[string]any{"a": "1"})
+	costOf(map[string]any{"a": "1"})
+	if calls != 3 {
+		t.Errorf("another value, which breaks the rule: %d calls in all, want 3", calls)
 	}
 }

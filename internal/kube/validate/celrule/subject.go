@@ -84,6 +84,9 @@ func escape(name string) string {
 	if strings.Contains(keywords, " "+name+" ") {
 		return "__" + name + "__"
 	}
+	if !strings.ContainsAny(name, "_.-/") {
+		return name
+	}
 	for _, pair := range [][2]string{{"__", "__underscores__"}, {".", "__dot__"}, {"-", "__dash__"}, {"/", "__slash__"}} {
 		name = strings.ReplaceAll(name, pair[0], pair[1])
 	}
