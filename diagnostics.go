@@ -16,7 +16,7 @@ type (
 	Location = source.Location
 	// Severity says how much a Diagnostic weighs.
 	Severity = diag.Severity
-	// Code names a kind of warning or note; docs/diagnostics.md lists them.
+	// Code names a kind of warning or note; docs/reference/codes.md lists them.
 	Code = diag.Code
 	// Error is the type of the errors that this package returns.
 	Error = diag.Error

@@ -1,4 +1,4 @@
-// Command kply builds kustomize overlays. See docs/commands.md.
+// Command kply builds kustomize overlays. See docs/reference/commands.md.
 package main
 
 import (

@@ -50,7 +50,7 @@ func TestGitOpsExamples(t *testing.T) {
 	generate := "cd overlays/plugin && " + strings.Join(plugin.Spec.Generate.Command, " ")
 	mustShell(t, dir, generate+" | cmp - ../../rendered/overlays/plugin/manifests.yaml")
 
-	mustShell(t, dir, "mv rendered scripted\n"+shellBlock(t, "gitops.md", "--output-tree")+"diff -r rendered scripted")
+	mustShell(t, dir, "mv rendered scripted\n"+shellBlock(t, "guide/kustomize.md", "--output-tree")+"diff -r rendered scripted")
 }
 
 func TestKubebuilderMakefile(t *testing.T) {
@@ -62,18 +62,16 @@ func TestKubebuilderMakefile(t *testing.T) {
 	putFile(t, dir, "Makefile", "deploy: $(KUSTOMIZE)\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n"+
 		"\t$(KUSTOMIZE) build overlays/custom-binary\n"+
 		"$(KUSTOMIZE): bin\n\t@echo would replace $@; exit 1\nbin:\n\tmkdir bin\n")
-	if got := mustShell(t, dir, shellBlock(t, "gitops.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
+	if got := mustShell(t, dir, shellBlock(t, "guide/kustomize.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
 		t.Errorf("the image is not set:\n%s", got)
 	}
 }
 
 func TestComparingCommand(t *testing.T) {
 	peer.Require(t, "kustomize")
-	command := strings.Replace(shellBlock(t, "gitops.md", "testing/compare"), "/path/to/your/repository", "examples/shop", 1)
-	for _, command := range []string{command, shellBlock(t, "performance.md", "testing/compare")} {
-		if got := mustShell(t, "../..", command); !strings.Contains(got, "3 of 3 agree") {
-			t.Errorf("%s printed:\n%s", command, got)
-		}
+	command := strings.Replace(shellBlock(t, "guide/kustomize.md", "testing/compare"), "/path/to/your/repository", "examples/shop", 1)
+	if got := mustShell(t, "../..", command); !strings.Contains(got, "3 of 3 agree") {
+		t.Errorf("%s printed:\n%s", command, got)
 	}
 }
 
@@ -81,14 +79,14 @@ func TestBenchmarkCommand(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it links the root package's tests again")
 	}
-	if got := mustShell(t, "../..", shellBlock(t, "performance.md", "-bench")); !strings.Contains(got, "BenchmarkExample") {
+	if got := mustShell(t, "../..", shellBlock(t, "contributing/performance.md", "-bench")); !strings.Contains(got, "BenchmarkExample") {
 		t.Errorf("it printed:\n%s", got)
 	}
 }
 
 func TestComparisonLoop(t *testing.T) {
 	peer.Require(t, "kustomize")
-	dir, loop := gitOpsRepository(t), shellBlock(t, "gitops.md", "differs:")
+	dir, loop := gitOpsRepository(t), shellBlock(t, "guide/kustomize.md", "differs:")
 	if got := mustShell(t, dir, loop); got != "" {
 		t.Errorf("the loop printed:\n%s", got)
 	}

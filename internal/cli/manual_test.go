@@ -22,18 +22,15 @@ import (
 // A diff block edits files.
 // A block that starts with cat brings its own files, and gets a folder of its own.
 func TestManualSessions(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join(manualDir, "*.md"))
-	if err != nil || len(pages) == 0 {
-		t.Fatalf("found no pages: %v", err)
-	}
 	t.Setenv("LC_ALL", "C")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	for _, path := range append(pages, filepath.Join(manualDir, "../README.md")) {
+	for _, name := range append(manualPages(t), "../README.md") {
+		path := filepath.Join(manualDir, name)
 		page := readFile(t, path)
-		if !fenced("console").MatchString(page) {
+		if !fenced("console").MatchString(page) && !shownOutput.MatchString(page) {
 			continue
 		}
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(name, "../"), func(t *testing.T) {
 			got := replayPage(t, page)
 			if *update {
 				putFile(t, ".", path, got)
@@ -45,6 +42,24 @@ func TestManualSessions(t *testing.T) {
 }
 
 const manualDir = "../../docs"
+
+// shownOutput matches Markdown that a command prints, which a page shows as it renders.
+var shownOutput = regexp.MustCompile(`(?s)<!-- output of: (.*?) -->\n.*?<!-- end of output -->`)
+
+// manualPages returns the paths of all pages, relative to manualDir.
+func manualPages(t *testing.T) []string {
+	var pages []string
+	err := fs.WalkDir(os.DirFS(manualDir), ".", func(name string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(name, ".md") {
+			pages = append(pages, name)
+		}
+		return err
+	})
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("found no pages: %v", err)
+	}
+	return pages
+}
 
 // replayPage returns the page with the output that its commands give now.
 func replayPage(t *testing.T, page string) string {
@@ -61,7 +76,13 @@ func replayPage(t *testing.T, page string) string {
 			putFile(t, dir, file[1], file[2])
 		}
 	}
-	return fenced("(?:console|diff)").ReplaceAllStringFunc(page, func(block string) string {
+	blocks := regexp.MustCompile(shownOutput.String() + "|" + fenced("(?:console|diff)").String())
+	return blocks.ReplaceAllStringFunc(page, func(block string) string {
+		if shown := shownOutput.FindStringSubmatch(block); shown != nil {
+			// The status only tells of a difference. A failure prints no report, and so fails the comparison.
+			out, _ := shell(t, dir, shown[1])
+			return "<!-- output of: " + shown[1] + " -->\n\n" + out + "\n<!-- end of output -->"
+		}
 		if edit := fenced("diff").FindStringSubmatch(block); edit != nil {
 			for _, file := range regexp.MustCompile(`(?m)^--- `).Split(edit[1], -1)[1:] {
 				name, lines, _ := strings.Cut(file, "\n")
@@ -120,7 +141,9 @@ func replaySession(t *testing.T, dir, session string) string {
 func TestManualScripts(t *testing.T) {
 	scriptOf := func(command string) string { return readFile(t, filepath.Join("testdata", command, "manual.txtar")) }
 	scripts := scriptOf("vendor") + scriptOf("helm") + scriptOf("function")
-	for _, block := range slices.Concat(shellBlocks(t, "remote.md"), shellBlocks(t, "plugins.md")) {
+	blocks := slices.Concat(
+		shellBlocks(t, "reference/remotes.md"), shellBlocks(t, "reference/helm.md"), shellBlocks(t, "reference/kustomize.md"))
+	for _, block := range blocks {
 		for command := range strings.Lines(block) {
 			want := "\nexec " + command
 			if variable, rest, _ := strings.Cut(command, " "); strings.Contains(variable, "=") {
@@ -147,7 +170,7 @@ func TestInstalling(t *testing.T) {
 	}
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	link := shellBlock(t, "gitops.md", ".local/bin")
+	link := shellBlock(t, "guide/kustomize.md", ".local/bin")
 	if got := mustShell(t, "../..", link+"~/.local/bin/kustomize build examples/shop/base"); !strings.Contains(got, "name: web\n") {
 		t.Errorf("the link builds nothing:\n%s", got)
 	}

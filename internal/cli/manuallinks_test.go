@@ -11,18 +11,16 @@ import (
 
 // TestManualLinks wants every link to lead to a file and a heading, and every page to be in the README.
 func TestManualLinks(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join(manualDir, "*.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	pages := manualPages(t)
 	readme := filepath.Join(manualDir, "../README.md")
-	for _, page := range pages {
-		if name := filepath.Base(page); !strings.Contains(readFile(t, readme), "](docs/"+name+")") {
+	for _, name := range pages {
+		if !strings.Contains(readFile(t, readme), "](docs/"+name+")") {
 			t.Errorf("the README does not link to %s", name)
 		}
 	}
 	localLink := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
-	for _, page := range append(pages, readme, filepath.Join(manualDir, "../examples/README.md")) {
+	for _, name := range append(pages, "../README.md", "../CHANGELOG.md", "../examples/README.md") {
+		page := filepath.Join(manualDir, name)
 		for _, link := range localLink.FindAllStringSubmatch(proseOf(t, page), -1) {
 			target, anchor := page, link[2]
 			if link[1] != "" {

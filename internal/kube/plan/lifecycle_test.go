@@ -185,7 +185,7 @@ func compare(t *testing.T, live, stored, predicted apiobject.Map) {
 }
 
 // predictable returns an object without what only a server can know. The list is
-// that of docs/plan.md.
+// that of docs/reference/kubectl.md.
 func predictable(live, object apiobject.Map) apiobject.Map {
 	object = apiobject.Clone(object)
 	drop := func(m apiobject.Map, keys ...string) {

@@ -3,7 +3,7 @@ package diag
 // Code names a kind of warning or note. Codes are stable across releases.
 type Code string
 
-// Every code has a row in rules.go and a section in docs/diagnostics.md or docs/advice.md.
+// Every code has a row in rules.go and a section in docs/reference/codes.md.
 const (
 	UnmatchedPatch       Code = "unmatched-patch"
 	UnmatchedImage       Code = "unmatched-image"

@@ -6,7 +6,7 @@
 //
 // The first form builds folders. kustomize fetches remote bases as it always does.
 // The second fetches public repositories into DIR, and measures the figures of
-// docs/performance.md. It exits with 1 if anything differs.
+// docs/contributing/performance.md. It exits with 1 if anything differs.
 package main
 
 import (

@@ -12,7 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/git"
 )
 
-// A workload is one row of the figures in docs/performance.md.
+// A workload is one row of the figures in docs/contributing/performance.md.
 type workload struct {
 	name string
 	// repository and commit are on GitHub. Without them, the folder starts empty.

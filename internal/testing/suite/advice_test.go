@@ -3,25 +3,24 @@ package suite
 import (
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// TestEveryAdviceIsInTheManual wants a section for each code of advice and no other.
+// TestEveryAdviceIsInTheManual wants a section for each code of advice.
 // Its example must get that one warning from Check, and none from Build.
 func TestEveryAdviceIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return !rule.Advice })
-	sections := sectionsOf(t, top+"/docs/advice.md", len(rules))
+	sections := codeSections(t)
 	for _, rule := range rules {
 		t.Run(string(rule.Code), func(t *testing.T) {
-			if !strings.Contains(sections[rule.Code], "```yaml") {
-				t.Fatal("there is no section with an example")
+			if sections[rule.Code] == "" {
+				t.Fatal("there is no section")
 			}
 			dir := t.TempDir()
-			if err := os.CopyFS(dir, exampleTree(t, sections[rule.Code])); err != nil {
+			if err := os.CopyFS(dir, exampleTree(t, rule.Code)); err != nil {
 				t.Fatal(err)
 			}
 			t.Chdir(dir)

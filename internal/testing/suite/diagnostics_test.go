@@ -1,23 +1,23 @@
 package suite
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/kply/kply"
 	"github.com/kply/kply/internal/support/diag"
 )
 
-// TestEveryCodeIsInTheManual wants a section for each code but those of advice, and no other, and builds its example.
+// TestEveryCodeIsInTheManual wants a section for each code but those of advice, and builds its example.
 func TestEveryCodeIsInTheManual(t *testing.T) {
 	rules := slices.DeleteFunc(diag.Rules(), func(rule diag.Rule) bool { return rule.Advice })
-	sections := sectionsOf(t, top+"/docs/diagnostics.md", len(rules))
+	sections := codeSections(t)
 	// These need another program or command, and have scripts in internal/cli.
 	inWords := []kply.Code{diag.SkippedFunction, diag.DroppedAlias, diag.DroppedNull, diag.ChartNamespace, diag.DroppedVariable,
 		diag.AnnotationTooLarge, diag.ImmutableField, diag.NotCompared, diag.IgnoredInput, diag.NoSchema, diag.NotChecked,
@@ -41,15 +41,15 @@ func TestEveryCodeIsInTheManual(t *testing.T) {
 				t.Errorf("the section is wrong about this: %s", mend)
 			}
 			if !slices.Contains(inWords, rule.Code) {
-				checkExample(t, rule, exampleTree(t, text))
+				checkExample(t, rule, exampleTree(t, rule.Code))
 			}
 		})
 	}
 }
 
-// sectionsOf returns the sections of a page that has one for each of a number of codes.
-func sectionsOf(t *testing.T, path string, codes int) map[kply.Code]string {
-	page, err := os.ReadFile(path)
+// codeSections returns the sections of the manual's page of codes, which has one for each code and no other.
+func codeSections(t *testing.T) map[kply.Code]string {
+	page, err := os.ReadFile(top + "/docs/reference/codes.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,14 +58,30 @@ func sectionsOf(t *testing.T, path string, codes int) map[kply.Code]string {
 		code, text, _ := strings.Cut(section, "\n")
 		sections[kply.Code(code)] = text
 	}
-	if len(sections) != codes {
+	if codes := len(diag.Rules()); len(sections) != codes {
 		t.Errorf("%d sections for %d codes", len(sections), codes)
 	}
 	return sections
 }
 
-func exampleTree(t *testing.T, section string) fs.FS {
-	files := map[string]string{"kustomization.yaml": "resources: [a.yaml]\n"}
+// exampleTree returns the example of a code, beside the base of examples/shop.
+func exampleTree(t *testing.T, code kply.Code) fs.FS {
+	examples, err := txtar.ParseFile("testdata/codes.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, file := range examples.Files {
+		if name, ok := strings.CutPrefix(file.Name, string(code)+"/"); ok {
+			files[name] = string(file.Data)
+		}
+	}
+	if len(files) == 0 {
+		t.Fatal("there is no example")
+	}
+	if files["kustomization.yaml"] == "" {
+		files["kustomization.yaml"] = "resources: [a.yaml]\n"
+	}
 	base, _ := fs.Glob(os.DirFS(top+"/examples/shop"), "base/*")
 	for _, name := range base {
 		text, err := os.ReadFile(top + "/examples/shop/" + name)
@@ -73,9 +89,6 @@ func exampleTree(t *testing.T, section string) fs.FS {
 			t.Fatal(err)
 		}
 		files[name] = string(text)
-	}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(?:# (\\S+)\n)?(.*?)```").FindAllStringSubmatch(section, -1) {
-		files[cmp.Or(block[1], "kustomization.yaml")] = block[2]
 	}
 	return tree(files)
 }

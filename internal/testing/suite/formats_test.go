@@ -13,7 +13,7 @@ import (
 
 // TestResultsTakeTheFormatsOfTheManual holds the table of reports on the library's page, both ways.
 func TestResultsTakeTheFormatsOfTheManual(t *testing.T) {
-	page, err := os.ReadFile(top + "/docs/library.md")
+	page, err := os.ReadFile(top + "/docs/reference/library.md")
 	if err != nil {
 		t.Fatal(err)
 	}

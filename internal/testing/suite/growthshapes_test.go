@@ -439,7 +439,7 @@ func chartShapes() []shape {
 	}
 }
 
-// limitShapes are known to be quadratic, and named in docs/limits.md.
+// limitShapes are known to be quadratic, and named in docs/reference/limits.md.
 func limitShapes() []shape {
 	limit := func(name, command string, f files) shape {
 		return shape{name: "limits/" + name, size: 100, command: command, files: f}

@@ -1,7 +1,7 @@
 // Package lock is the stored side of remotes: kply.lock, and the vendor folder
 // beside it. It reads both through a Snapshot, and writes nothing.
 //
-// The lock is a format that users keep, described in docs/remote.md. Every later kply
+// The lock is a format that users keep, described in docs/reference/formats.md. Every later kply
 // must read each version as this package does. Since unknown keys are refused, a new
 // key needs a new version, which is written only where that key is used.
 package lock
