@@ -59,7 +59,7 @@ func watchdogOptions(args []string) watchdog.Options {
 
 // run runs a command line. Given the watchdog's verdict it only reads the flags, which tell how to report that.
 func (a *app) run(ctx context.Context, program string, args []string, verdict error) exitStatus {
-	root := a.rootCommand(program)
+	root := a.rootCommand(program, args...)
 	root.SetArgs(args)
 	if verdict != nil {
 		root.PersistentPreRunE = func(*cobra.Command, []string) error { return verdict }
@@ -74,7 +74,8 @@ func (a *app) run(ctx context.Context, program string, args []string, verdict er
 	return failureStatus(cmd, args)
 }
 
-func (a *app) rootCommand(program string) *cobra.Command {
+// rootCommand has only the subcommand that some arguments start with, if they do. The others would cost every run a twentieth of its start.
+func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	name := strings.TrimSuffix(filepath.Base(program), ".exe")
 	root := &cobra.Command{
 		Use:   name,
@@ -98,16 +99,31 @@ func (a *app) rootCommand(program string) *cobra.Command {
 	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
 	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil, "let the repository name this `path` outside itself, and all in it")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
-	root.AddCommand(
-		a.buildCommand(), a.renderCommand(), a.checkCommand(), a.setupCommand(), a.vendorCommand(), a.createCommand(), a.editCommand(),
-		a.explainCommand(), a.diffCommand(), a.affectedCommand(), a.depsCommand(), a.lspCommand(),
-		a.patchCommand(), a.planCommand(), a.lastAppliedCommand(),
-		a.versionCommand(), a.completionCommand(),
-	)
+	commands := a.commands()
+	if len(args) > 0 && commands[args[0]] != nil {
+		root.AddCommand(commands[args[0]]())
+	} else {
+		for _, command := range commands {
+			root.AddCommand(command())
+		}
+	}
 	a.addVersionFlag(root)
-	addCompletions(root)
+	if len(root.Commands()) > 1 {
+		addCompletions(root)
+	}
 	a.refuseRepeatedFlags(root)
 	return root
+}
+
+// commands returns what makes each, by its name.
+func (a *app) commands() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"build": a.buildCommand, "render": a.renderCommand, "check": a.checkCommand, "explain": a.explainCommand,
+		"diff": a.diffCommand, "affected": a.affectedCommand, "deps": a.depsCommand, "lsp": a.lspCommand,
+		"setup": a.setupCommand, "vendor": a.vendorCommand, "create": a.createCommand, "edit": a.editCommand,
+		"patch": a.patchCommand, "plan": a.planCommand, "last-applied": a.lastAppliedCommand,
+		"version": a.versionCommand, "completion": a.completionCommand,
+	}
 }
 
 func (a *app) print(text string) error {

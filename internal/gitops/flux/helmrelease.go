@@ -57,12 +57,14 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 	output := gitops.Output{
 		Objects: run.NewObjects(), DefaultNamespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
 	}
-	// The chart is looked for even without its values, so that it can be vendored.
-	supplied, valuesErr := c.releaseValues(run, spec)
 	found, err := c.chartOf(ctx, run, spec)
 	if gitops.OnlyLacks(err) && run.StayOrdinary() {
+		// Its values are of no use, but it still depends on the objects that hold some.
+		spec.Values = nil
+		_, _ = c.releaseValues(run, spec)
 		return output, err
 	}
+	supplied, valuesErr := c.releaseValues(run, spec)
 	if err != nil {
 		return output, errors.Join(valuesErr, err)
 	}

@@ -58,7 +58,10 @@ func isYAMLEntry(line string) bool {
 // hasUnknownLiterals reports whether lines have a generator's literals and do not
 // start by saying that they are a ConfigMap's. The generator's key may be misspelt.
 func hasUnknownLiterals(lines []string) bool {
-	first := slices.IndexFunc(lines, patterns().literals.MatchString)
+	// The pattern is slow, and needs one of these.
+	first := slices.IndexFunc(lines, func(line string) bool {
+		return containsAny(strings.ToLower(line), "literal", "=") && patterns().literals.MatchString(line)
+	})
 	if first < 0 {
 		return false
 	}
