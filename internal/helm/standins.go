@@ -3,6 +3,7 @@ package helm
 // What probes put in place of a value. Each stand-in has the type of the value, so that templates still take it.
 
 import (
+	"cmp"
 	"encoding/base64"
 	"math"
 	"strconv"
@@ -42,7 +43,7 @@ func nextCharacter(r rune) rune {
 	// Hexadecimal digits stay such, and no number comes to start with 0.
 	for _, ring := range [...]string{"123456789", "abcdef", "ghijklmnopqrstuvwxyz", "ABCDEF", "GHIJKLMNOPQRSTUVWXYZ", "éè"} {
 		if i := strings.IndexRune(ring, r); i >= 0 {
-			next, _ := utf8.DecodeRuneInString((ring + ring)[i+utf8.RuneLen(r):])
+			next, _ := utf8.DecodeRuneInString(cmp.Or(ring[i+utf8.RuneLen(r):], ring))
 			return next
 		}
 	}

@@ -44,15 +44,33 @@ func (t *Tracer) renderingAt(at source.Pos) *Rendering {
 // Origins returns where the values behind the field at a place were written, the likeliest first. It returns
 // nothing if no chart has printed the field, or if its template is the origin. A nil Tracer knows no charts.
 func (t *Tracer) Origins(ctx context.Context, at source.Pos) []source.Pos {
-	return t.origins(ctx, cause{at: at}, maxChain)
+	return t.origins(ctx, cause{at: at}, nil, maxChain)
 }
 
-func (t *Tracer) origins(ctx context.Context, field cause, steps int) []source.Pos {
+// origins looks only among the values that differ from those of another time, in the releases which that has too.
+func (t *Tracer) origins(ctx context.Context, field cause, other *Tracer, steps int) (places []source.Pos) {
 	r := t.renderingAt(field.at)
 	if r == nil || steps == 0 {
 		return nil
 	}
-	return t.follow(ctx, t.causes(ctx, r, field, nil), steps)
+	var changes *valueChanges
+	if counterpart := other.Counterpart(r); counterpart != nil {
+		changes = r.changesSince(counterpart)
+	} else {
+		// The fields of a new release may come from values that are old.
+		other = nil
+	}
+	if changes != nil && len(changes.leaves) == 0 {
+		return nil
+	}
+	for _, each := range t.causes(ctx, r, field, changes) {
+		further := t.origins(ctx, each, other, steps-1)
+		if further == nil && each.at.Known() {
+			further = []source.Pos{each.at}
+		}
+		places = append(places, further...)
+	}
+	return places
 }
 
 // causes finds the values behind a field of r: among all, or among some that have changed.
@@ -91,18 +109,6 @@ func (t *Tracer) causes(ctx context.Context, r *Rendering, field cause, changes 
 	return causes
 }
 
-// follow returns the places of some causes, or of those behind them.
-func (t *Tracer) follow(ctx context.Context, causes []cause, steps int) (places []source.Pos) {
-	for _, each := range causes {
-		further := t.origins(ctx, each, steps-1)
-		if further == nil && each.at.Known() {
-			further = []source.Pos{each.at}
-		}
-		places = append(places, further...)
-	}
-	return places
-}
-
 // Origin returns the first of the Origins, or else the place itself. It keeps the mark of a Secret.
 func (t *Tracer) Origin(ctx context.Context, at source.Pos) source.Pos {
 	return firstOr(t.Origins(ctx, at), at)
@@ -111,19 +117,7 @@ func (t *Tracer) Origin(ctx context.Context, at source.Pos) source.Pos {
 // OriginOfChange is Origin for a field that is otherwise, or is not there, in the releases of another time.
 // Only the values that differ count, unless the field's release is not among those.
 func (t *Tracer) OriginOfChange(ctx context.Context, at source.Pos, other *Tracer) source.Pos {
-	r := t.renderingAt(at)
-	if r == nil {
-		return at
-	}
-	counterpart := other.Counterpart(r)
-	if counterpart == nil {
-		return t.Origin(ctx, at)
-	}
-	changes := r.changesSince(counterpart)
-	if len(changes.leaves) == 0 {
-		return at
-	}
-	return firstOr(t.follow(ctx, t.causes(ctx, r, cause{at: at}, changes), maxChain), at)
+	return firstOr(t.origins(ctx, cause{at: at}, other, maxChain), at)
 }
 
 func firstOr(places []source.Pos, at source.Pos) source.Pos {

@@ -22,7 +22,7 @@ func (g *Graph) provideFrom(o *Object, makers makers) {
 	}
 	self := &Provision{By: o, Address: o.Address, At: source.Of(node.Get(o.first(), "metadata", "name")), parts: partsOf(o)}
 	self.isHidden = secret.Is(node.Get(o.root(), "metadata", "name")) || secret.Is(node.Get(o.root(), "metadata", "namespace"))
-	if (o.Kind == secretKind || o.Kind == configMap) && isCopied(o) {
+	if (o.Kind == secretKind || o.Kind == configMap) && isCopied(o) || o.isInGuessedNamespace() {
 		self.Namespace = ""
 	}
 	if o.Kind == service {
@@ -50,6 +50,12 @@ func (g *Graph) provideFrom(o *Object, makers makers) {
 	}
 }
 
+// isInGuessedNamespace reports whether o goes wherever the chart of an entry is installed, which nothing tells.
+func (o *Object) isInGuessedNamespace() bool {
+	chart := o.unit.Unit
+	return chart != nil && chart.Kind == gitops.ChartKind && o.Namespace == chart.Namespace && o.defines == nil
+}
+
 // provision returns one in o's namespace, whose name comes from a field.
 func (o *Object) provision(kind, name string, from *yaml.Node, origin origin) *Provision {
 	p := &Provision{By: o, At: source.Of(from).Or(o.at()), origin: origin, isHidden: secret.Is(from)}
@@ -75,7 +81,7 @@ func (g *Graph) provideMade(o *Object, m maker) {
 	}
 	for _, name := range names {
 		p := o.provision(m.makes, m.prefix+name.Value+m.suffix, name, made)
-		if m.isEverywhere || isCopied(o) {
+		if m.isEverywhere || isCopied(o) || o.isInGuessedNamespace() {
 			p.Namespace = ""
 		}
 		p.usualKeys = strings.Fields(m.usualKeys)
