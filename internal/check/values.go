@@ -10,7 +10,8 @@ func unreadValues(p *BuildPass) {
 	for _, release := range p.Target.Charts {
 		unread, _ := release.Unread(p.Context) // The check fails once it is cancelled.
 		for _, value := range unread {
-			path, hint := value.Path.String(), hintFor(value)
+			path := value.Path.String()
+			hint := hintFor(value)
 			if value.At.IsSecret() {
 				// In a Secret, a key may be a value that has slipped. The chart's own are none.
 				path = "it is nearly " + value.Meant.String()

@@ -25,7 +25,8 @@ func Annotation(object *resource.Resource, key string) *yaml.Node {
 // Words returns what an annotation lists between commas.
 func Words(annotation *yaml.Node) (words []string) {
 	for word := range strings.SplitSeq(node.Text(annotation), ",") {
-		if word = strings.TrimSpace(word); word != "" {
+		word = strings.TrimSpace(word)
+		if word != "" {
 			words = append(words, word)
 		}
 	}

@@ -45,7 +45,13 @@ func (a *Auditor) Audit(u *Unit, rep *diag.Reporter) {
 	if u.isProvisional {
 		return
 	}
-	audit := &Audit{Unit: u, Objects: a.cluster.Applied(u, u.Resources()), report: rep, validator: a.validator, refused: map[source.Pos]bool{}}
+	audit := &Audit{
+		Unit:      u,
+		Objects:   a.cluster.Applied(u, u.Resources()),
+		report:    rep,
+		validator: a.validator,
+		refused:   map[source.Pos]bool{},
+	}
 	secret.WithholdId(u.Definition.Node(), rep)
 	if u.advice != nil {
 		rep.Join(u.advice)
@@ -84,7 +90,9 @@ func (a *Audit) RefuseIf(isCertain bool) func(diag.Code, source.Pos, string, ...
 // OfKind returns all objects of a kind: what is given, then what the units render, and then what the entries hold.
 func (r *Result) OfKind(group, kind string) []Applied {
 	among := func(objects []*resource.Resource) []*resource.Resource {
-		return slices.DeleteFunc(slices.Clone(objects), func(object *resource.Resource) bool { return groupKindOf(object) != groupKind{group, kind} })
+		return slices.DeleteFunc(slices.Clone(objects), func(object *resource.Resource) bool {
+			return groupKindOf(object) != groupKind{group, kind}
+		})
 	}
 	all := r.Applied(nil, among(r.given))
 	for _, u := range r.Units {

@@ -26,7 +26,8 @@ func (a *Audit) CheckKeys(object Applied, field, domain string, names ...string)
 			meant = name
 		}
 		if meant != "" {
-			a.Warn(diag.IgnoredSetting, source.Of(key), "nothing reads %s", secret.Shown(key)).Hint("did you mean " + domain + "/" + meant + "?")
+			a.Warn(diag.IgnoredSetting, source.Of(key), "nothing reads %s", secret.Shown(key)).
+				Hint("did you mean " + domain + "/" + meant + "?")
 		}
 	}
 }
@@ -35,7 +36,8 @@ func (a *Audit) CheckKeys(object Applied, field, domain string, names ...string)
 func isNearDomain(written, domain string) bool {
 	const shortest = 10
 	if len(domain) < shortest {
-		return strings.EqualFold(written, domain) || strings.HasPrefix(written, strings.Split(domain, ".")[0]+".") && len(written) == len(domain)
+		return strings.EqualFold(written, domain) ||
+			strings.HasPrefix(written, strings.Split(domain, ".")[0]+".") && len(written) == len(domain)
 	}
 	return len(written) >= shortest && strings.HasSuffix(domain, "."+written) || diag.Nearest(written, []string{domain}) != ""
 }
@@ -57,7 +59,8 @@ func (a *Audit) checkDroppedHooks() {
 
 func (a *Audit) checkWords(key string, annotation *yaml.Node, known []string, isSame func(a, b string) bool, effect string) {
 	for _, word := range Words(annotation) {
-		if secret.Is(annotation) || strings.Contains(word, "${") || slices.ContainsFunc(known, func(each string) bool { return isSame(each, word) }) {
+		isKnown := slices.ContainsFunc(known, func(each string) bool { return isSame(each, word) })
+		if isKnown || secret.Is(annotation) || strings.Contains(word, "${") {
 			continue
 		}
 		hint := diag.DidYouMean(word, known)

@@ -56,7 +56,8 @@ func (a *Audit) checkListKeys(object Applied) {
 			what = strings.Join(keys, " and ")
 		}
 		report := a.RefuseIf(object.Method == ServerSide)
-		report(diag.RepeatedItem, source.Of(again), "two items under %s of %s have the same %s", field, object.Object.Id(), what).Also(source.Of(first), "the other one is here")
+		report(diag.RepeatedItem, source.Of(again), "two items under %s of %s have the same %s", field, object.Object.Id(), what).
+			Also(source.Of(first), "the other one is here")
 	})
 }
 

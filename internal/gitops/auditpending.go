@@ -26,7 +26,8 @@ func (a *Audit) checkCiphertext() {
 		}
 		isEncrypted, isRefused := encryptionOf(object)
 		if isRefused && object.Decrypted == Never {
-			a.Refuse(diag.NotDecrypted, a.Unit.At(), "the unit fails on %s", object.Object.Id()).Also(PlaceOf(object.Object), "it is encrypted here")
+			a.Refuse(diag.NotDecrypted, a.Unit.At(), "the unit fails on %s", object.Object.Id()).
+				Also(PlaceOf(object.Object), "it is encrypted here")
 			return
 		}
 		if isEncrypted && first == nil {

@@ -53,7 +53,8 @@ func (r *renderer) addChartEntry(ctx context.Context, entry snapshot.Entry) erro
 	root := cmp.Or(r.sources.files.Top(entry.Path), r.Checkout)
 	path, isInside := snapshot.Within(root, entry.Path)
 	if !isInside {
-		root, path = entry.Path, "."
+		root = entry.Path
+		path = "."
 	}
 
 	id := Id{Kind: ChartKind, Namespace: r.namespaceFor(entry.Path), Name: releaseName(filepath.Base(entry.Path))}
@@ -62,9 +63,17 @@ func (r *renderer) addChartEntry(ctx context.Context, entry snapshot.Entry) erro
 	definition := node.Map(at,
 		text("kind"), text(id.Kind),
 		text("metadata"), node.Map(at, text("name"), text(id.Name), text("namespace"), text(id.Namespace)),
-		text("spec"), node.Map(at, text("root"), text(root), text("path"), text(filepath.ToSlash(path)), text("values"), node.List(at, r.Values...)),
+		text("spec"), node.Map(at,
+			text("root"), text(root),
+			text("path"), text(filepath.ToSlash(path)),
+			text("values"), node.List(at, r.Values...),
+		),
 	)
-	r.chartEntries = append(r.chartEntries, Definition{Id: id, Object: new(resource.Resource).WithNode(definition), controller: r.ChartEntries})
+	r.chartEntries = append(r.chartEntries, Definition{
+		Id:         id,
+		Object:     new(resource.Resource).WithNode(definition),
+		controller: r.ChartEntries,
+	})
 	return nil
 }
 

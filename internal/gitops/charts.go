@@ -104,7 +104,9 @@ func (r *Run) noteChart(i Installer, outcome helm.Outcome) {
 	}
 	answer := question(r.cluster)
 	r.made.apisAsked = append(r.made.apisAsked, asked)
-	r.made.lookups = append(r.made.lookups, lookup{differsIn: func(c *cluster, _ sameness) bool { return !slices.Equal(answer, question(c)) }})
+	r.made.lookups = append(r.made.lookups, lookup{
+		differsIn: func(c *cluster, _ sameness) bool { return !slices.Equal(answer, question(c)) },
+	})
 }
 
 // customAPIs returns, sorted, what the CRDs of a destination define, or its objects use. CRDs that are given count for every destination.

@@ -39,14 +39,16 @@ func DataOf(object *resource.Resource) (pairs []settings.Pair, err error) {
 			}
 			if inBase64 && !IsMasked(text.Value) {
 				decoded, decodeErr := base64.StdEncoding.DecodeString(text.Value)
-				if text = (settings.Text{Value: string(decoded), At: text.At}); decodeErr != nil {
+				text = (settings.Text{Value: string(decoded), At: text.At})
+				if decodeErr != nil {
 					err = errors.Join(err, diag.Errorf(text.At, "the value of %s in %s is not base64", key.Value, object.Id()))
 				}
 			}
 			pairs = append(pairs, settings.Pair{Key: settings.Text{Value: key.Value, At: source.Of(key)}, Value: text})
 		}
 	}
-	if add("data", isSecret); isSecret {
+	add("data", isSecret)
+	if isSecret {
 		add("stringData", false)
 	}
 	return pairs, err

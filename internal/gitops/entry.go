@@ -87,7 +87,8 @@ func (r *renderer) readEntryFile(ctx context.Context, name string, found snapsho
 	file := settings.Text{Value: "./" + filepath.Base(found.Path)}
 	if found.Err != nil {
 		// The loader says that it does not exist, and what may be meant.
-		dir, file.Value = r.entryBuilder().At(r.Files.Home()), AsPath(name)
+		dir = r.entryBuilder().At(r.Files.Home())
+		file.Value = AsPath(name)
 	}
 	objects, err := dir.Applied(ctx, file, r.Report)
 	r.Reads.Read(found.Path)
@@ -126,7 +127,8 @@ func (r *renderer) findRoots(entries []string) error {
 		case last < 0 || r.roots[last].Id != d.Id:
 			r.roots = append(r.roots, d)
 		case !sameSpec(r.roots[last].Object, d.Object):
-			errs = append(errs, diag.Errorf(PlaceOf(d.Object), "%s %w", d.Id, ErrDefinedTwice).Also(PlaceOf(r.roots[last].Object), "it is first defined here").
+			errs = append(errs, diag.Errorf(PlaceOf(d.Object), "%s %w", d.Id, ErrDefinedTwice).
+				Also(PlaceOf(r.roots[last].Object), "it is first defined here").
 				Hint("entries that are rendered together count as one cluster: render each cluster on its own"))
 		}
 	}

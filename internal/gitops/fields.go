@@ -38,7 +38,8 @@ func (f Fields) pruned(n *yaml.Node, path string, rep *diag.Reporter) *yaml.Node
 		if slices.Contains(known, key.Value) {
 			content = append(content, key, f.pruned(value, path+"."+key.Value, rep))
 		} else {
-			rep.Warn(diag.IgnoredSetting, source.Of(key), "%s has no field %s under %s", f.Of, secret.Shown(key), path).Hint(diag.DidYouMean(key.Value, known))
+			rep.Warn(diag.IgnoredSetting, source.Of(key), "%s has no field %s under %s", f.Of, secret.Shown(key), path).
+				Hint(diag.DidYouMean(key.Value, known))
 		}
 	}
 	return node.WithContent(n, content)

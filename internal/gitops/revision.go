@@ -25,7 +25,8 @@ type Pin struct {
 
 // local returns a revision of a repository on this machine. A folder that is not the top of one stands for any revision.
 func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, error) {
-	s, ref := r.renderer.sources, repo.Revision.Value
+	s := r.renderer.sources
+	ref := repo.Revision.Value
 	r.needsSubmodules = r.needsSubmodules || !repo.NoSubmodules
 	git := s.files.Repository(dir)
 	// A tag is not the branch of its name.
@@ -43,7 +44,8 @@ func (r *Run) local(ctx context.Context, dir string, repo Repository) (Source, e
 
 	if repo.IsRange {
 		var err error
-		if ref, err = highestTag(ctx, git, repo); err != nil {
+		ref, err = highestTag(ctx, git, repo)
+		if err != nil {
 			return Source{}, diag.At(repo.Revision.At, err)
 		}
 	}

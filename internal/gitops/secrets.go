@@ -90,7 +90,8 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 	}
 }
 
-// hiddenTexts returns the values of a unit's Secrets, those that its charts made them from, and those in the definitions of its children that end in Secrets.
+// hiddenTexts returns the values of a unit's Secrets, those that its charts made them from,
+// and those in the definitions of its children that end in Secrets.
 func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) []string {
 	texts := slices.Clone(u.secretTexts)
 	for _, object := range u.Resources() {
@@ -117,7 +118,8 @@ func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) []string {
 // isReference reports whether the value under a key names something that is no secret, even if a Secret mentions it.
 func isReference(key string) bool {
 	return slices.Contains([]string{
-		"name", "namespace", "kind", "path", "chart", "version", "releaseName", "targetNamespace", "targetRevision", "repoURL", "project", "server",
+		"name", "namespace", "kind", "path", "chart", "version", "releaseName",
+		"targetNamespace", "targetRevision", "repoURL", "project", "server",
 	}, key)
 }
 
@@ -250,7 +252,8 @@ func (p secretPlaces) markedObject(object *resource.Resource, files *source.Set)
 		return object
 	}
 	root := object.Node()
-	name, namespace := node.Get(root, "metadata", "name"), node.Get(root, "metadata", "namespace")
+	name := node.Get(root, "metadata", "name")
+	namespace := node.Get(root, "metadata", "namespace")
 	var mark func(_, n *yaml.Node) (*yaml.Node, error)
 	mark = func(_, n *yaml.Node) (*yaml.Node, error) {
 		if !node.IsScalar(n) {

@@ -51,7 +51,8 @@ func (s LabelSelector) Matches(labels map[string]string) bool {
 	}
 	for _, r := range s.MatchExpressions {
 		value, found := labels[r.Key]
-		if found = found && (len(r.Values) == 0 || slices.Contains(r.Values, value)); found != (r.Operator == "In" || r.Operator == "Exists") {
+		found = found && (len(r.Values) == 0 || slices.Contains(r.Values, value))
+		if found != (r.Operator == "In" || r.Operator == "Exists") {
 			return false
 		}
 	}

@@ -42,7 +42,8 @@ func (r *renderer) listUnits() error {
 		w.descend(w.reached[root.Id])
 	}
 	if len(r.Units) > MaxUnits {
-		return diag.Errorf(r.Units[MaxUnits].At(), "there are more than %d units", MaxUnits).Hint("look for a unit that renders new ones like itself")
+		return diag.Errorf(r.Units[MaxUnits].At(), "there are more than %d units", MaxUnits).
+			Hint("look for a unit that renders new ones like itself")
 	}
 	// An entry only starts a cluster. What a unit renders over it stays, even if that unit then fails.
 	for i, root := range r.roots {

@@ -60,8 +60,8 @@ func (c *chance) again() *chance {
 func addChance(library gotemplate.Library) {
 	// With a key at hand, these check their arguments as sprig does, in no time.
 	signers := maps.Clone(library)
-	for name := range strings.FieldsSeq(`randAlpha randAlphaNum randAscii randNumeric randBytes randInt shuffle uuidv4 bcrypt htpasswd encryptAES
-		genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`) {
+	for name := range strings.FieldsSeq(`randAlpha randAlphaNum randAscii randNumeric randBytes randInt shuffle uuidv4 bcrypt htpasswd
+		encryptAES genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey`) {
 		library[name] = library[name].Replaced(func(e *gotemplate.Execution, original any) any {
 			f := randomFunction{run: runOf(e), execution: e, name: name, original: reflect.ValueOf(original)}
 			if signer, ok := signers[strings.TrimSuffix(name, "WithKey")+"WithKey"]; ok {

@@ -53,7 +53,8 @@ func (g *merger) addDefaults(m *member, given map[string]any, keepNulls bool) er
 		}
 		own, isTable := given[each.name].(map[string]any)
 		if !isTable {
-			return diag.Errorf(m.metadataAt("dependencies"), "expected a map as the value of %s, which holds the values of that subchart", each.name)
+			return diag.Errorf(m.metadataAt("dependencies"),
+				"expected a map as the value of %s, which holds the values of that subchart", each.name)
 		}
 		g.passGlobals(given, own)
 		if err := g.addDefaults(each, own, keepNulls); err != nil {

@@ -1,6 +1,7 @@
 // Package helm renders charts as Helm 3.19 and Helm 4.2 do, and tells why a field came out as it did.
 //
-// It runs no program, and sees no network, no environment, and no file but the system's time zones. It knows nothing of who installs a chart.
+// It runs no program, and sees no network, no environment, and no file but the system's time zones.
+// It knows nothing of who installs a chart.
 //
 // # Rendering
 //

@@ -40,7 +40,8 @@ type document struct {
 // split cuts an output as Helm does, whatever YAML would make of the dashes. Only Helm 4 leaves the blanks at its very end.
 func (o *output) split(helm Version) []*document {
 	var documents []*document
-	rest, above := o.text, 0
+	rest := o.text
+	above := 0
 	skip := func(length int) {
 		above += strings.Count(rest[:length], "\n")
 		rest = rest[length:]
@@ -127,7 +128,10 @@ func (d *document) readOutlined(l *Loader, b *budget.Budget) bool {
 	for range number - 1 {
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
-	if shift < 0 || !strings.HasPrefix(rest, d.text[start+1:len(d.text)-1]) || !b.Spend(source.Pos{}, int64(len(d.text))*budget.PerByteRead) {
+	if shift < 0 || !strings.HasPrefix(rest, d.text[start+1:len(d.text)-1]) {
+		return false
+	}
+	if !b.Spend(source.Pos{}, int64(len(d.text))*budget.PerByteRead) {
 		return false
 	}
 	fast := blockyaml.Reader{Pay: func(nodes int) bool { return b.Spend(source.Pos{}, int64(nodes)*budget.PerNode) }}

@@ -30,7 +30,8 @@ func addFormats(library gotemplate.Library, helm Version) {
 	})
 	library["fromJson"] = gotemplate.Priced(gotemplate.Decoding, asMap(readJSON))
 	library["fromJsonArray"] = gotemplate.Priced(gotemplate.Decoding, asList(readJSON))
-	library["fromToml"] = gotemplate.Priced(decodingTOML, asMap(func(text string, into any) error { return toml.Unmarshal([]byte(text), into) }))
+	library["fromToml"] = gotemplate.Priced(decodingTOML,
+		asMap(func(text string, into any) error { return toml.Unmarshal([]byte(text), into) }))
 	library["toToml"] = gotemplate.Priced(encodingTOML, func(value any) string {
 		text, err := toTOML(value)
 		if err != nil {

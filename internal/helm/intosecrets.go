@@ -68,7 +68,9 @@ func (r *Rendering) unseenIn(data map[*yaml.Node]string) []*leaf {
 		return nil
 	}
 	all := strings.Join(slices.Collect(maps.Values(data)), "\n")
-	return slices.DeleteFunc(slices.Clone(r.inForce()), func(l *leaf) bool { return !l.isWrittenText() || diag.HasWord(all, textOf(l.Data)) })
+	return slices.DeleteFunc(slices.Clone(r.inForce()), func(l *leaf) bool {
+		return !l.isWrittenText() || diag.HasWord(all, textOf(l.Data))
+	})
 }
 
 // confirm finds those of some values that have the text of a datum by more than chance. Once the probes have run out, all count.

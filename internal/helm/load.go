@@ -212,7 +212,9 @@ func (l *loading) template(from Source, name string) *template {
 	text := shared(from.content(name))
 	dialect := l.dialect(l.helm)
 	parse := l.templates.Get(textKey{text, l.helm}, func() (func() (*gotemplate.Parsed, error), bool) {
-		return sync.OnceValues(func() (*gotemplate.Parsed, error) { return dialect.ParseOne(limits(), gotemplate.Source{Text: text}) }), true
+		return sync.OnceValues(func() (*gotemplate.Parsed, error) {
+			return dialect.ParseOne(limits(), gotemplate.Source{Text: text})
+		}), true
 	})
 	return &template{name: name, file: l.Files.Add(from.Name(name), text), parse: parse}
 }

@@ -35,7 +35,8 @@ func (v Version) installOrder() []string {
 	kinds := strings.Fields(`PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget
 		ServiceAccount Secret SecretList ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition
 		ClusterRole ClusterRoleList ClusterRoleBinding ClusterRoleBindingList Role RoleList RoleBinding RoleBindingList Service
-		DaemonSet Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService`)
+		DaemonSet Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob
+		IngressClass Ingress APIService`)
 	if v >= Helm4 {
 		kinds = append(kinds, "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
 	}
@@ -113,7 +114,8 @@ func (p *placer) placeDocument(d *document, files *source.Set) {
 	if len(d.roots) == 0 {
 		return
 	}
-	p.document, p.next = d, 0
+	p.document = d
+	p.next = 0
 	d.numbers = files.Number(describe(d.roots[0], p.hidden), countNodes(d.roots))
 	for _, root := range d.roots {
 		p.place(root)

@@ -36,7 +36,8 @@ type cause struct {
 	path []string
 }
 
-// within returns the value in a field that is a whole file of values, as an Application's helm.values is. Any other field is returned as it is.
+// within returns the value in a field that is a whole file of values, as an Application's helm.values is.
+// Any other field is returned as it is.
 func (c cause) within(field string) string {
 	if c.path == nil || !strings.Contains(field, ":") {
 		return field
@@ -58,7 +59,8 @@ func (c cause) within(field string) string {
 // origin returns the values from which the field was made, the likeliest first: an image has a repository and a tag.
 // For a key, a map or a list, the cause is a key. A value that only switches the field on is not among them.
 //
-// With none, the template is the origin. That is also the answer where maxOriginProbes runs have found nothing. It fails only if ctx is done.
+// With none, the template is the origin. That is also the answer where maxOriginProbes runs have found nothing.
+// It fails only if ctx is done.
 func (s *search) origin(ctx context.Context) ([]cause, error) {
 	if s.isWritten() {
 		return nil, nil
@@ -190,10 +192,13 @@ func (r *Rendering) newSearch(field cause) *search {
 				keys[key] = true
 			}
 			if s.asked == nil && source.Of(n).Public() == at.Public() {
-				s.asked, depth = n, len(path)
+				s.asked = n
+				depth = len(path)
 			}
 			if s.asked != nil && s.target == nil && len(n.Content) == 0 && !keys[n] {
-				s.target, s.path, s.below = n, slices.Clone(path), len(path)-depth
+				s.target = n
+				s.path = slices.Clone(path)
+				s.below = len(path) - depth
 			}
 		})
 	}
@@ -226,7 +231,8 @@ func textOf(data any) string {
 // likeness is 0 unless the text of a value shows in the field, or the template's line names it.
 // It grows with how much of the field the text is, and with the keys that both have.
 func (s *search) likeness(l *leaf) int {
-	text, field := textOf(l.Data), s.text
+	text := textOf(l.Data)
+	field := s.text
 	score := 0
 	switch {
 	case strings.EqualFold(text, field) || text != "" && base64.StdEncoding.EncodeToString([]byte(text)) == field:
@@ -236,7 +242,8 @@ func (s *search) likeness(l *leaf) int {
 	case !isSwitch(l.Value) && len(text) < len(field) && strings.Contains(field, text):
 		score = 1 + 50*len(text)/len(field)
 	}
-	if len(l.path) > 1 && strings.Contains(s.line, "."+strings.Join(l.path[len(l.path)-2:], ".")) || strings.Contains(s.line, ".Values."+l.path[0]+" ") {
+	lineHasEnd := len(l.path) > 1 && strings.Contains(s.line, "."+strings.Join(l.path[len(l.path)-2:], "."))
+	if lineHasEnd || strings.Contains(s.line, ".Values."+l.path[0]+" ") {
 		score += 60
 	}
 	if score == 0 {

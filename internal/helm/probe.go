@@ -74,7 +74,9 @@ func (a *allowance) spend(o *outcome) {
 
 // isSameAs reports whether a probe of all templates has printed just what o has.
 func (o *outcome) isSameAs(probed *outcome) bool {
-	return slices.EqualFunc(o.outputs, probed.outputs, func(a, b *output) bool { return b.err == nil && a.name == b.name && a.text == b.text })
+	return slices.EqualFunc(o.outputs, probed.outputs, func(a, b *output) bool {
+		return b.err == nil && a.name == b.name && a.text == b.text
+	})
 }
 
 // differences holds the keys, the scalars and the empty maps and lists of an output that a probe has

@@ -100,7 +100,8 @@ var releaseNamePattern = sync.OnceValue(func() *regexp.Regexp {
 
 func (c *Chart) checkRelease(release Release) error {
 	if len(release.Name) > maxReleaseName || !releaseNamePattern().MatchString(release.Name) {
-		return fmt.Errorf("expected the name of a release, of at most %d lower-case letters, digits, - and dots, found %q", maxReleaseName, release.Name)
+		return fmt.Errorf("expected the name of a release, of at most %d lower-case letters, digits, - and dots, found %q",
+			maxReleaseName, release.Name)
 	}
 	if c.metadata.isLibrary() {
 		return diag.Errorf(c.metadataAt("type"), "%s is a library chart, which cannot be installed", c.metadata.Name)

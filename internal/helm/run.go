@@ -187,7 +187,8 @@ func link(c *Chart, templates []placed) (*gotemplate.Set, error) {
 		}
 	})
 	if isTooLarge() {
-		return nil, diag.Errorf(c.metadataFile.Pos(0, 0), "the chart's templates need more than %.0f MiB of memory", limits().Memory/(1<<20))
+		return nil, diag.Errorf(c.metadataFile.Pos(0, 0),
+			"the chart's templates need more than %.0f MiB of memory", limits().Memory/(1<<20))
 	}
 	for i, err := range errs {
 		if failure, ok := errors.AsType[*gotemplate.Error](err); ok {

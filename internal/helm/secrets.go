@@ -108,7 +108,8 @@ func (c concealer) hide(o *output, found differences) {
 	if len(found) == 0 {
 		return
 	}
-	lines, written := o.templateLines(), o.file.Lines()
+	lines := o.templateLines()
+	written := o.file.Lines()
 	var visit func(d *document, n *yaml.Node)
 	visit = func(d *document, n *yaml.Node) {
 		if theirs, differs := found[n]; differs {

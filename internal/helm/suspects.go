@@ -73,7 +73,8 @@ func (s scope) below(key string) scope {
 	}
 	for _, each := range s.member.members {
 		if each.name == key {
-			inner.member, inner.isTop = each, true
+			inner.member = each
+			inner.isTop = true
 			inner.known = append(inner.known, &values.Value{Data: each.defaults})
 		}
 	}
@@ -94,7 +95,8 @@ func (s scope) readers() []*Chart {
 }
 
 func (s scope) knows(key string) bool {
-	if childOfEach(s.known, key) != nil || s.isTop && (key == globalKey || key == "tags" || key == "exports" || s.hasDependency(key)) {
+	isReserved := s.isTop && (key == globalKey || key == "tags" || key == "exports" || s.hasDependency(key))
+	if isReserved || childOfEach(s.known, key) != nil {
 		return true
 	}
 	return slices.ContainsFunc(s.readers(), func(c *Chart) bool { return c.words()[key] })

@@ -55,7 +55,8 @@ const (
 )
 
 func (w *yamlWriter) write(value any, pay func(gotemplate.Estimate) error) (string, error) {
-	w.nodes, w.links = w.nodes[:0], w.links[:0]
+	w.nodes = w.nodes[:0]
+	w.links = w.links[:0]
 	w.count, w.length = 0, 0
 	root := w.node(value, 0)
 	if err := pay(gotemplate.Estimate{Work: float64(300*w.count + 10*w.length)}); err != nil {

@@ -39,8 +39,8 @@ const (
 	NotUnderDependency
 )
 
-// Unread returns the outermost values that nothing reads, and that have a near miss. A key that the chart's defaults have, or that its templates
-// name, is never among them. It fails only if ctx is done.
+// Unread returns the outermost values that nothing reads, and that have a near miss.
+// A key that the chart's defaults have, or that its templates name, is never among them. It fails only if ctx is done.
 func (r *Rendering) Unread(ctx context.Context) ([]UnreadValue, error) {
 	finder := suspectFinder{Rendering: r}
 	top := scope{member: r.root, known: []*values.Value{{Data: r.chart.defaults}}, isTop: true}
@@ -109,7 +109,8 @@ func (j judge) judge(ctx context.Context, s suspect) (found UnreadValue, isUnrea
 			move := func(given map[string]any) { putAt(given, g.path, s.Plain(replaced)) }
 			matters, err := j.shows(ctx, change{edit: move}, false)
 			if matters || err != nil {
-				found.Slip, found.Meant = g.slip, yamlpath.Of(g.path...)
+				found.Slip = g.slip
+				found.Meant = yamlpath.Of(g.path...)
 				return found, true, err
 			}
 		}

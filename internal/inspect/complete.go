@@ -85,7 +85,8 @@ func valuesPath(at source.Location, lines, path []string) ([]string, bool) {
 	if isObject(lines, at.Line) || start >= 0 && path[start] == "valuesInline" {
 		return path[start+1:], start >= 0
 	}
-	isOfChart := filepath.Base(at.File) == chartfiles.Metadata || slices.Contains(strings.Split(filepath.ToSlash(at.File), "/"), "templates")
+	isOfChart := filepath.Base(at.File) == chartfiles.Metadata ||
+		slices.Contains(strings.Split(filepath.ToSlash(at.File), "/"), "templates")
 	return path, discover.IsYAML(at.File) && !isOfChart && !isKustomization(at.File)
 }
 
@@ -93,7 +94,8 @@ func valuesPath(at source.Location, lines, path []string) ([]string, bool) {
 func isObject(lines []string, number int) bool {
 	first, last := documentAround(lines, number)
 	has := func(key string) bool {
-		return slices.ContainsFunc(lines[min(first-1, len(lines)):min(last, len(lines))], func(line string) bool { return strings.HasPrefix(line, key) })
+		return slices.ContainsFunc(lines[min(first-1, len(lines)):min(last, len(lines))],
+			func(line string) bool { return strings.HasPrefix(line, key) })
 	}
 	return has("apiVersion:") && has("kind:")
 }

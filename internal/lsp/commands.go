@@ -32,7 +32,8 @@ func (s *server) codeActions(params codeActionParams) (answer, error) {
 			return codeAction{Title: title, Kind: kindShow, Command: &command{Title: title, Command: name, Arguments: []string{uri}}}
 		}
 		if q.IsUsed(q.file) {
-			actions = append(actions, show("kply: show what this file renders", commandRender), show("kply: show what has changed in that", commandDiff))
+			actions = append(actions, show("kply: show what this file renders", commandRender),
+				show("kply: show what has changed in that", commandDiff))
 		}
 		only := params.Context.Only
 		return slices.DeleteFunc(actions, func(a codeAction) bool { return len(only) > 0 && !slices.Contains(only, a.Kind) }), nil

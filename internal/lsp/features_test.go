@@ -45,7 +45,10 @@ func TestFindingsComeAndGoWithUnsavedText(t *testing.T) {
 	// The edit breaks a file that is not open.
 	e.replace(web, "replcas", "replicas")
 	e.replace("apps/base/kustomization.yaml", "- web.yaml\n", "")
-	expect(t, e.findings(), []string{"apps/base/web.yaml:1 unread-manifest: apiVersion", "apps/prod/kustomization.yaml:6 unmatched-patch: Deployment"})
+	expect(t, e.findings(), []string{
+		"apps/base/web.yaml:1 unread-manifest: apiVersion",
+		"apps/prod/kustomization.yaml:6 unmatched-patch: Deployment",
+	})
 
 	e.close("apps/base/kustomization.yaml")
 	expect(t, e.findings(), nil)
@@ -148,7 +151,12 @@ func TestDefinitionsAndReferences(t *testing.T) {
 		{"references", web, "  name: ^web", []string{"apps/prod/more.yaml:1"}},
 		{"references", "clusters/prod/apps.yaml", "^DOMAIN", []string{web + ":15 ${DOMAIN}"}},
 		{"references", web, "^replicas", []string{"apps/base/kustomization.yaml:3 web.yaml"}},
-		{"references", "apps/base/kustomization.yaml", "^namespace", []string{"apps/prod/kustomization.yaml:2 ../base", "clusters/staging/apps.yaml:7 ./apps/base"}},
+		{
+			"references",
+			"apps/base/kustomization.yaml",
+			"^namespace",
+			[]string{"apps/prod/kustomization.yaml:2 ../base", "clusters/staging/apps.yaml:7 ./apps/base"},
+		},
 	} {
 		t.Run(c.method+" "+c.marked, func(t *testing.T) { expect(t, e.places(c.method, c.file, c.marked), c.want) })
 	}

@@ -37,7 +37,11 @@ func (f *folder) publish(ctx context.Context) {
 }
 
 func (p *places) diagnostic(d diag.Diagnostic) (uri string, _ diagnostic) {
-	severities := map[diag.Severity]int{diag.SeverityError: severityError, diag.SeverityWarning: severityWarning, diag.SeverityNote: severityInformation}
+	severities := map[diag.Severity]int{
+		diag.SeverityError:   severityError,
+		diag.SeverityWarning: severityWarning,
+		diag.SeverityNote:    severityInformation,
+	}
 	converted := diagnostic{Severity: severities[d.Severity], Code: string(d.Code), Source: "kply", Message: d.Message}
 	at := p.standIn(d)
 	if at == d.Location {
@@ -56,7 +60,10 @@ func (p *places) diagnostic(d diag.Diagnostic) (uri string, _ diagnostic) {
 	}
 	for _, related := range d.Related {
 		if p.exists(related.File) {
-			converted.Related = append(converted.Related, relatedInfo{location{p.uri(related.File), p.token(related.Location, 0)}, related.Message})
+			converted.Related = append(converted.Related, relatedInfo{
+				location{p.uri(related.File), p.token(related.Location, 0)},
+				related.Message,
+			})
 		}
 	}
 	return p.uri(at.File), converted

@@ -70,7 +70,13 @@ type places struct {
 }
 
 func (f *folder) newPlaces() *places {
-	p := &places{files: f.checked.Files, encoding: f.client.encoding, opened: f.opened, uris: map[string]string{}, texts: map[string][]string{}}
+	p := &places{
+		files:    f.checked.Files,
+		encoding: f.client.encoding,
+		opened:   f.opened,
+		uris:     map[string]string{},
+		texts:    map[string][]string{},
+	}
 	for uri := range f.checked.documents {
 		p.uris[f.session.Real(pathOf(uri))] = uri
 	}

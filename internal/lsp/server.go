@@ -85,13 +85,14 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, s.end = context.WithCancel(ctx)
 	// handling keeps a message that is being handled from starting work after the wait below.
 	var handling sync.Mutex
-	conn := jsonrpc2.NewConn(ctx, &stream{in: bufio.NewReader(in), out: out}, handlerFunc(func(conn *jsonrpc2.Conn, message *jsonrpc2.Request) {
+	handler := handlerFunc(func(conn *jsonrpc2.Conn, message *jsonrpc2.Request) {
 		handling.Lock()
 		defer handling.Unlock()
 		if ctx.Err() == nil {
 			s.handle(ctx, conn, message)
 		}
-	}))
+	})
+	conn := jsonrpc2.NewConn(ctx, &stream{in: bufio.NewReader(in), out: out}, handler)
 	<-conn.DisconnectNotify()
 	s.end()
 

@@ -31,7 +31,8 @@ func (w *changeText) line(indent, sign, text, note string) {
 		note = ""
 	}
 	if w.signFirst {
-		indent, sign = "", strings.Replace(sign, "~", "!", 1)+indent
+		sign = strings.Replace(sign, "~", "!", 1) + indent
+		indent = ""
 	}
 	line := sign + " " + OneLine(text)
 	if note == "" {
@@ -62,7 +63,9 @@ func signOf(op fielddiff.Op) string {
 }
 
 func (w *changeText) change(indent string, c fielddiff.Change, note string) {
-	sign, value, detail := signOf(c.Op), c.After, indent+"    "
+	sign := signOf(c.Op)
+	value := c.After
+	detail := indent + "    "
 	if c.Op == fielddiff.Removed {
 		value = c.Before
 	}

@@ -17,7 +17,8 @@ func (w *changeText) objects(indent string, section diffSection) {
 	w.example(indent, section)
 	title := titler(section.objects)
 	for _, object := range w.sweepingChanges(indent, section.objects) {
-		w.line(indent, signOf(object.Op), title(object.Ref)+remarkOn(object), sourcesOf(object.Source, object.OldSource, object.OtherSources))
+		w.line(indent, signOf(object.Op), title(object.Ref)+remarkOn(object),
+			sourcesOf(object.Source, object.OldSource, object.OtherSources))
 		w.fields(indent+"    ", object.Fields)
 		if object.Op == fielddiff.Added && !section.brief {
 			w.block(indent+"    ", "+", object.Content)
@@ -87,7 +88,8 @@ func (w *changeText) sweepingChanges(indent string, objects []diff.Object) []dif
 func (w *changeText) fields(indent string, fields []diff.Field) {
 	const shortestRun, shortestPath = 4, 20
 	for len(fields) > 0 {
-		parent, run := parentOf(fields[0].Path), 1
+		parent := parentOf(fields[0].Path)
+		run := 1
 		for run < len(fields) && parentOf(fields[run].Path) == parent {
 			run++
 		}

@@ -41,11 +41,16 @@ func newDiffReport(result Diff) diffReport {
 		isUnit[build.Dir] = build.IsUnit
 	}
 	newSection := func(dirs []string, s diffSection) diffSection {
-		s.builds, s.size = fleet.Sets(dirs), sizeOf(dirs, func(dir string) bool { return isUnit[dir] })
+		s.builds = fleet.Sets(dirs)
+		s.size = sizeOf(dirs, func(dir string) bool { return isUnit[dir] })
 		return s
 	}
 	for _, group := range diff.Losses(result.Builds) {
-		r.losses = append(r.losses, newSection(group.Dirs, diffSection{lead: leadOf(group.Objects[0].Destroys), objects: group.Objects, example: exampleOf(group)}))
+		r.losses = append(r.losses, newSection(group.Dirs, diffSection{
+			lead:    leadOf(group.Objects[0].Destroys),
+			objects: group.Objects,
+			example: exampleOf(group),
+		}))
 	}
 	for _, group := range diff.Sparings(result.Builds) {
 		section := diffSection{lead: leadOfSpared(group.Objects[0].Spared), objects: group.Objects, example: exampleOf(group)}
@@ -184,14 +189,21 @@ const reorderedRemark = "objects come in another order"
 
 // sectionOf says what happens to a build as a whole, if anything.
 func sectionOf(build diff.Build) (section diffSection, ok bool) {
-	section = diffSection{builds: []diff.Set{{Pattern: build.Dir}}, size: sizeOf([]diff.Build{build}, isUnitBuild), oldName: build.OldDir, brief: true}
+	section = diffSection{
+		builds:  []diff.Set{{Pattern: build.Dir}},
+		size:    sizeOf([]diff.Build{build}, isUnitBuild),
+		oldName: build.OldDir,
+		brief:   true,
+	}
 	switch {
 	case build.Op == fielddiff.Added:
-		section.remark, section.objects = "new", build.Objects
+		section.remark = "new"
+		section.objects = build.Objects
 	case build.Op == fielddiff.Removed:
 		section.remark = "deleted"
 	case build.WasBroken:
-		section.remark, section.objects = "did not build before", build.Objects
+		section.remark = "did not build before"
+		section.objects = build.Objects
 	case build.Reordered:
 		section.remark = reorderedRemark
 	case build.OtherVariables:

@@ -34,7 +34,8 @@ func (r diffReport) text(colours palette) string {
 		w.WriteString("\n")
 	}
 	if len(r.NotCompared) > 0 {
-		w.WriteString(colours.paint("Not compared", color.Bold, color.FgRed) + "\n  " + strings.Join(notComparedLines(r.NotCompared), "\n  ") + "\n\n")
+		w.WriteString(colours.paint("Not compared", color.Bold, color.FgRed) +
+			"\n  " + strings.Join(notComparedLines(r.NotCompared), "\n  ") + "\n\n")
 	}
 	if w.Len() > 0 || r.hiddenFields() > 0 {
 		w.WriteString(r.totals() + "\n")

@@ -32,7 +32,8 @@ func Hover(hover *inspect.Hover, urlOf func(source.Location) string) string {
 }
 
 func hoverSubject(subject *inspect.Subject, urlOf func(source.Location) string) string {
-	heading, absent := codeSpan(subject.Name), "not set"
+	heading := codeSpan(subject.Name)
+	absent := "not set"
 	if subject.Object != "" {
 		heading += " of " + codeSpan(subject.Object)
 		absent = "removed"

@@ -69,7 +69,8 @@ func blameText(lines []explain.Line, colours palette) string {
 	}
 	var text strings.Builder
 	for _, line := range lines {
-		fmt.Fprintf(&text, "%s %s\n", colours.paint(fmt.Sprintf("%-*s |", width, placeText(line.Location)), color.Faint), OneLine(line.Text))
+		fmt.Fprintf(&text, "%s %s\n",
+			colours.paint(fmt.Sprintf("%-*s |", width, placeText(line.Location)), color.Faint), OneLine(line.Text))
 	}
 	return text.String()
 }

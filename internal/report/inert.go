@@ -39,7 +39,8 @@ func withoutControls(text string) string {
 
 // isControl also counts what breaks or reorders a line in a browser.
 func isControl(r rune) bool {
-	return unicode.IsControl(r) && r != '\t' && r != '\n' || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+	return unicode.IsControl(r) && r != '\t' && r != '\n' ||
+		r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // inertJSON respells encoded JSON, with the same meaning, so that it is as safe to print as OneLine's text.

@@ -29,7 +29,8 @@ func (w *changeText) losses(indent string, section diffSection) {
 }
 
 func (w *changeText) fate(indent string, object diff.Object, title func(objectid.Ref) string) {
-	sign, text := "-", title(object.Ref)
+	sign := "-"
+	text := title(object.Ref)
 	switch {
 	case object.Spared != "":
 		sign = "="

@@ -42,9 +42,11 @@ func (b markdownBlock) cutTo(size int) (markdownBlock, int) {
 	if len(b.String()) <= size {
 		return b, 0
 	}
-	all, whole := b.lines, 0
+	all := b.lines
+	whole := 0
 	b.lines = []string{fmt.Sprintf("... %d more lines", len(all))}
-	room, fence := size-len(b.String()), 0
+	room := size - len(b.String())
+	fence := 0
 	b.lines = nil
 	for _, line := range all {
 		kept := line

@@ -13,7 +13,10 @@ func randomBlocks(r *rand.Rand, part int) []markdownBlock {
 	scale := func(choices ...int) int { return r.IntN(choices[r.IntN(len(choices))]) }
 	blocks := make([]markdownBlock, scale(2, 5, 60))
 	for i := range blocks {
-		blocks[i] = markdownBlock{heading: fmt.Sprintf("%d.%d %s", part, i, strings.Repeat("h", scale(10, 390))), folded: []string{"", "more"}[r.IntN(2)]}
+		blocks[i] = markdownBlock{
+			heading: fmt.Sprintf("%d.%d %s", part, i, strings.Repeat("h", scale(10, 390))),
+			folded:  []string{"", "more"}[r.IntN(2)],
+		}
 		for range scale(3, 3, 3, 100) {
 			blocks[i].lines = append(blocks[i].lines, "+ "+strings.Repeat([]string{"x", "`", "é"}[r.IntN(3)], scale(40, 40, 40, 40, 2000)))
 		}

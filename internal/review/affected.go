@@ -138,7 +138,8 @@ func (s *search) compareSides(ctx context.Context, pair workspace.ClusterPair) {
 
 	if cluster.before != nil && cluster.before.IsBroken() {
 		for _, d := range errorsOf(cluster.before.Whole().Err()) {
-			d.Message = fmt.Sprintf("%s cannot be rendered at %s, so the units that it has lost are not listed: %s", pair.Name, s.change.Against, d.Message)
+			d.Message = fmt.Sprintf("%s cannot be rendered at %s, so the units that it has lost are not listed: %s",
+				pair.Name, s.change.Against, d.Message)
 			s.failures = append(s.failures, d)
 		}
 	}

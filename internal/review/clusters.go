@@ -200,7 +200,8 @@ func (c *comparison) compareUnit(ctx context.Context, cluster clusterChange, id 
 	case after == nil && p.after != nil && !isLacking(p.after):
 		p.obstacle = p.after.Err()
 	case p.after == nil && isUnrendered(before):
-		return leftOut(p.name, "cannot be built here", fmt.Errorf("it is removed, and what it had is not known: %w", before.Err()), isLacking(before))
+		return leftOut(p.name, "cannot be built here",
+			fmt.Errorf("it is removed, and what it had is not known: %w", before.Err()), isLacking(before))
 	}
 
 	reach := cluster.reachOf(ctx, id)
@@ -250,9 +251,11 @@ func (c *comparison) unknownIn(cluster *workspace.Rendered, missing *workspace.T
 		case above == nil:
 			continue
 		case isLacking(above):
-			return c.after.Failed(workspace.Unit, missing.Name, gitops.Lackf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
+			return c.after.Failed(workspace.Unit, missing.Name,
+				gitops.Lackf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
 		case isUnrendered(above):
-			return c.after.Failed(workspace.Unit, missing.Name, diag.Errorf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
+			return c.after.Failed(workspace.Unit, missing.Name,
+				diag.Errorf(above.At, "it comes from %s, which is not rendered", above.Unit.Shown()))
 		}
 		break
 	}
@@ -299,7 +302,12 @@ func (c *comparison) strays(ctx context.Context, readByFolders map[string]bool) 
 			outcomes = append(outcomes, outcome{warnings: c.after.Sort([]diag.Diagnostic{note}).New})
 			continue
 		}
-		why := diag.Diagnostic{Severity: diag.SeverityError, Location: stray.At, Message: "no entry leads to the units in it", Hint: note.Hint}
+		why := diag.Diagnostic{
+			Severity: diag.SeverityError,
+			Location: stray.At,
+			Message:  "no entry leads to the units in it",
+			Hint:     note.Hint,
+		}
 		if stray.ChartHint != "" {
 			why.Message = "nothing installs this chart"
 		}

@@ -193,7 +193,9 @@ func refusals(ctx context.Context, p pair) (now, then []diag.Diagnostic, err err
 	var before, after *workspace.Rendered
 	validators := p.validators
 	if p.cluster != nil {
-		before, after, validators = p.cluster.before, p.cluster.after, p.cluster.validators
+		before = p.cluster.before
+		after = p.cluster.after
+		validators = p.cluster.validators
 	}
 	if validators == nil || p.after.Objects == nil {
 		return nil, nil, nil

@@ -49,7 +49,8 @@ type Explanation struct {
 func ExplainFolder(ctx context.Context, e *workspace.Evaluation, dir string, question Question) (*Explanation, error) {
 	if e.IsChart(dir) {
 		name := e.FolderName(dir)
-		return nil, diag.Failure(diag.Of(diag.Errorf(source.Pos{}, "%s is a chart, and no kustomization", name).Hint("give it with --entry "+name)), nil)
+		problem := diag.Errorf(source.Pos{}, "%s is a chart, and no kustomization", name).Hint("give it with --entry " + name)
+		return nil, diag.Failure(diag.Of(problem), nil)
 	}
 	folder := e.Folder(ctx, dir)
 	if _, err := folder.Conclude(e.Policy()); err != nil {
@@ -90,7 +91,9 @@ func ExplainCluster(ctx context.Context, e *workspace.Evaluation, cluster *works
 	return nil, diag.Failure(said, nil)
 }
 
-func explainAmong(ctx context.Context, e *workspace.Evaluation, targets []*workspace.Target, question Question) (_ *Explanation, isFound bool, err error) {
+func explainAmong(
+	ctx context.Context, e *workspace.Evaluation, targets []*workspace.Target, question Question,
+) (_ *Explanation, isFound bool, err error) {
 	search := explained{files: e.Texts(), corrected: e.Corrected() && targets[0].Kind == workspace.Folder}
 	owners := map[*resource.Resource]*workspace.Target{}
 	for _, target := range targets {
@@ -120,7 +123,8 @@ func explainAmong(ctx context.Context, e *workspace.Evaluation, targets []*works
 	if owner.Kind == workspace.Unit {
 		explanation.Unit = owner.Name
 	}
-	if explanation.Warnings, err = owner.Conclude(e.Policy()); err != nil {
+	explanation.Warnings, err = owner.Conclude(e.Policy())
+	if err != nil {
 		return nil, true, err
 	}
 	return explanation, true, nil
@@ -181,7 +185,8 @@ func HistoryOf(e *workspace.Evaluation, object *resource.Resource) (*explain.His
 // payForHistory pays for the values of each revision of r, and for printing one.
 func payForHistory(r *resource.Resource) error {
 	const valueCopies, printedCopies = 1, 6
-	rep, at := new(diag.Reporter).Spending(budget.New(budget.Limit/2)), source.Of(r.Node())
+	rep := new(diag.Reporter).Spending(budget.New(budget.Limit / 2))
+	at := source.Of(r.Node())
 	err := growth.Pay(r.Node(), printedCopies, at, rep)
 	for _, revision := range r.Revisions() {
 		err = cmp.Or(err, growth.Pay(revision.Node, valueCopies, at, rep))

@@ -58,7 +58,8 @@ func (c *comparison) compareFolders(ctx context.Context) (outcomes []outcome, re
 	}
 	var notes []diag.Diagnostic
 	for _, path := range slices.Sorted(maps.Keys(unversioned)) {
-		notes = append(notes, diag.Coded(diag.IgnoredInput, source.Location{File: c.after.Files.Name(path)}, "it is taken to be the same on both sides"))
+		notes = append(notes,
+			diag.Coded(diag.IgnoredInput, source.Location{File: c.after.Files.Name(path)}, "it is taken to be the same on both sides"))
 	}
 	return slices.Insert(outcomes, 0, outcome{warnings: c.after.Sort(notes).New}), read, nil
 }
@@ -152,5 +153,6 @@ func (c *comparison) build(ctx context.Context, f *folder) {
 }
 
 func cutOff(name string) error {
-	return diag.Errorf(source.Pos{}, "%s needs files outside the sparse checkout", name).Hint("add their folders with git sparse-checkout add")
+	return diag.Errorf(source.Pos{}, "%s needs files outside the sparse checkout", name).
+		Hint("add their folders with git sparse-checkout add")
 }

@@ -72,7 +72,8 @@ func (c *comparison) pairMoves(folders []*folder) map[*folder]*folder {
 		// A base and its overlay may have the same names, so their paths decide.
 		return cmp.Or(cmp.Compare(b.likeness, a.likeness), commonEnd(b.from.path, b.to.path)-commonEnd(a.from.path, a.to.path))
 	})
-	origins, taken := map[*folder]*folder{}, map[*folder]bool{}
+	origins := map[*folder]*folder{}
+	taken := map[*folder]bool{}
 	for _, m := range moves {
 		if origins[m.to] == nil && !taken[m.from] {
 			origins[m.to] = m.from

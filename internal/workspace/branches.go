@@ -64,6 +64,8 @@ func (e *Evaluation) findWorkingBranches(ctx context.Context) []string {
 // isFollowed reports whether a unit or a source in the repository names a branch.
 func (e *Evaluation) isFollowed(ctx context.Context, branch string) bool {
 	return slices.ContainsFunc(e.indexUnits(ctx), func(file *unitFile) bool {
-		return slices.ContainsFunc(file.revisions, func(revision string) bool { return strings.TrimPrefix(revision, "refs/heads/") == branch })
+		return slices.ContainsFunc(file.revisions, func(revision string) bool {
+			return strings.TrimPrefix(revision, "refs/heads/") == branch
+		})
 	})
 }

@@ -161,7 +161,10 @@ func (e *Evaluation) unchanged(cluster Cluster) *rendering {
 		return nil
 	}
 	earlier, known := e.previous.clusters.Peek(cluster.Name)
-	if !known || earlier.err != nil || !earlier.cluster.isLike(cluster) || e.changes.Reach(earlier.inputs) || earlier.result.IsReached(e.changes) {
+	if !known || earlier.err != nil || !earlier.cluster.isLike(cluster) {
+		return nil
+	}
+	if e.changes.Reach(earlier.inputs) || earlier.result.IsReached(e.changes) {
 		return nil
 	}
 	return earlier
@@ -234,7 +237,8 @@ func (e *Evaluation) optionsFor(cluster Cluster, log *reads.Log, report *diag.Re
 
 // sourceFolders follows the links to the folder of each URL.
 func (e *Evaluation) sourceFolders(sources map[string]string) (map[string]string, error) {
-	folders, byURL := map[string]string{}, map[string]string{}
+	folders := map[string]string{}
+	byURL := map[string]string{}
 	for _, url := range slices.Sorted(maps.Keys(sources)) {
 		_, dir := e.resolveSupplied(sources[url])
 		if errors.Is(dir.Err, snapshot.ErrOutside) {

@@ -167,7 +167,10 @@ func (f *finder) render(ctx context.Context, c *candidate) *Rendered {
 	c.reads = map[string]bool{}
 	c.hidesUnits = rendered.IsBroken()
 	for _, unit := range rendered.Units {
-		c.hidesUnits = c.hidesUnits || unit.State != StateRendered && !unit.Unit.IsLeaf && len(rendered.Describe(unit).Paths) > 0 && f.namesFolderHere(rendered, unit)
+		mayDefineUnits := unit.State != StateRendered && !unit.Unit.IsLeaf
+		if !c.hidesUnits && mayDefineUnits {
+			c.hidesUnits = len(rendered.Describe(unit).Paths) > 0 && f.namesFolderHere(rendered, unit)
+		}
 		for _, path := range unit.Inputs.AllFiles() {
 			c.reads[path] = true
 		}

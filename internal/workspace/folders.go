@@ -40,7 +40,8 @@ func restrictionOf(request Request, settings project.Project) restriction {
 	return ownFolder
 }
 
-// isForFlux reports whether the folders lie among Flux's Kustomizations. Those that none deploys for now were written for Flux all the same.
+// isForFlux reports whether the folders lie among Flux's Kustomizations.
+// Those that none deploys for now were written for Flux all the same.
 func (e *Evaluation) isForFlux(ctx context.Context) bool {
 	if len(e.Scope.Roots) == 0 || e.Scope.Origin != Found && len(e.Scope.Clusters) == 0 {
 		return false
@@ -50,7 +51,8 @@ func (e *Evaluation) isForFlux(ctx context.Context) bool {
 	})
 }
 
-// loadLikeFlux lets kustomizations read all of the repository, unless a flag or a setting says how far they may. Call it before any is loaded.
+// loadLikeFlux lets kustomizations read all of the repository, unless a flag or a setting says how far they may.
+// Call it before any is loaded.
 func (e *Evaluation) loadLikeFlux() {
 	e.loadsLikeFlux = true
 	if e.request.LoadAnywhere == nil && !e.Scope.settings.LoadRootOnly {

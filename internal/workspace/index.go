@@ -71,7 +71,8 @@ func (e *Evaluation) searchTop() string {
 func (e *Evaluation) isForeign(path string) bool {
 	top := e.searchTop()
 	for dir := filepath.Dir(path); dir != top && snapshot.Holds(top, dir); dir = filepath.Dir(dir) {
-		isChartPart := slices.Contains([]string{"templates", "charts", "ci"}, filepath.Base(dir)) && e.Files.Exists(filepath.Dir(dir), "Chart.yaml")
+		isChartPart := slices.Contains([]string{"templates", "charts", "ci"}, filepath.Base(dir)) &&
+			e.Files.Exists(filepath.Dir(dir), "Chart.yaml")
 		if isChartPart || e.Files.Top(dir) == dir || e.Files.Exists(dir, outtree.RecordName) {
 			return true
 		}

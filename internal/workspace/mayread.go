@@ -55,7 +55,9 @@ func (r *Rendered) Guess(ctx context.Context, unit *Target) Guess {
 func (r *Rendered) readsCheckout() bool {
 	return slices.ContainsFunc(r.Units, func(unit *Target) bool {
 		return len(unit.Unit.Pins) > 0 || slices.ContainsFunc(unit.Inputs.Looked(), func(path string) bool {
-			return snapshot.Holds(r.result.Checkout, path) && !strings.Contains(path, lock.VendorName) && filepath.Base(path) != lock.FileName
+			return snapshot.Holds(r.result.Checkout, path) &&
+				!strings.Contains(path, lock.VendorName) &&
+				filepath.Base(path) != lock.FileName
 		})
 	})
 }
@@ -117,13 +119,15 @@ func (g *guesser) addUnitsIn(ctx context.Context, path string) {
 	}
 }
 
-// IsDocument reports whether a file, named from the top of the repository, is for people or for the tools around a repository, so that no plugin is taken to read it.
+// IsDocument reports whether a file, named from the top of the repository, is for people or for the tools around a repository,
+// so that no plugin is taken to read it.
 func IsDocument(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	inToolFolder := slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(dir string) bool {
 		return slices.Contains([]string{".github", ".gitlab", ".vscode", ".idea", "docs"}, dir)
 	})
-	return inToolFolder || strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".argocd") && !strings.HasPrefix(name, ".env") ||
-		slices.Contains([]string{".md", ".rst", ".adoc", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}, filepath.Ext(name)) ||
-		slices.Contains([]string{"readme", "license", "notice", "codeowners", "owners", "renovate.json", "renovate.json5", project.FileName}, name)
+	isToolSetting := strings.HasPrefix(name, ".") && !strings.HasPrefix(name, ".argocd") && !strings.HasPrefix(name, ".env")
+	extensions := []string{".md", ".rst", ".adoc", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"}
+	names := []string{"readme", "license", "notice", "codeowners", "owners", "renovate.json", "renovate.json5", project.FileName}
+	return inToolFolder || isToolSetting || slices.Contains(extensions, filepath.Ext(name)) || slices.Contains(names, name)
 }

@@ -100,7 +100,9 @@ func (c *Change) Strays(ctx context.Context) (strays []Stray) {
 	scope := c.After.Scope
 	var unread []string
 	for _, path := range c.Changed() {
-		if scope.Origin != Named && !scope.IsWhole && !scope.Searches(path) || len(scope.Dirs) > 0 && len(scope.Clusters) == 0 {
+		isOutsideRoots := scope.Origin != Named && !scope.IsWhole && !scope.Searches(path)
+		isAboutFoldersOnly := len(scope.Dirs) > 0 && len(scope.Clusters) == 0
+		if isOutsideRoots || isAboutFoldersOnly {
 			continue
 		}
 		if !snapshot.Holds(c.After.searchTop(), path) || c.isReadByCluster(path) {

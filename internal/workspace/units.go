@@ -42,7 +42,9 @@ func (r *Rendered) Pick(name string) ([]*Target, error) {
 	for _, unit := range r.Units {
 		names = append(names, unit.Unit.Shown(), path.Base(unit.Unit.Shown()))
 	}
-	problem := diag.Errorf(source.Pos{}, "there is no unit %s", name).Hint("kply render -o tree lists them").Hint(diag.DidYouMean(name, names))
+	problem := diag.Errorf(source.Pos{}, "there is no unit %s", name).
+		Hint("kply render -o tree lists them").
+		Hint(diag.DidYouMean(name, names))
 	said := diag.Of(problem)
 	for _, unit := range r.Units {
 		// It may be among the objects of one that is not rendered.
@@ -63,7 +65,8 @@ func (r *Rendered) PickOne(name string) ([]*Target, error) {
 	for _, unit := range picked {
 		names = append(names, unit.Name)
 	}
-	return nil, diag.Errorf(source.Pos{}, "%s fits %d units: %s", name, len(picked), strings.Join(names, ", ")).Hint("give more of its name")
+	return nil, diag.Errorf(source.Pos{}, "%s fits %d units: %s", name, len(picked), strings.Join(names, ", ")).
+		Hint("give more of its name")
 }
 
 // Waits returns, for each unit, the names of those that must be ready before it.

@@ -29,7 +29,8 @@ type SchemaOptions struct {
 }
 
 func (e *Evaluation) newValidator() (*validate.Validator, error) {
-	asked, settings := e.request.Validation, e.Scope.settings
+	asked := e.request.Validation
+	settings := e.Scope.settings
 	options := SchemaOptions{
 		Schemas:        &manifestfiles.Schemas{Files: slices.Clone(asked.Schemas.Texts)},
 		KubeVersion:    cmp.Or(asked.KubeVersion, settings.KubeVersion),
@@ -91,7 +92,9 @@ func (v *validators) get(options SchemaOptions) (*validate.Validator, error) {
 // equal is false with a catalogue, whose files have not been read.
 func (o SchemaOptions) equal(other SchemaOptions) bool {
 	isSameFile := func(a, b File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }
-	return !o.Schemas.HasCatalogue() && !other.Schemas.HasCatalogue() && slices.EqualFunc(o.Schemas.Files, other.Schemas.Files, isSameFile) &&
+	return !o.Schemas.HasCatalogue() &&
+		!other.Schemas.HasCatalogue() &&
+		slices.EqualFunc(o.Schemas.Files, other.Schemas.Files, isSameFile) &&
 		o.KubeVersion == other.KubeVersion && o.RequireSchemas == other.RequireSchemas && maps.Equal(o.Gates, other.Gates)
 }
 

@@ -46,7 +46,8 @@ func (e *Evaluation) Vendor(ctx context.Context, options VendorOptions) ([]vendo
 }
 
 func (e *Evaluation) vendorScope(ctx context.Context) (dirs []string, clusters []Cluster, err error) {
-	scope, home := e.Scope, e.Files.Home()
+	scope := e.Scope
+	home := e.Files.Home()
 	if scope.IsWhole && scope.SettingsFile() == "" {
 		if e.Files.Nearest(home, lock.FileName) != "" {
 			if !e.request.Supplies.isEmpty() {
@@ -113,7 +114,8 @@ func (e *Evaluation) entryWalk(cluster Cluster, options VendorOptions) vendoring
 				continue
 			}
 			first := diag.Of(unit.Err())[0]
-			walked.Notes = append(walked.Notes, fmt.Sprintf("%s: %s may need more than is vendored: %s", e.Texts().Locate(unit.At), unit.Unit, first.Message))
+			walked.Notes = append(walked.Notes,
+				fmt.Sprintf("%s: %s may need more than is vendored: %s", e.Texts().Locate(unit.At), unit.Unit, first.Message))
 		}
 		walked.Unfinished = diag.Failure(said, nil)
 		return walked, rendered.Whole().Err()

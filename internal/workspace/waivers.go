@@ -62,13 +62,15 @@ func (e *Evaluation) markedLines(name string) []string {
 
 // isSilenced looks at the last of some lines, at those that it is nested under, and at the comments just above each.
 func isSilenced(lines []string, code diag.Code) bool {
-	depth, applies := math.MaxInt, true
+	depth := math.MaxInt
+	applies := true
 	for _, line := range slices.Backward(lines) {
 		switch text := strings.TrimSpace(line); {
 		case text == "":
 			applies = false
 		case text != "---" && !strings.HasPrefix(text, "#"):
-			applies, depth = depthOf(line) < depth, min(depthOf(line), depth)
+			applies = depthOf(line) < depth
+			depth = min(depthOf(line), depth)
 		}
 		before, after, _ := strings.Cut(line, ignoreMark)
 		words := strings.Fields(strings.ReplaceAll(after, ",", " "))

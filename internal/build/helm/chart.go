@@ -164,7 +164,8 @@ func (c Chart) check() error {
 		}
 	}
 	// Unlike a chart's templates, this one has all of sprig's functions.
-	if name := c.NameTemplate.Value; strings.Contains(name, "{{") && regexp.MustCompile(`\b(env|expandenv|getHostByName)\b`).MatchString(name) {
+	const impure = `\b(env|expandenv|getHostByName)\b`
+	if name := c.NameTemplate.Value; strings.Contains(name, "{{") && regexp.MustCompile(impure).MatchString(name) {
 		problems = append(problems, diag.Errorf(c.NameTemplate.At, "nameTemplate may not read the environment, or look up a host"))
 	}
 	switch c.ValuesMerge.Value {
@@ -174,7 +175,8 @@ func (c Chart) check() error {
 	}
 	for _, file := range c.AdditionalValuesFiles {
 		if remoteurl.IsFile(file.Value) || filepath.IsAbs(file.Value) {
-			problems = append(problems, diag.Errorf(file.At, "expected a relative path in additionalValuesFiles").Hint("only valuesFile may be a URL"))
+			problems = append(problems,
+				diag.Errorf(file.At, "expected a relative path in additionalValuesFiles").Hint("only valuesFile may be a URL"))
 		}
 	}
 	return errors.Join(problems...)

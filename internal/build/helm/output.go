@@ -54,7 +54,8 @@ func templates(output []byte) func(line int) string {
 	for line := range bytes.Lines(output) {
 		number++
 		if name, ok := bytes.CutPrefix(line, []byte("# Source: ")); ok {
-			starts, names = append(starts, number), append(names, string(bytes.TrimSpace(name)))
+			starts = append(starts, number)
+			names = append(names, string(bytes.TrimSpace(name)))
 		}
 	}
 	return func(line int) string {

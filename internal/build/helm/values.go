@@ -212,7 +212,10 @@ func place(n *yaml.Node, file *source.File) {
 // keepsAliasQuirk warns of each alias that overlay drops, unless they are to be expanded.
 func (c Chart) keepsAliasQuirk(values *yaml.Node) bool {
 	for key, value := range node.Entries(values) {
-		if value.Kind == yaml.AliasNode && !c.Report.Keep(diag.DroppedAlias, source.Of(value), "%s", key.Value) || !c.keepsAliasQuirk(value) {
+		if value.Kind == yaml.AliasNode && !c.Report.Keep(diag.DroppedAlias, source.Of(value), "%s", key.Value) {
+			return false
+		}
+		if !c.keepsAliasQuirk(value) {
 			return false
 		}
 	}

@@ -33,7 +33,8 @@ func (x *Build) componentTargets() {
 		}
 		for _, r := range w.AllReplacements {
 			for _, target := range r.Targets {
-				matched := applied[target.At] || slices.ContainsFunc(target.FieldPaths, func(path settings.Text) bool { return applied[path.At] })
+				matched := applied[target.At] ||
+					slices.ContainsFunc(target.FieldPaths, func(path settings.Text) bool { return applied[path.At] })
 				add(target.At, matched, unmatchedTarget("replacement", target.Select))
 			}
 		}

@@ -38,7 +38,8 @@ func (x *Build) staleCopy(o *object, e edit, n *names) {
 			// The build itself warns of a whole name that lacks its hash.
 			if hasWord(value.Value, copied.Value) && (key != "name" || !from.NeedsHash() || value.Value != copied.Value) {
 				now := node.Get(from.Node(), "metadata", key)
-				x.Warn(diag.StaleCopy, e.At, "%s keeps the %s %q of %s, which is now %q", o, key, copied.Value, from.Id().Kind, secret.Shown(now)).
+				x.Warn(diag.StaleCopy, e.At,
+					"%s keeps the %s %q of %s, which is now %q", o, key, copied.Value, from.Id().Kind, secret.Shown(now)).
 					Also(source.Of(now), "it is changed here")
 				return
 			}

@@ -48,10 +48,12 @@ type edit struct {
 func (a *Adviser) objectsOf(resources []*resource.Resource) []*object {
 	objects := make([]*object, len(resources))
 	for i, r := range resources {
-		o, revisions := &object{Resource: r, first: r.Node()}, r.Revisions()
+		o := &object{Resource: r, first: r.Node()}
+		revisions := r.Revisions()
 		for n, revision := range revisions {
 			if n == 0 {
-				o.first, o.edits = revision.Node, make([]edit, 0, len(revisions)-1)
+				o.first = revision.Node
+				o.edits = make([]edit, 0, len(revisions)-1)
 			} else {
 				o.edits = append(o.edits, edit{revision.Step, revisions[n-1].Node, revision.Node, a})
 			}
@@ -101,7 +103,7 @@ func (d *differ) compare(c change) {
 		// The build keeps an empty map there, and does not print it.
 	case node.IsMap(c.old) && node.IsMap(c.new):
 		d.compareMaps(c.old, c.new)
-	case node.IsList(c.old) && node.IsList(c.new) && (slices.ContainsFunc(c.old.Content, node.IsMap) || slices.ContainsFunc(c.new.Content, node.IsMap)):
+	case node.IsList(c.old) && node.IsList(c.new) && (holdsMap(c.old) || holdsMap(c.new)):
 		d.compareLists(c.old, c.new)
 	case !d.isSame(c.old, c.new):
 		d.add(c)
@@ -125,14 +127,23 @@ func (d *differ) isSame(before, after *yaml.Node) bool {
 	switch {
 	case before == after:
 		return true
-	case before == nil || after == nil || before.Kind != after.Kind || d.rewritten.Known() && source.Of(after).Public() == d.rewritten:
+	case before == nil || after == nil || before.Kind != after.Kind:
+		return false
+	case d.rewritten.Known() && source.Of(after).Public() == d.rewritten:
 		return false
 	case node.IsList(before):
 		return slices.EqualFunc(before.Content, after.Content, d.isSame)
-	case node.IsScalar(before) && before.Value == after.Value && before.Tag == after.Tag && (before.Tag == node.TagString || before.Style == after.Style):
+	case node.IsScalar(before) && isWrittenAlike(before, after):
 		return true
 	}
 	return lineage.Fingerprint(before) == lineage.Fingerprint(after)
+}
+
+func holdsMap(list *yaml.Node) bool { return slices.ContainsFunc(list.Content, node.IsMap) }
+
+// isWrittenAlike spares most scalars a fingerprint. The style of a string does not change its value.
+func isWrittenAlike(a, b *yaml.Node) bool {
+	return a.Value == b.Value && a.Tag == b.Tag && (a.Tag == node.TagString || a.Style == b.Style)
 }
 
 func (d *differ) compareMaps(before, after *yaml.Node) {
@@ -152,11 +163,15 @@ func (d *differ) compareMaps(before, after *yaml.Node) {
 }
 
 func (d *differ) compareLists(before, after *yaml.Node) {
-	pairs, last, moved := lineage.Items(before, after), pairing.None, false
+	pairs := lineage.Items(before, after)
+	last := pairing.None
+	moved := false
 	for i, item := range after.Content {
 		c := change{new: item, oldHolder: before, newHolder: after}
 		if was := pairs.OldOf[i]; was != pairing.None {
-			c.old, moved, last = before.Content[was], moved || was < last, was
+			c.old = before.Content[was]
+			moved = moved || was < last
+			last = was
 		}
 		if c.old != item {
 			d.descend(lineage.StepTo(i, item), c)

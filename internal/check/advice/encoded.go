@@ -22,14 +22,16 @@ func (x *Build) encodedCopy(o *object, e edit) {
 		return
 	}
 	kind, from := r.Source.Kind.Value, r.Source.FieldPath.Value
-	isEncoded := (kind == secret.Kind || kind == "" && e.From.IsSecret()) && (from == "data" || strings.HasPrefix(from, "data."))
+	isFromSecret := kind == secret.Kind || kind == "" && e.From.IsSecret()
+	isEncoded := isFromSecret && (from == "data" || strings.HasPrefix(from, "data."))
 	for _, c := range e.changes() {
 		if len(c.path) == 0 || !new(differ).isSame(c.new, c.path.Get(o.Node())) {
 			continue
 		}
 		switch intoSecret := o.Id().Kind == secret.Kind && c.path[0].Key == "data"; {
 		case isEncoded && !intoSecret && holdsText(c.path) && !speaksOfEncoding(c.path.String()):
-			x.Warn(diag.EncodedCopy, e.At, "%s gets the base64 of a Secret's %s, not its value", o, from).Also(r.Source.FieldPath.At, "it is read here")
+			x.Warn(diag.EncodedCopy, e.At, "%s gets the base64 of a Secret's %s, not its value", o, from).
+				Also(r.Source.FieldPath.At, "it is read here")
 		case !isEncoded && intoSecret && !isBase64(node.Text(c.new)):
 			x.Warn(diag.EncodedCopy, e.At, "the data of %s takes base64, and gets plain text", o).Hint("write to stringData")
 		}
@@ -80,14 +82,16 @@ func varsIn(n *yaml.Node) (names []string) {
 
 func holdsText(path yamlpath.Path) bool {
 	isText := func(step yamlpath.Step) bool {
-		return slices.Contains([]string{"env", "args", "command", "labels", "annotations", "httpHeaders", "host", "hosts", "dnsNames", "url", "email", "image"}, step.Key)
+		keys := []string{"env", "args", "command", "labels", "annotations", "httpHeaders", "host", "hosts", "dnsNames", "url", "email", "image"}
+		return slices.Contains(keys, step.Key)
 	}
 	return path[0].Key == "data" || path[0].Key == "stringData" || slices.ContainsFunc(path, isText)
 }
 
 func speaksOfEncoding(name string) bool {
 	name = strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(name))
-	return slices.ContainsFunc([]string{"base64", "b64", "encoded", "cabundle", "cadata", "checksum", "hash"}, func(word string) bool { return strings.Contains(name, word) })
+	words := []string{"base64", "b64", "encoded", "cabundle", "cadata", "checksum", "hash"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func isBase64(text string) bool {

@@ -24,7 +24,8 @@ func envLines(envs build.WrittenEnvs, rep *diag.Reporter) {
 	doubtful := false
 	for i := 0; i < len(envs.Lines); i++ {
 		line := envs.Lines[i]
-		key, name := line.Key.Value, "this line"
+		key := line.Key.Value
+		name := "this line"
 		if !doubtful && variableName().MatchString(key) && (!envs.IsSecret || strings.Trim(line.Value.Value, "=") != "") {
 			name = key
 		}
@@ -32,7 +33,8 @@ func envLines(envs build.WrittenEnvs, rep *diag.Reporter) {
 		case rest > 0:
 			rep.Warn(diag.EnvFileLine, envs.Lines[i+1].Key.At, "a value ends with its line, and this one becomes a key").
 				Also(line.Key.At, "the value begins here").Hint("put the value in a file of its own, and list that under files")
-			i, doubtful = i+rest, true
+			i += rest
+			doubtful = true
 		case strings.HasPrefix(key, "export ") && !line.Bare:
 			rep.Warn(diag.EnvFileLine, line.Key.At, "export becomes part of the key").Hint("remove the word")
 		case !line.Bare && !secret.IsKey(key) && secret.IsKey(strings.TrimSpace(key)):
@@ -41,7 +43,8 @@ func envLines(envs build.WrittenEnvs, rep *diag.Reporter) {
 			rep.Warn(diag.EnvFileLine, line.Key.At, "it becomes a key that no server takes")
 			doubtful = true
 		case line.Bare:
-			rep.Warn(diag.EnvFileLine, line.Key.At, "%s has no =, and gets an empty value", name).Hint("give it a value, or end it with = if empty is meant")
+			rep.Warn(diag.EnvFileLine, line.Key.At, "%s has no =, and gets an empty value", name).
+				Hint("give it a value, or end it with = if empty is meant")
 		default:
 			envValue(line.Value, name, rep)
 		}
@@ -96,5 +99,8 @@ func isQuote(c byte) bool { return c == '"' || c == '\'' }
 // isQuoted reports whether text is wholly in one pair of quotes.
 func isQuoted(text string) bool {
 	last := len(text) - 1
-	return last > 0 && isQuote(text[0]) && text[last] == text[0] && !strings.Contains(strings.ReplaceAll(text[1:last], `\`+text[:1], ""), text[:1])
+	return last > 0 &&
+		isQuote(text[0]) &&
+		text[last] == text[0] &&
+		!strings.Contains(strings.ReplaceAll(text[1:last], `\`+text[:1], ""), text[:1])
 }

@@ -19,7 +19,8 @@ func (x *Build) exclusiveFields(o *object, e edit) {
 		if c.new == nil || !node.IsMap(c.newHolder) {
 			continue
 		}
-		key, path := keyAbove(c.path, 0), c.path[:len(c.path)-1]
+		key := keyAbove(c.path, 0)
+		path := c.path[:len(c.path)-1]
 		other := excludedBy(o.Id().Kind, path, c.newHolder, key)
 		if other == "" || !isSet(node.Get(c.oldHolder, other)) || excludedBy(o.Id().Kind, path, c.oldHolder, key) != "" ||
 			excludedBy(o.Id().Kind, path, x.finder.Follow(o.Node(), path), key) != other {
@@ -52,20 +53,22 @@ func excludedBy(kind string, path yamlpath.Path, m *yaml.Node, key string) strin
 // Those of pods go by the path alone, since custom kinds embed pods too.
 func alternatives(kind string, path yamlpath.Path, m *yaml.Node) []string {
 	typ := func() string { return node.Text(m, "type") }
-	switch key, list := keyAbove(path, 0), keyAbove(path, 1); {
+	key, list := keyAbove(path, 0), keyAbove(path, 1)
+	switch {
 	case list == "env":
 		return []string{"value", "valueFrom"}
 	case list == "envFrom":
 		return []string{"configMapRef", "secretRef"}
 	case list == "volumeMounts":
 		return []string{"subPath", "subPathExpr"}
-	case list == "volumes" && keyAbove(path, 2) == "spec" && len(path) > 3 || list == "volumes" && kind == "Pod":
+	case list == "volumes" && (kind == "Pod" || keyAbove(path, 2) == "spec" && len(path) > 3):
 		return slices.DeleteFunc(node.Keys(m), func(key string) bool { return key == "name" || key == "$patch" })
 	case key == "valueFrom":
 		return []string{"fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"}
 	case key == "livenessProbe" || key == "readinessProbe" || key == "startupProbe" || list == "lifecycle":
 		return []string{"exec", "httpGet", "tcpSocket", "grpc", "sleep"}
-	case kind == "Deployment" && key == "strategy" && typ() == "Recreate", kind == "StatefulSet" && key == "updateStrategy" && typ() == "OnDelete":
+	case kind == "Deployment" && key == "strategy" && typ() == "Recreate",
+		kind == "StatefulSet" && key == "updateStrategy" && typ() == "OnDelete":
 		return []string{"type", "rollingUpdate"}
 	case key == "seccompProfile" && cmp.Or(typ(), "Localhost") != "Localhost":
 		return []string{"type", "localhostProfile"}

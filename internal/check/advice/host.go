@@ -52,7 +52,8 @@ func (x *Build) staleFullHosts(o *object, f field.Field, n *names) {
 		}
 		name, namespace := labels[i-2], labels[i-1]
 		if known, ok := namespaceOf[name]; !ok {
-			hosts, namespaceOf[name] = append(hosts, name), namespace
+			hosts = append(hosts, name)
+			namespaceOf[name] = namespace
 		} else if known != namespace {
 			namespaceOf[name] = ""
 		}
@@ -88,10 +89,12 @@ func (x *Build) staleAddresses(o *object, f field.Field, n *names) {
 		if port == "" && strings.Contains(f.Value.Value, "upstream "+name) {
 			return // In a proxy's configuration, a URL may name a group of servers.
 		}
-		if id := meant.Id(); namespace == "" {
+		id := meant.Id()
+		if namespace == "" {
 			x.warnHost(o, f, name, meant, id.Name)
 			return
-		} else if id.Namespace != "" {
+		}
+		if id.Namespace != "" {
 			x.warnHost(o, f, name+"."+namespace, meant, id.Name+"."+id.Namespace)
 			return
 		}
@@ -100,7 +103,14 @@ func (x *Build) staleAddresses(o *object, f field.Field, n *names) {
 
 func usualPort(scheme string) string {
 	return map[string]string{
-		"http": "80", "https": "443", "amqp": "5672", "mongodb": "27017", "mysql": "3306", "postgres": "5432", "postgresql": "5432", "redis": "6379",
+		"http":       "80",
+		"https":      "443",
+		"amqp":       "5672",
+		"mongodb":    "27017",
+		"mysql":      "3306",
+		"postgres":   "5432",
+		"postgresql": "5432",
+		"redis":      "6379",
 	}[strings.TrimPrefix(scheme, "jdbc:")]
 }
 

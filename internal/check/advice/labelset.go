@@ -28,7 +28,10 @@ func (x *Build) labelsAt(o *object, path yamlpath.Path) *labelSet {
 	if !node.IsMap(s.node) || secret.Within(s.node) {
 		return s
 	}
-	s.keys, s.now, s.before, s.setBy = node.Keys(s.node), textsOf(s.node), textsOf(s.node), map[string]*yaml.Node{}
+	s.keys = node.Keys(s.node)
+	s.now = textsOf(s.node)
+	s.before = textsOf(s.node)
+	s.setBy = map[string]*yaml.Node{}
 	for _, e := range slices.Backward(o.edits) {
 		if e.Action != actionLabels || path.Get(e.before) == path.Get(e.after) {
 			continue
@@ -39,7 +42,9 @@ func (x *Build) labelsAt(o *object, path yamlpath.Path) *labelSet {
 			if current, has := s.before[key.Value]; !has || current != value.Value || had && old == value.Value {
 				continue
 			}
-			if s.setBy[key.Value], s.before[key.Value] = cmp.Or(s.setBy[key.Value], value), old; !had {
+			s.setBy[key.Value] = cmp.Or(s.setBy[key.Value], value)
+			s.before[key.Value] = old
+			if !had {
 				delete(s.before, key.Value)
 			}
 		}
@@ -51,11 +56,13 @@ func (x *Build) labelsAt(o *object, path yamlpath.Path) *labelSet {
 func (x *Build) expressionsAsLabels(o *object, selector *yaml.Node) *labelSet {
 	s := &labelSet{of: o, namespace: x.m.Namespace(o.Id()), node: selector, now: map[string]string{}}
 	for _, expression := range node.Items(node.Get(selector, "matchExpressions")) {
-		key, values := node.Text(expression, "key"), texts(node.Get(expression, "values"))
+		key := node.Text(expression, "key")
+		values := texts(node.Get(expression, "values"))
 		if node.Text(expression, "operator") != "In" || len(values) != 1 || secret.Within(expression) {
 			return s
 		}
-		s.keys, s.now[key] = append(s.keys, key), values[0]
+		s.keys = append(s.keys, key)
+		s.now[key] = values[0]
 	}
 	if node.IsEmpty(node.Get(selector, "matchLabels")) {
 		s.before = s.now

@@ -25,7 +25,8 @@ func (x *Build) misspeltKeys(o *object, e edit) {
 		if err != nil || len(path) == 0 || x.finder.Follow(e.before, path) != nil || x.finder.Follow(e.after, path) == nil {
 			continue
 		}
-		key, above := keyAbove(path, 0), path[:len(path)-1]
+		key := keyAbove(path, 0)
+		above := path[:len(path)-1]
 		before, after := x.finder.Follow(e.before, above), x.finder.Follow(e.after, above)
 		if !node.IsMap(before) || len(before.Content) > 2*maxKeysBeside {
 			continue

@@ -22,12 +22,21 @@ type names struct {
 }
 
 func (x *Build) indexNames() *names {
-	n := &names{x.m, map[resource.ResId]bool{}, map[string]bool{}, map[string][]*object{}, map[[2]string][]*object{}, map[string][]*object{}}
+	n := &names{
+		m:             x.m,
+		now:           map[resource.ResId]bool{},
+		namespaces:    map[string]bool{},
+		changed:       map[string][]*object{},
+		changedIn:     map[[2]string][]*object{},
+		changedOfKind: map[string][]*object{},
+	}
 	for _, o := range x.objects {
 		id := o.Id()
 		namespace := x.m.Namespace(id)
-		n.now[resource.ResId{Kind: id.Kind, Name: id.Name}], n.now[resource.ResId{Kind: id.Kind, Name: id.Name, Namespace: namespace}] = true, true
-		if n.namespaces[namespace] = true; id.Kind == "Namespace" {
+		n.now[resource.ResId{Kind: id.Kind, Name: id.Name}] = true
+		n.now[resource.ResId{Kind: id.Kind, Name: id.Name, Namespace: namespace}] = true
+		n.namespaces[namespace] = true
+		if id.Kind == "Namespace" {
 			n.namespaces[id.Name] = true
 		}
 		add := func(name string) {
@@ -35,7 +44,8 @@ func (x *Build) indexNames() *names {
 				n.changedOfKind[id.Kind] = append(list, o)
 			}
 			if list := n.changed[name]; len(list) == 0 || list[len(list)-1] != o {
-				n.changed[name], n.changedIn[[2]string{name, namespace}] = append(list, o), append(n.changedIn[[2]string{name, namespace}], o)
+				n.changed[name] = append(list, o)
+				n.changedIn[[2]string{name, namespace}] = append(n.changedIn[[2]string{name, namespace}], o)
 			}
 		}
 		for old := range o.PreviousIds() {
@@ -53,7 +63,8 @@ func (x *Build) indexNames() *names {
 
 // has reports whether the output has an object in a namespace, or if that is empty in any.
 func (n *names) has(kind, name, namespace string) bool {
-	return n.now[resource.ResId{Kind: kind, Name: name, Namespace: namespace}] || n.now[resource.ResId{Kind: kind, Name: name, Namespace: resmap.NoNamespace}]
+	return n.now[resource.ResId{Kind: kind, Name: name, Namespace: namespace}] ||
+		n.now[resource.ResId{Kind: kind, Name: name, Namespace: resmap.NoNamespace}]
 }
 
 // maxNamesakes bounds the search among objects that have had one name. With more, none is plainly meant.
@@ -61,7 +72,8 @@ const maxNamesakes = 32
 
 // formerly returns the objects that have had a name: those that are now in a namespace first.
 func (n *names) formerly(name, namespace string) []*object {
-	near, all := n.changedIn[[2]string{name, namespace}], n.changed[name]
+	near := n.changedIn[[2]string{name, namespace}]
+	all := n.changed[name]
 	if len(near) > maxNamesakes {
 		return nil
 	}
@@ -99,7 +111,9 @@ func (n *names) generated(kind, name, namespace string) *object {
 func (n *names) isSeenFrom(namespace string, o *object) bool {
 	id := o.Id()
 	now := n.m.Namespace(id)
-	return now == namespace || now == resmap.NoNamespace || id.Namespace == "" && id.Kind != "Cluster" && strings.HasPrefix(id.Kind, "Cluster")
+	return now == namespace ||
+		now == resmap.NoNamespace ||
+		id.Namespace == "" && id.Kind != "Cluster" && strings.HasPrefix(id.Kind, "Cluster")
 }
 
 func (o *object) isService() bool { return o.Id().Kind == "Service" && o.Id().APIVersion == "v1" }

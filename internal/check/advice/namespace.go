@@ -23,7 +23,9 @@ func (x *Build) staleNamespace(o *object, f field.Field, n *names) {
 		return
 	}
 	label, _ := settingOf(f)
-	if !isGroup && label != "WATCH_NAMESPACE" && f.Key != "matchNames" && f.Key != "targetNamespaces" && (f.Key != namespaceLabel || f.Parent != "matchLabels") {
+	picksByName := label == "WATCH_NAMESPACE" || f.Key == "matchNames" || f.Key == "targetNamespaces"
+	picksByLabel := f.Key == namespaceLabel && f.Parent == "matchLabels"
+	if !isGroup && !picksByName && !picksByLabel {
 		return
 	}
 	if meant := n.gone("Namespace", name, ""); meant != nil {
@@ -41,7 +43,8 @@ func (x *Build) staleNamespaceSelector(o *object, f field.Field, n *names) {
 	if len(stated) == 0 || secret.Within(f.Holder) {
 		return
 	}
-	wanted, index := textsOf(selector), x.selectable().by(o)
+	wanted := textsOf(selector)
+	index := x.selectable().by(o)
 	fits := func(l *labelSet) bool { return l.hadAll(wanted) }
 	if slices.ContainsFunc(stated, func(name *yaml.Node) bool { return index.first(wanted, name.Value, fits) != nil }) {
 		return

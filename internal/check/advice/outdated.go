@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kply/kply/internal/kustomize/settings"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/yaml/node"
@@ -19,11 +20,11 @@ type copied struct {
 // outdatedCopies warns of a replacement whose source a patch, a generator, images or replicas
 // then gave another value. staleCopy does the same for names, which change in other ways.
 func (x *Build) outdatedCopies() {
-	copies, namesakes := map[source.Pos][]copied{}, map[source.Pos]int{}
+	copies := map[source.Pos][]copied{}
+	namesakes := map[source.Pos]int{}
 	for _, o := range x.objects {
 		for _, e := range o.edits {
-			if r := x.replacements[e.At]; e.Action == actionReplacements && r != nil && r.Source != nil && r.Source.Options.Delimiter.Value == "" &&
-				r.Source.FieldPath.Value != "" && !strings.HasPrefix(r.Source.FieldPath.Value, "metadata.name") && o.keeps(e) {
+			if e.Action == actionReplacements && copiesWholeValue(x.replacements[e.At]) && o.keeps(e) {
 				copies[e.From.Public()] = append(copies[e.From.Public()], copied{o, e})
 			}
 		}
@@ -43,10 +44,20 @@ func (x *Build) outdatedCopies() {
 	}
 }
 
+// copiesWholeValue reports whether a replacement, which may be nil, copies all of a field other than a name or a namespace.
+func copiesWholeValue(r *settings.Replacement) bool {
+	if r == nil || r.Source == nil || r.Source.Options.Delimiter.Value != "" {
+		return false
+	}
+	path := r.Source.FieldPath.Value
+	return path != "" && !strings.HasPrefix(path, "metadata.name")
+}
+
 // outdatedBy looks among the edits of an object for those that replace a value which was copied.
 func (x *Build) outdatedBy(from *object, copies map[source.Pos][]copied) {
 	for _, e := range from.edits {
-		if e.after == nil || e.Patch == nil && !slices.Contains([]string{actionImages, "replicas", "configMapGenerator", "secretGenerator"}, e.Action) {
+		setsValues := slices.Contains([]string{actionImages, "replicas", "configMapGenerator", "secretGenerator"}, e.Action)
+		if e.after == nil || e.Patch == nil && !setsValues {
 			continue
 		}
 		for _, c := range e.changes() {
@@ -59,7 +70,8 @@ func (x *Build) outdatedBy(from *object, copies map[source.Pos][]copied) {
 					return (s.Kind.Value == "" || s.Kind.Value == id.Kind) && (s.Name.Value == "" || s.Name.Value == id.Name)
 				})
 				if isSource && node.Text(c.path.Get(from.Node())) != c.old.Value {
-					x.Warn(diag.StaleCopy, stale.At, "%s keeps the old %s of %s", stale.into, s.FieldPath.Value, from).Also(source.Of(c.new), "it is changed here")
+					x.Warn(diag.StaleCopy, stale.At, "%s keeps the old %s of %s", stale.into, s.FieldPath.Value, from).
+						Also(source.Of(c.new), "it is changed here")
 				}
 			}
 		}

@@ -48,7 +48,8 @@ func keyOf(leaf *yaml.Node) leafKey { return leafKey{source.Of(leaf).Public(), l
 // patches follows what each patch has written through the later edits, and gives its verdict on the patch.
 func (x *Build) patches() {
 	var all []*patchUse
-	uses, sources := map[patchKey]*patchUse{}, map[string]bool{}
+	uses := map[patchKey]*patchUse{}
+	sources := map[string]bool{}
 	for _, w := range x.written {
 		for _, p := range w.AllPatches {
 			if key := (patchKey{p.At, source.Of(p.Patch)}); uses[key] == nil {
@@ -82,7 +83,8 @@ func (x *Build) patches() {
 
 // followPatches goes through the edits of one object. If anyChangeMatters, it is enough that a patch made one.
 func (x *Build) followPatches(o *object, uses map[patchKey]*patchUse, anyChangeMatters bool) {
-	standing, wasPatched := map[leafKey][]patchValue{}, false
+	standing := map[leafKey][]patchValue{}
+	wasPatched := false
 	for _, e := range o.edits {
 		use := uses[patchKey{e.At, source.Of(e.Patch)}]
 		if len(standing) > 0 && e.after != nil {
@@ -91,7 +93,8 @@ func (x *Build) followPatches(o *object, uses map[patchKey]*patchUse, anyChangeM
 		if use == nil {
 			continue
 		}
-		use.target, use.restated = cmp.Or(use.target, o), append(use.restated, e.diff().restated...)
+		use.target = cmp.Or(use.target, o)
+		use.restated = append(use.restated, e.diff().restated...)
 		// A Component cannot count on the patch that has done its work here.
 		use.matters = use.matters || use.in.IsComponent() && wasPatched && len(e.changes()) == 0
 		wasPatched = true
@@ -146,13 +149,17 @@ func (x *Build) overwrite(o *object, e edit, by *patchUse, standing map[leafKey]
 			isOwn := x.files.File(from) == x.files.File(use.in.At)
 			switch {
 			// Of these keys, one removes a value only where a repeated key hides it, and that has its own warning.
-			case reads || e.Patch == nil && c.new == nil && e.Action == actionNamespace || !isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
+			case reads,
+				e.Patch == nil && c.new == nil && e.Action == actionNamespace,
+				!isBlind(e, node.Text(old), leaf.Value, node.Text(c.new)):
 				use.matters = true
 			case isOwn && e.Patch == nil && !use.in.Remote:
 				x.warnOwnKey(o, e, c, leaf)
 				use.matters = true // So that it is not said twice.
 			default:
-				use.standing, use.overwrittenAt, use.outside = use.standing-1, e.At, use.outside || !isOwn
+				use.standing--
+				use.overwrittenAt = e.At
+				use.outside = use.outside || !isOwn
 			}
 		}
 	}
@@ -163,10 +170,12 @@ func (x *Build) overwrite(o *object, e edit, by *patchUse, standing map[leafKey]
 // make the new value out of the old one.
 func isBlind(e edit, unpatched, patched, edited string) bool {
 	if e.Action == actionImages {
-		return changesOnlyVersion(unpatched, patched) && versionOf(edited) != "" && !strings.HasPrefix(versionOf(edited), versionOf(patched))
+		return changesOnlyVersion(unpatched, patched) &&
+			versionOf(edited) != "" &&
+			!strings.HasPrefix(versionOf(edited), versionOf(patched))
 	}
-	return e.Patch != nil ||
-		slices.Contains([]string{actionNamespace, actionLabels, "annotations", "replicas", "configMapGenerator", "secretGenerator"}, e.Action)
+	blindActions := []string{actionNamespace, actionLabels, "annotations", "replicas", "configMapGenerator", "secretGenerator"}
+	return e.Patch != nil || slices.Contains(blindActions, e.Action)
 }
 
 func readsObject(operation *yaml.Node) bool {
@@ -198,13 +207,19 @@ func (x *Build) judge(use *patchUse) {
 	case use.target == nil:
 		// The build has warned of it, or its tests have left no revision.
 	case use.overwrittenAt.Known():
-		v.rank, v.warn = 2, func(rep *diag.Reporter) {
+		v.rank = 2
+		v.warn = func(rep *diag.Reporter) {
 			rep.Warn(diag.OverwrittenPatch, at, "nothing is left of it in any build").Also(use.overwrittenAt, "it is overwritten here")
 		}
 	case !use.moves && !isGuard(use.Patch):
-		target, defined := use.target.String(), source.Of(use.target.first)
-		v.rank, v.restated, v.warn = 1, use.restated, func(rep *diag.Reporter) {
-			rep.Warn(diag.IdlePatch, at, "%s is the same without it", target).Also(defined, "it is defined here").Also(use.At, "the patch is listed here")
+		target := use.target.String()
+		defined := source.Of(use.target.first)
+		v.rank = 1
+		v.restated = use.restated
+		v.warn = func(rep *diag.Reporter) {
+			rep.Warn(diag.IdlePatch, at, "%s is the same without it", target).
+				Also(defined, "it is defined here").
+				Also(use.At, "the patch is listed here")
 		}
 	}
 	x.usage.verdicts = append(x.usage.verdicts, v)

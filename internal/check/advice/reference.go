@@ -49,7 +49,8 @@ func (x *Build) staleAccount(o *object, f field.Field, n *names) {
 		return
 	}
 	if meant := n.gone("ServiceAccount", name, namespace); meant != nil && meant.Id().Namespace != "" {
-		x.warnStale(f.Value, meant, "%s names ServiceAccount %q in namespace %q, and that is now %s", o, name, namespace, meant.Id()).Hint(rewriteHint)
+		x.warnStale(f.Value, meant, "%s names ServiceAccount %q in namespace %q, and that is now %s", o, name, namespace, meant.Id()).
+			Hint(rewriteHint)
 	}
 }
 

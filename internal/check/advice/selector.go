@@ -88,7 +88,8 @@ func (x *Build) selector(s *labelSet, index labelIndex) {
 			if by == nil {
 				return
 			}
-			cause, blamed = cmp.Or(cause, by), cmp.Or(blamed, key)
+			cause = cmp.Or(cause, by)
+			blamed = cmp.Or(blamed, key)
 		}
 		x.Warn(diag.BrokenSelector, source.Of(cause), "with the label %s, %s no longer selects %s", blamed, s.of, meant.of).
 			Also(source.Of(s.node), "this is the selector").Also(source.Of(meant.node), "these labels do not fit it")
@@ -121,8 +122,10 @@ func (x *Build) redirected(s *labelSet, pods labelIndex) {
 }
 
 func (x *Build) warnOverwritten(s *labelSet, key string) {
-	x.Warn(diag.BrokenSelector, source.Of(s.setBy[key]), "%s now selects pods whose %s is %q, and no longer %q", s.of, key, s.now[key], s.before[key]).
-		Also(source.Of(s.node), "this is the selector").Hint("use labels without includeSelectors, or write the selector with matchExpressions")
+	x.Warn(diag.BrokenSelector, source.Of(s.setBy[key]),
+		"%s now selects pods whose %s is %q, and no longer %q", s.of, key, s.now[key], s.before[key]).
+		Also(source.Of(s.node), "this is the selector").
+		Hint("use labels without includeSelectors, or write the selector with matchExpressions")
 }
 
 // peers looks at the selectors for other pods, in network policies and affinities, that labels have changed.
@@ -132,17 +135,24 @@ func (x *Build) peers(o *object, pods labelIndex) {
 			continue
 		}
 		for _, c := range e.changes() {
-			if len(c.path) < 5 || keyAbove(c.path, 1) != "matchLabels" || keyAbove(c.path, 2) != "podSelector" && keyAbove(c.path, 2) != "labelSelector" {
+			if len(c.path) < 5 || keyAbove(c.path, 1) != "matchLabels" {
 				continue
 			}
-			s, peer, key := x.labelsAt(o, c.path[:len(c.path)-1]), c.path[:len(c.path)-3].Get(o.Node()), keyAbove(c.path, 0)
+			if field := keyAbove(c.path, 2); field != "podSelector" && field != "labelSelector" {
+				continue
+			}
+			s := x.labelsAt(o, c.path[:len(c.path)-1])
+			peer := c.path[:len(c.path)-3].Get(o.Node())
+			key := keyAbove(c.path, 0)
 			switch {
 			case s.overwrites(key) && keyAbove(c.path, 4) != "topologySpreadConstraints" && pods.first(s.before, "", s.wasFor) == nil:
 				x.warnOverwritten(s, key)
 			case !looksElsewhere(peer):
 				x.selector(s, pods)
-			case s.setBy[key] != nil && len(s.before) > 0 && pods.first(s.now, "", func(l *labelSet) bool { return l.hasAll(s.now) }) == nil:
-				x.Warn(diag.NarrowedSelector, source.Of(s.setBy[key]), "%s now asks them for the label %s", o, key).Also(source.Of(s.node), "this is the selector")
+			case s.setBy[key] != nil && len(s.before) > 0 &&
+				pods.first(s.now, "", func(l *labelSet) bool { return l.hasAll(s.now) }) == nil:
+				x.Warn(diag.NarrowedSelector, source.Of(s.setBy[key]), "%s now asks them for the label %s", o, key).
+					Also(source.Of(s.node), "this is the selector")
 			}
 		}
 	}

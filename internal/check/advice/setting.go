@@ -12,7 +12,8 @@ import (
 
 // settingOf returns the name and the value of a variable, a flag or an annotation. Any other field has no such name.
 func settingOf(f field.Field) (label, text string) {
-	switch text = f.Value.Value; {
+	text = f.Value.Value
+	switch {
 	case f.Key == "value" && f.Parent == "env":
 		label = node.Text(f.Holder, "name")
 	case f.Key == "args" || f.Key == "command":
@@ -46,7 +47,8 @@ func (x *Build) staleSetting(o *object, f field.Field, n *names) {
 		}
 		kind := kindIn(label, isQualified)
 		if meant := n.generated(kind, name, namespace); meant != nil && !n.has(kind, name, namespace) {
-			x.Warn(diag.StaleGeneratedName, source.Of(f.Value), "%s of %s names %s %q, which is now %q", label, o, kind, name, meant.Id().Name).
+			x.Warn(diag.StaleGeneratedName, source.Of(f.Value),
+				"%s of %s names %s %q, which is now %q", label, o, kind, name, meant.Id().Name).
 				Also(source.Of(meant.first), "it is generated here")
 		} else if meant := n.gone(kind, name, namespace); meant != nil && meant != o && (!isQualified || meant.Id().Namespace != "") {
 			x.warnStale(f.Value, meant, "%s of %s names %s %q, which is now %s", label, o, kind, name, meant.Id()).Hint(rewriteHint)
@@ -57,8 +59,10 @@ func (x *Build) staleSetting(o *object, f field.Field, n *names) {
 // kindIn returns the kind that the name of a setting speaks of, or "".
 func kindIn(label string, isQualified bool) string {
 	label = plain(label)
-	switch stem := strings.TrimSuffix(label, "name"); {
-	case slices.ContainsFunc([]string{"namespace", "key", "path", "dir", "prefix", "type", "backend", "provider", "store"}, func(end string) bool { return strings.HasSuffix(stem, end) }):
+	stem := strings.TrimSuffix(label, "name")
+	endsWith := func(end string) bool { return strings.HasSuffix(stem, end) }
+	switch {
+	case slices.ContainsFunc([]string{"namespace", "key", "path", "dir", "prefix", "type", "backend", "provider", "store"}, endsWith):
 		return ""
 	case strings.Contains(label, "configmap"):
 		return "ConfigMap"
@@ -69,7 +73,11 @@ func kindIn(label string, isQualified bool) string {
 	case strings.HasSuffix(stem, "service") && isQualified: // A bare one is mostly a name for logs and traces.
 		return "Service"
 	}
-	return map[string]string{"certmanagerioissuer": "Issuer", "certmanagerioclusterissuer": "ClusterIssuer", "certmanagerioinjectcafrom": "Certificate"}[label]
+	return map[string]string{
+		"certmanagerioissuer":        "Issuer",
+		"certmanagerioclusterissuer": "ClusterIssuer",
+		"certmanagerioinjectcafrom":  "Certificate",
+	}[label]
 }
 
 // plain returns the name of a setting in lower case, and without separators.

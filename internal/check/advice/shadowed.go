@@ -22,7 +22,9 @@ func (x *Build) shadowedData(o *object, e edit) {
 		}
 		return byKey
 	}
-	before, shadows, final := values(e.before, "data"), values(e.before, "stringData"), values(o.Node(), "stringData")
+	before := values(e.before, "data")
+	shadows := values(e.before, "stringData")
+	final := values(o.Node(), "stringData")
 	for key, value := range node.Entries(node.Get(e.after, "data")) {
 		shadow := final[key.Value]
 		if shadow != nil && source.Of(shadow) == source.Of(shadows[key.Value]) && node.Text(value) != node.Text(before[key.Value]) {

@@ -55,7 +55,8 @@ type tallied struct {
 // Add counts a build that has succeeded.
 func (t *Tally) Add(build string, u Usage) {
 	if t.byPlace == nil {
-		t.byPlace, t.patched = map[[2]source.Location]*tallied{}, map[source.Location]bool{}
+		t.byPlace = map[[2]source.Location]*tallied{}
+		t.patched = map[source.Location]bool{}
 	}
 	for _, at := range u.patched {
 		t.patched[u.files.Locate(at)] = true
@@ -65,16 +66,19 @@ func (t *Tally) Add(build string, u Usage) {
 		entry := t.byPlace[place]
 		if entry == nil {
 			entry = &tallied{verdict: v, from: u}
-			t.byPlace[place], t.entries = entry, append(t.entries, entry)
+			t.byPlace[place] = entry
+			t.entries = append(t.entries, entry)
 		}
-		if entry.isUsed = entry.isUsed || v.warn == nil; entry.isUsed {
+		entry.isUsed = entry.isUsed || v.warn == nil
+		if entry.isUsed {
 			continue
 		}
 		isSettled := entry.isSettled && v.isSettled
 		if v.rank > entry.rank {
 			entry.verdict, entry.from = v, u
 		}
-		entry.isSettled, entry.builds = isSettled, append(entry.builds, build)
+		entry.isSettled = isSettled
+		entry.builds = append(entry.builds, build)
 	}
 }
 
@@ -88,7 +92,8 @@ func (t *Tally) AddFailed(log *reads.Log) {
 	}
 	for each := range log.All() {
 		// A kustomization that cannot be read consults its whole folder.
-		t.unsure[each.Dir], t.isBlind = true, t.isBlind || slices.Contains(each.Paths, each.Dir)
+		t.unsure[each.Dir] = true
+		t.isBlind = t.isBlind || slices.Contains(each.Paths, each.Dir)
 	}
 }
 
@@ -98,7 +103,11 @@ func (t *Tally) Findings(isChecked func(dir string) bool) []diag.Diagnostic {
 	var findings []diag.Diagnostic
 	for _, entry := range t.entries {
 		isPin := slices.ContainsFunc(entry.restated, func(at source.Pos) bool { return t.patched[entry.from.files.Locate(at)] })
-		if entry.isUsed || isPin || !entry.isSettled && (t.isBlind || t.unsure[entry.dir] || !isChecked(entry.dir)) {
+		if entry.isUsed || isPin {
+			continue
+		}
+		// A build that has failed, or that was not searched for, might have had a use for it.
+		if !entry.isSettled && (t.isBlind || t.unsure[entry.dir] || !isChecked(entry.dir)) {
 			continue
 		}
 		rep := new(diag.Reporter)

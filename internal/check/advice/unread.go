@@ -61,7 +61,8 @@ func (s *unreadSearch) add(log *reads.Log) (dirs []string) {
 			s.used[path] = true
 		}
 		if each.Dir != "" {
-			s.loaded[each.Dir], dirs = true, append(dirs, each.Dir)
+			s.loaded[each.Dir] = true
+			dirs = append(dirs, each.Dir)
 		}
 	}
 	return dirs
@@ -92,7 +93,8 @@ func (s *unreadSearch) search(ctx context.Context, dir string, isChecked func(pa
 
 func mayBeManifest(name string) bool {
 	isAside := func(word string) bool {
-		return slices.Contains([]string{"example", "examples", "demo", "sample", "template", "tmpl", "tpl", "dist", "expected", "want", "test"}, word)
+		asides := []string{"example", "examples", "demo", "sample", "template", "tmpl", "tpl", "dist", "expected", "want", "test"}
+		return slices.Contains(asides, word)
 	}
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) && !strings.HasPrefix(name, ".") &&
 		!slices.Contains(settings.FileNames(), name) && !slices.ContainsFunc(words(strings.ReplaceAll(name, "-", " ")), isAside)
@@ -123,7 +125,8 @@ func (s *unreadSearch) mentionsIn(dir string, entries []fs.DirEntry) map[string]
 		}
 		text := string(s.read(filepath.Join(dir, entry.Name())))
 		for word := range strings.FieldsFuncSeq(text, func(c rune) bool { return c != '.' && c != '_' && !isLabelRune(c) }) {
-			if word = strings.TrimRight(word, "."); word != entry.Name() && strings.Contains(word, ".") {
+			word = strings.TrimRight(word, ".")
+			if word != entry.Name() && strings.Contains(word, ".") {
 				mentioned[word] = true
 			}
 		}
@@ -144,7 +147,9 @@ func (s *unreadSearch) firstObject(ctx context.Context, path string) *resource.R
 	}
 	objects, _ := manifest.Read(f, s.rep.Spending(budget.From(ctx))) // Nor does what is no manifest.
 	for _, r := range objects {
-		if id := r.Id(); id.APIVersion != "" && !isForTool(id) && !isAppliedByHand(id) && !manifest.IsLocalConfig(r) && node.Get(r.Node(), "metadata", "name") != nil {
+		id := r.Id()
+		isForCluster := id.APIVersion != "" && !isForTool(id) && !isAppliedByHand(id) && !manifest.IsLocalConfig(r)
+		if isForCluster && node.Get(r.Node(), "metadata", "name") != nil {
 			return r
 		}
 	}

@@ -34,8 +34,8 @@ func Upgrades(x *Build) {
 				continue
 			}
 			key := set.keys[blamed]
-			x.Warn(diag.KustomizeUpgrade, source.Of(set.setBy[key]), "kustomize %s takes the label %s off the %s of %s, which cannot change",
-				version.Kustomize582, key, claimTemplates, o)
+			x.Warn(diag.KustomizeUpgrade, source.Of(set.setBy[key]),
+				"kustomize %s takes the label %s off the %s of %s, which cannot change", version.Kustomize582, key, claimTemplates, o)
 			break
 		}
 	}

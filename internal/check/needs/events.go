@@ -147,7 +147,9 @@ func (o *Object) isInstalled() bool {
 		return false
 	}
 	// Argo CD takes the hooks of an upgrade for those of an install too.
-	return o.unit.Unit.Kind != helmRelease || !o.IsHook || strings.Contains(node.Text(gitops.Annotation(o.Object, gitops.HelmHook)), "-install")
+	return o.unit.Unit.Kind != helmRelease ||
+		!o.IsHook ||
+		strings.Contains(node.Text(gitops.Annotation(o.Object, gitops.HelmHook)), "-install")
 }
 
 // awaitsHealth tells whether the unit wants an object healthy before its next stage, and before it is ready.
@@ -237,7 +239,9 @@ func (s *schedule) addAdmission(need *Need, anyOf []*event) {
 
 // isOwn reports whether the unit of a Need, or its definition, is among the providers.
 func (n *Need) isOwn() bool {
-	return slices.ContainsFunc(n.Providers, func(p *Provision) bool { return p.By != nil && (p.By.unit == n.Of.unit || p.By.defines == n.Of.unit) })
+	return slices.ContainsFunc(n.Providers, func(p *Provision) bool {
+		return p.By != nil && (p.By.unit == n.Of.unit || p.By.defines == n.Of.unit)
+	})
 }
 
 func (o *Object) skipsDryRun() bool {

@@ -46,7 +46,12 @@ func (g *Graph) findGaps(providing []*Object) {
 		if u.Unit != nil && !u.isRendered() {
 			g.gaps.hasApplication = g.gaps.hasApplication || firstAt(u.Unit.Definition.Node(), "spec.source.path|spec.sources.path") != nil
 			definition := u.Unit.Definition.Node()
-			add(gap{object: u.definition, unit: u, namespace: node.Text(targetNamespaceOf(definition)), kinds: kindsInTemplates(definition)})
+			add(gap{
+				object:    u.definition,
+				unit:      u,
+				namespace: node.Text(targetNamespaceOf(definition)),
+				kinds:     kindsInTemplates(definition),
+			})
 		}
 	}
 	for _, o := range providing {
@@ -74,7 +79,12 @@ func (g *Graph) findGaps(providing []*Object) {
 
 func kindsInTemplates(set *yaml.Node) string {
 	var texts []string
-	for _, path := range []string{"spec.resources.kind", "spec.resourcesTemplate", "spec.steps.resources.kind", "spec.steps.resourcesTemplate"} {
+	for _, path := range []string{
+		"spec.resources.kind",
+		"spec.resourcesTemplate",
+		"spec.steps.resources.kind",
+		"spec.steps.resourcesTemplate",
+	} {
 		for _, value := range valuesAt(set, path) {
 			texts = append(texts, value.Value)
 		}

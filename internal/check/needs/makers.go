@@ -40,7 +40,9 @@ func builtInMakers(qualifiedKind string) []maker {
 	case "ExternalSecret.external-secrets.io":
 		return []maker{{makes: secretKind, name: "spec.target.name|" + ownName, keys: externalSecretKeys}}
 	case "ClusterExternalSecret.external-secrets.io":
-		return []maker{{makes: secretKind, name: "spec.externalSecretSpec.target.name|spec.externalSecretName|" + ownName, isEverywhere: true}}
+		return []maker{
+			{makes: secretKind, name: "spec.externalSecretSpec.target.name|spec.externalSecretName|" + ownName, isEverywhere: true},
+		}
 	case "SealedSecret.bitnami.com":
 		return []maker{{makes: secretKind, name: ownName, keys: sealedSecretKeys}}
 	case "OnePasswordItem.onepassword.com", "KafkaUser.kafka.strimzi.io":

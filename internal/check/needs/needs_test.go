@@ -89,7 +89,8 @@ func expand(archive *txtar.Archive) {
 			if m[2] != "" {
 				metadata += ", namespace: " + m[2]
 			}
-			return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {%s, %s},%s%s%s\n}", apiVersionOf(m[1]), m[1], metadata, m[4], m[5], m[6], m[7])
+			return fmt.Sprintf("---\n{apiVersion: %s, kind: %s, metadata: {%s, %s},%s%s%s\n}",
+				apiVersionOf(m[1]), m[1], metadata, m[4], m[5], m[6], m[7])
 		})
 		archive.Files[i].Data = []byte(words.Replace(text))
 	}

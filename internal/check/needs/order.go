@@ -137,7 +137,8 @@ func compareBlame(a, b *wait) int {
 	if a.need == nil || b.need == nil {
 		return rank(a) - rank(b)
 	}
-	return cmp.Or(rank(a)-rank(b), cmp.Compare(describe(a.need.Of.Address), describe(b.need.Of.Address)), cmp.Compare(a.need.Name, b.need.Name))
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(describe(a.need.Of.Address), describe(b.need.Of.Address)),
+		cmp.Compare(a.need.Name, b.need.Name))
 }
 
 func (c *checker) reportCycle(cycle []*wait, blamed *wait) {
@@ -150,14 +151,16 @@ func (c *checker) reportCycle(cycle []*wait, blamed *wait) {
 	isAmongUnits := need.timing == readyToRun || need.timing == toBeReady && need.Providers[0].By.defines != nil
 	isCertain := isAmongUnits && !slices.ContainsFunc(cycle, func(w *wait) bool { return w.isDefinition })
 	if isCertain {
-		problem = c.warn(diag.DependencyCycle, need, need.At, need.Name, "%s waits for %s, which is ready only after it", need.Of, need.shown())
+		problem = c.warn(diag.DependencyCycle, need, need.At, need.Name,
+			"%s waits for %s, which is ready only after it", need.Of, need.shown())
 	} else {
 		problem = c.warn(diag.LateObject, need, need.At, need.Name, "%s needs %s", need.Of, need.shown()).
 			Hint(lateHint(blamed)).Also(need.Providers[0].By.at(), "it comes from here")
 	}
 
 	start := slices.Index(cycle, blamed)
-	others := slices.DeleteFunc(slices.Concat(cycle[start+1:], cycle[:start]), func(w *wait) bool { return w.need == nil || w.need.isUnknown })
+	others := slices.DeleteFunc(slices.Concat(cycle[start+1:], cycle[:start]),
+		func(w *wait) bool { return w.need == nil || w.need.isUnknown })
 	for _, w := range others[:min(len(others), maxShown)] {
 		problem.Also(w.need.At, fmt.Sprintf("%s waits for %s", w.need.Of, w.need.shown()))
 	}
@@ -195,7 +198,8 @@ func lateHint(blamed *wait) string {
 	case isBelow(provider, own) && own.Unit.Kind == application:
 		return "give it a later sync wave than " + provider.Unit.Shown()
 	case isBelow(provider, own):
-		return fmt.Sprintf("nothing of this unit is applied without it, not even %s: move what needs it to a unit that depends on this one", provider.Unit.Shown())
+		return fmt.Sprintf("nothing of this unit is applied without it, not even %s: move what needs it to a unit that depends on this one",
+			provider.Unit.Shown())
 	}
 	return fmt.Sprintf("%s waits for this unit: move one of the two objects, or turn the dependency round", provider.Unit.Shown())
 }

@@ -97,5 +97,6 @@ func (c *checker) isPartMissed(need *Need, part Part, alike []string) bool {
 }
 
 func (c *checker) hadPart(need *Need, part Part) bool {
-	return c.earlier() != nil && slices.ContainsFunc(c.earlier().providersOf(need), func(p *Provision) bool { return p.partSet()[part.Name] != nil })
+	return c.earlier() != nil &&
+		slices.ContainsFunc(c.earlier().providersOf(need), func(p *Provision) bool { return p.partSet()[part.Name] != nil })
 }

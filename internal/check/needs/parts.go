@@ -87,7 +87,10 @@ func dataKeys(o *Object) partSet {
 	}
 	root := o.root()
 	isUnfilled := o.unit.Unit != nil && o.unit.Unit.Unfilled[o.Object.Id()]
-	if isUnfilled || o.NotUpdated.Holds() || o.NotApplied.Holds() || slices.ContainsFunc(keysOf(node.Get(root, "metadata", "annotations")), isFilledIn) {
+	if isUnfilled || o.NotUpdated.Holds() || o.NotApplied.Holds() {
+		return nil
+	}
+	if slices.ContainsFunc(keysOf(node.Get(root, "metadata", "annotations")), isFilledIn) {
 		return nil
 	}
 	return newPartSet(keysOf(node.Get(root, "data"), node.Get(root, "stringData"), node.Get(root, "binaryData")))

@@ -206,7 +206,13 @@ func selectorOf(o *Object) (_ reference, selects bool) {
 	case "NetworkPolicy.networking.k8s.io":
 		return reference{path: "spec.podSelector.matchLabels", kind: pods, strength: loose}, true
 	case "PodMonitor.monitoring.coreos.com":
-		return reference{path: "spec.selector.matchLabels", kind: pods, strength: loose, part: Port, partPath: "podMetricsEndpoints.port"}, true
+		return reference{
+			path:     "spec.selector.matchLabels",
+			kind:     pods,
+			strength: loose,
+			part:     Port,
+			partPath: "podMetricsEndpoints.port",
+		}, true
 	case "ServiceMonitor.monitoring.coreos.com":
 		return reference{path: "spec.selector.matchLabels", kind: service, strength: loose, part: Port, partPath: "endpoints.port"}, true
 	}

@@ -87,12 +87,15 @@ func (c *checker) judgeRenamed(need *Need) bool {
 		}
 		defined := source.Of(meant.first())
 		if need.Namespace == "" || meant.Namespace == "" || meant.Namespace == need.Namespace {
-			c.warn(diag.StaleReference, need, need.At, need.Name, "%s names %s %q, which is now %q", need.Of, need.Kind, need.Name, meant.Name).
-				Also(defined, "it is defined here").Hint("list the field under nameReference in a file of configurations, or write the new name")
+			c.warn(diag.StaleReference, need, need.At, need.Name,
+				"%s names %s %q, which is now %q", need.Of, need.Kind, need.Name, meant.Name).
+				Also(defined, "it is defined here").
+				Hint("list the field under nameReference in a file of configurations, or write the new name")
 			return true
 		}
 		if need.namespaceAt.Known() && names.hasLeft(meant, need.Namespace) && !hasSibling(need, meant) {
-			c.warn(diag.StaleReference, need, need.namespaceAt, need.Name, "%s names %s, and that is now %s", need.Of, need.shown(), describe(meant.Address)).
+			c.warn(diag.StaleReference, need, need.namespaceAt, need.Name,
+				"%s names %s, and that is now %s", need.Of, need.shown(), describe(meant.Address)).
 				Also(defined, "it is defined here").
 				Hint("give the reference and the object the same namespace where they are written, or set it with a replacement")
 			return true
@@ -109,8 +112,8 @@ func (n formerNames) hasLeft(meant *Object, namespace string) bool {
 	}
 	written := node.Get(meant.first(), "metadata")
 	wasMoved := node.Text(written, "namespace") != meant.Object.Id().Namespace
-	return wasMoved && !n.namespaces[namespace] && node.Text(written, "name") != "default" &&
-		(meant.Kind == serviceAccount || meant.Kind == service && node.Text(written, "namespace") == "")
+	isBindingOrWebhookTarget := meant.Kind == serviceAccount || meant.Kind == service && node.Text(written, "namespace") == ""
+	return wasMoved && isBindingOrWebhookTarget && !n.namespaces[namespace] && node.Text(written, "name") != "default"
 }
 
 // hasSibling reports whether need's object also has the name in another's namespace. Then two objects are meant.
@@ -130,8 +133,10 @@ func (c *checker) judgeHash(need *Need, names formerNames) bool {
 	}
 	for _, meant := range names.formerly(need, need.Name[:dash]) {
 		if meant.Object.Behavior() != "" && meant.Namespace == cmp.Or(need.Namespace, meant.Namespace) {
-			c.warn(diag.StaleGeneratedName, need, need.At, need.Name, "%s names %s %q, which is now %q", need.Of, need.Kind, need.Name, meant.Name).
-				Also(source.Of(meant.first()), "it is generated here").Hint("write the name without its hash, and the build adds the right one")
+			c.warn(diag.StaleGeneratedName, need, need.At, need.Name,
+				"%s names %s %q, which is now %q", need.Of, need.Kind, need.Name, meant.Name).
+				Also(source.Of(meant.first()), "it is generated here").
+				Hint("write the name without its hash, and the build adds the right one")
 			return true
 		}
 	}

@@ -43,7 +43,10 @@ func (c *checker) isWrongTarget(need *Need, part Part) bool {
 		for _, port := range valuesAt(each, "ports") {
 			number := node.Text(port, "containerPort")
 			isIn := func(set map[string]bool) bool { return set[number] || set[node.Text(port, "name")] }
-			if !isIn(reached) && (isIn(probed) && matters || isIn(reachedEarlier) || isNearNumber(part.Name, number) || c.hadPart(need, part)) {
+			if isIn(reached) {
+				continue
+			}
+			if isIn(probed) && matters || isIn(reachedEarlier) || isNearNumber(part.Name, number) || c.hadPart(need, part) {
 				return true
 			}
 		}
@@ -79,8 +82,9 @@ func (c *checker) isRoutedTo(o *Object, target Part) bool {
 		isForPort := func(part Part) bool {
 			return part.Name == node.Text(port, "name") || part.Name == node.Text(port, "port")
 		}
+		usesPort := func(user *Need) bool { return user.strength == required && slices.ContainsFunc(user.Parts, isForPort) }
 		for _, p := range find(c.byName, keyOf(o.Address)) {
-			if slices.ContainsFunc(p.Users, func(user *Need) bool { return user.strength == required && slices.ContainsFunc(user.Parts, isForPort) }) {
+			if slices.ContainsFunc(p.Users, usesPort) {
 				return true
 			}
 		}

@@ -67,7 +67,8 @@ func (c *Controller) renderApplication(ctx context.Context, run *gitops.Run, arg
 	var parts []*resmap.ResMap
 	for _, s := range sources {
 		rendered, err := a.renderSource(ctx, s)
-		parts, errs = append(parts, rendered...), append(errs, diag.At(s.At, err))
+		parts = append(parts, rendered...)
+		errs = append(errs, diag.At(s.At, err))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return gitops.Output{}, err
@@ -100,11 +101,13 @@ func (a *application) server() (string, error) {
 func (a *application) sources() ([]sourceSpec, error) {
 	written := a.Sources
 	// A hydrator syncs what it has made of the dry source.
-	if single := cmp.Or(a.SourceHydrator.DrySource, a.Source); len(written) == 0 || a.SourceHydrator.DrySource != nil {
+	if len(written) == 0 || a.SourceHydrator.DrySource != nil {
+		single := cmp.Or(a.SourceHydrator.DrySource, a.Source)
 		if node.IsEmpty(single) {
 			return nil, diag.Errorf(a.At, "expected a source or sources")
 		}
-		written, a.Sources = []*yaml.Node{single}, nil
+		written = []*yaml.Node{single}
+		a.Sources = nil
 	}
 	a.refs = map[string]sourceSpec{}
 	var sources []sourceSpec

@@ -73,8 +73,18 @@ func helmOf(version string) (engine.Version, error) {
 // Kinds implements gitops.Controller.
 func (c *Controller) Kinds() []gitops.Kind {
 	return []gitops.Kind{
-		{Group: instance.Group, Name: "Application", DefaultNamespace: instance.DefaultNamespace, UsualNamespace: instance.DefaultNamespace},
-		{Group: instance.Group, Name: "ApplicationSet", DefaultNamespace: instance.DefaultNamespace, UsualNamespace: instance.DefaultNamespace},
+		{
+			Group:            instance.Group,
+			Name:             "Application",
+			DefaultNamespace: instance.DefaultNamespace,
+			UsualNamespace:   instance.DefaultNamespace,
+		},
+		{
+			Group:            instance.Group,
+			Name:             "ApplicationSet",
+			DefaultNamespace: instance.DefaultNamespace,
+			UsualNamespace:   instance.DefaultNamespace,
+		},
 	}
 }
 
@@ -104,7 +114,9 @@ func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output
 		if strings.Contains(run.Id.Name, "{{") {
 			hint = "the generator gives no parameter of that name"
 		}
-		return gitops.Output{}, diag.Errorf(source.Of(node.Get(run.Definition.Node(), "metadata", "name")), "the API server refuses this name").Hint(hint)
+		return gitops.Output{}, diag.Errorf(source.Of(node.Get(run.Definition.Node(), "metadata", "name")),
+			"the API server refuses this name").
+			Hint(hint)
 	}
 	argo, err := instance.Find(run)
 	if err != nil {

@@ -37,7 +37,8 @@ func (c *Controller) Auditor(cluster, _ *gitops.Result) func(*gitops.Audit) {
 func checkFinalizers(a *gitops.Audit) {
 	for _, item := range node.Items(node.Get(a.Unit.Definition.Node(), "metadata", "finalizers")) {
 		isNear := diag.Nearest(item.Value, finalizers()) != "" || strings.HasPrefix(item.Value, "resources-finalizer.")
-		if isNear && !slices.Contains(finalizers(), item.Value) && !strings.HasPrefix(item.Value, "post-") && !strings.HasPrefix(item.Value, "pre-") {
+		isOfHook := strings.HasPrefix(item.Value, "post-") || strings.HasPrefix(item.Value, "pre-")
+		if isNear && !isOfHook && !slices.Contains(finalizers(), item.Value) {
 			a.Warn(diag.IgnoredSetting, source.Of(item), "nothing removes the finalizer %s, so a deletion hangs", secret.Shown(item)).
 				Hint("did you mean " + finalizer + "?")
 		}
@@ -48,7 +49,8 @@ func checkSyncPolicy(a *gitops.Audit, syncPolicy *yaml.Node) {
 	options := optionsOfApplication(syncPolicy)
 	checkOptions(a, options, onApplication)
 	if metadata := node.Get(syncPolicy, "managedNamespaceMetadata"); !node.IsEmpty(metadata) && options.value("CreateNamespace") != "true" {
-		a.Warn(diag.IgnoredSetting, source.Of(metadata), "managedNamespaceMetadata needs CreateNamespace=true").Hint("add that to syncOptions")
+		a.Warn(diag.IgnoredSetting, source.Of(metadata), "managedNamespaceMetadata needs CreateNamespace=true").
+			Hint("add that to syncOptions")
 	}
 }
 
@@ -59,7 +61,8 @@ func checkIgnoreDifferences(a *gitops.Audit, entries *yaml.Node) {
 			continue
 		}
 		if field, meant := nearestSelected(entry, a.Objects); field != "" {
-			a.Warn(diag.IgnoredSetting, source.Of(node.Get(entry, field)).Or(source.Of(entry)), "this entry of ignoreDifferences matches no object").
+			a.Warn(diag.IgnoredSetting, source.Of(node.Get(entry, field)).Or(source.Of(entry)),
+				"this entry of ignoreDifferences matches no object").
 				Hint("did you mean " + field + ": " + strconv.Quote(meant) + "?")
 		}
 	}
@@ -71,8 +74,12 @@ func nearestSelected(entry *yaml.Node, objects []gitops.Applied) (field, meant s
 		for _, each := range [][2]string{{"group", object.Group}, {"kind", object.Kind}, {"name", object.Name}} {
 			field, meant = each[0], each[1]
 			written := node.Text(entry, field)
-			isSlip := field == "group" && !strings.Contains(written, "*") && node.Text(entry, "kind") == object.Kind && isGroupSlip(written, meant) ||
-				field != "group" && diag.IsSlip(written, meant)
+			var isSlip bool
+			if field == "group" {
+				isSlip = !strings.Contains(written, "*") && node.Text(entry, "kind") == object.Kind && isGroupSlip(written, meant)
+			} else {
+				isSlip = diag.IsSlip(written, meant)
+			}
 			if isSlip && selects(node.With(entry, field, node.String(source.Pos{}, meant)), object.Address) {
 				return field, meant
 			}
@@ -83,8 +90,11 @@ func nearestSelected(entry *yaml.Node, objects []gitops.Applied) (field, meant s
 
 // isGroupSlip takes a group that is left out, has its version, or is a name for the core group.
 func isGroupSlip(written, group string) bool {
-	return written == "" || group == "" && !strings.Contains(written, ".") || strings.HasPrefix(written, group+"/") ||
-		strings.HasPrefix(group, written+".") || diag.IsSlip(written, group)
+	return written == "" ||
+		group == "" && !strings.Contains(written, ".") ||
+		strings.HasPrefix(written, group+"/") ||
+		strings.HasPrefix(group, written+".") ||
+		diag.IsSlip(written, group)
 }
 
 func checkAnnotations(a *gitops.Audit, object gitops.Applied) {
@@ -93,8 +103,10 @@ func checkAnnotations(a *gitops.Audit, object gitops.Applied) {
 	names := []string{"hook", "hook-delete-policy", "sync-options", "sync-wave", "compare-options"}
 	a.CheckKeys(object, "annotations", domain, names...)
 	for _, name := range names {
-		if label := node.Get(object.Object.Outline(), "metadata", "labels", annotationPrefix+name); label != nil && gitops.Annotation(object.Object, annotationPrefix+name) == nil {
-			a.Warn(diag.IgnoredSetting, source.Of(label), "Argo CD reads %s only as an annotation", annotationPrefix+name).Hint("move it there")
+		label := node.Get(object.Object.Outline(), "metadata", "labels", annotationPrefix+name)
+		if label != nil && gitops.Annotation(object.Object, annotationPrefix+name) == nil {
+			a.Warn(diag.IgnoredSetting, source.Of(label), "Argo CD reads %s only as an annotation", annotationPrefix+name).
+				Hint("move it there")
 		}
 	}
 
@@ -113,14 +125,16 @@ func checkAnnotations(a *gitops.Audit, object gitops.Applied) {
 
 	if wave := gitops.Annotation(object.Object, waveKey); wave != nil && wave.Value != "" && !strings.Contains(wave.Value, "${") {
 		if _, err := strconv.Atoi(wave.Value); err != nil {
-			a.Warn(diag.IgnoredSetting, source.Of(wave), "the wave is no integer, and counts as 0").Hint(`write one in quotes, such as "-1"`)
+			a.Warn(diag.IgnoredSetting, source.Of(wave), "the wave is no integer, and counts as 0").
+				Hint(`write one in quotes, such as "-1"`)
 		}
 	}
 }
 
 // checkHandling finds the objects that no sync can apply, and those that every sync empties.
 func checkHandling(a *gitops.Audit, object gitops.Applied) {
-	at, id := gitops.PlaceOf(object.Object), object.Object.Id()
+	at := gitops.PlaceOf(object.Object)
+	id := object.Object.Id()
 	force := optionsOfObject(object.Object).reason("Force", "true")
 	switch {
 	case object.NotApplied.Holds():
@@ -132,7 +146,8 @@ func checkHandling(a *gitops.Audit, object gitops.Applied) {
 		a.Refuse(diag.FailingSync, force.At, "Force=true does not go with server-side apply, in %s", id).
 			Hint("add Replace=true or ServerSideApply=false, or remove Force=true")
 	case object.Method == gitops.Written && object.Kind == "Job" && !object.IsHook && !object.Recreated.Holds():
-		a.Warn(diag.FailingSync, at, "%s cannot be replaced once it exists, even unchanged", id).Also(a.Unit.At(), "it is applied by this unit").
+		a.Warn(diag.FailingSync, at, "%s cannot be replaced once it exists, even unchanged", id).
+			Also(a.Unit.At(), "it is applied by this unit").
 			Hint("give it the sync options Force=true,Replace=true, or make it a hook")
 	case object.Recreated.Holds() && !object.IsHook && object.Kind == "PersistentVolumeClaim":
 		a.Warn(diag.EmptiedClaim, object.Recreated.At, "%s", id)

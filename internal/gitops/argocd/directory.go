@@ -98,7 +98,8 @@ func (s *openSource) matcher(pattern settings.Text, unset bool, rep *diag.Report
 	return func(name string) (bool, error) {
 		matches, err := compiled.Match(name)
 		if errors.Is(err, matchcost.ErrCrashes) {
-			return false, diag.Errorf(pattern.At, "this pattern makes Argo CD crash").Hint("close each {, and put something between it and the }")
+			return false, diag.Errorf(pattern.At, "this pattern makes Argo CD crash").
+				Hint("close each {, and put something between it and the }")
 		}
 		return matches, diag.At(pattern.At, err)
 	}
@@ -121,18 +122,21 @@ func (s *openSource) readManifests(ctx context.Context, name string, programs *j
 		return programs.evaluate(ctx, name)
 	case ".json":
 		if !json.Valid([]byte(file.Text)) || !strings.HasPrefix(strings.TrimSpace(file.Text), "{") {
-			return nil, diag.Errorf(file.Pos(0, 0), "expected one JSON object").Hint("if this is no manifest, name it under directory.exclude")
+			return nil, diag.Errorf(file.Pos(0, 0), "expected one JSON object").
+				Hint("if this is no manifest, name it under directory.exclude")
 		}
 		return yamlread.AsKubernetes(file, s.run.Report)
 	}
 	report := s.run.Report.Fork()
 	documents, err := yamlread.AsKubernetes(file, report)
 	if bad := slices.IndexFunc(documents, func(document *yaml.Node) bool { return checkKind(document) != nil }); bad >= 0 {
-		documents, err = documents[:bad], checkKind(documents[bad])
+		err = checkKind(documents[bad])
+		documents = documents[:bad]
 	}
 	// A file that is no manifest from its start, such as a chart's values, is passed over.
-	if err != nil && len(documents) == 0 && report.Overspent() == nil &&
-		slices.ContainsFunc([]string{"apiVersion:", "kind:", "metadata:"}, func(key string) bool { return !strings.Contains(file.Text, key) }) {
+	isAbsent := func(key string) bool { return !strings.Contains(file.Text, key) }
+	failsAtOnce := err != nil && len(documents) == 0 && report.Overspent() == nil
+	if failsAtOnce && slices.ContainsFunc([]string{"apiVersion:", "kind:", "metadata:"}, isAbsent) {
 		return nil, nil
 	}
 	s.run.Report.Join(report)

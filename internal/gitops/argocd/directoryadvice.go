@@ -37,7 +37,8 @@ func (s *openSource) advise(l listing) {
 	case block != nil && has(settings.FileNames()...):
 		warn(source.Of(block), "with a directory block, Argo CD does not build this kustomization").Hint(remove)
 	case l.options.Include.Value != "" && l.read == nil && l.notIncluded != nil:
-		warn(l.options.Include.At, "include matches no file").Hint(cmp.Or(s.nearMiss(l.options.Include, l.notIncluded, true), "it is one pattern, for whole paths from the folder"))
+		warn(l.options.Include.At, "include matches no file").
+			Hint(cmp.Or(s.nearMiss(l.options.Include, l.notIncluded, true), "it is one pattern, for whole paths from the folder"))
 	case l.objects == 0 && s.holdsManifests(l.subfolders):
 		warn(s.Path.At, "this folder gives no objects, and its subfolders are not read").Hint("name one of them, or set directory.recurse")
 	}

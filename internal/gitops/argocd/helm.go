@@ -56,7 +56,8 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 		o = *s.Helm
 	}
 	if o.Version.Value != "" && o.Version.Value != "v3" {
-		return nil, diag.Errorf(o.Version.At, "Argo CD takes no helm.version but v3").Hint("remove it; the version of a chart goes under targetRevision")
+		return nil, diag.Errorf(o.Version.At, "Argo CD takes no helm.version but v3").
+			Hint("remove it; the version of a chart goes under targetRevision")
 	}
 	found, chartErr := s.findChart(ctx)
 	// The values are read even without the chart, so that all which the unit reads is known.

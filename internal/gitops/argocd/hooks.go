@@ -34,7 +34,8 @@ func hookTypes() []hookType {
 
 // handleHook returns what follows from the annotations that make an object a hook, if it has any.
 func handleHook(object *resource.Resource) (h gitops.Handling) {
-	own, helms := gitops.Annotation(object, hookKey), gitops.Annotation(object, gitops.HelmHook)
+	own := gitops.Annotation(object, hookKey)
+	helms := gitops.Annotation(object, gitops.HelmHook)
 	at := source.Of(own).Or(source.Of(helms))
 	h.IsHook = isHook(object.Outline())
 	if own != nil && !h.IsHook {
@@ -60,7 +61,8 @@ func handleHook(object *resource.Resource) (h gitops.Handling) {
 	}
 	h.NotPruned = gitops.Reason{Text: "Argo CD prunes no hook", At: at}
 
-	policies := slices.Concat(gitops.Words(gitops.Annotation(object, deletePolicyKey)), gitops.Words(gitops.Annotation(object, gitops.HelmDeletePolicy)))
+	policies := slices.Concat(gitops.Words(gitops.Annotation(object, deletePolicyKey)),
+		gitops.Words(gitops.Annotation(object, gitops.HelmDeletePolicy)))
 	has := func(ownName, helmName string) bool {
 		return slices.Contains(policies, ownName) || slices.Contains(policies, helmName)
 	}

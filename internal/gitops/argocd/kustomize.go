@@ -45,7 +45,8 @@ type kustomizeOptions struct {
 }
 
 func (o kustomizeOptions) isEmpty() bool {
-	return o.NamePrefix.Value+o.NameSuffix.Value+o.Namespace.Value+o.Version.Value+o.KubeVersion.Value == "" && !o.IgnoreMissingComponents &&
+	return o.NamePrefix.Value+o.NameSuffix.Value+o.Namespace.Value+o.Version.Value+o.KubeVersion.Value == "" &&
+		!o.IgnoreMissingComponents &&
 		len(o.Images)+len(o.Replicas)+len(o.Patches)+len(o.CommonLabels)+len(o.CommonAnnotations)+len(o.Components)+len(o.APIVersions) == 0
 }
 
@@ -71,9 +72,12 @@ func (s *openSource) kustomize(ctx context.Context) (*resmap.ResMap, error) {
 		return nil, diag.At(s.Path.At, err)
 	}
 	k := *shared
-	k.NamePrefix, k.NameSuffix, k.Namespace = cmp.Or(o.NamePrefix, k.NamePrefix), cmp.Or(o.NameSuffix, k.NameSuffix), cmp.Or(o.Namespace, k.Namespace)
+	k.NamePrefix = cmp.Or(o.NamePrefix, k.NamePrefix)
+	k.NameSuffix = cmp.Or(o.NameSuffix, k.NameSuffix)
+	k.Namespace = cmp.Or(o.Namespace, k.Namespace)
 	k.Patches = slices.Concat(k.Patches, o.Patches)
-	err = errors.Join(s.setImages(ctx, &k, o), setReplicas(&k, o), s.addLabels(ctx, &k, o), s.addAnnotations(ctx, &k, o), s.addComponents(ctx, &k, o))
+	err = errors.Join(s.setImages(ctx, &k, o), setReplicas(&k, o), s.addLabels(ctx, &k, o), s.addAnnotations(ctx, &k, o),
+		s.addComponents(ctx, &k, o))
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +161,9 @@ func setReplicas(k *settings.Kustomization, o kustomizeOptions) error {
 			return diag.Errorf(source.Of(entry), "expected a name, and a count that is a whole number")
 		}
 		entries = append(entries, settings.Replicas{
-			At: source.Of(entry), Name: settings.Text{Value: name.Value, At: source.Of(name)}, Count: settings.Int{Value: number, At: source.Of(count)},
+			At:    source.Of(entry),
+			Name:  settings.Text{Value: name.Value, At: source.Of(name)},
+			Count: settings.Int{Value: number, At: source.Of(count)},
 		})
 	}
 	k.Replicas = setByName(k.Replicas, entries, func(r settings.Replicas) string { return r.Name.Value })
@@ -182,7 +188,8 @@ func (s *openSource) addLabels(ctx context.Context, k *settings.Kustomization, o
 	case err != nil:
 		return err
 	case !o.LabelWithoutSelector && o.LabelIncludeTemplates:
-		return diag.Errorf(source.Of(node.Get(s.written, "kustomize", "labelIncludeTemplates")), "labelIncludeTemplates needs labelWithoutSelector")
+		return diag.Errorf(source.Of(node.Get(s.written, "kustomize", "labelIncludeTemplates")),
+			"labelIncludeTemplates needs labelWithoutSelector")
 	case !o.LabelWithoutSelector:
 		return addPairs(&k.CommonLabels, labels, o.ForceCommonLabels, "forceCommonLabels")
 	}
@@ -191,7 +198,8 @@ func (s *openSource) addLabels(ctx context.Context, k *settings.Kustomization, o
 		return !l.IncludeSelectors && l.IncludeTemplates == o.LabelIncludeTemplates
 	})
 	if i < 0 {
-		i, k.Labels = len(k.Labels), append(k.Labels, settings.Labels{At: at, IncludeTemplates: o.LabelIncludeTemplates})
+		i = len(k.Labels)
+		k.Labels = append(k.Labels, settings.Labels{At: at, IncludeTemplates: o.LabelIncludeTemplates})
 	}
 	return addPairs(&k.Labels[i].Pairs, labels, o.ForceCommonLabels, "forceCommonLabels")
 }
@@ -214,12 +222,14 @@ func (s *openSource) asArguments(ctx context.Context, written settings.Pairs, su
 		pair := &pairs[i]
 		if substitute {
 			var err error
-			if pair.Value, err = s.substitute(ctx, pair.Value); err != nil {
+			pair.Value, err = s.substitute(ctx, pair.Value)
+			if err != nil {
 				return nil, err
 			}
 		}
 		var ok bool
-		if pair.Key.Value, pair.Value.Value, ok = editargs.ParsePair(pair.Key.Value + ":" + pair.Value.Value); !ok {
+		pair.Key.Value, pair.Value.Value, ok = editargs.ParsePair(pair.Key.Value + ":" + pair.Value.Value)
+		if !ok {
 			return nil, diag.Errorf(pair.Key.At, "expected the key of a label or an annotation")
 		}
 	}

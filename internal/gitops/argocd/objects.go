@@ -57,8 +57,10 @@ func (a *application) join(parts []*resmap.ResMap, scopes *scopes, server string
 
 // place settles the namespace of an object, and marks it as the Application's.
 func (a *application) place(part *resmap.ResMap, slot int, scope gitops.Scope) error {
-	object, namespace := part.At(slot), a.Destination.Namespace
-	id, root := object.Id(), object.Node()
+	object := part.At(slot)
+	namespace := a.Destination.Namespace
+	id := object.Id()
+	root := object.Node()
 	if metadata := node.Get(root, "metadata"); metadata != nil && !node.IsMap(metadata) {
 		return diag.Errorf(source.Of(metadata), "expected a map for metadata, found %s", node.Describe(metadata))
 	}
@@ -84,7 +86,8 @@ func (a *application) place(part *resmap.ResMap, slot int, scope gitops.Scope) e
 	}
 	at := source.Of(node.Get(a.run.Definition.Node(), "metadata", "name"))
 	// The mark spells out these names.
-	if secret.ShownRef(id.Ref(), root) != id.Ref() || namespace.At.IsSecret() || secret.Is(node.Get(a.run.Definition.Node(), "metadata", "namespace")) {
+	ownNamespace := node.Get(a.run.Definition.Node(), "metadata", "namespace")
+	if secret.ShownRef(id.Ref(), root) != id.Ref() || namespace.At.IsSecret() || secret.Is(ownNamespace) {
 		at = at.Secret()
 	}
 	root, err := a.tracked(object, at)
@@ -108,14 +111,16 @@ func isHook(root *yaml.Node) bool {
 // tracked returns an object with the annotation or the label by which Argo CD knows it.
 func (a *application) tracked(object *resource.Resource, at source.Pos) (root *yaml.Node, err error) {
 	const installationKey, maxLabel = "argocd.argoproj.io/installation-id", 63
-	id, root := object.Id(), object.Node()
+	id := object.Id()
+	root = object.Node()
 	method := a.argo.Setting("application.resourceTrackingMethod").Value
 	if !object.Named() {
 		id.Name = ""
 	}
 	if method != "label" {
 		trackingID := a.name + ":" + id.Group() + "/" + id.Kind + ":" + cmp.Or(id.Namespace, a.Destination.Namespace.Value) + "/" + id.Name
-		if root, err = withMark(root, "annotations", "argocd.argoproj.io/tracking-id", node.String(at, trackingID)); err != nil {
+		root, err = withMark(root, "annotations", "argocd.argoproj.io/tracking-id", node.String(at, trackingID))
+		if err != nil {
 			return nil, err
 		}
 		annotations := node.Without(node.Get(root, "metadata", "annotations"), installationKey)
@@ -131,7 +136,8 @@ func (a *application) tracked(object *resource.Resource, at source.Pos) (root *y
 	case method != "label" && len(name) > maxLabel:
 		name = strings.TrimRight(name[:maxLabel], "-._")
 	}
-	return withMark(root, "labels", cmp.Or(a.argo.Setting("application.instanceLabelKey").Value, "app.kubernetes.io/instance"), node.String(at, name))
+	return withMark(root, "labels", cmp.Or(a.argo.Setting("application.instanceLabelKey").Value, "app.kubernetes.io/instance"),
+		node.String(at, name))
 }
 
 // withMark sets a label or an annotation. Argo CD fails if any of the others is no string.
@@ -142,7 +148,8 @@ func withMark(root *yaml.Node, field, key string, value *yaml.Node) (*yaml.Node,
 	}
 	for name, mark := range node.Entries(marks) {
 		if read, err := scalar.Resolve(mark, false); !node.IsScalar(mark) || err != nil || read.Kind != scalar.String {
-			return nil, diag.Errorf(source.Of(mark), "expected a string for %s under %s, found %s", name.Value, field, node.Describe(mark)).Hint("put it in quotes")
+			return nil, diag.Errorf(source.Of(mark), "expected a string for %s under %s, found %s", name.Value, field, node.Describe(mark)).
+				Hint("put it in quotes")
 		}
 	}
 	return node.WithPath(root, value, "metadata", field, key), nil
@@ -158,7 +165,8 @@ func (a *application) dropRepeated(parts []*resmap.ResMap, scopes *scopes) {
 	seen := map[identity]place{}
 	for _, part := range parts {
 		for slot, object := range part.All() {
-			id, at := object.Id(), source.Of(object.Node())
+			id := object.Id()
+			at := source.Of(object.Node())
 			if !object.Named() && node.Text(object.Node(), "metadata", "generateName") != "" {
 				continue
 			}
@@ -167,7 +175,8 @@ func (a *application) dropRepeated(parts []*resmap.ResMap, scopes *scopes) {
 				key.namespace = ""
 			}
 			if earlier, repeated := seen[key]; repeated {
-				a.run.Report.Warn(diag.DroppedObject, source.Of(earlier.part.At(earlier.slot).Node()), "the Application has %s twice, and only the last counts", id).
+				a.run.Report.Warn(diag.DroppedObject, source.Of(earlier.part.At(earlier.slot).Node()),
+					"the Application has %s twice, and only the last counts", id).
 					Also(at, "this one is kept").Hint("remove or rename one")
 				earlier.part.Set(earlier.slot, resource.Step{Action: "repeated object", At: at}, nil)
 			}

@@ -36,12 +36,14 @@ func (s *openSource) pluginTool() (string, error) {
 				"else commit what it prints, or go on without it under --allow-partial")
 	}
 	if s.folder == nil && tool != "helm" {
-		return "", gitops.Lackf(source.Of(s.Plugin), "kply renders a published chart only with helm, and this plugin is said to be %s", tool)
+		return "", gitops.Lackf(source.Of(s.Plugin),
+			"kply renders a published chart only with helm, and this plugin is said to be %s", tool)
 	}
 
 	for key, value := range node.Entries(s.Plugin) {
 		if key.Value != "name" && !node.IsEmpty(value) {
-			s.run.Report.Warn(diag.IgnoredSetting, source.Of(key), "kply renders this source as plain %s, without the plugin's %s", tool, key.Value).
+			s.run.Report.Warn(diag.IgnoredSetting, source.Of(key),
+				"kply renders this source as plain %s, without the plugin's %s", tool, key.Value).
 				Hint("if they bear on the objects, take the plugin out of plugins in kply.yaml")
 		}
 	}

@@ -74,12 +74,16 @@ func isUnsettled(n *yaml.Node) bool {
 func checkWatched(a *gitops.Audit, argo *installation) {
 	const key = "application.namespaces"
 	setting := node.Get(argo.parameters, key)
-	if argo.parameters == nil || !argo.isCertain || isUnsettled(setting) || new(rules).hasNamespace(gitops.Words(setting), a.Unit.Namespace) {
+	if argo.parameters == nil || !argo.isCertain || isUnsettled(setting) {
+		return
+	}
+	if new(rules).hasNamespace(gitops.Words(setting), a.Unit.Namespace) {
 		return
 	}
 	at := source.Of(node.Get(a.Unit.Definition.Node(), "metadata", "namespace"))
 	a.Warn(diag.IgnoredSetting, at, "Argo CD does not look for Applications in this namespace").
-		Also(source.Of(cmp.Or(setting, argo.parameters)), key+" leaves it out").Hint("move the Application to " + argo.namespace + ", or add the namespace there")
+		Also(source.Of(cmp.Or(setting, argo.parameters)), key+" leaves it out").
+		Hint("move the Application to " + argo.namespace + ", or add the namespace there")
 }
 
 func (e *enforcement) refuse(at source.Pos, field, format string, args ...any) {
@@ -170,8 +174,12 @@ func (e *enforcement) checkCreateNamespace(all *installations) {
 		return
 	}
 	wanted := place{e.Unit.Cluster(), namespace}
-	isThere := namespace == "default" || strings.HasPrefix(namespace, "kube-") || namespace == e.Unit.Namespace || namespace == e.argo.namespace
+	isThere := namespace == "default" ||
+		strings.HasPrefix(namespace, "kube-") ||
+		namespace == e.Unit.Namespace ||
+		namespace == e.argo.namespace
 	if !isThere && !all.namespaces()[wanted] && all.creators()[wanted] < 2 {
-		e.explain(e.Warn(diag.ForbiddenByProject, at, "%s does not allow the Namespace %s, and nothing else makes it", e.name, namespace), field)
+		problem := e.Warn(diag.ForbiddenByProject, at, "%s does not allow the Namespace %s, and nothing else makes it", e.name, namespace)
+		e.explain(problem, field)
 	}
 }

@@ -54,7 +54,8 @@ func (r *rules) allowsSource(repository string, own []string) bool {
 	isAllowed := false
 	for _, pattern := range slices.Concat(r.texts("sourceRepos"), own) {
 		glob, isDenied := strings.CutPrefix(pattern, "!")
-		if glob = normalized(glob); isDenied {
+		glob = normalized(glob)
+		if isDenied {
 			glob = "!" + glob
 		}
 		switch {
@@ -76,7 +77,8 @@ func normalized(repository string) string {
 	return strings.TrimPrefix(repository, "ssh://")
 }
 
-// matchesCluster reports how the server and the name of a destination fit. A part of the cluster that is not known fits any that is written.
+// matchesCluster reports how the server and the name of a destination fit.
+// A part of the cluster that is not known fits any that is written.
 func (r *rules) matchesCluster(rule *yaml.Node, cluster instance.Cluster) (byServer, byName bool) {
 	fits := func(field, value string) bool {
 		pattern := node.Text(rule, field)
@@ -151,6 +153,8 @@ func (r *rules) hasNamespace(patterns []string, namespace string) bool {
 		}
 		// Argo CD also knows lookahead, which Go does not.
 		expression, err := matchcost.Compile(pattern[1 : len(pattern)-1])
-		return err != nil || r.matching.Spend(expression.Compiling+expression.Finding(namespace)) != nil || expression.MatchString(namespace)
+		return err != nil ||
+			r.matching.Spend(expression.Compiling+expression.Finding(namespace)) != nil ||
+			expression.MatchString(namespace)
 	})
 }

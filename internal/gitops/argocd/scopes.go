@@ -34,7 +34,10 @@ func (s *scopes) of(id resource.ResId) gitops.Scope {
 	}
 	if definition, isOwn := s.own.Find(kind); isOwn {
 		found = gitops.ScopeIf(definition.ClusterScoped())
-	} else if found = s.run.BuiltInScope(kind); found == gitops.UnknownScope && s.run.DeclaredClusterScoped(kind.APIVersion, kind.Kind) {
+	} else {
+		found = s.run.BuiltInScope(kind)
+	}
+	if found == gitops.UnknownScope && s.run.DeclaredClusterScoped(kind.APIVersion, kind.Kind) {
 		found = gitops.ClusterScoped
 	}
 	s.found[kind] = found

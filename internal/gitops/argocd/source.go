@@ -42,13 +42,16 @@ type sourceFields struct {
 func decodeSource(written *yaml.Node, rep *diag.Reporter) (sourceSpec, error) {
 	s, err := gitops.Decode[sourceFields](written, rep)
 	if s.Directory != nil && s.Directory.isEmpty() {
-		s.Directory, written = nil, node.Without(written, "directory")
+		s.Directory = nil
+		written = node.Without(written, "directory")
 	}
 	if s.Kustomize != nil && s.Kustomize.isEmpty() {
-		s.Kustomize, written = nil, node.Without(written, "kustomize")
+		s.Kustomize = nil
+		written = node.Without(written, "kustomize")
 	}
 	if s.Helm != nil && s.Helm.isEmpty() {
-		s.Helm, written = nil, node.Without(written, "helm")
+		s.Helm = nil
+		written = node.Without(written, "helm")
 	}
 	if err == nil && s.TagPrefix.Value != "" {
 		err = gitops.Lackf(s.TagPrefix.At, "kply does not look for tags by a prefix").Hint("name the tag in targetRevision")
@@ -96,10 +99,12 @@ func (s *openSource) open(ctx context.Context) (err error) {
 	if !filepath.IsLocal(s.Path.Value) {
 		return diag.Errorf(s.Path.At, "expected a path inside the repository, relative to its root")
 	}
-	if s.repository, err = s.argo.Repository(ctx, s.RepoURL, s.TargetRevision); err != nil {
+	s.repository, err = s.argo.Repository(ctx, s.RepoURL, s.TargetRevision)
+	if err != nil {
 		return err
 	}
-	if s.folder, err = s.run.Open(ctx, s.repository.Tree, s.Path); err != nil {
+	s.folder, err = s.run.Open(ctx, s.repository.Tree, s.Path)
+	if err != nil {
 		return err
 	}
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + s.name + ".yaml"} {
@@ -121,7 +126,8 @@ func (s *openSource) override(ctx context.Context, file settings.Text) error {
 		return err
 	}
 	if !node.IsMap(patch) {
-		return diag.Errorf(source.Of(patch).Or(file.At), "expected the fields of a source in %s, found %s", s.folder.Name(file.Value), node.Describe(patch))
+		return diag.Errorf(source.Of(patch).Or(file.At),
+			"expected the fields of a source in %s, found %s", s.folder.Name(file.Value), node.Describe(patch))
 	}
 	for _, fixed := range []string{"repoURL", "targetRevision", "path", "chart"} {
 		if i := node.Index(patch, fixed); i >= 0 {
@@ -137,13 +143,16 @@ func (s *openSource) override(ctx context.Context, file settings.Text) error {
 
 // tool returns kustomize, helm, plugin or directory.
 func (s *openSource) tool() (string, error) {
-	blocks := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"}, func(key string) bool { return node.IsNull(node.Get(s.written, key)) })
+	blocks := slices.DeleteFunc([]string{"kustomize", "helm", "directory", "plugin"},
+		func(key string) bool { return node.IsNull(node.Get(s.written, key)) })
 	switch {
 	case len(blocks) > 1:
-		return "", diag.Errorf(source.Of(node.Get(s.written, blocks[1])), "the source has options for both %s and %s", blocks[0], blocks[1]).
+		return "", diag.Errorf(source.Of(node.Get(s.written, blocks[1])),
+			"the source has options for both %s and %s", blocks[0], blocks[1]).
 			Also(source.Of(node.Get(s.written, blocks[0])), "the others are here")
 	case s.folder == nil && len(blocks) == 1 && s.Helm == nil && s.Plugin == nil:
-		return "", diag.Errorf(source.Of(node.Get(s.written, blocks[0])), "expected options for helm beside a chart, found some for %s", blocks[0])
+		return "", diag.Errorf(source.Of(node.Get(s.written, blocks[0])),
+			"expected options for helm beside a chart, found some for %s", blocks[0])
 	case slices.Contains(blocks, "plugin"):
 		return "plugin", nil
 	case s.folder == nil:
@@ -166,7 +175,8 @@ func (s *openSource) helmOrDirectory() (string, error) {
 	}
 	entries, err := s.folder.Entries(".")
 	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && strings.HasSuffix(e.Name(), "Chart.yaml") }); i >= 0 {
-		return "", diag.Errorf(s.Path.At, "Argo CD takes this folder for a chart, since the name of %s ends in Chart.yaml", s.folder.Name(entries[i].Name())).
+		return "", diag.Errorf(s.Path.At,
+			"Argo CD takes this folder for a chart, since the name of %s ends in Chart.yaml", s.folder.Name(entries[i].Name())).
 			Hint("rename the file")
 	}
 	return "directory", err

@@ -68,7 +68,10 @@ func selects(entry *yaml.Node, object gitops.Address) bool {
 		written := node.Text(entry, field)
 		return written == value || written == wildcard
 	}
-	return is("group", object.Group, "*") && is("kind", object.Kind, "*") && is("name", object.Name, "") && is("namespace", object.Namespace, "")
+	return is("group", object.Group, "*") &&
+		is("kind", object.Kind, "*") &&
+		is("name", object.Name, "") &&
+		is("namespace", object.Namespace, "")
 }
 
 // coversField goes by the pointers of an entry, and by those of its jq expressions that are plain paths.

@@ -35,9 +35,11 @@ func isPattern(name string) bool { return !remoteurl.IsFile(name) && strings.Con
 
 // readValueFiles reads each file once. One that is named on its own keeps that place, even if a pattern matches it.
 func (s *openSource) readValueFiles(ctx context.Context, o helmOptions) (merged values.Map, err error) {
-	located, named := make([]valueFile, len(o.ValueFiles)), map[string]bool{}
+	located := make([]valueFile, len(o.ValueFiles))
+	named := map[string]bool{}
 	for i, written := range o.ValueFiles {
-		if located[i], err = s.locate(ctx, written); err != nil {
+		located[i], err = s.locate(ctx, written)
+		if err != nil {
 			return nil, err
 		}
 		named[located[i].String()] = true
@@ -114,16 +116,19 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	if isRef {
 		written.Value = "/" + rest
 	} else if strings.HasPrefix(first, "$") && s.Sources != nil {
-		return file, diag.Errorf(written.At, "no source has the ref %s", first[1:]).Hint(diag.DidYouMean(first, slices.Sorted(maps.Keys(s.refs))))
+		return file, diag.Errorf(written.At, "no source has the ref %s", first[1:]).
+			Hint(diag.DidYouMean(first, slices.Sorted(maps.Keys(s.refs))))
 	}
-	if written, err = s.substitute(ctx, written); err != nil || remoteurl.IsFile(written.Value) {
+	written, err = s.substitute(ctx, written)
+	if err != nil || remoteurl.IsFile(written.Value) {
 		return valueFile{name: written.Value}, err
 	}
 	if scheme, _, isURL := strings.Cut(written.Value, "://"); isURL {
 		return file, gitops.Lackf(written.At, "this file is read by a plugin of helm for %s, which kply cannot run", scheme).
 			Hint("render, check and diff go on without this Application under --allow-partial")
 	}
-	if file.name = path.Join(".", written.Value); !path.IsAbs(written.Value) && s.folder != nil {
+	file.name = path.Join(".", written.Value)
+	if !path.IsAbs(written.Value) && s.folder != nil {
 		file.name = path.Join(s.Path.Value, written.Value)
 	}
 	if !filepath.IsLocal(file.name) {
@@ -131,7 +136,8 @@ func (s *openSource) locate(ctx context.Context, written settings.Text) (file va
 	}
 	repository := s.repository
 	if isRef {
-		if repository, err = s.referenced(ctx, ref); err != nil {
+		repository, err = s.referenced(ctx, ref)
+		if err != nil {
 			return file, diag.Also(err, written.At, "a file of it is named here")
 		}
 	}
@@ -148,7 +154,8 @@ func (s *openSource) referenced(ctx context.Context, ref sourceSpec) (gitops.Sou
 	repository, err := s.argo.Repository(ctx, ref.RepoURL, ref.TargetRevision)
 	if err == nil && s.folder != nil && ref.RepoURL.Value == s.RepoURL.Value && ref.TargetRevision.Value != s.TargetRevision.Value &&
 		repository.Commit(ctx) != s.repository.Commit(ctx) {
-		err = diag.Errorf(ref.TargetRevision.At.Or(ref.At), "Argo CD cannot take a chart and its values from two revisions of one repository")
+		err = diag.Errorf(ref.TargetRevision.At.Or(ref.At),
+			"Argo CD cannot take a chart and its values from two revisions of one repository")
 	}
 	return repository, err
 }

@@ -30,7 +30,8 @@ func (s *openSource) substitute(ctx context.Context, text settings.Text) (_ sett
 		if length := revisionLengths[name]; length > 0 {
 			revision := s.revision(ctx)
 			if revision == "" {
-				err = gitops.Lackf(text.At, "%s is not known, since the source is no git checkout", name).Hint("give a clone of the repository with --source URL=DIR")
+				err = gitops.Lackf(text.At, "%s is not known, since the source is no git checkout", name).
+					Hint("give a clone of the repository with --source URL=DIR")
 			}
 			return revision[:min(length, len(revision))]
 		}

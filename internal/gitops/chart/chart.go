@@ -76,7 +76,8 @@ type Published struct {
 func InRegistry(url settings.Text, version string) Published {
 	c := Published{Repo: url, Name: url, Version: version}
 	repo, name := path.Split(strings.TrimSuffix(url.Value, "/"))
-	c.Repo.Value, c.Name.Value = strings.TrimSuffix(repo, "/"), name
+	c.Repo.Value = strings.TrimSuffix(repo, "/")
+	c.Name.Value = name
 	return c
 }
 
@@ -142,7 +143,9 @@ func (f Finder) published(ctx context.Context, c Published) (found, error) {
 	served, err := f.Run.Remotes().Chart(ctx, wanted)
 	shown := redact.URL(c.url())
 	if errors.Is(err, remote.ErrNotVendored) {
-		return found{}, diag.Errorf(c.Name.At, "the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).Hint(f.Run.HowToSupply(shown))
+		return found{}, diag.Errorf(c.Name.At,
+			"the chart %s %w at %s", shown, remote.ErrNotVendored, cmp.Or(c.Version, "its latest version")).
+			Hint(f.Run.HowToSupply(shown))
 	}
 	var tree *snapshot.Snapshot
 	if err == nil {

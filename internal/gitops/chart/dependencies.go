@@ -111,7 +111,8 @@ func (f Finder) dependency(ctx context.Context, d dependency, of found) (found, 
 	case d.version.Value == "":
 		return local, diag.Errorf(d.name.At, "expected a version, or a range of them, for the dependency %s", d.name.Value)
 	case !d.accepts(local.metadata.Version):
-		return local, diag.Errorf(d.version.At, "the dependency %s has version %s, and not %s", d.name.Value, local.metadata.Version, d.version.Value).
+		return local, diag.Errorf(d.version.At,
+			"the dependency %s has version %s, and not %s", d.name.Value, local.metadata.Version, d.version.Value).
 			Hint("correct the version here, and if the chart has a lock run helm dependency update")
 	}
 	return local, nil
@@ -122,7 +123,8 @@ func (f Finder) warnStale(r requirements) {
 	for _, d := range r.wanted {
 		switch held, isHeld := r.heldAs(d); {
 		case !isHeld && f.Rules == versions.Flux:
-			f.Run.Report.Warn(diag.StaleDependency, d.name.At, "%s is not in the lock", d.name.Value).Also(r.lockAt, "Flux goes by this lock")
+			f.Run.Report.Warn(diag.StaleDependency, d.name.At, "%s is not in the lock", d.name.Value).
+				Also(r.lockAt, "Flux goes by this lock")
 		case isHeld && !d.accepts(held.Version):
 			f.Run.Report.Warn(diag.StaleDependency, d.version.At, "it gets version %s of %s", held.Version, d.name.Value)
 		}

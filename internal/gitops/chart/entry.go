@@ -13,7 +13,8 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// Entries is the gitops.Controller for the entries that are charts. It renders one as helm install would. The zero Entries is ready for one rendering.
+// Entries is the gitops.Controller for the entries that are charts. It renders one as helm install would.
+// The zero Entries is ready for one rendering.
 type Entries struct{ shelf Shelf }
 
 // Render implements gitops.Controller.
@@ -26,7 +27,14 @@ func (e *Entries) Render(ctx context.Context, run *gitops.Run) (gitops.Output, e
 	if err != nil {
 		return gitops.Output{}, err
 	}
-	release := helm.Release{At: entry.Path.At, Chart: found.Source, Name: run.Id.Name, Namespace: run.Id.Namespace, IncludeCRDs: true, SkipTests: true}
+	release := helm.Release{
+		At:          entry.Path.At,
+		Chart:       found.Source,
+		Name:        run.Id.Name,
+		Namespace:   run.Id.Namespace,
+		IncludeCRDs: true,
+		SkipTests:   true,
+	}
 	for _, file := range entry.Values {
 		over, err := values.Of(file)
 		if err != nil {

@@ -124,7 +124,8 @@ func (d dependency) accepts(version string) bool {
 func (r requirements) heldAs(d dependency) (held subchart, isHeld bool) {
 	for _, each := range r.held {
 		if each.Name == d.name.Value && (!isHeld || d.accepts(each.Version)) {
-			held, isHeld = each, true
+			held = each
+			isHeld = true
 		}
 	}
 	return held, isHeld

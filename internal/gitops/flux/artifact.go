@@ -106,7 +106,14 @@ func (g generator) resolve(rule copyRule) (copying, error) {
 		}
 	}
 	tree, from, err := g.locate(rule.From, rule.At)
-	return copying{at: rule.From.At, tree: tree, from: from, to: to, exclude: settings.Values(rule.Exclude), strategy: rule.Strategy.Value}, err
+	return copying{
+		at:       rule.From.At,
+		tree:     tree,
+		from:     from,
+		to:       to,
+		exclude:  settings.Values(rule.Exclude),
+		strategy: rule.Strategy.Value,
+	}, err
 }
 
 // locate splits @alias/path.
@@ -161,7 +168,9 @@ func (g generator) captures(run *gitops.Run) ([][]string, error) {
 }
 
 // withIncluded returns a repository with the content of others copied into it.
-func (c *Controller) withIncluded(ctx context.Context, run *gitops.Run, own *snapshot.Snapshot, ref reference, includes []include, depth int) (*snapshot.Snapshot, error) {
+func (c *Controller) withIncluded(
+	ctx context.Context, run *gitops.Run, own *snapshot.Snapshot, ref reference, includes []include, depth int,
+) (*snapshot.Snapshot, error) {
 	copies := []copying{{at: ref.At, tree: own, from: "**"}}
 	for _, each := range includes {
 		other := reference{Kind: ref.Kind, Name: each.Repository.Name}.from(ref.Namespace.Value, each.At)

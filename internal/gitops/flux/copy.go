@@ -88,7 +88,8 @@ func (w *treeWriter) copy(ctx context.Context, c copying) error {
 		return gitops.Lackf(c.at, "kply does not copy with the strategy %s", c.strategy).
 			Hint("give the artifact's folder with --source " + w.key + "=DIR")
 	}
-	base, pattern := path.Clean("./"+c.from), "**"
+	base := path.Clean("./" + c.from)
+	pattern := "**"
 	if c.isGlob() {
 		base, pattern = doublestar.SplitPattern(base)
 	}

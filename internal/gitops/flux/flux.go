@@ -105,7 +105,8 @@ func (c *Controller) Render(ctx context.Context, run *gitops.Run) (gitops.Output
 
 func checkNamespace(run *gitops.Run) error {
 	if run.Id.Namespace == "" {
-		return diag.Errorf(source.Pos{}, "the %s has no namespace", run.Id.Kind).Hint("give it a metadata.namespace, or its parent a targetNamespace")
+		return diag.Errorf(source.Pos{}, "the %s has no namespace", run.Id.Kind).
+			Hint("give it a metadata.namespace, or its parent a targetNamespace")
 	}
 	return nil
 }

@@ -82,7 +82,8 @@ func (c *Controller) chartOf(ctx context.Context, run *gitops.Run, spec releaseS
 func specOfSource[T any](run *gitops.Run, ref reference) (spec T, err error) {
 	object := run.Get(sourceGroup, ref.Kind.Value, ref.Namespace.Value, ref.Name.Value)
 	if object == nil {
-		return spec, gitops.Lackf(ref.At, "nothing renders %s", ref).Hint("give it with --given FILE, or its folder with --source " + ref.key() + "=DIR")
+		return spec, gitops.Lackf(ref.At, "nothing renders %s", ref).
+			Hint("give it with --given FILE, or its folder with --source " + ref.key() + "=DIR")
 	}
 	return gitops.Spec[T](object, run.Report)
 }

@@ -28,13 +28,14 @@ const alwaysIgnored = ".git/ .gitignore .gitmodules .gitattributes"
 func isUsuallyIgnored(segments []string, isDir bool) bool {
 	for i, name := range segments {
 		switch name {
-		case ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml", "codeship-services.yml", "codeship-steps.yml",
-			".goreleaser.yml", ".sops.yaml", ".flux.yaml":
+		case ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml", "codeship-services.yml",
+			"codeship-steps.yml", ".goreleaser.yml", ".sops.yaml", ".flux.yaml":
 			return true
 		case ".github", ".circleci":
 			return isDir || i < len(segments)-1
 		}
-		if slices.Contains([]string{".jpg", ".jpeg", ".gif", ".png", ".wmv", ".flv", ".zip"}, path.Ext(name)) || strings.HasSuffix(name, ".tar.gz") {
+		extensions := []string{".jpg", ".jpeg", ".gif", ".png", ".wmv", ".flv", ".zip"}
+		if slices.Contains(extensions, path.Ext(name)) || strings.HasSuffix(name, ".tar.gz") {
 			return true
 		}
 	}
@@ -134,13 +135,15 @@ func (r *ignoreRules) read(dir string, domain []string) ([]gitignore.Pattern, er
 // searchOwn reports whether the source has any rule. A file that cannot be read matters only if no other has one.
 func (r *ignoreRules) searchOwn() (found bool, undecided error) {
 	found = len(r.last) > 0
-	_ = fs.WalkDir(r.tree.FS(r.tree.Root()), ".", func(name string, entry fs.DirEntry, err error) error { // A folder that cannot be listed has no rules.
+	// A folder that cannot be listed has no rules.
+	_ = fs.WalkDir(r.tree.FS(r.tree.Root()), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case found:
 			return fs.SkipAll
 		case err == nil && entry.IsDir():
 			own, err := r.read(name, nil)
-			found, undecided = len(own) > 0, cmp.Or(undecided, err)
+			found = len(own) > 0
+			undecided = cmp.Or(undecided, err)
 		}
 		return nil
 	})
@@ -153,7 +156,8 @@ func (r *ignoreRules) searchOwn() (found bool, undecided error) {
 func patterns(lines, domain []string) []gitignore.Pattern {
 	var parsed []gitignore.Pattern
 	for _, line := range lines {
-		if line = strings.TrimSuffix(line, "\r"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+		line = strings.TrimSuffix(line, "\r")
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
 			parsed = append(parsed, gitignore.ParsePattern(line, domain))
 		}
 	}

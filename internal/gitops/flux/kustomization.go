@@ -82,19 +82,24 @@ func (c *Controller) renderKustomization(ctx context.Context, run *gitops.Run) (
 	labelOwner(objects, run, kustomizeGroup, rewriteMetadata)
 	spec.CommonMetadata.apply(objects, rewriteMetadata)
 	return gitops.Output{
-		Objects: objects, Destination: destination(run, spec.KubeConfig), Variables: variables.names(), Substitutions: variables.substitutions(),
+		Objects:       objects,
+		Destination:   destination(run, spec.KubeConfig),
+		Variables:     variables.names(),
+		Substitutions: variables.substitutions(),
 	}, nil
 }
 
 // dropUnreadable removes what Flux does not take for an object of the cluster, once it is built.
 func dropUnreadable(objects *resmap.ResMap) error {
 	for slot, object := range objects.All() {
-		id, name := object.Id(), node.Get(object.Node(), "metadata", "name")
+		id := object.Id()
+		name := node.Get(object.Node(), "metadata", "name")
 		step := resource.Step{Action: "Flux", At: source.Of(object.Node())}
 		items := node.Get(object.Outline(), "items")
 		switch value, _ := scalar.Resolve(cmp.Or(name, object.Node()), false); {
 		case len(node.Items(items)) > 0:
-			return diag.Errorf(source.Of(items), "Flux takes %s for a list, since it has items, and would not apply it", id).Hint("write the items as objects of their own")
+			return diag.Errorf(source.Of(items), "Flux takes %s for a list, since it has items, and would not apply it", id).
+				Hint("write the items as objects of their own")
 		case node.IsList(items):
 			objects.Report.Warn(diag.DroppedObject, step.At, "%s has items, and so counts as an empty list", id)
 		case !object.Named():
@@ -102,7 +107,8 @@ func dropUnreadable(objects *resmap.ResMap) error {
 		case id.APIVersion == "":
 			objects.Report.Warn(diag.DroppedObject, step.At, "%s has no apiVersion", id)
 		case value.Kind != scalar.String:
-			objects.Report.Warn(diag.DroppedObject, step.At, "the name of this %s is not a string", id.Kind).Also(source.Of(name), "the name comes from here")
+			objects.Report.Warn(diag.DroppedObject, step.At, "the name of this %s is not a string", id.Kind).
+				Also(source.Of(name), "the name comes from here")
 		case id.Kind != settings.KindKustomization || id.Group() != "kustomize.config.k8s.io":
 			continue
 		}
@@ -126,7 +132,8 @@ func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizat
 		return nil, err
 	}
 	at := spec.Path.At.Or(spec.At)
-	folder, err := run.OpenToBuild(ctx, tree, settings.Text{Value: spec.Path.Value, At: at}, gitops.BuildOptions{Unrestricted: true, KeepOrder: true})
+	folder, err := run.OpenToBuild(ctx, tree, settings.Text{Value: spec.Path.Value, At: at},
+		gitops.BuildOptions{Unrestricted: true, KeepOrder: true})
 	if err != nil {
 		return nil, err
 	}
@@ -147,10 +154,13 @@ func (c *Controller) build(ctx context.Context, run *gitops.Run, spec kustomizat
 	return folder.Build(ctx, fileName, k)
 }
 
-func readKustomization(ctx context.Context, folder *gitops.Folder, file settings.Text, rep *diag.Reporter) (*settings.Kustomization, error) {
+func readKustomization(
+	ctx context.Context, folder *gitops.Folder, file settings.Text, rep *diag.Reporter,
+) (*settings.Kustomization, error) {
 	for _, other := range settings.FileNames() {
 		if _, err := folder.Stat(other); err == nil && other != file.Value {
-			return nil, diag.Errorf(file.At, "%s has more than one kustomization: %s, %s", folder.Name("."), file.Value, other).Hint("keep one")
+			return nil, diag.Errorf(file.At, "%s has more than one kustomization: %s, %s", folder.Name("."), file.Value, other).
+				Hint("keep one")
 		}
 	}
 	root, err := folder.Tree(ctx, file, rep)
@@ -168,7 +178,8 @@ func readKustomization(ctx context.Context, folder *gitops.Folder, file settings
 		return nil, err
 	}
 	// Flux asks for the annotation only so that kustomize does not refuse the file as empty.
-	if k.At = k.At.Or(file.At); len(k.Resources) == len(node.Items(node.Get(root, "bases"))) {
+	k.At = k.At.Or(file.At)
+	if len(k.Resources) == len(node.Items(node.Get(root, "bases"))) {
 		k.BuildMetadata = []settings.Text{{Value: "originAnnotations", At: k.At}}
 	}
 	return k, nil

@@ -50,11 +50,15 @@ func kustomizationPolicy(spec *yaml.Node) gitops.Policy {
 		ignored := cmp.Or(marked(object, "ssa", "Ignore"), marked(object, "reconcile", "disabled"))
 		kept := cmp.Or(marked(object, "prune", "disabled"), ignored)
 		return gitops.Handling{
-			Decrypted:   treatedIf(node.Get(spec, "decryption") != nil),
-			Substituted: treatedIf(hasVariables(spec) && !optsOut(object)),
-			Method:      gitops.ServerSide, Wave: stageOf(object.Id()),
-			NotApplied: ignored, NotUpdated: marked(object, "ssa", "IfNotPresent"), Forced: cmp.Or(marked(object, "force", "enabled"), forced),
-			NotPruned: kept, OutlivesUnit: kept,
+			Decrypted:    treatedIf(node.Get(spec, "decryption") != nil),
+			Substituted:  treatedIf(hasVariables(spec) && !optsOut(object)),
+			Method:       gitops.ServerSide,
+			Wave:         stageOf(object.Id()),
+			NotApplied:   ignored,
+			NotUpdated:   marked(object, "ssa", "IfNotPresent"),
+			Forced:       cmp.Or(marked(object, "force", "enabled"), forced),
+			NotPruned:    kept,
+			OutlivesUnit: kept,
 		}
 	}
 	return policy
@@ -89,7 +93,9 @@ func marked(object *resource.Resource, name, value string) gitops.Reason {
 // stageOf returns when a Kustomization applies an object. It waits for each stage before the next.
 func stageOf(id resource.ResId) int {
 	switch {
-	case crd.Is(id.Ref()), id.Kind == "Namespace" && id.Group() == "", id.Kind == "ClusterRole" && id.Group() == "rbac.authorization.k8s.io":
+	case crd.Is(id.Ref()),
+		id.Kind == "Namespace" && id.Group() == "",
+		id.Kind == "ClusterRole" && id.Group() == "rbac.authorization.k8s.io":
 		return -2
 	case strings.HasSuffix(id.Kind, "Class"):
 		return -1

@@ -39,7 +39,9 @@ type helmTests struct {
 }
 
 // postRender does to a chart's objects what helm-controller does, and puts them into all.
-func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec releaseSpec, crds, objects []*resource.Resource, all *resmap.ResMap) error {
+func (c *Controller) postRender(
+	ctx context.Context, run *gitops.Run, spec releaseSpec, crds, objects []*resource.Resource, all *resmap.ResMap,
+) error {
 	step := resource.Step{Action: "helm template", At: spec.chartAt()}
 	edited, untouched, err := c.batches(run, spec, objects)
 	if err != nil {
@@ -55,7 +57,8 @@ func (c *Controller) postRender(ctx context.Context, run *gitops.Run, spec relea
 		if err := cmp.Or(checkForKustomize(batch), m.Append(step, batch...)); err != nil {
 			return err
 		}
-		if m, err = kustomized(ctx, run, spec.PostRenderers, m); err != nil {
+		m, err = kustomized(ctx, run, spec.PostRenderers, m)
+		if err != nil {
 			return err
 		}
 		spec.CommonMetadata.apply(m, amendMetadata)
@@ -103,7 +106,8 @@ func checkForKustomize(objects []*resource.Resource) error {
 	for _, object := range objects {
 		root := object.Outline()
 		if !object.Named() {
-			errs = append(errs, diag.Errorf(source.Of(node.Get(root, "metadata")), "Flux cannot install an object that has only a generateName").
+			errs = append(errs, diag.Errorf(source.Of(node.Get(root, "metadata")),
+				"Flux cannot install an object that has only a generateName").
 				Hint("give it a name; for a hook, postRenderStrategy: nohooks will do too"))
 		}
 		for _, key := range []string{"labels", "annotations"} {
@@ -112,7 +116,8 @@ func checkForKustomize(objects []*resource.Resource) error {
 			}
 		}
 		if key := keyThatIsNoString(root); key != nil {
-			errs = append(errs, diag.Errorf(source.Of(key), "Flux cannot install an object with the key %s, which is no string", secret.Shown(key)).
+			errs = append(errs, diag.Errorf(source.Of(key),
+				"Flux cannot install an object with the key %s, which is no string", secret.Shown(key)).
 				Hint("put it in quotes"))
 		}
 	}
@@ -136,7 +141,9 @@ func keyThatIsNoString(n *yaml.Node) *yaml.Node {
 }
 
 // batches splits objects into those that the post-renderers get together, and the hooks that they do not get.
-func (c *Controller) batches(run *gitops.Run, spec releaseSpec, objects []*resource.Resource) (edited [][]*resource.Resource, untouched []*resource.Resource, err error) {
+func (c *Controller) batches(
+	run *gitops.Run, spec releaseSpec, objects []*resource.Resource,
+) (edited [][]*resource.Resource, untouched []*resource.Resource, err error) {
 	var plain, hooks []*resource.Resource
 	for _, object := range objects {
 		if eventsOf(object) == nil {
@@ -165,7 +172,8 @@ func kustomized(ctx context.Context, run *gitops.Run, renderers []postRenderer, 
 		k := &settings.Kustomization{At: renderer.At}
 		var errs []error
 		for _, p := range renderer.Kustomize.Patches {
-			if k.Patches = append(k.Patches, p.entry()); p.Patch.Value == "" {
+			k.Patches = append(k.Patches, p.entry())
+			if p.Patch.Value == "" {
 				errs = append(errs, diag.Errorf(p.At, "expected the text of a patch"))
 			}
 		}
@@ -228,7 +236,8 @@ func (t helmTests) runs(name string) bool {
 		if filter.Exclude && filter.Name.Value == name {
 			return false
 		}
-		included, selective = included || filter.Name.Value == name, selective || !filter.Exclude
+		included = included || filter.Name.Value == name
+		selective = selective || !filter.Exclude
 	}
 	return t.Enable && (included || !selective)
 }

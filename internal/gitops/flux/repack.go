@@ -89,7 +89,8 @@ func (s chartSearch) repack(c *chart.Chart, spec chartSpec, revision string, rea
 		c.Defaults = c.Defaults.Overlaid(over)
 	}
 	if _, hasOwn := c.Files[chartfiles.Values]; !hasOwn {
-		errs = append(errs, diag.Errorf(spec.ValuesFiles[0].At, "Flux needs a %s in the chart, to put valuesFiles in its place", chartfiles.Values).
+		errs = append(errs, diag.Errorf(spec.ValuesFiles[0].At,
+			"Flux needs a %s in the chart, to put valuesFiles in its place", chartfiles.Values).
 			Hint("add an empty one, or use valuesFrom"))
 	}
 	return errors.Join(errs...)

@@ -53,7 +53,8 @@ func isIgnoredWhole(tree *snapshot.Snapshot, dir string) (ignored bool, err erro
 	if name == "." {
 		return false, nil
 	}
-	if ignored, err = tree.Ignores(name + "/"); !ignored {
+	ignored, err = tree.Ignores(name + "/")
+	if !ignored {
 		return false, err
 	}
 	err = tree.Walk(dir, func(_ string, entry fs.DirEntry, err error) error {

@@ -27,7 +27,8 @@ type reference struct {
 
 // from fills in what a reference leaves to the object that holds it.
 func (r reference) from(namespace string, at source.Pos) reference {
-	r.Namespace.Value, r.At = cmp.Or(r.Namespace.Value, namespace), r.Name.At.Or(r.At).Or(at)
+	r.Namespace.Value = cmp.Or(r.Namespace.Value, namespace)
+	r.At = r.Name.At.Or(r.At).Or(at)
 	return r
 }
 
@@ -80,7 +81,8 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 	object := run.Get(sourceGroup, kind, ref.Namespace.Value, ref.Name.Value)
 	if object != nil {
 		var err error
-		if spec, err = gitops.Spec[sourceSpec](object, run.Report); err != nil {
+		spec, err = gitops.Spec[sourceSpec](object, run.Report)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +104,8 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 		return c.artifact(run, tree, spec.Ignore.Value), nil
 	}
 	if kind == "Bucket" {
-		return nil, gitops.Lackf(ref.At, "%s is not in this repository", ref).Hint("give its folder with --source " + redact.URL(url) + "=DIR")
+		return nil, gitops.Lackf(ref.At, "%s is not in this repository", ref).
+			Hint("give its folder with --source " + redact.URL(url) + "=DIR")
 	}
 	if err := spec.checkOCIURL(ref); err != nil {
 		return nil, err
@@ -112,7 +115,9 @@ func (c *Controller) source(ctx context.Context, run *gitops.Run, ref reference,
 }
 
 // gitRepository takes one that nothing declares, and so has no URL, for this checkout.
-func (c *Controller) gitRepository(ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int) (*snapshot.Snapshot, error) {
+func (c *Controller) gitRepository(
+	ctx context.Context, run *gitops.Run, ref reference, spec sourceSpec, depth int,
+) (*snapshot.Snapshot, error) {
 	found, err := run.Source(ctx, spec.repository())
 	if err != nil {
 		return nil, err

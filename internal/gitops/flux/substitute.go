@@ -100,7 +100,8 @@ func hasDollar(n *yaml.Node) bool {
 // rounded returns a tree as it is once its numbers have been floats, which is how Flux reads the result back.
 func (v *variables) rounded(n *yaml.Node) *yaml.Node {
 	if n.Tag != node.TagInt {
-		edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return v.rounded(value), nil }) // The edit never fails.
+		// The edit never fails.
+		edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return v.rounded(value), nil })
 		return edited
 	}
 	value, _ := scalar.Resolve(n, false) // Printing says what is wrong with it.
@@ -108,7 +109,9 @@ func (v *variables) rounded(n *yaml.Node) *yaml.Node {
 	if err != nil || value.Kind != scalar.Number || value.Quirk != "" || !scalar.Rounds(value.Text, f) {
 		return n
 	}
-	v.report.Warn(diag.RoundedInteger, source.Of(n), "when Flux substitutes variables").Also(v.at, "the variables are set here").Hint("quote it")
+	v.report.Warn(diag.RoundedInteger, source.Of(n), "when Flux substitutes variables").
+		Also(v.at, "the variables are set here").
+		Hint("quote it")
 	text := strconv.FormatFloat(f, 'f', -1, 64)
 	return node.Scalar(source.Of(n), scalar.PlainTag(text), text)
 }
@@ -201,7 +204,8 @@ func (v *variables) blame(root *yaml.Node, failure error) error {
 		}
 	}
 	if !errors.Is(failure, errNoYAML) {
-		return diag.Errorf(source.Of(culprit), "cannot substitute here: %w", failure).Hint("write $${ for a ${ that is not Flux's to expand")
+		return diag.Errorf(source.Of(culprit), "cannot substitute here: %w", failure).
+			Hint("write $${ for a ${ that is not Flux's to expand")
 	}
 	for _, u := range v.usesIn(culprit) {
 		if v.values[u.name].encrypted {
@@ -263,17 +267,20 @@ func (v *variables) placedMap(old, now *yaml.Node, field string) (*yaml.Node, er
 			oldKey = node.String(source.Of(old).Secret(), "$")
 			oldValue = oldKey
 		}
-		if value, err = v.placed(oldValue, value, innerField(field, name, oldValue)); err != nil {
+		value, err = v.placed(oldValue, value, innerField(field, name, oldValue))
+		if err != nil {
 			return nil, err
 		}
-		if key = oldKey; name != oldKey.Value {
+		key = oldKey
+		if name != oldKey.Value {
 			key = node.String(v.placeOf(oldKey), name)
 		}
 		if i, repeated := written[name]; repeated {
 			content[i+1] = value
 			continue
 		}
-		written[name], content = len(content), append(content, key, value)
+		written[name] = len(content)
+		content = append(content, key, value)
 	}
 	return node.WithContent(old, content), nil
 }
@@ -295,7 +302,8 @@ func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
 	onlyStrings := slices.Contains([]string{"annotations", "data", "stringData", "env", "substitute"}, field)
 	quoted := old.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && field != "labels"
 	if respelt := node.IsScalar(value) && value.Tag != node.TagNull && value.Value != pasted.Value; onlyStrings || quoted || respelt {
-		v.report.Warn(diag.ChangedType, source.Of(old), "once it is substituted, this is %s", node.Describe(value)).Also(source.Of(value), "the value comes from here").
+		v.report.Warn(diag.ChangedType, source.Of(old), "once it is substituted, this is %s", node.Describe(value)).
+			Also(source.Of(value), "the value comes from here").
 			Hint("Flux pastes the value as text, once your quotes are gone: put quotes into the value itself")
 	}
 }

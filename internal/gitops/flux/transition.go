@@ -18,7 +18,10 @@ import (
 func (c *Controller) Transition(before, after *gitops.Unit) (t gitops.Transition) {
 	was, is := specNode(before), specNode(after)
 	if configOf(was) != configOf(is) {
-		t.Leaves = gitops.Reason{Text: "the " + after.Kind + " has another kubeConfig", At: source.Of(node.Get(is, "kubeConfig")).Or(after.At())}
+		t.Leaves = gitops.Reason{
+			Text: "the " + after.Kind + " has another kubeConfig",
+			At:   source.Of(node.Get(is, "kubeConfig")).Or(after.At()),
+		}
 		return t
 	}
 	if !isHelmRelease(after.Definition.Id()) {

@@ -83,10 +83,12 @@ func (v *variables) placeOf(n *yaml.Node) source.Pos {
 	isSecret := secret.Is(n)
 	for _, name := range namesIn(n.Value) {
 		if known, ok := v.values[name]; ok && (known.value != "" || !strings.Contains(n.Value, "${"+name+":")) {
-			at, isSecret = at.Or(known.at), isSecret || known.at.IsSecret() && !known.encrypted
+			at = at.Or(known.at)
+			isSecret = isSecret || known.at.IsSecret() && !known.encrypted
 		}
 	}
-	if at = at.Or(source.Of(n)).Public(); isSecret {
+	at = at.Or(source.Of(n)).Public()
+	if isSecret {
 		return at.Secret()
 	}
 	return at
@@ -137,5 +139,6 @@ func (v *variables) judgeAbsent(ref reference, unknown string) error {
 }
 
 func (u use) encryptedError() error {
-	return gitops.Lackf(u.at, "variable %s is encrypted, and its mask cannot stand here", u.name).Hint("supply the value with --var, or the Secret with --given FILE")
+	return gitops.Lackf(u.at, "variable %s is encrypted, and its mask cannot stand here", u.name).
+		Hint("supply the value with --var, or the Secret with --given FILE")
 }

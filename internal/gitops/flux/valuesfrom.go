@@ -96,7 +96,8 @@ func (from valuesSource) read(run *gitops.Run) (text settings.Text, found bool, 
 		}
 	}
 	if err == nil && !from.Optional {
-		err = diag.Errorf(from.ValuesKey.At.Or(from.At), "%s has no key %s", from.reference, from.key()).Also(source.Of(object.Node()), "it is defined here")
+		err = diag.Errorf(from.ValuesKey.At.Or(from.At), "%s has no key %s", from.reference, from.key()).
+			Also(source.Of(object.Node()), "it is defined here")
 	}
 	return text, false, err
 }
@@ -111,7 +112,8 @@ func (from valuesSource) parse(run *gitops.Run, text settings.Text) (values.Map,
 		return parsed, err
 	}
 	// The parser's words could quote a value.
-	return nil, diag.Errorf(from.At, "%s in %s is not a YAML map", from.key(), from.reference).Also(diag.PlaceOf(err).Or(text.At), "it is written here")
+	return nil, diag.Errorf(from.At, "%s in %s is not a YAML map", from.key(), from.reference).
+		Also(diag.PlaceOf(err).Or(text.At), "it is written here")
 }
 
 // setTarget sets the value of an entry that has a targetPath. Flux joins the two with "=", and reads that as helm reads --set.

@@ -74,7 +74,10 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 			lacksSecret = lacksSecret || ref.Kind.Value == secret.Kind
 			if !from.Optional {
 				v.absent = append(v.absent, ref)
-				run.DoesWithout(gitops.Requirement{Id: gitops.Id{Kind: ref.Kind.Value, Namespace: ref.Namespace.Value, Name: ref.Name.Value}, At: ref.At})
+				run.DoesWithout(gitops.Requirement{
+					Id: gitops.Id{Kind: ref.Kind.Value, Namespace: ref.Namespace.Value, Name: ref.Name.Value},
+					At: ref.At,
+				})
 			}
 		}
 	}
@@ -140,7 +143,8 @@ func (v *variables) set(name string, value variable) error {
 	if !isVariableName(name) {
 		return badName(value.at, name)
 	}
-	if value.value = strings.ReplaceAll(value.value, "\n", ""); value.at.IsSecret() && !value.encrypted {
+	value.value = strings.ReplaceAll(value.value, "\n", "")
+	if value.at.IsSecret() && !value.encrypted {
 		v.report.Withhold(value.value)
 	}
 	v.values[name] = value
@@ -156,5 +160,6 @@ func isNameCharacter(r rune) bool {
 }
 
 func badName(at source.Pos, name string) error {
-	return diag.Errorf(at, "%q cannot be the name of a variable", name).Hint("Flux takes letters, digits and _, even in a variable that nothing uses")
+	return diag.Errorf(at, "%q cannot be the name of a variable", name).
+		Hint("Flux takes letters, digits and _, even in a variable that nothing uses")
 }

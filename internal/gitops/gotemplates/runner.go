@@ -55,7 +55,8 @@ func (r *Runner) Execute(text settings.Text, row any, own gotemplate.Library) (O
 	if err == nil && execution.HasChangedData() {
 		// The row lives on with what the template has put into it, and others read it whole.
 		var size gotemplate.Size
-		if size, err = execution.SizeOf(row); err == nil {
+		size, err = execution.SizeOf(row)
+		if err == nil {
 			err = r.report.Spend(text.At, int64(size.Bytes()))
 		}
 	}

@@ -85,7 +85,8 @@ func (e *Execution) callMethod(receiver reflect.Value, method *reflect.Method, c
 
 // pushArguments evaluates the arguments of a call, each for the type of its parameter, and returns their part of the stack.
 func (e *Execution) pushArguments(name string, signature reflect.Type, call *invocation) []any {
-	count, fixed := call.count(), signature.NumIn()
+	count := call.count()
+	fixed := signature.NumIn()
 	var rest reflect.Type
 	if signature.IsVariadic() {
 		fixed--

@@ -101,7 +101,8 @@ func (c Cost) Plus(work Steps) Cost {
 func Shallow(a Arguments) Estimate {
 	var total Estimate
 	for i, v := range a.values {
-		items, own := a.length(i), Estimate{}
+		items := a.length(i)
+		own := Estimate{}
 		switch reflect.ValueOf(v).Kind() {
 		case reflect.String:
 			own.Work = items
@@ -198,7 +199,9 @@ func formatting(a Arguments) Estimate {
 	const widest, longestNumber = 1e6, 400
 	format := a.Text(0)
 	a.Afford(Estimate{Work: 10 * float64(len(format))})
-	verbs, padding, readsAgain := 0.0, 0.0, false
+	verbs := 0.0
+	padding := 0.0
+	readsAgain := false
 	for _, rest, found := strings.Cut(format, "%"); found; _, rest, found = strings.Cut(rest, "%") {
 		verbs++
 		number := 0.0

@@ -166,7 +166,9 @@ func (e *Execution) ExecuteText(source Source, data any) (string, error) {
 // run ends the panic by which a template fails.
 func (e *Execution) run(called callable, within *scope, data any) (output string, err error) {
 	caller := e.frame
-	start, variables, operands := len(e.out), len(e.variables), len(e.operands)
+	start := len(e.out)
+	variables := len(e.variables)
+	operands := len(e.operands)
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = e.located(failure)

@@ -118,7 +118,10 @@ func TestMergeAgreesWithSprig(t *testing.T) {
 }
 
 func TestErrorsHaveAPlace(t *testing.T) {
-	helpers := Source{"chart/_h:1.tpl", "\n{{define \"bad\"}}\n{{fail \"no\"}}{{end}}\n{{define \"loop\"}}\n\n{{range 1e0 | int | add 9999999999}}{{end}}{{end}}"}
+	helpers := Source{
+		"chart/_h:1.tpl",
+		"\n{{define \"bad\"}}\n{{fail \"no\"}}{{end}}\n{{define \"loop\"}}\n\n{{range 1e0 | int | add 9999999999}}{{end}}{{end}}",
+	}
 	for text, want := range map[string]Error{
 		"\n\n{{if}}":             {Place: Place{"a.yaml", 3}, Message: "missing value for if"},
 		"\n{{env \"HOME\"}}":     {Place: Place{"a.yaml", 2}, Message: `function "env" not defined`},

@@ -113,7 +113,8 @@ func (p *quickParser) chained(node parse.Node) parse.Node {
 }
 
 func (p *quickParser) quoted() *parse.StringNode {
-	start, quote := p.pos, p.at()
+	start := p.pos
+	quote := p.at()
 	end := start + 1
 	for end < len(p.text) && p.text[end] != quote {
 		if p.text[end] == '\\' && quote == '"' {

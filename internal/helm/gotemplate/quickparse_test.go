@@ -68,7 +68,8 @@ func TestQuickParserAgreesWithTextTemplate(t *testing.T) {
 	if !checkQuickParser(t, chartLike) {
 		t.Fatal("ordinary syntax is declined")
 	}
-	pieces := strings.Split(`{{~}}~{{- ~ -}}~-~ ~`+"\n~`"+`~"~'~(~)~|~.~$~$v~$u~,~:=~=~:~/*~*/~0~1~.5~e~x~_~é~\~}~if ~else~end~with ~range ~nil~block `+
+	pieces := strings.Split(`{{~}}~{{- ~ -}}~-~ ~`+
+		"\n~`"+`~"~'~(~)~|~.~$~$v~$u~,~:=~=~:~/*~*/~0~1~.5~e~x~_~é~\~}~if ~else~end~with ~range ~nil~block `+
 		`~{{end}}~{{else}}~{{break}}~{{define "a"}}~{{define "b"}}{{end}}~{{if 1}}~{{else if 1}}~{{else with 1}}~template ~+`, "~")
 	random := rand.New(rand.NewPCG(1, 2))
 	accepted := 0

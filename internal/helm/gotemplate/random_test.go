@@ -125,7 +125,8 @@ func TestRandomTemplatesAgreeWithTextTemplate(t *testing.T) {
 }
 
 func TestLineMap(t *testing.T) {
-	const text = "{{/* a\ncomment */ -}}\na\n{{- range 2 }}\n  b{{ . }}\n{{- end }}\n  {{- include `c` . | nindent 2 }}\n\n{{ template `c` }}d{{ define `c` }}c\nc{{ end }}"
+	const text = "{{/* a\ncomment */ -}}\na\n{{- range 2 }}\n  b{{ . }}\n{{- end }}\n  {{- include `c` . | nindent 2 }}\n\n" +
+		"{{ template `c` }}d{{ define `c` }}c\nc{{ end }}"
 	set, err := testDialect().Parse(ample(), Source{"t", text})
 	if err != nil {
 		t.Fatal(err)

@@ -76,7 +76,9 @@ func sprigCosts() map[string]Cost {
 		`fromJson mustFromJson`: Decoding,
 
 		`rest mustRest initial mustInitial reverse mustReverse compact mustCompact concat keys values omit`: Shallow,
-		`append mustAppend push mustPush prepend mustPrepend`:                                               func(a Arguments) Estimate { return Shallow(a.Range(0, 1)) },
+		`append mustAppend push mustPush prepend mustPrepend`: func(a Arguments) Estimate {
+			return Shallow(a.Range(0, 1))
+		},
 		`chunk mustChunk`:     func(a Arguments) Estimate { return Shallow(a).plus(Estimate{Memory: memoryPerNode * a.length(1)}) },
 		`slice mustSlice`:     func(a Arguments) Estimate { return escaping(a.Range(1, a.Len())) },
 		`dict`:                makingDict,

@@ -22,11 +22,12 @@ var formatPatterns = sync.OnceValue(func() map[string]*regexp.Regexp {
 		"json-pointer":          pointer,
 		"relative-json-pointer": number + `(#|` + pointer + `)`,
 		"uuid":                  `[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`,
-		"semver":                number + `(\.` + number + `){2}(-` + prerelease + `(\.` + prerelease + `)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?`,
-		"duration":              `P(\d+W|(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?)`,
-		"hostname":              label + `(\.` + label + `)*\.?`,
-		"email":                 `"[^"\\]*"|[\w!#$%&'*+/=?^{|}~` + "`" + `-]+(\.[\w!#$%&'*+/=?^{|}~` + "`" + `-]+)*`,
-		"uri-template":          `([^{}]|\{[^{}/]*\})*`,
+		"semver": number + `(\.` + number + `){2}` +
+			`(-` + prerelease + `(\.` + prerelease + `)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?`,
+		"duration":     `P(\d+W|(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?)`,
+		"hostname":     label + `(\.` + label + `)*\.?`,
+		"email":        `"[^"\\]*"|[\w!#$%&'*+/=?^{|}~` + "`" + `-]+(\.[\w!#$%&'*+/=?^{|}~` + "`" + `-]+)*`,
+		"uri-template": `([^{}]|\{[^{}/]*\})*`,
 	} {
 		patterns[name] = regexp.MustCompile(`^(?:` + pattern + `)$`)
 	}
@@ -113,5 +114,8 @@ func isTime(text string) bool {
 	parsed, err := time.Parse("15:04:05Z07:00", text)
 	_, offset := parsed.Zone()
 	const day = 24 * 60 * 60
-	return err == nil && max(offset, -offset) < day && !strings.HasSuffix(text, ":60") && (!isLeap || parsed.UTC().Format("15:04") == "23:59")
+	return err == nil &&
+		max(offset, -offset) < day &&
+		!strings.HasSuffix(text, ":60") &&
+		(!isLeap || parsed.UTC().Format("15:04") == "23:59")
 }

@@ -224,7 +224,8 @@ func TestMayReachOutMissesNothingThatHelmOpens(t *testing.T) {
 		s := map[string]any{}
 		for range g.IntN(3) {
 			keyword := g.pick("$ref", "$ref", "$dynamicRef", "$recursiveRef", "$id", "id", "$schema", "$anchor").(string)
-			s[keyword] = g.pick("#", "#/not", "#/examples/0", "#/definitions/a", "#a", "", "a", "a.json", "http://a.example/s#/not", "file:///s", "urn:a:b", g.draft())
+			s[keyword] = g.pick("#", "#/not", "#/examples/0", "#/definitions/a", "#a", "", "a", "a.json", "http://a.example/s#/not",
+				"file:///s", "urn:a:b", g.draft())
 		}
 		if depth > 0 {
 			s["not"] = part(depth - 1)

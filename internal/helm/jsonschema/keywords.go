@@ -89,7 +89,8 @@ func (r *keywordReader) read(keyword string, value any) {
 		s.constant = &value
 	case "format":
 		// From 2019 on a format only describes.
-		if name := r.text(value); r.draft < draft2019 {
+		name := r.text(value)
+		if r.draft < draft2019 {
 			s.format = name
 		}
 	case "minLength":
@@ -120,11 +121,13 @@ func (r *keywordReader) readLogic(keyword string, value any) {
 	case "if":
 		made(logic).condition = r.schema(value)
 	case "then":
-		if branch := r.schema(value); r.written["if"] != false {
+		branch := r.schema(value)
+		if r.written["if"] != false {
 			made(logic).then = branch
 		}
 	case "else":
-		if branch := r.schema(value); r.written["if"] != true {
+		branch := r.schema(value)
+		if r.written["if"] != true {
 			made(logic).otherwise = branch
 		}
 	}

@@ -57,7 +57,8 @@ func (v *validator) check(s *schema, value any, seen evaluated, hops int) bool {
 		defer func() { v.scope = v.scope[:len(v.scope)-1] }()
 	}
 	var own evaluated
-	if seen != nil || s.objects != nil && s.objects.unevaluated != nil || s.arrays != nil && s.arrays.unevaluated != nil {
+	asksForUnevaluated := s.objects != nil && s.objects.unevaluated != nil || s.arrays != nil && s.arrays.unevaluated != nil
+	if seen != nil || asksForUnevaluated {
 		own = evaluated{}
 	}
 	guesses := v.guesses

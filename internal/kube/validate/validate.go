@@ -167,7 +167,8 @@ func (v *Validator) Examine(roots []*yaml.Node, rep *diag.Reporter) (Skipped, er
 	var errs []error
 	skipped := Skipped{}
 	for _, root := range roots {
-		ref, object := objectid.Of(root), apiobject.Object{Node: root}
+		ref := objectid.Of(root)
+		object := apiobject.Object{Node: root}
 		found := v.bestVerdict(object, ref, &own, rep)
 		err := found.unserved
 		if err == nil {
@@ -218,7 +219,8 @@ func (v *Validator) bestVerdict(object apiobject.Object, ref objectid.Ref, own *
 			found.doubts = slices.Concat(each.doubts, found.doubts)
 		}
 		if assumed == nil {
-			assumed, best = &found, &found
+			assumed = &found
+			best = &found
 		} else if found.isBetterThan(*best) {
 			best = &found
 		}
@@ -259,7 +261,8 @@ func (s *shared) described(object apiobject.Object, ref objectid.Ref, found ruli
 	switch {
 	case !found.kind.Guessed:
 	case s.options.RequireSchemas:
-		return diag.Errorf(object.At(yamlpath.Of("kind")), "no schema for %s %s", ref.APIVersion, ref.Kind).Hint(diag.RuleOf(diag.NoSchema).Hint)
+		return diag.Errorf(object.At(yamlpath.Of("kind")), "no schema for %s %s", ref.APIVersion, ref.Kind).
+			Hint(diag.RuleOf(diag.NoSchema).Hint)
 	default:
 		shown := secret.ShownRef(ref, object.Node)
 		skipped.add(noSchema, shown.APIVersion+" "+shown.Kind, 1)

@@ -7,7 +7,8 @@ import (
 
 // Paths returns the entries that may name a file or a folder. Some may be patterns, URLs or inline YAML.
 func (k *Kustomization) Paths() []Text {
-	paths := slices.Concat(k.Resources, k.Components, k.CRDs, k.Configurations, k.Generators, k.Transformers, k.Validators, k.PatchesStrategicMerge)
+	paths := slices.Concat(k.Resources, k.Components, k.CRDs, k.Configurations, k.Generators, k.Transformers, k.Validators,
+		k.PatchesStrategicMerge)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJSON6902) {
 		paths = append(paths, patch.Path)
 	}

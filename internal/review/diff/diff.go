@@ -183,7 +183,14 @@ func (d *Differ) Compare(ctx context.Context, build *Build, before, after Side, 
 	if !judge.Upsets && before.Documents.Equal(after.Documents) {
 		return
 	}
-	c := comparison{Differ: d, before: &before, after: &after, rehashed: map[rename]*Object{}, following: map[following]bool{}, removed: map[*Side]map[identity][]*resource.Resource{}}
+	c := comparison{
+		Differ:    d,
+		before:    &before,
+		after:     &after,
+		rehashed:  map[rename]*Object{},
+		following: map[following]bool{},
+		removed:   map[*Side]map[identity][]*resource.Resource{},
+	}
 	pairs := pairObjects(&before, &after)
 	build.Reordered = isReordered(pairs)
 	writtenNames := c.writtenNames(pairs)
@@ -241,7 +248,8 @@ func (c *comparison) name(entry *Object, p pair) {
 	if op != fielddiff.Changed {
 		return
 	}
-	if from, to := p.before.Id().Name, p.after.Id().Name; from != to && p.before.NeedsHash() && p.after.NeedsHash() {
+	from, to := p.before.Id().Name, p.after.Id().Name
+	if from != to && p.before.NeedsHash() && p.after.NeedsHash() {
 		for _, key := range []rename{{from, to, entry.Ref.Namespace}, {from, to, anyNamespace}} {
 			c.rehashed[key] = cmp.Or(c.rehashed[key], entry)
 		}
@@ -277,7 +285,10 @@ func (c *comparison) fill(ctx context.Context, entry *Object, p pair) bool {
 	foldsReferences := entry.ImmutableFields == nil
 	for _, found := range changes {
 		isOwnName := found.Path == "metadata.name"
-		if isOwnName && entry.OldName != "" || !isOwnName && foldsReferences && c.follows(entry, found.Change) {
+		if isOwnName && entry.OldName != "" {
+			continue
+		}
+		if !isOwnName && foldsReferences && c.follows(entry, found.Change) {
 			continue
 		}
 		// Nothing is hidden of a change that destroys its object.
@@ -307,7 +318,8 @@ func (c *comparison) follows(follower *Object, change fielddiff.Change) bool {
 		return false
 	}
 	if key := (following{leader, follower.Ref}); !c.following[key] {
-		leader.Followers, c.following[key] = append(leader.Followers, follower.Ref), true
+		leader.Followers = append(leader.Followers, follower.Ref)
+		c.following[key] = true
 	}
 	return true
 }

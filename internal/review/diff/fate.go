@@ -79,7 +79,8 @@ func (c *comparison) assess(entries []Object, pairs []pair, judge Judge) {
 		edits[i] = c.editOf(&entries[i], p)
 	}
 	for i, fate := range judge.fates(edits) {
-		entry, p := &entries[i], pairs[i]
+		entry := &entries[i]
+		p := pairs[i]
 		entry.setFate(fate)
 		isRenamed := p.before != nil && p.after != nil && p.before.Id() != p.after.Id()
 		if fate.Destroys == loss.Replaced || isRenamed && (fate.Destroys == loss.LeftBehind || fate.Spared == Kept) {

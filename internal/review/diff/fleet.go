@@ -73,7 +73,8 @@ func (f *Fleet) cover(names []string) []Set {
 	}
 	branches := groupBy(names, func(name string) string { return partsOfName(name)[first] })
 	// A stray, such as the base beside clusters/*, is no reason for a wider pattern.
-	hasMainBranch := slices.ContainsFunc(slices.Collect(maps.Values(branches)), func(branch []string) bool { return 2*len(branch) > len(names) })
+	hasMainBranch := slices.ContainsFunc(slices.Collect(maps.Values(branches)),
+		func(branch []string) bool { return 2*len(branch) > len(names) })
 	if !hasMainBranch {
 		if family := f.family(differing, names[0]); 2*len(names) > len(family) {
 			return []Set{f.setOf(names, family, differing)}

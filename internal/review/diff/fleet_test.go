@@ -80,7 +80,11 @@ func BenchmarkGrouping(b *testing.B) {
 		names := numbered("clusters/c%d", size)
 		builds := make([]Build, size)
 		for i, name := range names {
-			fields := []Field{{Change: fielddiff.Change{After: "all"}}, {Change: fielddiff.Change{After: i / 10}}, {Change: fielddiff.Change{Before: i}}}
+			fields := []Field{
+				{Change: fielddiff.Change{After: "all"}},
+				{Change: fielddiff.Change{After: i / 10}},
+				{Change: fielddiff.Change{Before: i}},
+			}
 			builds[i] = Build{Dir: name, Objects: []Object{{Op: fielddiff.Changed, Fields: fields}}}
 		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {

@@ -106,7 +106,8 @@ func gather(builds []Build, split func(*Object, noteFunc)) []Group {
 		if opens {
 			groups = append(groups, Group{})
 		}
-		group, first := &groups[len(groups)-1], p.occurrences[0]
+		group := &groups[len(groups)-1]
+		first := p.occurrences[0]
 		group.varies = group.varies || p.varies
 		for j := 0; opens && j < len(p.occurrences); j++ {
 			group.Dirs = append(group.Dirs, builds[p.occurrences[j].build].Dir)
@@ -114,7 +115,8 @@ func gather(builds []Build, split func(*Object, noteFunc)) []Group {
 		if opens || first.object != parts[i-1].occurrences[0].object {
 			group.Objects = append(group.Objects, p.object())
 		}
-		if object := &group.Objects[len(group.Objects)-1]; first.field != wholeObject {
+		if first.field != wholeObject {
+			object := &group.Objects[len(group.Objects)-1]
 			field := first.object.Fields[first.field]
 			field.OtherSources = countOthers(p.occurrences, func(o occurrence) [2]source.Location { return o.likeness.sources })
 			object.Fields = append(object.Fields, field)
@@ -156,7 +158,9 @@ func (seen partKeys) next(o occurrence) partKey {
 	if !o.likeness.bySource {
 		o.likeness.sources = [2]source.Location{}
 	}
-	what := string(apiobject.JSON([]any{o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.object.place, o.likeness.value, o.likeness.sources}))
+	what := string(apiobject.JSON([]any{
+		o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.object.place, o.likeness.value, o.likeness.sources,
+	}))
 	seen[seenIn{o.build, what}]++
 	return partKey{what, seen[seenIn{o.build, what}]}
 }
@@ -223,7 +227,8 @@ func common(entries []*Object) Object {
 	}
 	if o.Op == fielddiff.Added {
 		if varying := varyingLabels(entries); len(varying) > 0 {
-			o.Content, o.VaryingLabels = withoutLabels(o.Content, varying), slices.Sorted(maps.Keys(varying))
+			o.Content = withoutLabels(o.Content, varying)
+			o.VaryingLabels = slices.Sorted(maps.Keys(varying))
 		}
 	}
 	return o
@@ -234,7 +239,9 @@ func named(content apiobject.Map, ref objectid.Ref) apiobject.Map {
 	content = maps.Clone(content)
 	metadata := apiobject.Map{}
 	maps.Copy(metadata, apiobject.MapAt(content, "metadata"))
-	metadata["name"], metadata["namespace"], content["metadata"] = ref.Name, ref.Namespace, metadata
+	metadata["name"] = ref.Name
+	metadata["namespace"] = ref.Namespace
+	content["metadata"] = metadata
 	if ref.Namespace == "" {
 		delete(metadata, "namespace")
 	}

@@ -44,7 +44,8 @@ func (c *comparison) ownMetadataOf(added *object, content apiobject.Map) ownMeta
 
 // varyingLabels returns the keys of the labels on which the entries of an added object disagree.
 func varyingLabels(entries []*Object) map[string]bool {
-	first, agreeing := labelsOf(entries[0].Content), map[string]int{}
+	first := labelsOf(entries[0].Content)
+	agreeing := map[string]int{}
 	varying := map[string]bool{}
 	for _, entry := range entries {
 		for key, value := range labelsOf(entry.Content) {

@@ -18,7 +18,8 @@ type identity struct {
 
 // identities returns what o can be known by, the surest first.
 func (o *object) identities() [7]identity {
-	id, name := o.Id(), o.unhashedName()
+	id := o.Id()
+	name := o.unhashedName()
 	original, _ := o.OriginalId()
 	return [...]identity{
 		{apiVersion: id.APIVersion, kind: id.Kind, namespace: id.Namespace, name: id.Name},

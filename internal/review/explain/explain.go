@@ -74,7 +74,8 @@ func NewHistory(r *resource.Resource, files *source.Set, corrected bool, show fu
 			if err != nil {
 				continue // A later step mended it, or the build would have failed.
 			}
-			s.value, s.shown = printed.Data, show(printed.Data)
+			s.value = printed.Data
+			s.shown = show(printed.Data)
 		}
 		h.root = append(h.root, s)
 	}
@@ -183,7 +184,8 @@ func (h *History) Blame() ([]Line, error) {
 		}
 		if steps := h.steps(t); len(steps) > 0 {
 			line := &lines[n.Line-f.LineBase()-1]
-			line.Action, line.Location = steps[len(steps)-1].Action, steps[len(steps)-1].Location
+			line.Action = steps[len(steps)-1].Action
+			line.Location = steps[len(steps)-1].Location
 		}
 	}
 	walk(printed[0], h.root)

@@ -24,7 +24,9 @@ func Catalog(builtIn *apischema.Catalog, objects []*resource.Resource, corrected
 // Find returns the object that KIND/NAME means among those built and those
 // removed. A final name wins over an earlier one. The namespace may be empty.
 // unitOf is nil unless the objects are those of several units.
-func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, object, namespace string, unitOf func(*resource.Resource) string) (*resource.Resource, error) {
+func Find(
+	built, removed []*resource.Resource, catalog *apischema.Catalog, object, namespace string, unitOf func(*resource.Resource) string,
+) (*resource.Resource, error) {
 	target, err := catalog.Target(object)
 	if err != nil {
 		return nil, err
@@ -37,7 +39,9 @@ func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, objec
 	}{{built, now}, {built, ever}, {removed, ever}} {
 		var found []*resource.Resource
 		for _, r := range search.among {
-			if search.matches(r) && (namespace == "" || r.Id().Namespace == namespace || r.Id().Namespace == "" && namespace == "default") {
+			own := r.Id().Namespace
+			isInNamespace := namespace == "" || own == namespace || own == "" && namespace == "default"
+			if isInNamespace && search.matches(r) {
 				found = append(found, r)
 			}
 		}
@@ -49,7 +53,8 @@ func Find(built, removed []*resource.Resource, catalog *apischema.Catalog, objec
 		}
 	}
 	if i := slices.IndexFunc(built, ever); i >= 0 {
-		return nil, diag.Errorf(source.Pos{}, "the build has no %s in namespace %q", object, namespace).Hint("it has " + built[i].Id().String())
+		return nil, diag.Errorf(source.Pos{}, "the build has no %s in namespace %q", object, namespace).
+			Hint("it has " + built[i].Id().String())
 	}
 	var known []objectid.Ref
 	for _, r := range built {
@@ -70,12 +75,14 @@ func refsOf(r *resource.Resource) []objectid.Ref {
 }
 
 func ambiguous(object string, found []*resource.Resource, unitOf func(*resource.Resource) string) error {
-	problem := diag.Errorf(source.Pos{}, "%s could mean %d objects", object, len(found)).Hint("give its final name, its namespace with -n, or KIND.GROUP")
+	problem := diag.Errorf(source.Pos{}, "%s could mean %d objects", object, len(found)).
+		Hint("give its final name, its namespace with -n, or KIND.GROUP")
 	for _, r := range found[:min(len(found), 5)] {
 		if unitOf == nil {
 			problem.Also(source.Of(r.Node()), r.Id().String())
 		} else {
-			problem.Also(source.Of(r.Node()), r.Id().String()+" of "+unitOf(r)).Hint("give its unit with --unit, its namespace with -n, or KIND.GROUP")
+			problem.Also(source.Of(r.Node()), r.Id().String()+" of "+unitOf(r)).
+				Hint("give its unit with --unit, its namespace with -n, or KIND.GROUP")
 		}
 	}
 	return problem

@@ -20,7 +20,8 @@ func (h *History) follow(t thread, s *apischema.Schema, path yamlpath.Path) (end
 	}
 	end, left = t, path
 	if next, schema := h.step(t, s, path[0]); next != nil {
-		if end, left = h.follow(next, schema, path[1:]); len(left) == 0 {
+		end, left = h.follow(next, schema, path[1:])
+		if len(left) == 0 {
 			return end, nil
 		}
 	}

@@ -39,7 +39,8 @@ func (h *History) indexesOf(t thread, known, index int) []int {
 	indexes := slices.Repeat([]int{pairing.None}, len(t))
 	indexes[known] = index
 	for _, direction := range []int{-1, 1} {
-		last, searches := known, 0
+		last := known
+		searches := 0
 		for i := known + direction; i >= 0 && i < len(t) && searches < maxSearches; i += direction {
 			edit := &edits[min(i, i-direction)]
 			counterparts, mayReturn := edit.NewOf, edit.adds

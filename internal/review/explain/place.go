@@ -31,7 +31,9 @@ func (h *History) firstWritten(old, now *yaml.Node) *yaml.Node {
 	case now == nil || now == old:
 		return nil
 	case old == nil || len(now.Content) == 0:
-		if source.Of(now).Public() == source.Of(old).Public() || !source.Of(now).Known() || old != nil && !node.IsScalar(now) && old.Kind == now.Kind {
+		hasNoNewPlace := source.Of(now).Public() == source.Of(old).Public() || !source.Of(now).Known()
+		isOnlyEmptied := old != nil && !node.IsScalar(now) && old.Kind == now.Kind
+		if hasNoNewPlace || isOnlyEmptied {
 			return nil
 		}
 		return now

@@ -44,9 +44,11 @@ func (h *History) earlierRenames(old, now state) []Step {
 		switch name := nameOf(revision.Node); {
 		case name == nil || name.Value == last || name.Value == now.node.Value:
 		case name.Value == old.node.Value:
-			steps, last = nil, name.Value
+			steps = nil
+			last = name.Value
 		default:
-			steps, last = append(steps, Step{Action: now.step.Action, Location: h.files.Locate(source.Of(name)), Value: secret.Shown(name)}), name.Value
+			steps = append(steps, Step{Action: now.step.Action, Location: h.files.Locate(source.Of(name)), Value: secret.Shown(name)})
+			last = name.Value
 		}
 	}
 	return steps

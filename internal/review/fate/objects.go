@@ -82,7 +82,8 @@ func (u *unit) ignored(e diff.Edit) (why gitops.Reason, isLeftOut bool) {
 	isLeftOut = true
 	for _, field := range e.Fields {
 		var isFieldLeftOut bool
-		if why, isFieldLeftOut = u.now.policy.Ignores(*now, field); !why.Holds() {
+		why, isFieldLeftOut = u.now.policy.Ignores(*now, field)
+		if !why.Holds() {
 			return why, false
 		}
 		isLeftOut = isLeftOut && isFieldLeftOut

@@ -138,7 +138,12 @@ func (c *Change) takenAlong(object gitops.Address) gitops.Reason {
 		return gitops.Reason{Text: "its Namespace is deleted", At: at}
 	}
 	for _, plural := range objectid.Plurals(object.Kind) {
-		definition := gitops.Address{Cluster: object.Cluster, Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: plural + "." + object.Group}
+		definition := gitops.Address{
+			Cluster: object.Cluster,
+			Group:   "apiextensions.k8s.io",
+			Kind:    "CustomResourceDefinition",
+			Name:    plural + "." + object.Group,
+		}
 		if at, isDeleted := c.isDeleted(definition); isDeleted {
 			return gitops.Reason{Text: "the CRD of its kind is deleted", At: at}
 		}

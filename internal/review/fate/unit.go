@@ -121,7 +121,8 @@ func (u *unit) waitsFor(wanted gitops.Id) bool {
 // isDeletedBy reports whether another unit, which stays, starts the deletion that takes this one.
 func (u *unit) isDeletedBy(id gitops.Id) bool {
 	for range len(u.units) {
-		if u = u.definer; u == nil {
+		u = u.definer
+		if u == nil {
 			return false
 		}
 		if !u.definition.isDeleted {

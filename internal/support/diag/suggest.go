@@ -12,7 +12,8 @@ import (
 
 // Nearest returns the candidate that word is most likely a misspelling of, or "".
 func Nearest(word string, candidates []string) string {
-	best, limit := "", min(len(word)/3+1, 6)
+	best := ""
+	limit := min(len(word)/3+1, 6)
 	lower := strings.ToLower(word)
 	for _, candidate := range candidates {
 		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > limit {

@@ -32,7 +32,8 @@ func TestImportsRunOneWay(t *testing.T) {
 // layers lists the groups under internal and the public packages, lowest first.
 // The public ones that internal/input needs stand below it.
 func layers() []string {
-	return strings.Fields("support yaml kube kustomize resource helm input resmap loader transformers build gitops workspace review check inspect edit report kply lsp cli cmd testing")
+	return strings.Fields(`support yaml kube kustomize resource helm input resmap loader transformers build gitops workspace
+		review check inspect edit report kply lsp cli cmd testing`)
 }
 
 func layerOf(path string) string {

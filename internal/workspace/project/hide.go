@@ -30,7 +30,9 @@ func (h Hide) Covers(object objectid.Ref, field yamlpath.Path) bool {
 
 // IsAmong reports whether some rules have this one.
 func (h Hide) IsAmong(rules []Hide) bool {
-	return slices.ContainsFunc(rules, func(other Hide) bool { return h.Field == other.Field && h.Kind == other.Kind && h.Name == other.Name })
+	return slices.ContainsFunc(rules, func(other Hide) bool {
+		return h.Field == other.Field && h.Kind == other.Kind && h.Name == other.Name
+	})
 }
 
 func (r *reader) takeHide(rule hideRule) {

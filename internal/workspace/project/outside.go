@@ -91,7 +91,9 @@ func (r *reader) takeOutside(externals []external, providers []provider) {
 			r.errs = append(r.errs, diag.Errorf(p.Name.At, "expected a name with at most one field in braces, found %q", p.Name.Value).
 				Hint(`write it as in "{spec.cluster.name}-credentials"`))
 		}
-		taken.Prefix, taken.Path, taken.Suffix = prefix, field, suffix
+		taken.Prefix = prefix
+		taken.Path = field
+		taken.Suffix = suffix
 		r.Outside.Providers = append(r.Outside.Providers, taken)
 	}
 }

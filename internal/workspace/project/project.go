@@ -160,7 +160,8 @@ func (r *reader) read() error {
 	err = settings.Into(&f, root, settings.AsKustomization, &r.report)
 	switch at := source.Of(node.Get(root, "version")).Or(text.Pos(1, 0)); {
 	case f.Version.Value > formatVersion:
-		return diag.Errorf(at, "this is version %d of the format, and this kply knows only %d", f.Version.Value, formatVersion).Hint("use a newer kply")
+		return diag.Errorf(at, "this is version %d of the format, and this kply knows only %d", f.Version.Value, formatVersion).
+			Hint("use a newer kply")
 	case f.Version.Value != formatVersion:
 		return diag.Errorf(at, "expected version: %d", formatVersion)
 	case err != nil:
@@ -265,7 +266,8 @@ func (r *reader) gates(written *yaml.Node) map[string]bool {
 		return nil
 	}
 	if !node.IsMap(written) {
-		r.errs = append(r.errs, diag.Errorf(source.Of(written), "expected a map such as {HPAScaleToZero: true}, found %s", node.Describe(written)))
+		r.errs = append(r.errs,
+			diag.Errorf(source.Of(written), "expected a map such as {HPAScaleToZero: true}, found %s", node.Describe(written)))
 	}
 	gates := map[string]bool{}
 	for key, value := range node.Entries(written) {
@@ -337,12 +339,14 @@ func (r *reader) expand(patterns []settings.Text, onlyFolders bool) (paths []str
 func (r *reader) match(pattern settings.Text, onlyFolders bool) (paths []string, err error) {
 	base, rest := doublestar.SplitPattern(path.Clean(filepath.ToSlash(pattern.Value)))
 	if rest == "." || rest == ".." || rest == "" {
-		base, rest = path.Join(base, rest), "."
+		base = path.Join(base, rest)
+		rest = "."
 	}
 	start := r.files.ResolveFrom(r.Dir, base)
 	if !strings.ContainsAny(rest, `*?[{\`) {
 		// The folder above a path that is allowed may not be.
-		start, rest = r.files.ResolveFrom(r.Dir, path.Join(base, rest)), "."
+		start = r.files.ResolveFrom(r.Dir, path.Join(base, rest))
+		rest = "."
 	}
 	if errors.Is(start.Err, snapshot.ErrOutside) {
 		return nil, r.outside(pattern)

@@ -76,7 +76,8 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 	s.secrets = run.SecretsIn(node.Get(run.Definition.Node(), "spec", "generators"))
 	s.newGlobbing = sync.OnceValue(func() bool { return argo.Flag("applicationsetcontroller.enable.new.git.file.globbing") })
 	s.hiddenFolders = sync.OnceValue(func() bool { return argo.Flag("reposerver.include.hidden.directories") })
-	if s.templates, err = newTemplates(ctx, spec, run.Report); err != nil {
+	s.templates, err = newTemplates(ctx, spec, run.Report)
+	if err != nil {
 		return nil, err
 	}
 	applications := run.NewObjects()
@@ -130,13 +131,16 @@ func (s *set) addApplications(to *resmap.ResMap, template *yaml.Node, rows []row
 		if err != nil {
 			return diag.Also(err, r.at, "the parameters come from here")
 		}
-		name, at := one.At(0).Id().Name, source.Of(node.Get(one.At(0).Node(), "metadata", "name")).Or(source.Of(template))
+		name := one.At(0).Id().Name
+		at := source.Of(node.Get(one.At(0).Node(), "metadata", "name")).Or(source.Of(template))
 		first, taken := made[name]
 		switch {
 		case name == "":
 			return diag.Errorf(at, "the Application has no name").Also(r.at, "the parameters come from here")
 		case taken:
-			return diag.Errorf(at, "two Applications are named %s", name).Also(first, "the first comes from here").Also(r.at, "the second comes from here")
+			return diag.Errorf(at, "two Applications are named %s", name).
+				Also(first, "the first comes from here").
+				Also(r.at, "the second comes from here")
 		case len(made) == maxRows:
 			return diag.Errorf(s.At, "the generators make more than %d Applications", maxRows)
 		}
@@ -172,12 +176,14 @@ func (s *set) application(template *yaml.Node, r row) (*resmap.ResMap, error) {
 	if err != nil || patch == nil {
 		return one, err
 	}
-	if filled, err = withPatch(object.Node(), patch); err != nil {
+	filled, err = withPatch(object.Node(), patch)
+	if err != nil {
 		return nil, err
 	}
 	patched, err := s.asApplication(filled)
 	if err == nil {
-		one.Set(0, resource.Step{Action: "templatePatch", At: s.TemplatePatch.At, From: r.at, Patch: patch}, one.At(0).WithNode(patched.Node()))
+		one.Set(0, resource.Step{Action: "templatePatch", At: s.TemplatePatch.At, From: r.at, Patch: patch},
+			one.At(0).WithNode(patched.Node()))
 	}
 	return one, err
 }

@@ -40,7 +40,8 @@ func (s *set) clusterRows(generator *yaml.Node) ([]row, error) {
 	hasLocal := false
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		cluster := byName[name]
-		rows, hasLocal = append(rows, row{cluster.At, s.clusterParameters(cluster)}), hasLocal || cluster.Server == instance.LocalServer
+		rows = append(rows, row{cluster.At, s.clusterParameters(cluster)})
+		hasLocal = hasLocal || cluster.Server == instance.LocalServer
 	}
 	if filter.IsEmpty() && !hasLocal {
 		rows = append(rows, row{at, identityOf(instance.Cluster{Name: instance.LocalName, Server: instance.LocalServer})})
@@ -62,7 +63,8 @@ func (s *set) knownClusters(at source.Pos) []instance.Cluster {
 	if s.clusters != nil {
 		return s.clusters
 	}
-	if s.clusters = append([]instance.Cluster{}, s.argo.Clusters()...); len(s.clusters) == 0 {
+	s.clusters = append([]instance.Cluster{}, s.argo.Clusters()...)
+	if len(s.clusters) == 0 {
 		s.run.Report.Warn(diag.NotRendered, at, "no cluster Secret is known, so this generator sees no other cluster than Argo CD's own").
 			Hint("if there are others, give their Secrets with --given")
 	}

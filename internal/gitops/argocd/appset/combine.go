@@ -154,9 +154,11 @@ func index(rows []row, mergeKeys []string) (keys []string, byKey map[string]row,
 		}
 		if first, taken := byKey[string(key)]; taken {
 			return nil, nil, diag.Errorf(r.at, "two rows of one generator have the same values for the mergeKeys").
-				Also(first.at, "the other one comes from here").Hint("a key that the rows lack is the same in all; under goTemplate a key with dots is such a one")
+				Also(first.at, "the other one comes from here").
+				Hint("a key that the rows lack is the same in all; under goTemplate a key with dots is such a one")
 		}
-		keys, byKey[string(key)] = append(keys, string(key)), r
+		keys = append(keys, string(key))
+		byKey[string(key)] = r
 	}
 	return keys, byKey, nil
 }

@@ -23,7 +23,10 @@ var functions = sync.OnceValue(func() gotemplate.Library {
 
 // slugify takes a name, after an optional length and whether to cut only at a dash.
 func slugify(args ...any) (string, error) {
-	name, length, atDash, ok := "", 50, true, true
+	name := ""
+	length := 50
+	atDash := true
+	ok := true
 	for i := 0; i < len(args) && ok; i++ {
 		switch i {
 		case len(args) - 1:
@@ -37,7 +40,8 @@ func slugify(args ...any) (string, error) {
 	if !ok || length < 0 {
 		return "", errors.New("expected [LENGTH [BOOLEAN]] NAME")
 	}
-	if name = normalize(name); !atDash {
+	name = normalize(name)
+	if !atDash {
 		name = name[:min(length, len(name))]
 	}
 	slug := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '.' }), "-")

@@ -22,7 +22,8 @@ func kindsIn(entry *yaml.Node) ([]string, error) {
 	}
 	problem := diag.Errorf(source.Of(entry), "expected a generator, such as list, git or clusters")
 	for _, key := range node.Keys(entry) {
-		if problem.Hint(diag.DidYouMean(key, known)); slices.Contains(known, key) {
+		problem.Hint(diag.DidYouMean(key, known))
+		if slices.Contains(known, key) {
 			problem.Hint("write " + key + ": {} for one without options")
 		}
 	}
@@ -68,7 +69,8 @@ func (s *set) generate(ctx context.Context, entry *yaml.Node, kind string, outer
 
 // count takes note of new rows, of a generator that has so many by now.
 func (s *set) count(ctx context.Context, added, total int) error {
-	switch s.rowsMade += added; {
+	s.rowsMade += added
+	switch {
 	case total > maxRows:
 		return diag.Errorf(source.Pos{}, "this generator makes more than %d rows", maxRows)
 	case s.rowsMade > maxRowsMade:
@@ -131,7 +133,8 @@ func flattenElement(element *yaml.Node, p parameters) error {
 		if _, ok := value.(string); ok {
 			return nil
 		}
-		return diag.Errorf(source.Of(written), "expected a string for %s, found %s", key.Value, node.Describe(written)).Hint("put it in quotes, or set goTemplate")
+		return diag.Errorf(source.Of(written), "expected a string for %s, found %s", key.Value, node.Describe(written)).
+			Hint("put it in quotes, or set goTemplate")
 	}
 	for key, written := range node.Entries(element) {
 		if key.Value != "values" {
@@ -141,7 +144,8 @@ func flattenElement(element *yaml.Node, p parameters) error {
 			continue
 		}
 		values, ok := p["values"].(map[string]any)
-		if delete(p, "values"); !ok {
+		delete(p, "values")
+		if !ok {
 			return diag.Errorf(source.Of(written), "expected a map for values, found %s", node.Describe(written))
 		}
 		for key, written := range node.Entries(written) {

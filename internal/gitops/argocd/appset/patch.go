@@ -65,14 +65,18 @@ func withoutDirectives(target, patch *yaml.Node) (_, _ *yaml.Node, err error) {
 		return node.Map(source.Of(patch)), node.Map(source.Of(patch)), nil
 	}
 	for key, value := range node.Entries(patch) {
-		if name, _, _ := strings.Cut(key.Value, "/"); slices.Contains([]string{"$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList"}, name) {
-			return nil, nil, gitops.Lackf(source.Of(key), "kply does not follow this %s in a templatePatch", name).Hint("write null to remove a key")
+		name, _, _ := strings.Cut(key.Value, "/")
+		if slices.Contains([]string{"$patch", "$retainKeys", "$setElementOrder", "$deleteFromPrimitiveList"}, name) {
+			return nil, nil, gitops.Lackf(source.Of(key), "kply does not follow this %s in a templatePatch", name).
+				Hint("write null to remove a key")
 		}
 		own := node.Get(target, key.Value)
-		if own, value, err = withoutDirectives(own, value); err != nil {
+		own, value, err = withoutDirectives(own, value)
+		if err != nil {
 			return nil, nil, err
 		}
-		if patch = node.With(patch, key.Value, value); own != nil && node.IsMap(target) {
+		patch = node.With(patch, key.Value, value)
+		if own != nil && node.IsMap(target) {
 			target = node.With(target, key.Value, own)
 		}
 	}

@@ -51,13 +51,15 @@ func (s *set) newPattern(written settings.Text, ofFolders bool) (pattern, error)
 	switch text := written.Value; {
 	case ofFolders:
 		if _, err := path.Match(text, ""); err != nil || path.Clean("/" + text)[1:] != text {
-			s.run.Report.Warn(diag.IgnoredSetting, written.At, "this pattern can match no folder").Hint("write it as in apps/*, with no ./ or / at either end")
+			s.run.Report.Warn(diag.IgnoredSetting, written.At, "this pattern can match no folder").
+				Hint("write it as in apps/*, with no ./ or / at either end")
 		}
 		return pattern{folderGlob, text}, nil
 	case s.newGlobbing():
 		return pattern{fileGlob, path.Join(".", text)}, nil
 	case strings.HasPrefix(text, ":"):
-		return pattern{}, gitops.Lackf(written.At, "kply does not follow git's magic pathspecs").Hint("write a plain pattern, and exclude: true to leave files out")
+		return pattern{}, gitops.Lackf(written.At, "kply does not follow git's magic pathspecs").
+			Hint("write a plain pattern, and exclude: true to leave files out")
 	case text == "" || !fs.ValidPath(path.Clean(text)):
 		return pattern{}, diag.Errorf(written.At, "expected a path inside the repository, relative to its root")
 	}
@@ -86,7 +88,8 @@ func (p pattern) start() string {
 	return path.Clean(p.text)
 }
 
-// search returns the names that match in a generator's repository. It lists no more than it must, since the unit depends on all that it lists.
+// search returns the names that match in a generator's repository.
+// It lists no more than it must, since the unit depends on all that it lists.
 func (s *set) search(ctx context.Context, spec gitSpec, p pattern) (*gitops.Folder, []string, error) {
 	key := searchKey{spec.RepoURL.Value, spec.Revision.Value, p}
 	if known, ok := s.searches[key]; ok || !fs.ValidPath(p.start()) {

@@ -102,7 +102,8 @@ func (t *templates) expandTree(n *yaml.Node, under string, p parameters) (*yaml.
 	case node.IsList(n):
 		return node.Rewrite(n, func(_, item *yaml.Node) (*yaml.Node, error) { return t.expandTree(item, under, p) })
 	}
-	content, places := make([]*yaml.Node, 0, len(n.Content)), map[string]int{}
+	content := make([]*yaml.Node, 0, len(n.Content))
+	places := map[string]int{}
 	for key, value := range node.Entries(n) {
 		if node.IsNull(value) {
 			continue
@@ -116,9 +117,11 @@ func (t *templates) expandTree(n *yaml.Node, under string, p parameters) (*yaml.
 			return nil, err
 		}
 		if i, taken := places[filledKey.Value]; taken {
-			return nil, diag.Errorf(source.Of(key), "two keys are the same once they are filled, and Argo CD keeps either").Also(source.Of(content[i]), "the other one is here")
+			return nil, diag.Errorf(source.Of(key), "two keys are the same once they are filled, and Argo CD keeps either").
+				Also(source.Of(content[i]), "the other one is here")
 		}
-		places[filledKey.Value], content = len(content), append(content, filledKey, value)
+		places[filledKey.Value] = len(content)
+		content = append(content, filledKey, value)
 	}
 	return node.WithContent(n, content), nil
 }

@@ -28,13 +28,15 @@ type unfilled struct {
 func (u *unfilled) advise(application *yaml.Node, r row) {
 	warn := func(value *yaml.Node, format string, args ...any) *diag.Problem {
 		u.said[source.Of(value)] = true
-		return u.run.Advice.Warn(diag.UnfilledPlaceholder, source.Of(value), format, args...).Doubted().Also(r.at, "the parameters come from here")
+		return u.run.Advice.Warn(diag.UnfilledPlaceholder, source.Of(value), format, args...).Doubted().
+			Also(r.at, "the parameters come from here")
 	}
 	if u.GoTemplate {
 		for value := range gitops.ScalarsWith(application, "<no value>") {
 			if !u.said[source.Of(value)] {
 				warn(value, "the template prints <no value>, for a parameter that is missing").
-					Hint(`give every row the parameter, or use dig for a default; goTemplateOptions: ["missingkey=error"] makes this an error`)
+					Hint(`give every row the parameter, or use dig for a default; ` +
+						`goTemplateOptions: ["missingkey=error"] makes this an error`)
 			}
 		}
 		return
@@ -62,7 +64,8 @@ func withoutFreeText(n *yaml.Node) *yaml.Node {
 	for _, field := range []string{"helm", "plugin", "patches", "commonAnnotations", "info", "annotations"} {
 		n = node.Without(n, field)
 	}
-	edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return withoutFreeText(value), nil }) // The edit never fails.
+	// The edit never fails.
+	edited, _ := node.Rewrite(n, func(_, value *yaml.Node) (*yaml.Node, error) { return withoutFreeText(value), nil })
 	return edited
 }
 

@@ -26,7 +26,8 @@ type Cluster struct {
 // Clusters returns the clusters that Secrets declare.
 func (i *Instance) Clusters() []Cluster {
 	var clusters []Cluster
-	namespace, seen := i.Namespace, map[string]bool{}
+	namespace := i.Namespace
+	seen := map[string]bool{}
 	for _, secret := range i.run.List("", "Secret", func(secret *resource.Resource) bool {
 		return TypeOf(secret) == "cluster" && (secret.Id().Namespace == namespace || secret.Id().Namespace == "")
 	}) {

@@ -40,7 +40,8 @@ func readConfig(object *resource.Resource, run *gitops.Run) (c Config, err error
 		return c, nil
 	}
 	c.At = source.Of(object.Node())
-	if c.data, err = gitops.Decode[settings.Pairs](node.Get(object.Node(), "data"), run.Report); err != nil {
+	c.data, err = gitops.Decode[settings.Pairs](node.Get(object.Node(), "data"), run.Report)
+	if err != nil {
 		return c, err
 	}
 	var exclusionsErr, inclusionsErr error
@@ -85,7 +86,8 @@ func (c Config) BuildOptions(version settings.Text) (o gitops.BuildOptions, err 
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&o.Helm, "enable-helm", false, "")
 	flags.BoolVar(&o.Plugins, "enable-alpha-plugins", false, "")
-	restrictor, order := flags.String("load-restrictor", "", ""), flags.String("reorder", "", "")
+	restrictor := flags.String("load-restrictor", "", "")
+	order := flags.String("reorder", "", "")
 	// These tell only how programs are run, which here the user decides.
 	for _, name := range []string{"enable-exec", "helm-debug", "network", "as-current-user", "stack-trace"} {
 		flags.Bool(name, false, "")
@@ -98,14 +100,16 @@ func (c Config) BuildOptions(version settings.Text) (o gitops.BuildOptions, err 
 		return o, gitops.Lackf(text.At, "kply cannot follow kustomize.buildOptions: %v", cmp.Or(err, errors.New("a word is no flag"))).
 			Hint("if Argo CD's kustomize takes these options, give an argocd-cm without them with --given")
 	}
-	o.Unrestricted, o.KeepOrder = *restrictor == "LoadRestrictionsNone" || *restrictor == "none", *order == "none"
+	o.Unrestricted = *restrictor == "LoadRestrictionsNone" || *restrictor == "none"
+	o.KeepOrder = *order == "none"
 	return o, nil
 }
 
 // Excludes reports whether Argo CD leaves a kind alone in the cluster at server, and which entry says so.
 func (c Config) Excludes(group, kind, server string, meter *matchcost.Meter) (at source.Pos, excluded bool, err error) {
 	switch {
-	case group == "events.k8s.io", group == "metrics.k8s.io", group == "" && kind == "Event", group == "coordination.k8s.io" && kind == "Lease":
+	case group == "events.k8s.io", group == "metrics.k8s.io",
+		group == "" && kind == "Event", group == "coordination.k8s.io" && kind == "Lease":
 		return at, true, nil
 	}
 	matchesAny := func(f kindFilter, patterns []string, text string) bool {

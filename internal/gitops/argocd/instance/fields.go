@@ -32,7 +32,8 @@ func fieldsUnder(path string) string {
 			skipCrds skipSchemaValidation skipTests valueFiles values valuesObject version`
 	case "kustomize":
 		return `apiVersions commonAnnotations commonAnnotationsEnvsubst commonLabels components forceCommonAnnotations forceCommonLabels
-			ignoreMissingComponents images kubeVersion labelIncludeTemplates labelWithoutSelector namePrefix nameSuffix namespace patches replicas version`
+			ignoreMissingComponents images kubeVersion labelIncludeTemplates labelWithoutSelector namePrefix nameSuffix namespace
+			patches replicas version`
 	case "patches":
 		return "options patch path target"
 	case "target":

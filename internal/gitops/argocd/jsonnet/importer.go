@@ -90,7 +90,8 @@ func (i *importer) find(from, imported string) (string, error) {
 	if sought == nil {
 		return "", fmt.Errorf("the import %q is outside the repository", imported)
 	}
-	return "", diag.Errorf(i.evaluator.innermost(), "the import %q is neither beside this file, nor in the source's path or its libs", imported).
+	return "", diag.Errorf(i.evaluator.innermost(),
+		"the import %q is neither beside this file, nor in the source's path or its libs", imported).
 		Hint("commit the file, as with all that jb installs, or name its folder under directory.jsonnet.libs")
 }
 

@@ -37,7 +37,8 @@ func (g *generator) fillIn() error {
 	for slot, object := range objects.All() {
 		id := object.Id()
 		var err error
-		if from := gitops.Annotation(object, copyFrom); from != nil && id.Group() == "" && (id.Kind == configMapKind || id.Kind == secret.Kind) {
+		holdsData := id.Group() == "" && (id.Kind == configMapKind || id.Kind == secret.Kind)
+		if from := gitops.Annotation(object, copyFrom); from != nil && holdsData {
 			err = g.fill(slot, from, "copyFrom", g.copiedData)
 		}
 		if from := gitops.Annotation(object, convertKubeConfigFrom); from != nil && id.Group() == "" && id.Kind == configMapKind {
@@ -200,7 +201,8 @@ func (g *generator) withChecksums(key, n *yaml.Node) (*yaml.Node, error) {
 			_, _ = fmt.Fprintf(digest, "%q %q\n", name, values[name].Value) // A hash takes all.
 		}
 	}
-	g.run.Report.Warn(diag.UnknownData, source.Of(from), "the checksum changes with the data, but is not the operator's").Hint("rely on it only to compare")
+	g.run.Report.Warn(diag.UnknownData, source.Of(from), "the checksum changes with the data, but is not the operator's").
+		Hint("rely on it only to compare")
 	sum := node.String(at, fmt.Sprintf("sha256:%x", digest.Sum(nil)))
 	return node.With(n, "annotations", node.With(annotations, Group+"/checksum", sum)), nil
 }

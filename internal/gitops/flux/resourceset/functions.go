@@ -34,7 +34,8 @@ var dialect = sync.OnceValue(func() gotemplate.Dialect {
 func slugify(text string) (string, error) {
 	const maxLength = 63
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return "", gitops.Lackf(source.Pos{}, "kply does not know how slugify spells what is not ASCII").Hint("give the input its slug as another field")
+		return "", gitops.Lackf(source.Pos{}, "kply does not know how slugify spells what is not ASCII").
+			Hint("give the input its slug as another field")
 	}
 	text = strings.NewReplacer("&", "and", "@", "at", `"`, "", "'", "").Replace(strings.ToLower(text))
 	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })

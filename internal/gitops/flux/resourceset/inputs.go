@@ -73,7 +73,12 @@ func (g *generator) allInputs() ([]*input, error) {
 func (g *generator) providers() ([]provider, error) {
 	var all []provider
 	if len(g.Inputs) > 0 {
-		all = append(all, provider{kind: g.run.Id.Kind, name: g.run.Id.Name, at: gitops.PlaceOf(g.run.Definition), inputs: slices.Clone(g.Inputs)})
+		all = append(all, provider{
+			kind:   g.run.Id.Kind,
+			name:   g.run.Id.Name,
+			at:     gitops.PlaceOf(g.run.Definition),
+			inputs: slices.Clone(g.Inputs),
+		})
 	}
 	taken := map[string]bool{}
 	for _, ref := range g.InputsFrom {

@@ -23,7 +23,8 @@ func (p placer) placed(document *yaml.Node) *yaml.Node {
 	return p.copied(document, p.written, p.text.At, "")
 }
 
-// copied returns n with its places. written is what stands for it in an item of resources, around is the place of what holds it, and key is its own.
+// copied returns n with its places. written is what stands for it in an item of resources, around is the place of what holds it,
+// and key is its own.
 func (p placer) copied(n, written *yaml.Node, around source.Pos, key string) *yaml.Node {
 	at, action := p.origin(n, written, around)
 	// An id stays where the object is, since many share one input.

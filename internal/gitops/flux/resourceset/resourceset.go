@@ -61,7 +61,8 @@ func Generate(ctx context.Context, run *gitops.Run, spec Spec) (gitops.Output, e
 	if err != nil {
 		return gitops.Output{}, err
 	}
-	if g.inputs, err = g.allInputs(); err != nil {
+	g.inputs, err = g.allInputs()
+	if err != nil {
 		return gitops.Output{}, err
 	}
 	for number, each := range steps {
@@ -123,7 +124,8 @@ func (g *generator) add(roots []*yaml.Node, number int, how resource.Step) error
 		object := new(resource.Resource).WithNode(root)
 		earlier, isRepeated := g.output.Steps[object.Id()]
 		if isRepeated && earlier != number {
-			return diag.Errorf(gitops.PlaceOf(object), "this %s is in two steps", object.Id().Kind).Also(g.Steps[earlier].At, "the other one is here")
+			return diag.Errorf(gitops.PlaceOf(object), "this %s is in two steps", object.Id().Kind).
+				Also(g.Steps[earlier].At, "the other one is here")
 		}
 		if isRepeated {
 			continue

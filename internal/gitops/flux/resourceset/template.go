@@ -97,7 +97,8 @@ func (g *generator) execute(t template, in *input) ([]*yaml.Node, error) {
 		return nil, err
 	}
 	data := in.data
-	output, err := g.templates.Execute(t.text, nil, gotemplate.Library{"inputs": gotemplate.Constant(func() map[string]any { return data })})
+	output, err := g.templates.Execute(t.text, nil,
+		gotemplate.Library{"inputs": gotemplate.Constant(func() map[string]any { return data })})
 	if output.HasChangedRow {
 		in.data = nil
 	}
@@ -117,7 +118,8 @@ func (g *generator) execute(t template, in *input) ([]*yaml.Node, error) {
 	}
 	if failure, failed := errors.AsType[*diag.Error](diag.Resolve(private, err)); failed {
 		first := failure.Diagnostics[0]
-		return nil, diag.Errorf(p.placeOfLine(first.Line), "in what this template prints, on line %d: %s", first.Line, first.Message).Hint(first.Hint)
+		return nil, diag.Errorf(p.placeOfLine(first.Line), "in what this template prints, on line %d: %s", first.Line, first.Message).
+			Hint(first.Hint)
 	}
 	secrets := node.List(source.Pos{}, slices.Concat(t.secrets, in.secrets)...)
 	for i, document := range documents {
