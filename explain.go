@@ -65,15 +65,11 @@ func Explain(ctx context.Context, dir, object string, options ExplainOptions) (*
 func ExplainInCluster(ctx context.Context, cluster Cluster, object string, options ExplainOptions) (*Explanation, error) {
 	request := cluster.addTo(options.request())
 	return inWorkspace(options.Options, options.config(), func(w *workspace.Workspace, files *snapshot.Snapshot) (*Explanation, error) {
-		e, err := w.Evaluate(ctx, files, request, nil)
+		e, rendered, err := renderOnlyCluster(ctx, w, files, request)
 		if err != nil {
 			return nil, err
 		}
-		only, err := e.OnlyCluster(ctx)
-		if err != nil {
-			return nil, err
-		}
-		explanation, err := review.ExplainCluster(ctx, e, e.Render(ctx, only), options.question(object))
+		explanation, err := review.ExplainCluster(ctx, e, rendered, options.question(object))
 		return (*Explanation)(explanation), err
 	})
 }

@@ -124,15 +124,10 @@ func Render(ctx context.Context, entries []string, options RenderOptions) (*Rend
 	request.Waivers = options.Ignore
 	config := o.plainConfig()
 	return inWorkspace(o, config, func(w *workspace.Workspace, files *snapshot.Snapshot) (*Rendering, error) {
-		e, err := w.Evaluate(ctx, files, request, nil)
+		e, cluster, err := renderOnlyCluster(ctx, w, files, request)
 		if err != nil {
 			return nil, err
 		}
-		only, err := e.OnlyCluster(ctx)
-		if err != nil {
-			return nil, err
-		}
-		cluster := e.Render(ctx, only)
 		if whole := cluster.Whole(); whole.State != workspace.StateRendered {
 			return nil, diag.Failure(whole.Diagnostics(), cmp.Or(ctx.Err(), whole.Err()))
 		}

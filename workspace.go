@@ -1,6 +1,8 @@
 package kply
 
 import (
+	"context"
+
 	"slices"
 
 	"github.com/kply/kply/internal/input/snapshot"
@@ -141,4 +143,19 @@ func inWorkspace[T any](
 		return err
 	})
 	return result, asError(err)
+}
+
+// renderOnlyCluster is for the calls that take one cluster. It fails if the request comes to none, or to several.
+func renderOnlyCluster(
+	ctx context.Context, w *workspace.Workspace, files *snapshot.Snapshot, request workspace.Request,
+) (*workspace.Evaluation, *workspace.Rendered, error) {
+	e, err := w.Evaluate(ctx, files, request, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	only, err := e.OnlyCluster(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return e, e.Render(ctx, only), nil
 }

@@ -69,7 +69,7 @@ func (s *search) origin(ctx context.Context) ([]cause, error) {
 	s.left.work -= workPerValue * float64(len(s.inForce()))
 	for _, l := range s.inForce() {
 		switch {
-		case s.likeness(l) > 0:
+		case s.similarity(l) > 0:
 			alike = append(alike, l)
 		case l.Data == "": // Whatever stands in for it shows, but it has given nothing.
 		case isSwitch(l.Value) && l.isSupplied:
@@ -80,7 +80,7 @@ func (s *search) origin(ctx context.Context) ([]cause, error) {
 			defaults = append(defaults, l)
 		}
 	}
-	s.sortByLikeness(alike)
+	s.sortBySimilarity(alike)
 	best := min(1, len(alike))
 	// The parts of a text are found one by one, and what has been transformed by halving.
 	err := cmp.Or(s.among(ctx, alike[:best]), s.among(ctx, alike[best:]))
@@ -96,47 +96,6 @@ func (s *search) origin(ctx context.Context) ([]cause, error) {
 			err = s.among(ctx, group)
 		}
 	}
-	return s.causes(), err
-}
-
-// valueChanges is how the values of a release differ from those of another.
-type valueChanges struct {
-	leaves []*leaf
-	// earlier holds what the other has in the place of each, if it has anything.
-	earlier map[*values.Value]any
-}
-
-func (r *Rendering) changesSince(before *Rendering) *valueChanges {
-	return r.changes.Get(before, func() (*valueChanges, bool) { return r.compareValues(before), true })
-}
-
-func (r *Rendering) compareValues(before *Rendering) *valueChanges {
-	byPath := map[string]any{}
-	for _, l := range before.inForce() {
-		byPath[strings.Join(l.path, "\x00")] = l.Data
-	}
-	changes := &valueChanges{earlier: map[*values.Value]any{}}
-	for _, l := range r.inForce() {
-		data, existed := byPath[strings.Join(l.path, "\x00")]
-		if data == l.Data {
-			continue
-		}
-		changes.leaves = append(changes.leaves, l)
-		if existed {
-			changes.earlier[l.Value] = data
-		}
-	}
-	return changes
-}
-
-// originOfChange is origin among the values that have changed. Here one that switches the field on counts too.
-// With none, the change is in a template, or in what else the release is told.
-func (s *search) originOfChange(ctx context.Context, changes *valueChanges) ([]cause, error) {
-	s.earlier = changes.earlier
-	changed := slices.Clone(changes.leaves)
-	s.sortByLikeness(changed)
-	best := min(1, len(changed))
-	err := cmp.Or(s.among(ctx, changed[:best]), s.among(ctx, changed[best:]))
 	return s.causes(), err
 }
 
@@ -228,9 +187,9 @@ func textOf(data any) string {
 	return fmt.Sprint(data)
 }
 
-// likeness is 0 unless the text of a value shows in the field, or the template's line names it.
+// similarity is 0 unless the text of a value shows in the field, or the template's line names it.
 // It grows with how much of the field the text is, and with the keys that both have.
-func (s *search) likeness(l *leaf) int {
+func (s *search) similarity(l *leaf) int {
 	text := textOf(l.Data)
 	field := s.text
 	score := 0
@@ -256,14 +215,14 @@ func (s *search) likeness(l *leaf) int {
 	return score
 }
 
-// sortByLikeness puts the likeliest first.
-func (s *search) sortByLikeness(leaves []*leaf) {
+// sortBySimilarity puts the likeliest first.
+func (s *search) sortBySimilarity(leaves []*leaf) {
 	s.left.work -= workPerValue * float64(len(leaves))
-	likeness := make(map[*leaf]int, len(leaves))
+	similarity := make(map[*leaf]int, len(leaves))
 	for _, l := range leaves {
-		likeness[l] = s.likeness(l)
+		similarity[l] = s.similarity(l)
 	}
-	slices.SortStableFunc(leaves, func(a, b *leaf) int { return likeness[b] - likeness[a] })
+	slices.SortStableFunc(leaves, func(a, b *leaf) int { return similarity[b] - similarity[a] })
 }
 
 // keysInCommon counts from the end, and takes replicaCount for replicas.
@@ -348,50 +307,6 @@ func (s *search) amongKeys(ctx context.Context) ([]cause, error) {
 		return true
 	})
 	return causes, err
-}
-
-// experiment is a probe for one output. It serves all fields of that.
-type experiment struct {
-	output *output
-	name   string
-}
-
-type experimentResult struct {
-	differences differences
-	hasFailed   bool
-	work        float64
-}
-
-// try is run, unless an experiment of that name has been made.
-func (s *search) try(ctx context.Context, name string, replaced map[*values.Value]any) (experimentResult, error) {
-	result, err := s.experiments.Get(ctx, experiment{s.output, name}, func() (experimentResult, error) { return s.run(ctx, replaced) })
-	// One that was known counts too, so that an answer does not depend on earlier questions.
-	s.left.spend(&outcome{work: result.work})
-	if s.paid[experiment{s.output, name}] {
-		s.repeated += result.work
-	} else if s.paid != nil {
-		s.paid[experiment{s.output, name}] = true
-	}
-	return result, err
-}
-
-// run runs the template of the field with some values replaced.
-func (s *search) run(ctx context.Context, replaced map[*values.Value]any) (experimentResult, error) {
-	isAlone, err := s.isIndependent.Get(ctx, s.output, func() (bool, error) {
-		if s.outputs[0] == s.output {
-			return true, nil
-		}
-		probed, err := s.probe(ctx, change{upTo: s.output, isAlone: true})
-		other := probed.byName[s.output.name]
-		return other != nil && other.err == nil && other.text == s.output.text, err
-	})
-	if err != nil {
-		return experimentResult{}, err
-	}
-	probed, err := s.probe(ctx, change{replaced: replaced, upTo: s.output, isAlone: isAlone})
-	found, ok := s.compare(s.output, probed)
-	work := probed.work + workPerValue*float64(len(s.inForce())) + workPerByte*float64(len(s.output.text))
-	return experimentResult{found, !ok, work}, err
 }
 
 // causes returns what was found. A key, a map or a list has a cause only if it was copied whole, with the same keys in it.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/review/fate"
 	"github.com/kply/kply/internal/support/diag"
@@ -68,77 +67,6 @@ func (c clusterChange) unseenAndReached() []*workspace.Target {
 		then := unitOf(c.before, now.Unit.Id)
 		return then != nil && !then.Unit.IsUnseen()
 	})
-}
-
-// reach is whether a change bears on a unit.
-type reach int
-
-const (
-	unreached reach = iota
-	// reachedIfUnclaimed is for a unit that may read files which nothing else is known to.
-	reachedIfUnclaimed
-	reached
-)
-
-// reachOf tells whether the change bears on anything that a unit is made from, or might be.
-func (c clusterChange) reachOf(ctx context.Context, id gitops.Id) reach {
-	before, after := unitOf(c.before, id), unitOf(c.after, id)
-	switch {
-	case before == nil || after == nil || c.ChangesSettings() && !before.Documents.Equal(after.Documents):
-		return reached
-	case before.State != after.State || !gitops.SameInputs(before.Unit.Rendering, after.Unit.Rendering):
-		return reached
-	case c.change.Changes.Reach(before.Inputs):
-		return reached
-	}
-	return reachByFiles(ctx, c.change, c.after, after)
-}
-
-// reachByFiles goes by what a unit reads, or might.
-func reachByFiles(ctx context.Context, change *workspace.Change, cluster *workspace.Rendered, unit *workspace.Target) reach {
-	if change.Changes.Reach(unit.Inputs) {
-		return reached
-	}
-	if unit.State == workspace.StateRendered || len(change.Changed()) == 0 {
-		return unreached
-	}
-	switch guess := cluster.Guess(ctx, unit); {
-	case change.Changes.Reach(guess.Log):
-		return reached
-	case guess.IsOpen:
-		return reachedIfUnclaimed
-	}
-	return unreached
-}
-
-// hasUnclaimedFiles reports whether a file has changed that is no document, and that no cluster and no folder has read.
-func hasUnclaimedFiles(change *workspace.Change, readByFolders map[string]bool) bool {
-	return slices.ContainsFunc(change.Changed(), func(path string) bool {
-		name, _ := snapshot.Within(change.Top(), path)
-		isRead := readByFolders[path] || change.After.IsReadByCluster(path) || change.Before != nil && change.Before.IsReadByCluster(path)
-		return !isRead && !workspace.IsDocument(name)
-	})
-}
-
-func unseenAndReached(change *workspace.Change, cluster *workspace.Rendered) []*workspace.Target {
-	if cluster == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(cluster.Unseen), func(u *workspace.Target) bool {
-		// Only its folders count, and not a lock that still lacks what it needs.
-		return !slices.ContainsFunc(u.Inputs.Includes, change.Changes.Reach)
-	})
-}
-
-// missedBy returns a note for each revision in which a unit reads files that have changed in the working tree.
-func missedBy(change *workspace.Change, unit *workspace.Target) (notes []diag.Diagnostic) {
-	for _, pin := range unit.Unit.Pins {
-		if change.Changes.Reach(pin.Reads) {
-			at := change.After.Texts().Locate(pin.At)
-			notes = append(notes, diag.Coded(diag.OtherRevision, at, "files that are read from it have changed in the working tree"))
-		}
-	}
-	return change.After.Sort(notes).New
 }
 
 func (c *comparison) compareCluster(ctx context.Context, pair workspace.ClusterPair) (outcomes []outcome) {
@@ -291,39 +219,4 @@ func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) 
 	// remarksOn has said all but the verdicts.
 	o.warnings = diag.Others(o.warnings, p.after.Diagnostics())
 	return []outcome{o}
-}
-
-// strays reports the changed files of units that no entry leads to. Where the answer stands
-// for the whole repository, and nothing shows what has changed in one, it is not compared.
-func (c *comparison) strays(ctx context.Context, readByFolders map[string]bool) (outcomes []outcome) {
-	for _, stray := range c.change.Strays(ctx) {
-		note := strayNote(stray)
-		if !c.after.Scope.IsWhole || stray.IsDormant || readByFolders[stray.Path] || c.after.Policy().Drops(note) {
-			outcomes = append(outcomes, outcome{warnings: c.after.Sort([]diag.Diagnostic{note}).New})
-			continue
-		}
-		why := diag.Diagnostic{
-			Severity: diag.SeverityError,
-			Location: stray.At,
-			Message:  "no entry leads to the units in it",
-			Hint:     note.Hint,
-		}
-		if stray.ChartHint != "" {
-			why.Message = "nothing installs this chart"
-		}
-		outcomes = append(outcomes, leftOut(stray.At.File, "has changed", diag.Failure([]diag.Diagnostic{why}, nil), false))
-	}
-	return outcomes
-}
-
-func strayNote(stray workspace.Stray) diag.Diagnostic {
-	if stray.ChartHint != "" {
-		note := diag.Coded(diag.NoEntry, stray.At, "this chart has changed")
-		note.Hint = stray.ChartHint
-		return note
-	}
-	if stray.At.Line == 0 {
-		return diag.Coded(diag.NoEntry, stray.At, "this file defined some")
-	}
-	return diag.Coded(diag.NoEntry, stray.At, "this file has changed")
 }
