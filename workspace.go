@@ -2,7 +2,6 @@ package kply
 
 import (
 	"context"
-
 	"slices"
 
 	"github.com/kply/kply/internal/input/snapshot"

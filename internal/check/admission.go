@@ -6,7 +6,7 @@ import (
 	"github.com/kply/kply/internal/workspace"
 )
 
-// admission is for a cluster, since one unit may bring the policy, or the Namespace, for the objects of another.
+// admission runs on a whole cluster, since one unit may bring the policy, or the Namespace, for the objects of another.
 func admission(p *ClusterPass) {
 	parallel.Each(len(p.Targets), func(i int) {
 		if p.Targets[i].State != workspace.StateRendered {

@@ -15,13 +15,13 @@ type namedFindings struct {
 	findings workspace.Findings
 }
 
-// gather says each finding of one sort once, by file and line. Overlays give one
-// object other names, so the words of the first stand for all.
+// gather returns each finding of one sort once, ordered by file and line. Overlays give one
+// object different names, so the message of the first stands for all.
 func gather(all []namedFindings, sort func(workspace.Findings) []diag.Diagnostic) []diag.Diagnostic {
 	wording := map[diag.Mistake]string{}
 	var gathered diag.Gathering
 	for _, each := range all {
-		// Within one build, other words are about other things.
+		// Within one build, two messages that differ are two findings.
 		own := map[diag.Mistake]bool{}
 		for _, d := range sort(each.findings) {
 			if mistake := diag.MistakeOf(d); d.Line > 0 && !own[mistake] {

@@ -52,7 +52,7 @@ type outcome struct {
 	skipped  validate.Skipped
 	// subjects holds its objects, if it has findings that may be compared by them.
 	subjects map[diag.Subject]bool
-	// inputs tells what it has read, or if it is not rendered might have. It is nil if there is no telling.
+	// inputs is what it has read, or, if it is not rendered, might have read. It is nil if that is not known.
 	inputs *reads.Log
 }
 

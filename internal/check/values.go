@@ -13,10 +13,10 @@ func unreadValues(p *BuildPass) {
 			path := value.Path.String()
 			hint := hintFor(value)
 			if value.At.IsSecret() {
-				// In a Secret, a key may be a value that has slipped. The chart's own are none.
+				// In a Secret, a misplaced value may look like a key. The chart's own keys are safe to show.
 				path = "it is nearly " + value.Meant.String()
 			}
-			// Its line is not quoted: nothing has told whether the value is meant for a Secret.
+			// The line is not quoted, since the value may be meant for a Secret.
 			p.Report.Warn(diag.UnreadValue, value.At.Secret(), "%s", path).Hint(hint)
 		}
 	}

@@ -16,7 +16,7 @@ type Applied struct {
 	Handling
 }
 
-// Address tells an object from all others that the units of one Result apply.
+// Address identifies an object among all that the units of one Result apply.
 type Address struct {
 	// Cluster is as Unit.Cluster gives it.
 	Cluster     string
@@ -34,18 +34,18 @@ type Policy struct {
 	KeepsRemoved Reason
 	// KeepsLast holds if they all stay when none is left.
 	KeepsLast Reason
-	// SparesAdopted tells that the unit deletes no object which another of its kind has applied since.
+	// SparesAdopted means that the unit deletes no object which another of its kind has applied since.
 	SparesAdopted bool
-	// PrunesLast tells that it deletes only once it has applied all else, and the units that it waits for have too.
+	// PrunesLast means that it deletes only once it has applied all else, and the units that it waits for have too.
 	PrunesLast bool
 	// LeavesOrphans holds if the objects stay when the unit's definition is deleted.
 	LeavesOrphans Reason
 	// CreatesNamespace is a namespace that the controller makes before all else, and never deletes.
 	CreatesNamespace string
-	// Handle tells how one of the unit's objects is applied.
+	// Handle says how one of the unit's objects is applied.
 	Handle func(*resource.Resource) Handling
 	// Ignores, which may be nil, holds if a change of a field alone does not make the unit act.
-	// isLeftOut tells that the field is not written even when the unit does.
+	// isLeftOut means that the field is not written even when the unit does.
 	Ignores func(a Applied, field yamlpath.Path) (why Reason, isLeftOut bool)
 }
 
@@ -57,12 +57,12 @@ type Handling struct {
 	// A hook of several phases has the first.
 	Phase Phase
 	Wave  int
-	// IsHook tells that the object is applied only at some events, and is no part of what the unit owns.
+	// IsHook means that the object is applied only at some events, and is no part of what the unit owns.
 	IsHook bool
-	// IsTransient tells that it is a hook which is deleted once it has succeeded.
+	// IsTransient means that it is a hook which is deleted once it has succeeded.
 	IsTransient bool
 
-	// Decrypted and Substituted tell whether something does that to it on its way.
+	// Decrypted and Substituted say whether the object is decrypted, and has its variables filled in, before it is applied.
 	Decrypted, Substituted Treatment
 
 	// NotApplied holds if the cluster does not get the object at all.
@@ -79,7 +79,7 @@ type Handling struct {
 	OutlivesUnit Reason
 }
 
-// Treatment tells whether a controller does something to an object.
+// Treatment says whether a controller does something to an object.
 type Treatment int
 
 const (
@@ -123,7 +123,7 @@ const (
 
 // Reason is a setting that makes a controller act otherwise than it would. The zero Reason does not hold.
 type Reason struct {
-	// Text goes on from "since". It has nothing of the user's in it.
+	// Text continues a sentence after "since". It holds none of the user's text.
 	Text string
 	// At is the setting, or where it would go.
 	At source.Pos
@@ -148,7 +148,7 @@ func (u *Unit) Cluster() string {
 	return ""
 }
 
-// Applied tells of some objects of one of the Result's units, or with no unit of its entries.
+// Applied says where some objects of a unit go, and how they are applied. With a nil unit, they are objects of the entries.
 func (r *Result) Applied(u *Unit, objects []*resource.Resource) []Applied {
 	handle := func(*resource.Resource) Handling { return Handling{} }
 	var cluster, defaultNamespace string

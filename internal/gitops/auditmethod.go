@@ -92,7 +92,7 @@ func eachRepeated(n *yaml.Node, schema *apischema.Schema, field string, visit fu
 	}
 }
 
-// keyOf returns what tells an item from the others of its list, or "" if it lacks that, and where it is written.
+// keyOf returns the key that identifies an item in its list, or "" if it lacks one, and where that is written.
 func keyOf(item *yaml.Node, list *apischema.Schema) (key string, place *yaml.Node) {
 	if list.ListType == "set" {
 		return node.Text(item), item

@@ -17,7 +17,8 @@ import (
 
 // Validation passes over the values that something may yet decrypt or fill in. Here it is known whether anything will.
 
-// checkCiphertext finds what SOPS has encrypted, in a unit that does not decrypt it. One line mends all, so it names the gravest.
+// checkCiphertext finds what SOPS has encrypted, in a unit that does not decrypt it.
+// One setting mends all such objects, so only the gravest is reported.
 func (a *Audit) checkCiphertext() {
 	var first *Applied
 	for i, object := range a.Objects {
@@ -44,7 +45,7 @@ func (a *Audit) checkCiphertext() {
 	}
 }
 
-// encryptionOf tells whether SOPS has encrypted an object, and whether the ciphertext stands where base64 must.
+// encryptionOf reports whether SOPS has encrypted an object, and whether the ciphertext stands where base64 must.
 func encryptionOf(object Applied) (isEncrypted, isRefused bool) {
 	root := object.Object.Outline()
 	if object.Kind != secret.Kind || object.Group != "" {

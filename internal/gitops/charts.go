@@ -28,7 +28,7 @@ type Installer struct {
 	Destination string
 	// KubeVersion and APIVersions, with spaces between, are what the unit names in place of its cluster's.
 	KubeVersion, APIVersions string
-	// Discovers tells that Helm asks the cluster for its APIs, and adds none that helm template would.
+	// Discovers means that Helm asks the cluster for its APIs, and adds none that helm template would.
 	Discovers bool
 }
 
@@ -105,7 +105,7 @@ func (r *Run) noteChart(i Installer, outcome helm.Outcome) {
 	answer := question(r.cluster)
 	r.made.apisAsked = append(r.made.apisAsked, asked)
 	r.made.lookups = append(r.made.lookups, lookup{
-		differsIn: func(c *cluster, _ sameness) bool { return !slices.Equal(answer, question(c)) },
+		differsIn: func(c *cluster, _ equality) bool { return !slices.Equal(answer, question(c)) },
 	})
 }
 

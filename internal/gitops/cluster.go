@@ -34,7 +34,7 @@ type groupKind struct{ group, kind string }
 
 type objectName struct{ namespace, name string }
 
-// identity tells the objects of one cluster apart.
+// An identity is unique among the objects of one cluster.
 type identity struct {
 	groupKind
 	objectName
@@ -138,12 +138,12 @@ func (c *cluster) named(kind groupKind, name string) []*resource.Resource {
 // lookup is something that a unit asked of the cluster.
 type lookup struct {
 	answer []*resource.Resource
-	// differsIn tells whether another cluster would answer otherwise.
-	differsIn func(*cluster, sameness) bool
+	// differsIn says whether another cluster would answer otherwise.
+	differsIn func(*cluster, equality) bool
 }
 
-// sameness is equal, or identical.
-type sameness func(a, b *resource.Resource) bool
+// An equality compares two objects: by their values alone, or by their positions too.
+type equality func(a, b *resource.Resource) bool
 
 // alike reports whether two trees hold the same values.
 func alike(a, b *yaml.Node) bool {

@@ -15,14 +15,14 @@ import (
 type Controller interface {
 	// Kinds lists the kinds of its units.
 	Kinds() []Kind
-	// Describe tells what can be known of any object without rendering it. For most it tells nothing.
+	// Describe says what can be known of any object without rendering it. For most it tells nothing.
 	Describe(object *resource.Resource) Description
 	// Render makes the objects of a unit. They may depend on nothing but the
 	// unit's id and spec, and on what it gets from run.
 	Render(ctx context.Context, run *Run) (Output, error)
-	// Policy tells how a unit applies and removes its objects.
+	// Policy says how a unit applies and removes its objects.
 	Policy(u *Unit) Policy
-	// Transition tells what it makes of a change to a unit as a whole.
+	// Transition says what it makes of a change to a unit as a whole.
 	Transition(before, after *Unit) Transition
 	// Auditor returns what audits its units in a cluster. before is that cluster ahead of a change, or nil.
 	Auditor(cluster, before *Result) func(*Audit)
@@ -35,9 +35,9 @@ type Kind struct {
 	DefaultNamespace string
 	// UsualNamespace is where its controller is mostly installed.
 	UsualNamespace string
-	// InstallsChart tells that such a unit seldom leads to others, and so is no place for a cluster to start.
+	// InstallsChart means that such a unit seldom leads to others, and so is no place for a cluster to start.
 	InstallsChart bool
-	// LoadsAnywhere tells that its kustomizations may always read outside their folders.
+	// LoadsAnywhere means that its kustomizations may always read outside their folders.
 	LoadsAnywhere bool
 }
 

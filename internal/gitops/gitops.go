@@ -58,7 +58,7 @@ type Options struct {
 	Values       []*yaml.Node
 	// Given holds what is in the cluster, but not in git.
 	Given []*resource.Resource
-	// IsWorkingTree tells whether the working tree of the checkout stands for a branch.
+	// IsWorkingTree says whether the working tree of the checkout stands for a branch.
 	// If it is nil, that holds for the usual default branches.
 	IsWorkingTree func(branch string) bool
 	// Remotes, if nil, serves only what is vendored.

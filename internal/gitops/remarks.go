@@ -41,7 +41,7 @@ func (r *renderer) warnSharedObjects() {
 	}
 }
 
-// warnMisspeltKinds warns of the objects that would be units, but for a slip. The API server refuses them.
+// warnMisspeltKinds warns of the objects that would be units, but for a typo. The API server refuses them.
 func (r *renderer) warnMisspeltKinds() {
 	for _, object := range r.Objects() {
 		if hint := r.misspeltKind(object); hint != "" {

@@ -22,12 +22,12 @@ type Result struct {
 	Checkout string
 	// Report holds the warnings about the entries, and about the units as a whole.
 	Report *diag.Reporter
-	// Reads tells what was read for the entries.
+	// Reads says what was read for the entries.
 	Reads *reads.Log
 	// Builds holds, under Trace, the builds of the entries.
 	Builds []build.Result
 
-	// HasRivals tells that two units define one unit in different ways, as the roots of two clusters may.
+	// HasRivals means that two units define one unit in different ways, as the roots of two clusters may.
 	HasRivals bool
 
 	given, entries []*resource.Resource

@@ -17,7 +17,7 @@ import (
 type Pin struct {
 	// At is where the revision is named.
 	At source.Pos
-	// Reads tells what was read of it, by the paths that the files have in the working tree.
+	// Reads says what was read of it, by the paths that the files have in the working tree.
 	Reads *reads.Log
 
 	commit string

@@ -41,7 +41,7 @@ type Run struct {
 	served []servedSource
 	// unreadable tells of a file or a folder that the controller has, and kply cannot see into.
 	unreadable error
-	// needsSubmodules tells that the controller checks out those of one of its sources.
+	// needsSubmodules means that the controller checks out those of one of its sources.
 	needsSubmodules bool
 }
 
@@ -133,7 +133,7 @@ func (r *Run) Named(group, kind, name string) []*resource.Resource {
 
 func (r *Run) ask(question func(*cluster) []*resource.Resource) []*resource.Resource {
 	answer := question(r.cluster)
-	r.made.lookups = append(r.made.lookups, lookup{answer, func(c *cluster, same sameness) bool {
+	r.made.lookups = append(r.made.lookups, lookup{answer, func(c *cluster, same equality) bool {
 		return !slices.EqualFunc(answer, question(c), same)
 	}})
 	return answer
@@ -147,7 +147,7 @@ func (r *Run) DeclaredClusterScoped(apiVersion, kind string) bool {
 	}
 	answer := question(r.cluster)
 	r.made.scopesAsked = append(r.made.scopesAsked, groupKind{objectid.Group(apiVersion), kind})
-	r.made.lookups = append(r.made.lookups, lookup{differsIn: func(c *cluster, _ sameness) bool { return question(c) != answer }})
+	r.made.lookups = append(r.made.lookups, lookup{differsIn: func(c *cluster, _ equality) bool { return question(c) != answer }})
 	return answer
 }
 

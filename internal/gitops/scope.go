@@ -9,7 +9,7 @@ import (
 	"github.com/kply/kply/internal/yaml/objectid"
 )
 
-// Scope tells whether a kind lives in a namespace.
+// Scope says whether a kind lives in a namespace.
 type Scope int
 
 // The scope of a custom kind is not known without its CRD.
@@ -60,7 +60,7 @@ func (r *Result) ScopeOf(ref objectid.Ref) Scope {
 	})
 }
 
-// scopeOfAddon saves reading the schemas of Flux, Argo CD and Gateway API, which a test holds it to.
+// scopeOfAddon knows the scopes of Flux, Argo CD and Gateway API without reading their schemas. A test compares the two.
 func scopeOfAddon(ref objectid.Ref) Scope {
 	switch group := ref.Group(); {
 	case strings.HasSuffix(group, ".fluxcd.io"):

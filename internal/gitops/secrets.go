@@ -90,8 +90,8 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 	}
 }
 
-// hiddenTexts returns the values of a unit's Secrets, those that its charts made them from,
-// and those in the definitions of its children that end in Secrets.
+// hiddenTexts returns the values of a unit's Secrets, the values that its charts made them from,
+// and the values in the definitions of its children that end in Secrets.
 func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) []string {
 	texts := slices.Clone(u.secretTexts)
 	for _, object := range u.Resources() {

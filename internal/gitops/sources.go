@@ -80,11 +80,11 @@ type Repository struct {
 	URL settings.Text
 	// Revision is a branch, a tag or a commit. Empty means the default branch.
 	Revision settings.Text
-	// IsRange tells that Revision is a range of semantic versions, and stands for the highest tag in it.
+	// IsRange means that Revision is a range of semantic versions, and stands for the highest tag in it.
 	IsRange bool
 	// FullRef, if set, is the one ref that the controller takes Revision for, such as refs/heads/main.
 	FullRef string
-	// NoSubmodules tells that the controller does not check them out.
+	// NoSubmodules means that the controller does not check them out.
 	NoSubmodules bool
 	Rules        versions.Rules
 }
@@ -92,7 +92,7 @@ type Repository struct {
 // Source is the content of a Repository, or of an artifact.
 type Source struct {
 	Tree *snapshot.Snapshot
-	// Commit returns the id of the commit, for a working tree that of HEAD, for an artifact its digest, or "" if there is no telling.
+	// Commit returns the id of the commit, for a working tree that of HEAD, for an artifact its digest, or "" if it is unknown.
 	Commit func(context.Context) string
 	// Tag is the one that a range has led to, if the source is vendored or fetched.
 	Tag string

@@ -4,7 +4,7 @@ package gitops
 type Transition struct {
 	// Reinstalls holds if it takes down all that the unit has installed, and then installs anew.
 	Reinstalls Reason
-	// Strands tells that it then misses the objects which name no namespace, since it looks for them in another.
+	// Strands means that it then misses the objects which name no namespace, since it looks for them in another.
 	Strands bool
 	// Leaves holds if the objects go to another cluster. Nothing removes those in the old one.
 	Leaves Reason

@@ -45,7 +45,7 @@ type Unit struct {
 	definer *Unit
 	// above is the Report of the Rendering that made Definition, whose Secrets may be in it.
 	above *diag.Reporter
-	// isProvisional tells that a unit which is not rendered would put another definition in its place.
+	// isProvisional means that a unit which is not rendered would put another definition in its place.
 	isProvisional bool
 	// rival is another definition, meant for another cluster.
 	rival *resource.Resource
@@ -65,7 +65,7 @@ type Rendering struct {
 	// Loaded holds the charts of those, and of the releases that have failed.
 	Loaded []*helm.Chart
 
-	// Reads tells what was read of the working tree, even past a failure.
+	// Reads says what was read of the working tree, even past a failure.
 	Reads *reads.Log
 	// Pins holds the revisions of local repositories that were read in place of their working trees.
 	Pins []Pin
@@ -89,9 +89,9 @@ type Rendering struct {
 	// definedAPIs returns those that its CRDs make the cluster serve, without the fallbackAPIs of its charts.
 	definedAPIs  func() []string
 	fallbackAPIs []string
-	// isOrdinary tells that it belongs in Result.Unseen.
+	// isOrdinary means that it belongs in Result.Unseen.
 	isOrdinary bool
-	// missesData tells that it looked in vain for a ConfigMap or a Secret.
+	// missesData means that it looked in vain for a ConfigMap or a Secret.
 	missesData bool
 	// secretSources holds the places of the values that went into its Secrets.
 	secretSources []source.Pos
@@ -144,7 +144,8 @@ func (r *Rendering) IsUnseen() bool { return r.isOrdinary }
 // MissesData reports whether a ConfigMap or a Secret was looked for in vain.
 func (r *Rendering) MissesData() bool { return r.missesData }
 
-// AsksAbout reports whether an object is a CRD on which it depends, for the scope of a kind or for an API of a chart, or uses such an API.
+// AsksAbout reports whether the Rendering depends on an object: a CRD that gave the scope of a kind or an API
+// that a chart asked for, or an object that uses such an API.
 func (r *Rendering) AsksAbout(object *resource.Resource) bool {
 	if !crd.Is(object.Id().Ref()) {
 		return slices.ContainsFunc(r.apisAsked, func(asked helm.Asked) bool {

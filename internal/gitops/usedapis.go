@@ -27,7 +27,7 @@ func apisUsedBy(objects []*resource.Resource) (apis []string) {
 	return apis
 }
 
-// withUsedAPIs adds to those that CRDs define the ones that are used, of the groups that no CRD speaks for.
+// withUsedAPIs returns the APIs that CRDs define, and those that objects use in the groups that have no CRD.
 func withUsedAPIs(defined, used []string) []string {
 	groupOf := func(api string) string {
 		group, _, _ := strings.Cut(api, "/")

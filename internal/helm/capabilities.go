@@ -59,7 +59,7 @@ func askingForAPI(arguments gotemplate.Arguments) gotemplate.Estimate {
 // Asked is what a release has wanted to know of the cluster's APIs. No others have a bearing on its objects.
 type Asked struct {
 	APIs []string
-	// All tells that it may have looked at the whole list.
+	// All means that it may have looked at the whole list.
 	All bool
 }
 

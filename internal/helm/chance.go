@@ -17,7 +17,7 @@ import (
 
 // chance is the luck and the clock of one run.
 type chance struct {
-	// isReal tells that sprig draws, and not a die.
+	// isReal means that sprig draws, and not a die.
 	isReal bool
 	// drawn holds what sprig has drawn in the first run. A probe gets the same wherever it asks the same.
 	drawn map[draw][]reflect.Value

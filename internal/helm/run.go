@@ -26,7 +26,7 @@ const noValue = "<no value>"
 type run struct {
 	release *Release
 	chance  *chance
-	// isFirst tells that it is no probe.
+	// isFirst means that it is no probe.
 	isFirst bool
 	// upTo, if set, is the last template to execute. With isAlone it is the only one.
 	upTo    string
@@ -67,7 +67,7 @@ type output struct {
 	// lineMap is kept, with the lines that it gives, only in the first run and until its nodes are placed.
 	lineMap *gotemplate.LineMap
 	lines   []int
-	// looksUp tells that it has called lookup.
+	// looksUp means that it has called lookup.
 	looksUp bool
 
 	documents []*document

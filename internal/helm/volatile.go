@@ -18,7 +18,7 @@ type VolatileField struct {
 	Path   yamlpath.Path
 	// Node is the value, or the key if that is what changes. Its place finds the field again after edits.
 	Node *yaml.Node
-	// MayBeKept tells that its template calls lookup. A controller that can look may find the last value, and keep it.
+	// MayBeKept means that its template calls lookup. A controller that can look may find the last value, and keep it.
 	MayBeKept bool
 }
 

@@ -50,7 +50,7 @@ type Value struct {
 type outcome struct {
 	name, object, text string
 	setAt              source.Location
-	// isCopy tells that a step has brought the value here from the line that was asked about.
+	// isCopy means that a step has brought the value here from the line that was asked about.
 	isCopy bool
 	user   user
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// Inspector tells what is known of a place. Its methods take and return places
+// Inspector says what is known of a place. Its methods take and return places
 // in the text as it is typed, with files by the names that messages have.
 type Inspector struct {
 	// files has other texts than the editor for those that moves has, by name.

@@ -16,7 +16,7 @@ type Output struct {
 	Name string
 	// Objects holds each as YAML, with the values of Secrets hidden.
 	Objects []string
-	// Errors tells why it is not rendered.
+	// Errors says why it is not rendered.
 	Errors []diag.Diagnostic
 }
 

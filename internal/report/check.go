@@ -34,7 +34,7 @@ func (c Check) Write(w io.Writer, format Format) error {
 	return write(w, text)
 }
 
-// withSharedLacks keeps the first finding about each missing input. To supply it mends all, unlike a mistake that is made in many places.
+// withSharedLacks keeps only the first finding about each missing input, since to supply it once mends them all.
 func withSharedLacks(findings []diag.Diagnostic) (shown []diag.Diagnostic) {
 	type cause struct {
 		lack  string

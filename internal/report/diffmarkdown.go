@@ -8,7 +8,7 @@ import (
 )
 
 // commentLimit is GitHub's 65,536 characters, less some for what a caller adds.
-// It is Counted in bytes, of which a character has at least one.
+// It is counted in bytes, of which a character has at least one.
 const commentLimit = 65536 - 512
 
 // markdown writes a diff for a pull request: a summary, what must not be missed,

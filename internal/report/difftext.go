@@ -6,7 +6,7 @@ import (
 	"github.com/fatih/color"
 )
 
-// text writes a diff for a terminal. No difference is no text.
+// text writes a diff for a terminal. It is empty if nothing differs.
 func (r diffReport) text(colours palette) string {
 	w := changeText{colours: colours}
 	heading := func(section diffSection, attributes ...color.Attribute) {

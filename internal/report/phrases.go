@@ -37,14 +37,14 @@ func FirstOf(names []string, most int) string {
 	return fmt.Sprintf("%s, %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
-// Found tells what kply has taken for the clusters.
+// Found says what kply has taken for the clusters.
 func Found(clusters []string) string { return found(clusters, OneLine) }
 
 func found(clusters []string, quote func(string) string) string {
 	return fmt.Sprintf("Found %s: %s.", Counted(len(clusters), "cluster"), FirstOf(quoteAll(clusters, quote), mostNames))
 }
 
-// ComparedWith tells which revision a change is compared with.
+// ComparedWith says which revision a change is compared with.
 func ComparedWith(revision string) string { return comparedWith(revision, OneLine) }
 
 func comparedWith(revision string, quote func(string) string) string {

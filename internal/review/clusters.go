@@ -100,7 +100,7 @@ func (c *comparison) removedUnseen(cluster clusterChange) outcome {
 	return outcome{warnings: c.after.Sort(notes).New}
 }
 
-// remarksOn returns the new warnings about a cluster as a whole, and all that tells how far the comparison sees.
+// remarksOn returns the new warnings about a cluster as a whole, and every warning of a blind spot, new or not.
 func (c *comparison) remarksOn(cluster clusterChange) outcome {
 	if cluster.after == nil {
 		return outcome{}
@@ -197,7 +197,7 @@ func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) 
 		if len(unitsOf(after)) > 0 {
 			return nil
 		}
-		// There is no unit to say it of.
+		// No unit can carry this, so it goes under the name of the cluster.
 		return []outcome{leftOut(cluster.Name, "did not build at "+c.change.Against, before.Whole().Err(), false)}
 	}
 
@@ -216,7 +216,7 @@ func (c *comparison) compareEntries(ctx context.Context, cluster clusterChange) 
 	}
 	p.judge = cluster.fates.OfEntry(p.before, p.after)
 	o := c.compare(ctx, p)
-	// remarksOn has said all but the verdicts.
+	// remarksOn has reported the entry's own warnings. Only those of validation are left.
 	o.warnings = diag.Others(o.warnings, p.after.Diagnostics())
 	return []outcome{o}
 }

@@ -117,10 +117,10 @@ func (c *comparison) buildOf(ctx context.Context, p pair) *diff.Build {
 	case p.after == nil:
 		build.Op = fielddiff.Removed
 	}
-	if !p.after.SameAs(p.before) || p.judge.Upsets {
+	if !p.after.SameAs(p.before) || p.judge.AffectsUnchanged {
 		c.differ.Compare(ctx, &build, c.sideOf(p.before), c.sideOf(p.after), p.judge)
 	}
-	build.OtherVariables = !build.WasBroken && !doWithoutTheSame(p.before, p.after)
+	build.OtherVariables = !build.WasBroken && !lackSameObjects(p.before, p.after)
 	differs := build.Objects != nil || build.OtherVariables || build.Reordered || build.HiddenFields > 0 || build.Volatile != nil
 	if !differs && !build.WasBroken && build.Op == fielddiff.Changed && !p.moved {
 		return nil
@@ -162,7 +162,7 @@ func (c *comparison) newFindings(ctx context.Context, p pair) ([]diag.Diagnostic
 		now = append(now, verdicts.Findings...)
 		if oldValidator != nil && p.before != nil && !isUnrendered(p.before) {
 			verdicts, _ := p.before.Validate(ctx, oldValidator) // It then excuses nothing.
-			// That an object was not validated is never old, or it would pass for valid.
+			// A note that an object was not validated always counts as new, or the object would pass for valid.
 			then = append(then, slices.DeleteFunc(verdicts.Findings, validate.IsSkipNote)...)
 		}
 	}
@@ -179,7 +179,7 @@ func (c *comparison) newFindings(ctx context.Context, p pair) ([]diag.Diagnostic
 	brought := c.brought(p, now, then)
 	differs := p.before == nil || !p.before.Documents.Equal(p.after.Documents)
 	for _, d := range c.after.Sort(now).New {
-		// These hide what a change does, however long they have been so.
+		// These hide what a change does, so they are reported even if the revision had them too.
 		if d.Code == diag.NotRendered || d.Code == diag.UnknownVariable && differs {
 			brought = append(brought, d)
 		}
@@ -216,7 +216,7 @@ func (c *comparison) brought(p pair, now, then []diag.Diagnostic) []diag.Diagnos
 	return c.change.Sort(now, then, isKept).New
 }
 
-// affordable fails a Target, which may be nil, that has an object too large to compare and to show.
+// affordable returns t, or a failed Target if one of its objects is too large to compare and to show. t may be nil.
 func (c *comparison) affordable(t *workspace.Target) *workspace.Target {
 	const copies, noticeable = 6, 256 << 10
 	// A node takes at least two bytes to print.

@@ -23,7 +23,7 @@ type folder struct {
 	path string
 	// was and is tell which times have it.
 	was, is bool
-	// spare tells that it matters only if another has moved from it.
+	// spare means that it matters only if another has moved from it.
 	spare bool
 }
 

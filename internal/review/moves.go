@@ -8,9 +8,9 @@ import (
 	"github.com/kply/kply/internal/review/diff"
 )
 
-// renameLikeness is the share of their objects that a deleted kustomization and a
+// renameSimilarity is the share of their objects that a deleted kustomization and a
 // new one must have in common to count as one that has moved.
-const renameLikeness = 0.5
+const renameSimilarity = 0.5
 
 // pairsOf returns what to compare: a folder that has moved, with the one that it was.
 func (c *comparison) pairsOf(folders []*folder) []pair {
@@ -32,8 +32,8 @@ func (c *comparison) pairsOf(folders []*folder) []pair {
 // pairMoves finds the deleted folder that each new one was, if any, and marks that as spare.
 func (c *comparison) pairMoves(folders []*folder) map[*folder]*folder {
 	type move struct {
-		from, to *folder
-		likeness float64
+		from, to   *folder
+		similarity float64
 	}
 	inventories := map[*folder]diff.Inventory{}
 	var added, deleted []*folder
@@ -54,7 +54,7 @@ func (c *comparison) pairMoves(folders []*folder) map[*folder]*folder {
 			broken[filepath.Base(from.path)] = append(broken[filepath.Base(from.path)], i)
 		}
 	}
-	alike := diff.Alike(olds, renameLikeness)
+	alike := diff.SimilarAmong(olds, renameSimilarity)
 	var moves []move
 	for _, to := range added {
 		candidates := append(alike(inventories[to]), broken[filepath.Base(to.path)]...)
@@ -63,14 +63,14 @@ func (c *comparison) pairMoves(folders []*folder) map[*folder]*folder {
 			from := deleted[i]
 			// Of two that do not build, only the names are known.
 			alikeBroken := isUnrendered(from.before) && isUnrendered(to.after) && filepath.Base(from.path) == filepath.Base(to.path)
-			if likeness := inventories[from].Likeness(inventories[to]); likeness > renameLikeness || alikeBroken {
-				moves = append(moves, move{from, to, likeness})
+			if similarity := inventories[from].Similarity(inventories[to]); similarity > renameSimilarity || alikeBroken {
+				moves = append(moves, move{from, to, similarity})
 			}
 		}
 	}
 	slices.SortStableFunc(moves, func(a, b move) int {
 		// A base and its overlay may have the same names, so their paths decide.
-		return cmp.Or(cmp.Compare(b.likeness, a.likeness), commonEnd(b.from.path, b.to.path)-commonEnd(a.from.path, a.to.path))
+		return cmp.Or(cmp.Compare(b.similarity, a.similarity), commonEnd(b.from.path, b.to.path)-commonEnd(a.from.path, a.to.path))
 	})
 	origins := map[*folder]*folder{}
 	taken := map[*folder]bool{}

@@ -35,7 +35,7 @@ func failed(name, reason string, said []diag.Diagnostic, failure error) outcome 
 	return outcome{name: name, gap: &NotCompared{name, reason, errorsOf(failure)}, failure: failure, said: said}
 }
 
-// leftOut is for what cannot be compared, though the change may be sound.
+// leftOut returns the outcome for something that cannot be compared, though the change may be sound.
 func leftOut(name, reason string, err error, onlyLacks bool) outcome {
 	return outcome{name: name, gap: &NotCompared{name, reason, errorsOf(err)}, onlyLacks: onlyLacks}
 }

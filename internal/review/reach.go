@@ -20,7 +20,7 @@ const (
 	reached
 )
 
-// reachOf tells whether the change bears on anything that a unit is made from, or might be.
+// reachOf reports whether the change bears on anything that a unit is made from, or might be.
 func (c clusterChange) reachOf(ctx context.Context, id gitops.Id) reach {
 	before, after := unitOf(c.before, id), unitOf(c.after, id)
 	switch {

@@ -13,8 +13,8 @@ import (
 // A review renders a unit without a source of variables that nothing provides, since many come from outside git.
 // Its text may then stay the same, though the change has given it such a source, or taken one away.
 
-// doWithoutTheSame reports whether two states of a unit lack the same objects.
-func doWithoutTheSame(before, after *workspace.Target) bool {
+// lackSameObjects reports whether two states of a unit were rendered without the same required objects.
+func lackSameObjects(before, after *workspace.Target) bool {
 	if before == nil || after == nil || before.Unit == nil || after.Unit == nil {
 		return true
 	}

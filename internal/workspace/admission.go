@@ -11,7 +11,7 @@ import (
 	"github.com/kply/kply/resource"
 )
 
-// Admit tells which objects of a rendered Target its cluster would not let in, or could not run. cluster is nil for
+// Admit says which objects of a rendered Target its cluster would not let in, or could not run. cluster is nil for
 // a folder, which is a cluster of its own. It fails only if it runs out of memory.
 func (t *Target) Admit(ctx context.Context, cluster *Rendered, validator *validate.Validator) ([]diag.Diagnostic, error) {
 	_, end := t.Begin(ctx, "admitting")

@@ -10,7 +10,7 @@ import (
 	"github.com/kply/kply/internal/gitops"
 )
 
-// workingBranches tells which branches the working tree stands for.
+// workingBranches says which branches the working tree stands for.
 //
 // That is the branch that the change is aimed at. If no unit follows that one, as with
 // a stack of topic branches, the change is on its way to the default branch, which then counts too.

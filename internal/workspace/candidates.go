@@ -24,7 +24,7 @@ type candidate struct {
 
 	// isBootstrapped tells a folder that flux bootstrap or a FluxInstance has set up, and isConventional one that is named as a cluster's.
 	isBootstrapped, isConventional bool
-	// isKustomization tells that dir has one, which includes the files.
+	// isKustomization means that dir has one, which includes the files.
 	isKustomization bool
 
 	// namedBy holds the others with a unit whose path holds dir. seemsNested tells that there are any.
@@ -32,7 +32,7 @@ type candidate struct {
 	seemsNested bool
 	// reads holds the files that its units read, once it is rendered.
 	reads map[string]bool
-	// hidesUnits tells that it has a unit that is not rendered, and could lead to other candidates.
+	// hidesUnits means that it has a unit that is not rendered, and could lead to other candidates.
 	hidesUnits bool
 }
 
@@ -144,7 +144,7 @@ func innermost(byDir map[string]*candidate, path string) *candidate {
 // reader is a kustomization that reads a file of units.
 type reader struct {
 	dir string
-	// isTop tells that no other includes it.
+	// isTop means that no other includes it.
 	isTop bool
 }
 

@@ -158,7 +158,7 @@ func (c *Change) findEarlierClusters(ctx context.Context) {
 	charts := sync.OnceValue(func() []unitChart { return after.unitCharts(ctx) })
 	mayTakeAway := func(path string) bool {
 		isKustomization := slices.Contains(settings.FileNames(), filepath.Base(path))
-		// A chart that has been a cluster's start is none once it fails.
+		// A change may break a chart, which is then no longer found as the start of a cluster.
 		isOfChart := slices.ContainsFunc(charts(), func(chart unitChart) bool { return snapshot.Holds(chart.dir, path) })
 		return filepath.Base(path) == project.FileName || isOfChart || before.unitFileAt(path) != nil ||
 			isKustomization && !after.Files.Resolve(path).IsFile() && len(after.indexUnits(ctx)) > 0

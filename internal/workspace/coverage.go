@@ -96,7 +96,7 @@ type Stray struct {
 	// Path is absolute, and At is its first unit.
 	Path string
 	At   source.Location
-	// IsDormant tells that it lies in a folder which a unit deploys without it.
+	// IsDormant means that it lies in a folder which a unit deploys without it.
 	IsDormant bool
 	// ChartHint is set if it stands for a whole chart, and tells how to make that an entry.
 	ChartHint string

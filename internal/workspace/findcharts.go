@@ -98,7 +98,7 @@ func (e *Evaluation) noteStrayCharts(ctx context.Context) (notes []diag.Diagnost
 	return notes
 }
 
-// howToGive tells how to make a chart an entry.
+// howToGive says how to make a chart an entry.
 func (e *Evaluation) howToGive(dir string) string {
 	flags := "--entry " + e.Files.Name(dir)
 	if file := e.otherValuesIn(dir); file != "" {

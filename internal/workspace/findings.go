@@ -27,7 +27,7 @@ func (e *Evaluation) Sort(all []diag.Diagnostic) (sorted Findings) {
 	return sorted
 }
 
-// Sort tells which of the findings of now the change has brought. isKept tells the objects that both times have.
+// Sort says which of the findings of now the change has brought. isKept tells the objects that both times have.
 //
 // What the revision waives excuses nothing, so to remove a waiver brings its findings back. A finding
 // that comes together with its kply:ignore comment is shown as a note.

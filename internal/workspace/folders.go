@@ -96,12 +96,12 @@ type Inputs struct {
 	Err error
 }
 
-// MayBeReached reports whether some changes may alter a build. That is so too where there is no telling.
+// MayBeReached reports whether some changes may alter a build. It is true if the build's inputs are not all known.
 func (in Inputs) MayBeReached(changes *reads.Changes) bool {
 	return in.Log == nil || errors.Is(in.Err, fs.ErrPermission) || changes.Reach(in.Log)
 }
 
-// Load tells what a folder reads, at a fraction of the cost of building it.
+// Load says what a folder reads, at a fraction of the cost of building it.
 func (e *Evaluation) Load(ctx context.Context, dir string) Inputs {
 	return e.inputs.Get(dir, func() (Inputs, bool) {
 		if e.previous != nil {

@@ -24,9 +24,9 @@ type unitFile struct {
 	units []writtenUnit
 	// revisions are the git revisions that its units and sources follow.
 	revisions []string
-	// isFaulty tells that it may have more, in a part that is a template or cannot be parsed.
+	// isFaulty means that it may have more, in a part that is a template or cannot be parsed.
 	isFaulty bool
-	// hasStartingKind tells that its text, which may be a template, has a unit that is more than the installation of a chart, or of Flux.
+	// hasStartingKind means that its text, which may be a template, has a unit that is more than the installation of a chart, or of Flux.
 	hasStartingKind bool
 }
 

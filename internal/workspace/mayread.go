@@ -18,7 +18,7 @@ import (
 type Guess struct {
 	// Log holds the folders that they name, and all that the kustomizations in those include.
 	Log *reads.Log
-	// IsOpen tells that they may read more, as a plugin may. Of the files that nothing else reads, any that is no document counts.
+	// IsOpen means that they may read more, as a plugin may. Of the files that nothing else reads, any that is no document counts.
 	IsOpen bool
 }
 
@@ -119,8 +119,8 @@ func (g *guesser) addUnitsIn(ctx context.Context, path string) {
 	}
 }
 
-// IsDocument reports whether a file, named from the top of the repository, is for people or for the tools around a repository,
-// so that no plugin is taken to read it.
+// IsDocument reports whether a file, named from the top of the repository, is for people
+// or for the tools around a repository. No plugin is taken to read such a file.
 func IsDocument(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	inToolFolder := slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(dir string) bool {

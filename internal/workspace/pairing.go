@@ -9,7 +9,7 @@ import (
 	"github.com/kply/kply/internal/input/snapshot"
 )
 
-// pairClusters tells which cluster of the revision each one is. A cluster counts as added or deleted
+// pairClusters says which cluster of the revision each one is. A cluster counts as added or deleted
 // only if its files are: that it is listed, or found, at one time alone changes nothing in it.
 func (c *Change) pairClusters() {
 	earlier := slices.Clone(c.Before.Scope.Clusters)

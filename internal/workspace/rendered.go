@@ -21,7 +21,7 @@ type Rendered struct {
 	Units []*Target
 	// Unseen holds the releases whose charts are not at hand, and which count as ordinary objects. They are all lacking.
 	Unseen []*Target
-	// Inputs tells what was read for the entries, and for what is given.
+	// Inputs says what was read for the entries, and for what is given.
 	Inputs *reads.Log
 
 	evaluation *Evaluation
@@ -47,7 +47,7 @@ func (r *Rendered) Unit(id gitops.Id) *Target { return r.byId[id] }
 // Objects returns all that is given, all that the units render, and the objects of the entries.
 func (r *Rendered) Objects() []*resource.Resource { return r.result.Objects() }
 
-// Applied tells where each object of a unit or of the entry goes, and how it is applied.
+// Applied says where each object of a unit or of the entry goes, and how it is applied.
 func (r *Rendered) Applied(t *Target) []gitops.Applied {
 	return r.result.Applied(t.Unit, t.Resources())
 }
@@ -66,7 +66,7 @@ func (r *Rendered) Auditor(before *Rendered, validator *validate.Validator) *git
 // Validator returns one that also knows the CRDs of the cluster.
 func (r *Rendered) Validator() (*validate.Validator, error) { return r.validator() }
 
-// Describe tells what the definition of a unit says.
+// Describe says what the definition of a unit says.
 func (r *Rendered) Describe(unit *Target) gitops.Description {
 	return describers().Describe(unit.Unit.Definition)
 }

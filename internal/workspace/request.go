@@ -49,7 +49,7 @@ type Cluster struct {
 	Entries []string
 	Supplies
 
-	// isListed tells that kply.yaml describes it.
+	// isListed means that kply.yaml describes it.
 	isListed bool
 	// featureGates are those of its entry there.
 	featureGates map[string]bool

@@ -22,9 +22,9 @@ import (
 type Scope struct {
 	Dirs, Roots []string
 	Clusters    []Cluster
-	// Origin tells where Clusters come from.
+	// Origin says where Clusters come from.
 	Origin Origin
-	// IsWhole tells that nothing was named, so that the answer stands for all of the repository.
+	// IsWhole means that nothing was named, so that the answer stands for all of the repository.
 	IsWhole bool
 
 	settings project.Project

@@ -29,10 +29,10 @@ import (
 type Chart struct {
 	settings.HelmGlobals
 	settings.HelmChart
-	// FromPlugin tells that it comes from a HelmChartInflationGenerator object,
+	// FromPlugin means that it comes from a HelmChartInflationGenerator object,
 	// where yes and off are strings.
 	FromPlugin bool
-	// OwnNamespace tells that Namespace is written in the entry, and is not a kustomization's.
+	// OwnNamespace means that Namespace is written in the entry, and is not a kustomization's.
 	OwnNamespace bool
 	// Cluster holds unless the entry says otherwise.
 	Cluster Cluster
@@ -67,8 +67,8 @@ type Prepared struct {
 	values values.Map
 }
 
-// Prepare finds a chart and reads its values. A chart that is not in the chart
-// home is a remote. Unlike kustomize, kply never writes it there, but later reads find it as if.
+// Prepare finds a chart and reads its values. A chart that is not in the chart home is a remote.
+// Unlike kustomize, kply never writes it there, but later reads find it as if it had.
 func (renderer *Renderer) Prepare(ctx context.Context, c Chart) (*Prepared, error) {
 	if err := c.check(); err != nil {
 		return nil, err

@@ -26,7 +26,7 @@ type chartKey struct {
 	helm engine.Version
 }
 
-// load goes by content, so that both sides of a change, and all clusters, share a chart.
+// load caches charts by their content, so that both sides of a change, and all clusters, share one.
 func (r *Renderer) load(ctx context.Context, release Release) (*engine.Chart, error) {
 	key := chartKey{loaderKey{release.Files, release.Outlines}, release.Chart.sum, release.Helm}
 	loader := r.loaders.Get(key.loaderKey, func() (*engine.Loader, bool) {

@@ -100,7 +100,7 @@ func (p *Program) render(ctx context.Context, release Release) (Output, error) {
 	}
 	text, err := runWith(nil)
 	if err != nil && secrets != nil && ctx.Err() == nil {
-		// A template can quote a value in any disguise. What helm says without the values cannot.
+		// A template may quote a secret value in any encoding, so only an error from a run with masked values is safe to show.
 		if _, err := runWith(masksFor(secrets)); err != nil {
 			return Output{}, fmt.Errorf("with the values from Secrets masked, %w", err)
 		}

@@ -46,7 +46,7 @@ type Cluster struct {
 	// APIVersions are served beside those that helm template always lists, or under OnlyTheseAPIs in their place.
 	APIVersions   []string
 	OnlyTheseAPIs bool
-	// ServesCRDs tells that what the release's own CRDs define is served too.
+	// ServesCRDs means that what the release's own CRDs define is served too.
 	ServesCRDs bool
 }
 
@@ -90,7 +90,7 @@ type Outcome struct {
 	Loaded *engine.Chart
 	// Traced is set under Review, if the engine has rendered the release.
 	Traced *engine.Rendering
-	// Asked tells which APIs matter to it.
+	// Asked says which APIs matter to it.
 	Asked engine.Asked
 	// OwnAPIs holds those that it has seen for the sake of its own CRDs.
 	OwnAPIs []string
@@ -120,7 +120,7 @@ func (r *Renderer) Render(ctx context.Context, release Release) (Output, error) 
 func settled(ctx context.Context, release Release, render func(context.Context, Release) (Output, error)) (Output, error) {
 	output, err := render(ctx, release)
 	if err != nil {
-		// There is no telling whether another API would have helped.
+		// It is not known whether another API would have helped.
 		return Output{Outcome: Outcome{Loaded: output.Loaded, Asked: engine.Asked{All: true}}}, diag.At(release.At, err)
 	}
 	if !release.ServesCRDs {

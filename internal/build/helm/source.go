@@ -20,7 +20,7 @@ type Source struct {
 
 	// names holds what messages call each of the Files.
 	names map[string]string
-	// sum tells the Files and their names from all others that one Renderer meets.
+	// sum identifies the Files and their names among all that one Renderer meets.
 	sum uint64
 }
 

@@ -86,7 +86,7 @@ func (t template) with(plain map[string]any) (template, error) {
 	return t, err
 }
 
-// integersIn spells as arguments of --set the integers among some values.
+// integersIn returns the integers among some values as arguments of --set.
 // From a file helm would read them as floats, and print a large one as 1e+06.
 func integersIn(value any, path string) (sets []string) {
 	switch value := value.(type) {

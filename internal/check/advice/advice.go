@@ -116,7 +116,7 @@ func Copies(x *Build) {
 // Selectors finds the labels that change what a selector picks.
 func Selectors(x *Build) { x.selectors() }
 
-// Usefulness tells a Tally which patches and targets the build has a use for.
+// Usefulness records, for a Tally, which patches and targets have an effect in the build.
 func Usefulness(x *Build) {
 	x.patches()
 	x.componentTargets()

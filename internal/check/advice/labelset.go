@@ -95,7 +95,7 @@ func (s *labelSet) hasAll(wanted map[string]string) bool {
 	return true
 }
 
-// hadAll takes a label that s has got since, because a selector may be written to expect it.
+// hadAll also counts a label that s has got since, because a selector may be written to expect it.
 func (s *labelSet) hadAll(wanted map[string]string) bool {
 	for key, value := range wanted {
 		if cmp.Or(s.before[key], s.now[key]) != value {

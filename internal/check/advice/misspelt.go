@@ -10,7 +10,7 @@ import (
 	"github.com/kply/kply/internal/yaml/yamlpath"
 )
 
-// maxKeysBeside bounds the search. Among more keys, a near one is no sign of a slip.
+// maxKeysBeside bounds the search. Among more keys, a similar one is no sign of a typo.
 const maxKeysBeside = 500
 
 // misspeltKeys warns of a replace that adds a key beside one that is nearly the

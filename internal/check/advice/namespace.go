@@ -50,7 +50,7 @@ func (x *Build) staleNamespaceSelector(o *object, f field.Field, n *names) {
 		return
 	}
 	for _, name := range stated {
-		// If the Namespace itself was renamed, staleNamespace tells.
+		// If the Namespace itself was renamed, staleNamespace warns of that.
 		moved := index.first(wanted, "", func(l *labelSet) bool { return fits(l) && l.of.wasIn(name.Value) })
 		if moved != nil && x.replacements[source.Of(name)] == nil && n.gone("Namespace", name.Value, "") == nil {
 			x.warnNamespace(o, name, name.Value, moved.of, moved.namespace)

@@ -21,9 +21,9 @@ type patchUse struct {
 	in *build.Written
 	// target is the first object that it was applied to.
 	target *object
-	// matters tells that the output may depend on it.
+	// matters means that the output may depend on it.
 	matters bool
-	// moves tells that it has put a list in another order.
+	// moves means that it has put a list in another order.
 	moves bool
 	// restated holds the places of the values that it has written again as they were.
 	restated []source.Pos
@@ -34,10 +34,10 @@ type patchUse struct {
 	outside       bool
 }
 
-// patchKey tells a patch by its entry and its document.
+// patchKey identifies a patch by its entry and its document.
 type patchKey struct{ entry, document source.Pos }
 
-// leafKey tells a value from one revision to the next, in which its node may be a copy.
+// leafKey identifies a value from one revision to the next, in which its node may be a copy.
 type leafKey struct {
 	at   source.Pos
 	text string
@@ -187,7 +187,7 @@ func isGuard(patch *yaml.Node) bool {
 	return slices.ContainsFunc(node.Items(patch), func(operation *yaml.Node) bool { return node.Text(operation, "op") == "test" })
 }
 
-// warnOwnKey tells of a value that a key of the patch's own kustomization overwrites, whatever the order in the file.
+// warnOwnKey warns of a value that a key of the patch's own kustomization overwrites, whatever the order in the file.
 func (x *Build) warnOwnKey(o *object, e edit, c change, value *yaml.Node) {
 	what := c.path.String()
 	if e.Action == actionNamespace {

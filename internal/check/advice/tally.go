@@ -10,7 +10,7 @@ import (
 
 // verdict is what one build says of something that was written, such as a patch.
 type verdict struct {
-	// at and part tell it from all else: an entry, and the document if it has several.
+	// at and part identify it: an entry, and the document if it has several.
 	at, part source.Pos
 	// dir is the folder of its kustomization.
 	dir string
@@ -18,14 +18,14 @@ type verdict struct {
 	warn func(*diag.Reporter)
 	// rank picks the warning where builds have different ones. That of the build in which it got furthest is the highest.
 	rank int
-	// isSettled tells that no kustomization above could have a use for it.
+	// isSettled means that no kustomization above could have a use for it.
 	isSettled bool
 	// restated holds the values that a patch sets to what they are. If others patch one
 	// of them, that is a setting of each overlay, and this one rightly states its own.
 	restated []source.Pos
 }
 
-// Usage tells which patches and targets one build has a use for.
+// Usage says which patches and targets one build has a use for.
 type Usage struct {
 	verdicts []verdict
 	// patched holds the places of the values that patches have changed.

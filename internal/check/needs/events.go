@@ -24,9 +24,9 @@ type wait struct {
 	anyOf []*event
 	// need is nil if the wait follows from the way in which a controller works.
 	need *Need
-	// isStall tells that the unit would not wait, but fail for good.
+	// isStall means that the unit would not wait, but fail for good.
 	isStall bool
-	// isDefinition tells that a unit waits to be created, which in a cluster that is set up it no longer does.
+	// isDefinition means that a unit waits to be created, which in a cluster that is set up it no longer does.
 	isDefinition bool
 	hasEnded     bool
 }
@@ -152,7 +152,7 @@ func (o *Object) isInstalled() bool {
 		strings.Contains(node.Text(gitops.Annotation(o.Object, gitops.HelmHook)), "-install")
 }
 
-// awaitsHealth tells whether the unit wants an object healthy before its next stage, and before it is ready.
+// awaitsHealth reports whether the unit wants an object healthy before its next stage, and before it is ready.
 func (u *unit) awaitsHealth(o *Object) (beforeStage, beforeReady bool) {
 	spec := node.Get(u.Unit.Definition.Node(), "spec")
 	switch u.Unit.Kind {

@@ -29,7 +29,7 @@ type gaps struct {
 	byNamespace map[string][]gap
 	// unnamed holds the kinds of which a namespace has one whose name is not known.
 	unnamed map[key]bool
-	// hasApplication tells that an Application which reads a folder is not rendered.
+	// hasApplication means that an Application which reads a folder is not rendered.
 	hasApplication bool
 }
 

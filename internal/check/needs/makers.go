@@ -10,10 +10,10 @@ import (
 // maker says that an object makes a controller provide another.
 type maker struct {
 	makes string
-	// name holds paths, of which the first that has a value counts. Bars part them. prefix and suffix go around it.
+	// name holds paths, separated by |, of which the first that has a value counts. prefix and suffix go around it.
 	// With no paths, the name is the prefix.
 	prefix, name, suffix string
-	// isEverywhere tells that it is made in any namespace.
+	// isEverywhere means that it is made in any namespace.
 	isEverywhere bool
 	// onlyWith, if set, holds paths of which one must have a value.
 	onlyWith string

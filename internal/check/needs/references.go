@@ -8,11 +8,11 @@ type reference struct {
 	path string
 	// kind and group hold unless the reference states others.
 	kind, group string
-	// states tells what may stand beside the name.
+	// states says what may stand beside the name.
 	states   states
 	strength strength
 	timing   timing
-	// part is what it may ask of the object. partPath leads there from the map that holds the name: bars part several paths.
+	// part is what it may ask of the object. partPath leads there from the map that holds the name. | separates several paths.
 	part     PartKind
 	partPath string
 	// unless is a field beside the name, and unlessTrue a path from the top of the object, that switch the reference off.

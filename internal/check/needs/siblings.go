@@ -8,7 +8,7 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// These signs find what was meant where the name is more than a slip away, as after a rename or a copy.
+// These signs find what was meant where the name is more than a typo away, as after a rename or a copy.
 
 // namedAfterMaker finds the name of an ExternalSecret or the like in place of that of its Secret.
 func (c *checker) namedAfterMaker(need *Need) (evidence, bool) {

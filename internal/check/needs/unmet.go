@@ -90,7 +90,8 @@ func (g *Graph) findHabits(unexplained []*Need, u *unmet) habits {
 	return h
 }
 
-// declaresAllBut reports whether a name is an exception among those of its kind. The more are lacking, the more it takes.
+// declaresAllBut reports whether a name is an exception among those of its kind.
+// The more names are lacking, the more must be declared for that.
 func (h habits) declaresAllBut(name key) bool {
 	traits := traitsOf(name.kind)
 	kinds := []string{name.kind}

@@ -54,7 +54,8 @@ func checkSyncPolicy(a *gitops.Audit, syncPolicy *yaml.Node) {
 	}
 }
 
-// checkIgnoreDifferences wants a near miss, since many an entry is for objects that an Application may or may not have.
+// checkIgnoreDifferences warns only of an entry that nearly selects an object,
+// since many are for objects that an Application may or may not have.
 func checkIgnoreDifferences(a *gitops.Audit, entries *yaml.Node) {
 	for _, entry := range node.Items(entries) {
 		if slices.ContainsFunc(a.Objects, func(object gitops.Applied) bool { return selects(entry, object.Address) }) {

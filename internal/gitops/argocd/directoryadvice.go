@@ -21,7 +21,7 @@ type listing struct {
 	objects                                 int
 }
 
-// advise tells check of the settings that keep the wrong files in or out.
+// advise reports, for check, the settings that keep the wrong files in or out.
 func (s *openSource) advise(l listing) {
 	block := node.Get(s.written, "directory")
 	warn := func(at source.Pos, message string) *diag.Problem {

@@ -76,7 +76,7 @@ func (s *openSource) helm(ctx context.Context) ([]*resmap.ResMap, error) {
 	}
 	documents := slices.DeleteFunc(slices.Concat(rendered.CRDs, rendered.Objects), node.IsEmpty)
 	for i, document := range documents {
-		// Charts are mostly not the user's to mend, so the warnings go unheard.
+		// Charts are mostly not the user's to mend, so their warnings are dropped.
 		documents[i], err = yamlread.AsYAML11(document, s.run.Report.Fork())
 		if err != nil {
 			return nil, err

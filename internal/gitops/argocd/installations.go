@@ -31,7 +31,7 @@ type installation struct {
 	projects  map[string]*yaml.Node
 	// config and parameters are the data of argocd-cm and of argocd-cmd-params-cm, or nil.
 	config, parameters *yaml.Node
-	// isCertain tells that Argo CD is known to run there. A project alone may lie in the wrong namespace.
+	// isCertain means that Argo CD is known to run there. A project alone may lie in the wrong namespace.
 	isCertain bool
 	clusters  []instance.Cluster
 	// repositories holds, by project, those that a Secret gives it.
@@ -99,7 +99,7 @@ func (i *installation) addRepository(secret *resource.Resource) {
 	i.repositories[data["project"]] = append(i.repositories[data["project"]], data["url"])
 }
 
-// serving returns the Argo CD that serves the Applications of a namespace, or nil if there is no telling.
+// serving returns the Argo CD that serves the Applications of a namespace, or nil if that is not known.
 func (all *installations) serving(application place, project string) *installation {
 	if own := all.byPlace()[application]; own != nil {
 		return own

@@ -18,7 +18,7 @@ import (
 type rules struct {
 	project  *yaml.Node
 	matching matchcost.Meter
-	// hasGivenUp tells that a pattern was not tried.
+	// hasGivenUp means that a pattern was not tried.
 	hasGivenUp bool
 }
 

@@ -47,7 +47,7 @@ func (e *Entries) Render(ctx context.Context, run *gitops.Run) (gitops.Output, e
 		return gitops.Output{}, err
 	}
 
-	// Charts are mostly not the user's to mend, so the warnings go unheard.
+	// Charts are mostly not the user's to mend, so their warnings are dropped.
 	unheard := run.Report.Fork()
 	documents := slices.Concat(rendered.CRDs, rendered.Objects)
 	for i, document := range documents {

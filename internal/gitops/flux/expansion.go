@@ -15,7 +15,7 @@ type expansion struct {
 	length float64
 	// matching is the work of its patterns.
 	matching matchcost.Steps
-	// hasStar tells that the result may hold one.
+	// hasStar means that the result may hold one.
 	hasStar bool
 }
 

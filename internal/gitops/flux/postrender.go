@@ -229,7 +229,7 @@ func (s releaseSpec) applies(object *resource.Resource) bool {
 	})
 }
 
-// runs tells whether a test is run. Once a filter includes one, the others are not.
+// runs reports whether a test is run. Once a filter includes one, the others are not.
 func (t helmTests) runs(name string) bool {
 	var included, selective bool
 	for _, filter := range t.Filters {

@@ -21,9 +21,9 @@ import (
 type use struct {
 	name string
 	at   source.Pos
-	// unset tells that it has neither a value nor a default.
+	// unset means that it has neither a value nor a default.
 	unset bool
-	// inCRD tells that it is in a CRD, whose descriptions may speak of variables, as those of Flux itself do.
+	// inCRD means that it is in a CRD, whose descriptions may speak of variables, as those of Flux itself do.
 	inCRD bool
 }
 

@@ -31,7 +31,7 @@ type variableSource struct {
 type variable struct {
 	value string
 	at    source.Pos
-	// encrypted tells that value is only a mask.
+	// encrypted means that value is only a mask.
 	encrypted bool
 }
 
@@ -50,7 +50,7 @@ type variables struct {
 	uses []use
 	// matching pays for patterns, such as that of ${NAME%%.*}.
 	matching matchcost.Meter
-	// isStrict tells whether the controller refuses a variable that is not set. substitute sets it.
+	// isStrict says whether the controller refuses a variable that is not set. substitute sets it.
 	isStrict func() bool
 }
 

@@ -40,7 +40,7 @@ func New(ctx context.Context, dialect gotemplate.Dialect, rep *diag.Reporter) *R
 type Output struct {
 	Text  string
 	Lines *gotemplate.LineMap
-	// HasChangedRow tells that the template has written into its data.
+	// HasChangedRow means that the template has written into its data.
 	HasChangedRow bool
 }
 

@@ -6,7 +6,7 @@ import (
 	"text/template/parse"
 )
 
-// LineMap tells where in a template each line of its output came from.
+// LineMap says where in a template each line of its output came from.
 type LineMap struct {
 	template, output string
 	spans            []span
@@ -16,7 +16,7 @@ type LineMap struct {
 type span struct {
 	offset int
 	from   parse.Pos
-	// isText tells that it is a copy of the template.
+	// isText means that it is a copy of the template.
 	isText bool
 }
 

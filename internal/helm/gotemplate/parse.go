@@ -21,7 +21,7 @@ type definition struct {
 	root *parse.ListNode
 	// text is all of the Source, which the positions of the nodes count in.
 	text string
-	// isBlank tells that it has only spaces and comments.
+	// isBlank means that it has only spaces and comments.
 	isBlank bool
 }
 

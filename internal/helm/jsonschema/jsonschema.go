@@ -27,7 +27,7 @@ type Options struct {
 type Violation struct {
 	// Path holds the keys, and the numbers of items, that lead to the value.
 	Path []string
-	// OfKey tells that the last key of Path is at fault, and not its value.
+	// OfKey means that the last key of Path is at fault, and not its value.
 	OfKey bool
 	// Message quotes the schema at most.
 	Message string

@@ -41,7 +41,7 @@ type Options struct {
 	Gates       Gates
 	// RequireSchemas makes an error of each object whose kind has no schema.
 	RequireSchemas bool
-	// Corrected tells how the objects will be printed.
+	// Corrected says how the objects will be printed.
 	Corrected bool
 }
 

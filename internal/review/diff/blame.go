@@ -54,7 +54,7 @@ func (c *comparison) cause(ctx context.Context, o *object) source.Location {
 	return o.side.locate(at)
 }
 
-// deletion returns the line by which a side deletes its like of an object of the other, if it does.
+// deletion returns the line by which a side deletes its counterpart of an object of the other side, if it does.
 func (c *comparison) deletion(side *Side, o *object) source.Location {
 	original := func(r *resource.Resource) identity {
 		id, _ := r.OriginalId()
@@ -74,7 +74,8 @@ func (c *comparison) deletion(side *Side, o *object) source.Location {
 	return source.Location{}
 }
 
-// namespaceOf evens out that an earlier id has an effective namespace, and a current one that which is written.
+// namespaceOf returns "" for the default namespace and for none. An earlier id holds the effective namespace,
+// and a current id the written one, so the two could not be compared otherwise.
 func namespaceOf(id resource.ResId) string {
 	if id.Namespace == "default" || id.Namespace == resmap.NoNamespace {
 		return ""

@@ -34,7 +34,7 @@ type Side struct {
 	// Charts holds its releases. Tracer, which may be nil, follows a field through those and others.
 	Charts []*helm.Rendering
 	Tracer *helm.Tracer
-	// LooksUp tells that its charts can find what the cluster has.
+	// LooksUp means that its charts can find what the cluster has.
 	LooksUp bool
 }
 
@@ -98,7 +98,7 @@ type following struct {
 // then the removed ones, and tells it whether the others have changed places.
 func (d *Differ) Compare(ctx context.Context, build *Build, before, after Side, judge Judge) {
 	build.Volatile = d.volatile(ctx, before, after)
-	if !judge.Upsets && before.Documents.Equal(after.Documents) {
+	if !judge.AffectsUnchanged && before.Documents.Equal(after.Documents) {
 		return
 	}
 	c := comparison{
@@ -113,7 +113,7 @@ func (d *Differ) Compare(ctx context.Context, build *Build, before, after Side, 
 	build.Reordered = isReordered(pairs)
 	writtenNames := c.writtenNames(pairs)
 	untouched := c.untouched(pairs)
-	if !judge.Upsets {
+	if !judge.AffectsUnchanged {
 		pairs = slices.DeleteFunc(pairs, pair.isUnchanged)
 	}
 	c.kinds = explain.Catalog(&d.catalog, definitionsFor(pairs, after.Objects), d.Corrected)

@@ -48,12 +48,12 @@ type Edit struct {
 // IsUnchanged reports whether both sides have the object, and no field differs.
 func (e Edit) IsUnchanged() bool { return e.Before != nil && e.After != nil && len(e.Fields) == 0 }
 
-// Judge tells what a controller makes of the edits to one build. The zero Judge goes by the manifests alone.
+// Judge says what a controller makes of the edits to one build. The zero Judge goes by the manifests alone.
 type Judge struct {
 	// Fates returns one for each Edit.
 	Fates func([]Edit) []Fate
-	// Upsets tells that objects which do not change may have a Fate too.
-	Upsets bool
+	// AffectsUnchanged means that objects which do not change may have a Fate too.
+	AffectsUnchanged bool
 }
 
 func (j Judge) fates(edits []Edit) []Fate {

@@ -11,10 +11,10 @@ import (
 // SmallestSet is how many builds must share a change before a pattern is shorter than their names.
 const SmallestSet = 5
 
-// Fleet is all the builds that a diff has looked at. It goes by the likeness of
-// their names, whose parts are divided by slashes, and knows nothing of folders.
+// Fleet is all the builds that a diff has looked at. It groups them by their
+// names, whose parts are divided by slashes, and knows nothing of folders.
 type Fleet struct {
-	// compared tells of each name whether it is known what changes there.
+	// compared holds each name, and whether it is known what changes there.
 	compared map[string]bool
 	// families holds, for each way to place stars in a name, the names that fit each pattern.
 	families map[stars]map[string][]string
@@ -42,7 +42,7 @@ func NewFleet(compared, notCompared []string) *Fleet {
 	return f
 }
 
-// Sets says some names in few words.
+// Sets summarises some names as patterns, such as clusters/*/apps, with their exceptions.
 func (f *Fleet) Sets(names []string) []Set {
 	var sets []Set
 	for depth, alike := range groupBy(names, func(name string) int {

@@ -37,24 +37,24 @@ func Groups(builds []Build) []Group {
 			if f.chartLabel != "" && bumps[bumpOf(f)] != nil && o.ImmutableFields == nil {
 				continue
 			}
-			note(i, likenessOf([]any{f.Op, f.Path, f.Before, f.After, f.Masked}, f.Masked, f.Source, f.OldSource))
+			note(i, groupingKeyOf([]any{f.Op, f.Path, f.Before, f.After, f.Masked}, f.Masked, f.Source, f.OldSource))
 		}
 		switch {
 		case o.Op == fielddiff.Added:
-			note(wholeObject, likenessOf(withoutOwn(o, news), false, o.Source, o.OldSource))
+			note(wholeObject, groupingKeyOf(withoutOwn(o, news), false, o.Source, o.OldSource))
 		case len(o.Fields) == 0 && !o.isUnchanged:
-			note(wholeObject, likeness{})
+			note(wholeObject, groupingKey{})
 		}
 	})
 }
 
 // Names is Groups for builds whose objects are only to be listed by name.
 func Names(builds []Build) []Group {
-	return gather(builds, func(_ *Object, note noteFunc) { note(wholeObject, likeness{}) })
+	return gather(builds, func(_ *Object, note noteFunc) { note(wholeObject, groupingKey{}) })
 }
 
-// likeness is what changes must share to be said once.
-type likeness struct {
+// A groupingKey is what changes must share to be reported as one.
+type groupingKey struct {
 	// value is JSON data.
 	value any
 	// sources must be shared too if bySource is set.
@@ -62,16 +62,17 @@ type likeness struct {
 	bySource bool
 }
 
-// likenessOf goes by source for hidden values. That they are the same shows only in that one line writes them.
-func likenessOf(value any, masked bool, now, old source.Location) likeness {
-	return likeness{value, [2]source.Location{now, old}, masked || bytes.Contains(apiobject.JSON(value), []byte(fielddiff.Placeholder))}
+// groupingKeyOf makes the sources part of the key if the value is hidden: two hidden values
+// are known to be equal only if one line writes both.
+func groupingKeyOf(value any, masked bool, now, old source.Location) groupingKey {
+	return groupingKey{value, [2]source.Location{now, old}, masked || bytes.Contains(apiobject.JSON(value), []byte(fielddiff.Placeholder))}
 }
 
 // part is the least of a diff that can be shared, a field or a whole object, with all the places where it is found.
 type part struct {
 	// occurrences has at most one for each build, in their order.
 	occurrences []occurrence
-	// varies tells that they are alike, but not equal.
+	// varies means that they are alike, but not equal.
 	varies bool
 }
 
@@ -79,14 +80,14 @@ type occurrence struct {
 	build  int
 	object *Object
 	// field is an index, or wholeObject.
-	field    int
-	likeness likeness
+	field       int
+	groupingKey groupingKey
 }
 
 const wholeObject = -1
 
 // noteFunc takes a part of an object.
-type noteFunc func(field int, l likeness)
+type noteFunc func(field int, l groupingKey)
 
 func compareBuilds(a, b *part) int {
 	return cmp.Or(len(b.occurrences)-len(a.occurrences),
@@ -118,7 +119,7 @@ func gather(builds []Build, split func(*Object, noteFunc)) []Group {
 		if first.field != wholeObject {
 			object := &group.Objects[len(group.Objects)-1]
 			field := first.object.Fields[first.field]
-			field.OtherSources = countOthers(p.occurrences, func(o occurrence) [2]source.Location { return o.likeness.sources })
+			field.OtherSources = countOthers(p.occurrences, func(o occurrence) [2]source.Location { return o.groupingKey.sources })
 			object.Fields = append(object.Fields, field)
 		}
 	}
@@ -155,11 +156,11 @@ type seenIn struct {
 }
 
 func (seen partKeys) next(o occurrence) partKey {
-	if !o.likeness.bySource {
-		o.likeness.sources = [2]source.Location{}
+	if !o.groupingKey.bySource {
+		o.groupingKey.sources = [2]source.Location{}
 	}
 	what := string(apiobject.JSON([]any{
-		o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.object.place, o.likeness.value, o.likeness.sources,
+		o.object.Op, o.object.Ref.Group(), o.object.Ref.Kind, o.object.written, o.object.place, o.groupingKey.value, o.groupingKey.sources,
 	}))
 	seen[seenIn{o.build, what}]++
 	return partKey{what, seen[seenIn{o.build, what}]}
@@ -172,7 +173,7 @@ func partsOf(builds []Build, split func(*Object, noteFunc)) []*part {
 	for b, build := range builds {
 		keys := partKeys{}
 		for i := range build.Objects {
-			split(&build.Objects[i], func(field int, l likeness) {
+			split(&build.Objects[i], func(field int, l groupingKey) {
 				o := occurrence{b, &build.Objects[i], field, l}
 				key := keys.next(o)
 				if known[key] == nil {

@@ -17,7 +17,7 @@ type label struct{ key, value string }
 
 // ownMetadata is what an added object has from the build that it is in, and so is no news.
 type ownMetadata struct {
-	// namespace tells that a kustomization has put it there.
+	// namespace means that a kustomization has put it there.
 	namespace bool
 	// labels holds the keys of those that some object had before.
 	labels map[string]bool

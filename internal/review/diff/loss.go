@@ -32,7 +32,7 @@ func withFate(builds []Build, has func(*Object) bool) []Group {
 	groups := gather(builds, func(o *Object, note noteFunc) {
 		if has(o) {
 			was, is := renaming(o)
-			note(wholeObject, likeness{
+			note(wholeObject, groupingKey{
 				value: []any{o.Loss, o.Because, was.APIVersion, is.APIVersion, was.Name, is.Name, was.Namespace, is.Namespace},
 			})
 		}

@@ -68,7 +68,7 @@ func pairObjects(before, after *Side) []pair {
 	for way := range len(candidate{}.identities) {
 		waiting := unpaired(olds, way)
 		for id, group := range unpaired(news, way) {
-			// Where the numbers differ there is no telling which one is missing.
+			// If the two sides have different numbers of them, it is not known which one is missing.
 			if len(group) != len(waiting[id]) {
 				continue
 			}
@@ -122,8 +122,8 @@ func InventoryOf(side Side) Inventory {
 	return names
 }
 
-// Likeness is the share of the larger Inventory that the other has too.
-func (v Inventory) Likeness(other Inventory) float64 {
+// Similarity is the share of the larger Inventory that the other has too.
+func (v Inventory) Similarity(other Inventory) float64 {
 	if len(v) > len(other) {
 		v, other = other, v
 	}
@@ -136,9 +136,9 @@ func (v Inventory) Likeness(other Inventory) float64 {
 	return float64(same) / float64(max(len(other), 1))
 }
 
-// Alike returns a search for the indexes of those of some Inventories whose Likeness
-// to another is above a share, and perhaps of more. They are in no order, and may repeat.
-func Alike(all []Inventory, share float64) func(Inventory) []int {
+// SimilarAmong returns a search among some Inventories. It gives the indexes of all whose Similarity to
+// its argument is above a share, and perhaps of others. They are in no order, and may repeat.
+func SimilarAmong(all []Inventory, share float64) func(Inventory) []int {
 	holders := map[identity][]int{}
 	for i, v := range all {
 		for name := range v {

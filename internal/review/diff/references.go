@@ -38,7 +38,7 @@ func (c *comparison) writtenNames(pairs []pair) map[string]string {
 
 // asWritten returns an occurrence whose value names objects as they are written.
 func asWritten(o occurrence) occurrence {
-	o.likeness.value = mapTexts(o.likeness.value, func(text string) string {
+	o.groupingKey.value = mapTexts(o.groupingKey.value, func(text string) string {
 		if written, isName := o.object.writtenNames[text]; isName {
 			// The mark keeps it apart from a reference that has not followed its object.
 			return "\x00" + written

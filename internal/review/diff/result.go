@@ -12,16 +12,16 @@ type Build struct {
 	// Op is "added" or "removed" if only one side has the kustomization, and otherwise "changed".
 	Op  fielddiff.Op `json:"op"`
 	Dir string       `json:"dir"`
-	// IsUnit tells that Dir names a unit of a cluster, or its entry.
+	// IsUnit means that Dir names a unit of a cluster, or its entry.
 	IsUnit bool `json:"-"`
 	// OldDir is the folder of the old side, if that is another.
 	OldDir string `json:"oldDir,omitempty"`
-	// WasBroken tells that the old side does not build, so that every object is added.
+	// WasBroken means that the old side does not build, so that every object is added.
 	WasBroken bool `json:"wasBroken,omitempty"`
-	// Reordered tells that objects on both sides are printed in another order.
+	// Reordered means that objects on both sides are printed in another order.
 	Reordered bool     `json:"reordered,omitempty"`
 	Objects   []Object `json:"objects,omitempty"`
-	// OtherVariables tells that the sides differ in a source of variables whose content is not known.
+	// OtherVariables means that the sides differ in a source of variables whose content is not known.
 	OtherVariables bool `json:"otherVariables,omitempty"`
 	// HiddenFields counts the changes that kply.yaml leaves out of Objects.
 	HiddenFields int `json:"hiddenFields,omitempty"`
@@ -35,13 +35,13 @@ type Object struct {
 	Op fielddiff.Op `json:"op"`
 	// Ref names the object on the new side, unless it is removed.
 	Ref objectid.Ref `json:"ref"`
-	// Loss tells whether the change destroys it in a cluster, and OldRef names
+	// Loss says whether the change destroys it in a cluster, and OldRef names
 	// what it was if another takes its place.
 	loss.Loss
 	OldRef objectid.Ref `json:"oldRef,omitzero"`
-	// Spared tells that the cluster does less than the manifests suggest.
+	// Spared means that the cluster does less than the manifests suggest.
 	Spared Spared `json:"spared,omitempty"`
-	// Because goes on from "since", and names the setting of Flux or Argo CD that decides. BecauseSource is its line.
+	// Because continues a sentence after "since", and names the setting of Flux or Argo CD that decides. BecauseSource is its line.
 	Because       string          `json:"because,omitempty"`
 	BecauseSource source.Location `json:"becauseSource,omitzero"`
 	// OldName is its name on the old side, if only the hash suffix differs.
@@ -68,9 +68,9 @@ type Object struct {
 	writtenNames map[string]string
 	// own is set if it is added.
 	own ownMetadata
-	// isUnchanged tells that it is listed only for its Fate.
+	// isUnchanged means that it is listed only for its Fate.
 	isUnchanged bool
-	// place tells which of several objects with that written name it is, unless they all change.
+	// place numbers it among the objects with that written name, unless they all change.
 	place string
 }
 

@@ -16,13 +16,13 @@ import (
 )
 
 // VolatileField is one that a chart makes of chance or of the clock, so that it changes whenever the chart is rendered anew.
-// A comparison gives both sides the same luck, so the field is among the changes only if something else alters it.
+// A comparison gives both sides the same random seed, so the field is among the changes only if something else alters it.
 type VolatileField struct {
 	Ref  objectid.Ref `json:"ref"`
 	Path string       `json:"path"`
 	// Source is the line of its template.
 	Source source.Location `json:"source,omitzero"`
-	// MayBeKept tells that the template looks into the cluster, and may keep the value that it finds there.
+	// MayBeKept means that the template looks into the cluster, and may keep the value that it finds there.
 	MayBeKept bool `json:"mayBeKept,omitempty"`
 }
 

@@ -25,7 +25,7 @@ func (h *History) place(old *yaml.Node, now state, valueChanged bool) source.Pos
 	return now.step.At.Or(source.Of(now.node)).Or(source.Of(old))
 }
 
-// firstWritten returns the first leaf of now that was written elsewhere than its like in old.
+// firstWritten returns the first leaf of now that was written elsewhere than its counterpart in old.
 func (h *History) firstWritten(old, now *yaml.Node) *yaml.Node {
 	switch {
 	case now == nil || now == old:

@@ -14,7 +14,7 @@ import (
 )
 
 func (u *unit) judge() diff.Judge {
-	return diff.Judge{Fates: u.fates, Upsets: u.isUpset() || u.disturbsUnchanged()}
+	return diff.Judge{Fates: u.fates, AffectsUnchanged: u.affectsUnchanged() || u.disturbsUnchanged()}
 }
 
 // disturbsUnchanged reports whether applying the unit's changes bears on one of its other objects.
@@ -24,7 +24,7 @@ func (u *unit) disturbsUnchanged() bool {
 	}
 	return slices.ContainsFunc(u.old.Resources(), func(object *resource.Resource) bool {
 		if defined := u.before.defined[object.Id()]; defined != nil && !defined.isRendered() {
-			return u.unit(defined.Unit.Id).isUpset()
+			return u.unit(defined.Unit.Id).affectsUnchanged()
 		}
 		old := u.old.applied(object)
 		return old.Recreated.Holds() && !old.IsHook
@@ -57,7 +57,7 @@ func (c *Change) lost(l loss.Loss, why gitops.Reason) diff.Fate {
 
 // overlooked returns a reason for each edit if none of them makes the controller act, and otherwise nil.
 func (u *unit) overlooked(edits []diff.Edit) (reasons []gitops.Reason) {
-	if u.old == nil || u.now == nil || u.now.policy.Ignores == nil || u.isUpset() {
+	if u.old == nil || u.now == nil || u.now.policy.Ignores == nil || u.affectsUnchanged() {
 		return nil
 	}
 	for _, e := range edits {
@@ -163,7 +163,7 @@ func (u *unit) ofUpdated(e diff.Edit, old, now *gitops.Applied) diff.Fate {
 	if why := cmp.Or(u.held, now.NotApplied, now.NotUpdated); why.Holds() {
 		return u.spared(diff.NotApplied, why)
 	}
-	// The marks of the object in the cluster count too.
+	// The annotations of the old object count too, since that is the one in the cluster.
 	if why := now.Recreated; why.Holds() {
 		return u.ofRecreated(e, why)
 	}

@@ -11,7 +11,7 @@ import (
 // removal is whether an object of the old side is deleted. The zero removal is of one that stays with its unit.
 type removal struct {
 	isDeleted bool
-	// isKept tells that it stays in the cluster, though its unit lets go of it.
+	// isKept means that it stays in the cluster, though its unit lets go of it.
 	isKept bool
 	// heir is the unit that has the object on the new side, if its own no longer does.
 	heir *holder
@@ -23,7 +23,7 @@ func deleted(why gitops.Reason) removal { return removal{isDeleted: true, why: w
 
 func kept(why gitops.Reason) removal { return removal{isKept: true, why: why} }
 
-// removalOf tells what the unit does with one of its old objects, and whether another unit comes in time to save it.
+// removalOf says what the unit does with one of its old objects, and whether another unit comes in time to save it.
 func (u *unit) removalOf(old *gitops.Applied) removal {
 	r := u.ownRemovalOf(old)
 	if !r.isDeleted && !r.isKept || u.now.at(old.Address) != nil {

@@ -50,7 +50,7 @@ func (u *unit) followDefinition() {
 	}
 	u.definer = u.unit(definer.Id)
 	isSameText := u.definer.now != nil && u.definer.now.SameAs(u.definer.old.Target)
-	if isSameText && !u.definer.isUpset() {
+	if isSameText && !u.definer.affectsUnchanged() {
 		return
 	}
 	// A definer that has failed has no objects.
@@ -98,8 +98,8 @@ func (u *unit) undelivered() gitops.Reason {
 	return cmp.Or(u.definer.held, delivered.NotApplied, delivered.NotUpdated)
 }
 
-// isUpset reports whether something happens even to those of its objects that do not change.
-func (u *unit) isUpset() bool {
+// affectsUnchanged reports whether something happens even to those of its objects that do not change.
+func (u *unit) affectsUnchanged() bool {
 	return u.definition.isDeleted || u.Reinstalls.Holds() || u.Leaves.Holds()
 }
 

@@ -54,7 +54,7 @@ type Provider struct {
 	Kind, Provides string
 	// The name is Prefix, the value at Path, and Suffix. Path may be empty.
 	Prefix, Path, Suffix string
-	// IsEverywhere tells that it is provided in every namespace, and not only in the object's.
+	// IsEverywhere means that it is provided in every namespace, and not only in the object's.
 	IsEverywhere bool
 }
 

@@ -26,9 +26,9 @@ type Project struct {
 	Dir string
 	// Roots are the folders in which to look for kustomizations.
 	Roots []string
-	// IsRead tells that the file has the form of settings, even if some of them are faulty.
+	// IsRead means that the file has the form of settings, even if some of them are faulty.
 	IsRead bool
-	// ListsEntries tells that the file has the key entries, so that kply does not look for clusters.
+	// ListsEntries means that the file has the key entries, so that kply does not look for clusters.
 	ListsEntries bool
 	Exclude      []string
 	Entries      []Entry

@@ -101,7 +101,7 @@ func Generate(ctx context.Context, run *gitops.Run, argo *instance.Instance) (*r
 	return applications, errors.Join(errs...)
 }
 
-// recordSources tells where the Applications that could not be made would read.
+// recordSources says where the Applications that could not be made would read.
 func (s *set) recordSources(ctx context.Context, spec *yaml.Node) {
 	for _, each := range slices.Concat(node.Items(node.Get(spec, "sources")), []*yaml.Node{node.Get(spec, "source")}) {
 		s.run.MayReadIn(ctx, node.Text(each, "repoURL"), node.Text(each, "targetRevision"), node.Text(each, "path"))

@@ -16,7 +16,7 @@ import (
 	"github.com/kply/kply/internal/yaml/secret"
 )
 
-// unfilled tells check of the parameters that a template asks for, and that a row lacks.
+// unfilled reports, for check, the parameters that a template asks for and that a row lacks.
 type unfilled struct {
 	*set
 	rows []row

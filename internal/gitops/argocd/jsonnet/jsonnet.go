@@ -2,7 +2,7 @@
 //
 // Imports come from one tree, through a gitops.Folder, so they stay in it and count
 // as the unit's inputs. Every step is counted: see meter.go. No message quotes a line
-// of a program, since there is no telling which of them end in a Secret.
+// of a program, since any of them may end up in a Secret.
 package jsonnet
 
 import (
@@ -30,7 +30,7 @@ import (
 type Variable struct {
 	Name  string
 	Value settings.Text
-	// Code tells that Value is Jsonnet, and not a string.
+	// Code means that Value is Jsonnet, and not a string.
 	Code bool
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 )
 
-// fields tells where the fields of a result were written, which go-jsonnet does not.
+// fields says where the fields of a result were written, which go-jsonnet does not.
 // It holds nowhere for those that several of the evaluated objects have.
 type fields map[field]source.Pos
 
