@@ -119,7 +119,7 @@ func advise(rule func(*advice.Build)) func(*BuildPass) {
 	}
 }
 
-// validation is for a cluster, since one unit may bring the CRD for the objects of another.
+// validation runs on a whole cluster, since one unit may bring the CRD for the objects of another.
 func validation(p *ClusterPass) {
 	parallel.Each(len(p.Targets), func(i int) {
 		if p.Targets[i].State != workspace.StateRendered {
@@ -137,7 +137,8 @@ func validation(p *ClusterPass) {
 	})
 }
 
-// doubtMissingFields is for a folder that no unit deploys for now. Teams leave such fields as interval to the patches of the unit.
+// doubtMissingFields turns the errors about missing fields into notes, for a folder that no unit deploys yet.
+// Teams leave fields such as interval to the patches of the unit.
 func doubtMissingFields(findings []diag.Diagnostic) {
 	for i, d := range findings {
 		if validate.IsMissingField(d) {

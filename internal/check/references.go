@@ -36,7 +36,7 @@ func references(p *ClusterPass) {
 	}
 }
 
-// faultyPlaces leaves out what only says that kply lacks something.
+// faultyPlaces returns the places of the findings, apart from those that only say that kply lacks something.
 func faultyPlaces(findings []diag.Diagnostic) map[source.Location]bool {
 	places := map[source.Location]bool{}
 	for _, d := range findings {
@@ -62,7 +62,7 @@ func (p *ChangePass) reaches(target *workspace.Target) bool {
 	return target.Inputs == nil || p.Changes.Reach(target.Inputs)
 }
 
-// moves reports whether a folder has gained a name.
+// moves reports whether the change makes some folder provide a name that it did not provide before.
 func (p *ChangePass) moves(name gitops.Address) bool {
 	return slices.ContainsFunc(p.Folders, func(folder Sides) bool {
 		after := folder.After()

@@ -32,7 +32,7 @@ func newSince(change *workspace.Change, now, then *run) (sorted []namedFindings)
 			// It may be one that has moved, or a folder that another used to include.
 			excuses = ofRemoved
 		}
-		// How far the check sees is said however long it has been so.
+		// A blind spot is reported even if the revision had it too.
 		excuses = slices.DeleteFunc(slices.Clone(excuses), isBlindSpot)
 		isKept := func(subject diag.Subject) bool { return old.subjects[subject] && o.subjects[subject] }
 		findings := change.Sort(o.findings, excuses, isKept)

@@ -21,13 +21,13 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
-	// stdinRead tells that some flag has taken standard input.
+	// stdinRead means that some flag has taken standard input.
 	stdinRead bool
 	// format is the value of --diagnostics.
 	format kply.Format
 	// color is the value of --color.
 	color string
-	// diagnosticsAreResult tells that they have gone to standard output.
+	// diagnosticsAreResult means that they have gone to standard output.
 	diagnosticsAreResult bool
 	// gathered holds the diagnostics for a format that is one document.
 	gathered []kply.Diagnostic

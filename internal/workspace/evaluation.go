@@ -29,7 +29,7 @@ type Evaluation struct {
 	changes  *reads.Changes
 	// present is the working tree, if Files is a revision of it.
 	present *snapshot.Snapshot
-	// isOneOfTwo tells that it is a side of a Change, so that a root may be the other side's alone.
+	// isOneOfTwo means that it is a side of a Change, so that a root may be the other side's alone.
 	isOneOfTwo bool
 
 	remotes       *remote.Session
@@ -63,7 +63,7 @@ func (w *Workspace) Evaluate(ctx context.Context, files *snapshot.Snapshot, requ
 		return nil, err
 	}
 	if previous != nil {
-		// Or else each would keep all before it alive.
+		// Otherwise each Evaluation would keep all earlier ones in memory.
 		previous.previous = nil
 		e.follow(previous)
 	}

@@ -28,7 +28,7 @@ const (
 	Entry
 )
 
-// State tells whether a Target has its objects.
+// State says whether a Target has its objects.
 type State string
 
 // A Target has failed if kustomize or its controller would fail too. It is lacking if only kply lacks something to render it.
@@ -56,7 +56,7 @@ type Target struct {
 	Charts []*helm.Rendering
 	// Loaded holds the charts of those, and of the releases that have failed.
 	Loaded []*helm.Chart
-	// Inputs tells what was read, even past a failure. It is nil if a folder is not there.
+	// Inputs says what was read, even past a failure. It is nil if a folder is not there.
 	Inputs *reads.Log
 	// Unit is set for the Kind of that name.
 	Unit *gitops.Unit

@@ -33,7 +33,7 @@ func (x *Build) misspeltKeys(o *object, e edit) {
 		}
 		for other, value := range node.Entries(before) {
 			// A patch that also changes the other key knows of both.
-			if !secret.Is(other) && isSlip(key, other.Value) && new(differ).isSame(value, node.Get(after, other.Value)) {
+			if !secret.Is(other) && isTypo(key, other.Value) && new(differ).isSame(value, node.Get(after, other.Value)) {
 				x.Warn(diag.MisspeltPatchKey, source.Of(written), "%s has %s, and no %s", o, other.Value, key).
 					Also(source.Of(other), "this keeps its value").Hint("write " + other.Value + ", or use op: add if a new key is meant")
 				break
@@ -42,8 +42,8 @@ func (x *Build) misspeltKeys(o *object, e edit) {
 	}
 }
 
-// isSlip leaves out short keys, which are often near each other on purpose.
-func isSlip(key, other string) bool {
+// isTypo leaves out short keys, which are often near each other on purpose.
+func isTypo(key, other string) bool {
 	const short = 5
-	return strings.EqualFold(key, other) || max(len(key), len(other)) >= short && diag.IsSlip(key, other)
+	return strings.EqualFold(key, other) || max(len(key), len(other)) >= short && diag.IsTypo(key, other)
 }

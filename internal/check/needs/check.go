@@ -20,9 +20,9 @@ import (
 type Options struct {
 	// Since is nil unless a change is checked.
 	Since *Since
-	// IsReported tells whether another check has found fault with a place in the Target with an index.
+	// IsReported says whether another check has found fault with a place in the Target with an index.
 	IsReported func(target int, at source.Location) bool
-	// IsInstalledFirst tells whether a script installs the unit with a name, or its CRDs, before the controller starts. It may be nil.
+	// IsInstalledFirst says whether a script installs the unit with a name, or its CRDs, before the controller starts. It may be nil.
 	IsInstalledFirst func(name string) bool
 	// Written returns the names that the files of the repository give to objects of a kind, whether they are rendered or not. It may be nil.
 	Written func(kind string) []string
@@ -162,7 +162,7 @@ func (c *checker) reportOf(u *unit) *diag.Reporter {
 	return c.reports[u.index]
 }
 
-// warn reports a Need. what tells the finding from others of its object, and stays the same whatever the evidence.
+// warn reports a Need. what identifies the finding among those of its object, and stays the same whatever the evidence.
 func (c *checker) warn(code diag.Code, need *Need, at source.Pos, what, format string, args ...any) *diag.Problem {
 	subject := need.Of.subject()
 	if need.Kind == namespaceKind || need.Kind == customKind {

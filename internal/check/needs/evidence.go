@@ -54,8 +54,8 @@ func didYouMean(name string) string {
 	return fmt.Sprintf("did you mean %q?", name)
 }
 
-// isSlip takes care of the names that differ by one letter on purpose.
-func isSlip(need *Need, name string) bool {
+// isTypo reports whether a Need's name is a typo for another. It allows for names that differ by one letter on purpose.
+func isTypo(need *Need, name string) bool {
 	if need.Kind == customKind {
 		// VMAgent is not VLAgent.
 		lower := func(kind string) string { return strings.Join(strings.FieldsFunc(kind, unicode.IsUpper), "") }
@@ -63,12 +63,12 @@ func isSlip(need *Need, name string) bool {
 			return false
 		}
 	}
-	return diag.IsSlip(need.Name, name)
+	return diag.IsTypo(need.Name, name)
 }
 
 func (c *checker) misspelt(need *Need) (evidence, bool) {
 	for _, p := range c.near(need) {
-		if !isSlip(need, p.Name) {
+		if !isTypo(need, p.Name) {
 			continue
 		}
 		// A chart may well make app-secrets beside an app-secret that has its use.
@@ -84,7 +84,7 @@ func (c *checker) misspelt(need *Need) (evidence, bool) {
 func (c *checker) misspeltAsWritten(need *Need) (evidence, bool) {
 	names := c.formerNamesIn(need.Of.unit)
 	for _, name := range names.shortlists.around(key{kind: need.Kind, namespace: anyNamespace, name: need.Name}) {
-		if !isSlip(need, name) {
+		if !isTypo(need, name) {
 			continue
 		}
 		for _, o := range names.formerly(need, name) {
@@ -118,7 +118,7 @@ func (c *checker) inOtherNamespace(need *Need) (evidence, bool) {
 		return p.Namespace == need.Namespace || p.Namespace == "" || p.isHidden
 	})
 	for _, signal := range []func(*Provision) bool{
-		func(p *Provision) bool { return diag.IsSlip(need.Namespace, p.Namespace) },
+		func(p *Provision) bool { return diag.IsTypo(need.Namespace, p.Namespace) },
 		func(p *Provision) bool {
 			return len(p.Users) == 0 && need.strength == required && p.By != nil && p.By.unit == need.Of.unit
 		},
@@ -181,7 +181,7 @@ func (c *checker) mayComeFromElsewhere(need *Need, namesake *Provision) bool {
 	return namesake.By == nil || namesake.By.unit != need.Of.unit || c.isFolder
 }
 
-// unlikeItsPeers goes by how most others name something that kply cannot see.
+// unlikeItsPeers compares a name with how most other objects name something that kply cannot see.
 func (c *checker) unlikeItsPeers(need *Need) (evidence, bool) {
 	own := keyOf(need.Address)
 	weight := func(name key) int {
@@ -191,7 +191,7 @@ func (c *checker) unlikeItsPeers(need *Need) (evidence, bool) {
 		return len(c.unmet.users[name])
 	}
 	for _, name := range c.nearUnmet(need) {
-		if peer := own.named(name); weight(peer) >= 2*weight(own) && isSlip(need, name) {
+		if peer := own.named(name); weight(peer) >= 2*weight(own) && isTypo(need, name) {
 			return evidence{hint: didYouMean(name), peer: c.neighbours.firstUse[peer]}, true
 		}
 	}
@@ -219,7 +219,7 @@ func (c *checker) unlikeItsRelease(need *Need) (evidence, bool) {
 		switch {
 		case p.Name == need.Name:
 			return evidence{}, false
-		case p.By != nil && (p.By.defines == nil || !p.By.defines.isRendered()) && isSlip(need, p.Name):
+		case p.By != nil && (p.By.defines == nil || !p.By.defines.isRendered()) && isTypo(need, p.Name):
 			meant = cmp.Or(meant, p)
 		}
 	}
@@ -229,7 +229,7 @@ func (c *checker) unlikeItsRelease(need *Need) (evidence, bool) {
 	return evidence{hint: fmt.Sprintf("did you mean %q, as the release is called?", meant.shownName()), meant: meant}, true
 }
 
-// nearUnused finds something of a like name that has no other use.
+// nearUnused finds something of a similar name that has no other use.
 func (c *checker) nearUnused(need *Need) (evidence, bool) {
 	if need.strength != required || need.Kind == namespaceKind || need.timing == readyToRun || c.isHiddenFrom(need) || c.unmet.isPresumed[keyOf(need.Address)] {
 		return evidence{}, false

@@ -46,17 +46,17 @@ const (
 
 // traits is what is usual for the objects of a kind.
 type traits struct {
-	// habit is how many a cluster must declare to count as always declaring them. With 0, no number is enough.
+	// habit is how many of the kind a cluster must declare to be taken to declare them all. With 0, no number is enough.
 	habit int
-	// isSeldomInCharts tells that a chart hardly ever makes one for others to name.
+	// isSeldomInCharts means that a chart hardly ever makes one for others to name.
 	isSeldomInCharts bool
-	// isUnique tells that one of the same name in another namespace is most likely the one that is meant.
+	// isUnique means that one of the same name in another namespace is most likely the one that is meant.
 	isUnique bool
 	// relatives are the kinds that it is taken for by mistake.
 	relatives []string
-	// sharesNames tells that an object and its relative often have one name on purpose.
+	// sharesNames means that an object and its relative often have one name on purpose.
 	sharesNames bool
-	// isSource tells that it is one of Flux's sources, which a cluster declares or not all alike.
+	// isSource means that it is one of Flux's sources, which a cluster declares or not all alike.
 	isSource bool
 }
 

@@ -3,7 +3,7 @@
 // New reads the objects into a Graph of Provisions and Needs. What is particular to a kind is in tables: references.go
 // has the fields that name other objects, makers.go the objects that make more, and kinds.go what is usual for a kind.
 // An editor asks the Graph for the name at a place: see places.go. Check finds its mistakes: evidence.go tells
-// a slip from a name that comes from outside, and order.go finds what can never arrive in time.
+// a typo from a name that comes from outside, and order.go finds what can never arrive in time.
 package needs
 
 import (
@@ -42,7 +42,7 @@ type Graph struct {
 	gaps gaps
 	// outside holds the names that come from outside, and are given as patterns.
 	outside []project.External
-	// isPartial tells that this is a folder, or that no unit is rendered, so that the cluster has much that is not in sight.
+	// isPartial means that this is a folder, or that no unit is rendered, so that the cluster has much that is not in sight.
 	isPartial bool
 	isFolder  bool
 	texts     *source.Set
@@ -70,9 +70,9 @@ type Need struct {
 	original *yaml.Node
 	// namespaceAt is known if the reference states a namespace.
 	namespaceAt source.Pos
-	// isGuess tells that only the name of its key says what it names.
+	// isGuess means that only the name of its key says what it names.
 	isGuess bool
-	// isUnknown tells that it holds a variable or a Secret's value, and so is not judged.
+	// isUnknown means that it holds a variable or a Secret's value, and so is not judged.
 	isUnknown bool
 }
 
@@ -122,7 +122,7 @@ type Provision struct {
 	parts func() partSet
 	// usualKeys are some of those that are not known.
 	usualKeys []string
-	// isHidden tells that its name is a Secret's value.
+	// isHidden means that its name is a Secret's value.
 	isHidden bool
 }
 

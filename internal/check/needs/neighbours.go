@@ -101,12 +101,12 @@ func (c *checker) nearUnmet(need *Need) []string {
 	return c.findNeighbours().unmet.around(keyOf(need.Address))
 }
 
-// kindsSpeltLike returns those of the cluster that a kind is a slip for.
+// kindsSpeltLike returns those of the cluster that a kind is a typo for.
 func (c *checker) kindsSpeltLike(kind string) []string {
 	n := c.findNeighbours()
 	alike, isKnown := n.kindsAlike[kind]
 	if !isKnown {
-		alike = slices.DeleteFunc(slices.Clone(n.kinds), func(other string) bool { return !diag.IsSlip(kind, other) })
+		alike = slices.DeleteFunc(slices.Clone(n.kinds), func(other string) bool { return !diag.IsTypo(kind, other) })
 		n.kindsAlike[kind] = alike
 	}
 	return alike

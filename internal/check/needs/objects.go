@@ -203,7 +203,7 @@ func valuesAt(n *yaml.Node, path string) (values []*yaml.Node) {
 	return values
 }
 
-// firstAt returns the first value at the first of some paths that has one which is not empty. Bars part the paths.
+// firstAt returns the first value that is not empty at any of some paths, which are separated by |.
 func firstAt(n *yaml.Node, paths string) *yaml.Node {
 	for path := range strings.SplitSeq(paths, "|") {
 		if values := valuesAt(n, path); values != nil && !node.IsEmpty(values[0]) {

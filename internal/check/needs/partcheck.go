@@ -23,7 +23,7 @@ func (c *checker) checkParts(need *Need) {
 		}
 		p := need.Providers[0]
 		alike := p.usualKeys
-		isMissed := slices.ContainsFunc(alike, part.isSlipFor)
+		isMissed := slices.ContainsFunc(alike, part.isTypoFor)
 		if isKnown {
 			alike = namesLike(part, p.partSet())
 			isMissed = c.isPartMissed(need, part, alike)
@@ -37,7 +37,7 @@ func (c *checker) checkParts(need *Need) {
 			code = diag.MissingKey
 		}
 		problem := c.warn(code, need, part.At, part.Name, "%s needs the %s %q of %s", need.Of, part.Kind, part.Name, holderOf(need, p))
-		switch i := slices.IndexFunc(alike, part.isSlipFor); {
+		switch i := slices.IndexFunc(alike, part.isTypoFor); {
 		case i >= 0:
 			problem.Hint(didYouMean(alike[i])).Also(source.Of(p.partSet()[alike[i]]), "it is declared here")
 		case alike != nil:
@@ -71,7 +71,7 @@ func namesLike(part Part, set partSet) []string {
 	return names
 }
 
-func (p Part) isSlipFor(name string) bool { return diag.IsSlip(p.Name, name) }
+func (p Part) isTypoFor(name string) bool { return diag.IsTypo(p.Name, name) }
 
 func listed(names []string) string {
 	const most = 5
@@ -83,15 +83,15 @@ func listed(names []string) string {
 
 // isPartMissed reports whether it is a mistake that a Part is not declared.
 func (c *checker) isPartMissed(need *Need, part Part, alike []string) bool {
-	isSlip := slices.ContainsFunc(alike, part.isSlipFor)
+	isTypo := slices.ContainsFunc(alike, part.isTypoFor)
 	switch {
 	case need.strength == optional:
-		return isSlip
+		return isTypo
 	case need.isSelector() && need.strength == loose:
 		// Charts monitor ports that only some of their settings open.
-		return isSlip || !isNumber(part.Name) && c.hadPart(need, part)
+		return isTypo || !isNumber(part.Name) && c.hadPart(need, part)
 	case need.isSelector():
-		return isSlip || c.isWrongTarget(need, part)
+		return isTypo || c.isWrongTarget(need, part)
 	}
 	return true
 }

@@ -70,7 +70,7 @@ func (c *checker) checkListeners(need *Need, isForeign bool) {
 	}
 }
 
-// hostsOverlap is true too where there is no telling.
+// hostsOverlap is also true if it cannot be decided.
 func hostsOverlap(route, listener *yaml.Node) bool {
 	a, b := node.Text(route), node.Text(listener)
 	covers := func(pattern, host string) bool {

@@ -40,7 +40,7 @@ func (c *checker) wasHidden(need *Need) bool {
 	return c.earlier() != nil && c.Since.unmet().users[keyOf(need.Address)] != nil && c.earlier().isHiddenFrom(need)
 }
 
-// misspeltLabel finds labels that the selector would pick but for a slip in one key or value.
+// misspeltLabel finds labels that the selector would pick but for a typo in one key or value.
 func misspeltLabel(need *Need, candidates []*Provision) (evidence, bool) {
 	for _, p := range candidates {
 		unmatched := unmatchedLabels(need.written, p.labels)
@@ -51,9 +51,9 @@ func misspeltLabel(need *Need, candidates []*Provision) (evidence, bool) {
 		value := node.Get(need.written, label.Value)
 		for otherLabel, otherValue := range node.Entries(p.labels) {
 			switch {
-			case otherLabel.Value == label.Value && diag.IsSlip(value.Value, otherValue.Value):
+			case otherLabel.Value == label.Value && diag.IsTypo(value.Value, otherValue.Value):
 				return evidence{hint: didYouMean(otherValue.Value), at: source.Of(value), peer: source.Of(otherValue)}, true
-			case otherValue.Value == value.Value && diag.IsSlip(label.Value, otherLabel.Value):
+			case otherValue.Value == value.Value && diag.IsTypo(label.Value, otherLabel.Value):
 				return evidence{hint: didYouMean(otherLabel.Value), at: source.Of(label), peer: source.Of(otherLabel)}, true
 			}
 		}

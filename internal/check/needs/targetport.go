@@ -115,10 +115,10 @@ func portsReached(pods []*Provision) map[string]bool {
 	return reached
 }
 
-// isNearNumber is diag.IsSlip for digits, which that takes to differ on purpose.
+// isNearNumber is diag.IsTypo for digits, which that takes to differ on purpose.
 func isNearNumber(written, meant string) bool {
 	asLetters := func(number string) string {
 		return strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, number)
 	}
-	return isNumber(written) && diag.IsSlip(asLetters(written), asLetters(meant))
+	return isNumber(written) && diag.IsTypo(asLetters(written), asLetters(meant))
 }

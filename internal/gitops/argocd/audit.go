@@ -75,13 +75,13 @@ func nearestSelected(entry *yaml.Node, objects []gitops.Applied) (field, meant s
 		for _, each := range [][2]string{{"group", object.Group}, {"kind", object.Kind}, {"name", object.Name}} {
 			field, meant = each[0], each[1]
 			written := node.Text(entry, field)
-			var isSlip bool
+			var isTypo bool
 			if field == "group" {
-				isSlip = !strings.Contains(written, "*") && node.Text(entry, "kind") == object.Kind && isGroupSlip(written, meant)
+				isTypo = !strings.Contains(written, "*") && node.Text(entry, "kind") == object.Kind && isGroupTypo(written, meant)
 			} else {
-				isSlip = diag.IsSlip(written, meant)
+				isTypo = diag.IsTypo(written, meant)
 			}
-			if isSlip && selects(node.With(entry, field, node.String(source.Pos{}, meant)), object.Address) {
+			if isTypo && selects(node.With(entry, field, node.String(source.Pos{}, meant)), object.Address) {
 				return field, meant
 			}
 		}
@@ -89,13 +89,13 @@ func nearestSelected(entry *yaml.Node, objects []gitops.Applied) (field, meant s
 	return "", ""
 }
 
-// isGroupSlip takes a group that is left out, has its version, or is a name for the core group.
-func isGroupSlip(written, group string) bool {
+// isGroupTypo takes a group that is left out, has its version, or is a name for the core group.
+func isGroupTypo(written, group string) bool {
 	return written == "" ||
 		group == "" && !strings.Contains(written, ".") ||
 		strings.HasPrefix(written, group+"/") ||
 		strings.HasPrefix(group, written+".") ||
-		diag.IsSlip(written, group)
+		diag.IsTypo(written, group)
 }
 
 func checkAnnotations(a *gitops.Audit, object gitops.Applied) {

@@ -150,7 +150,7 @@ func (s releaseSpec) name(own string) string {
 	return (name[:kept] + "-" + hex.EncodeToString(sum[:]))[:longest]
 }
 
-// installsCRDs tells whether an install or an upgrade applies the chart's crds folders. By default the first does.
+// installsCRDs reports whether an install or an upgrade applies the chart's crds folders. By default the first does.
 func (s releaseSpec) installsCRDs() bool {
 	const skip = "Skip"
 	return s.Install.CRDs.Value != skip || cmp.Or(s.Upgrade.CRDs.Value, skip) != skip

@@ -39,7 +39,7 @@ func ParseRelease(text string) (Release, error) {
 
 func (r Release) String() string { return "1." + strconv.Itoa(int(r)) }
 
-// Lifetime tells which releases serve some kinds under one API version by default.
+// Lifetime says which releases serve some kinds under one API version by default.
 type Lifetime struct {
 	APIVersion string
 	kinds      string

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// Respelling mends a slip on the line of a Diagnostic.
+// Respelling mends a typo on the line of a Diagnostic.
 type Respelling struct {
 	// Column is where Written starts.
 	Column         int
@@ -55,7 +55,7 @@ func (d Diagnostic) nearMissesOf(meant string) (fixes []Respelling) {
 		if !strings.Contains(meant, "/") {
 			word = word[strings.LastIndexByte(word, '/')+1:]
 		}
-		if word != "" && (Nearest(word, []string{meant}) != "" || IsSlip(word, meant)) {
+		if word != "" && (Nearest(word, []string{meant}) != "" || IsTypo(word, meant)) {
 			column := utf8.RuneCountInString(line[:end-len(word)]) + 1
 			fixes = append(fixes, Respelling{Column: column, Written: word, Meant: meant})
 		}

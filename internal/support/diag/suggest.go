@@ -35,9 +35,9 @@ func DidYouMean(word string, candidates []string) string {
 	return ""
 }
 
-// IsSlip reports whether a word is another but for case, separators, one letter, or two letters that have changed places.
+// IsTypo reports whether a word is another but for case, separators, one letter, or two letters that have changed places.
 // That is closer than Nearest asks for, and is a sign of a mistake by itself. Digits and single letters tell things apart on purpose.
-func IsSlip(word, other string) bool {
+func IsTypo(word, other string) bool {
 	const shortest = 3
 	difference := lengthWithoutSeparators(word) - lengthWithoutSeparators(other)
 	if word == other || difference > 1 || difference < -1 {
@@ -98,7 +98,7 @@ func (p *Problem) Suggest(search func() string) *Problem {
 }
 
 // Shortlist is for candidates that many pieces of work search. If they are many, the function
-// that it returns leaves those that begin or end most like a word: a slip spares one of its ends.
+// that it returns leaves those that begin or end most like a word: a typo spares one of its ends.
 func Shortlist(candidates []string) func(word string) []string {
 	const around = 32
 	if len(candidates) <= 4*around {

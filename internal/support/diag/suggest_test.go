@@ -38,13 +38,13 @@ func TestShortlistKeepsWhatWasMeant(t *testing.T) {
 	}
 }
 
-func TestIsSlip(t *testing.T) {
+func TestIsTypo(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
 		{"setings", "settings"}: true, {"wbe", "web"}: true, {"sonarr", "sonart"}: true, {"app_db", "app-db"}: true, {"Web", "web"}: true,
 		{"web", "web"}: false, {"db1", "db2"}: false, {"web", "web2"}: false, {"shard-a", "shard-b"}: false, {"app", "app-a"}: false,
 		{"ab", "ac"}: false, {"stetigns", "settings"}: false,
 	} {
-		if diag.IsSlip(pair[0], pair[1]) != want || diag.IsSlip(pair[1], pair[0]) != want {
+		if diag.IsTypo(pair[0], pair[1]) != want || diag.IsTypo(pair[1], pair[0]) != want {
 			t.Errorf("%q: want %v", pair, want)
 		}
 	}

@@ -99,7 +99,7 @@ func (s *set) find(ctx context.Context, spec gitSpec, ofFolders bool) (map[strin
 			return nil, diag.At(entry.Path.At, err)
 		}
 		if names == nil {
-			s.adviseOnSlip(entry.Path.At, p, s.alike(ctx, spec, root, p))
+			s.adviseOnTypo(entry.Path.At, p, s.alike(ctx, spec, root, p))
 		}
 		for _, name := range names {
 			matches[name] = found{root, entry.Path.At}
@@ -108,7 +108,7 @@ func (s *set) find(ctx context.Context, spec gitSpec, ofFolders bool) (map[strin
 	included := slices.Sorted(maps.Keys(matches))
 	for i, p := range exclusions {
 		if !slices.ContainsFunc(included, p.matches) {
-			s.adviseOnSlip(exclusionsAt[i], p, included)
+			s.adviseOnTypo(exclusionsAt[i], p, included)
 		}
 	}
 	maps.DeleteFunc(matches, func(name string, _ found) bool {

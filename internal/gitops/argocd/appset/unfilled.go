@@ -95,7 +95,7 @@ func (u *unfilled) hintOn(name string) string {
 	case isGoSyntax:
 		return "leave out the dot, or set goTemplate: true"
 	}
-	if i := slices.IndexFunc(u.names, func(other string) bool { return diag.IsSlip(name, other) }); i >= 0 {
+	if i := slices.IndexFunc(u.names, func(other string) bool { return diag.IsTypo(name, other) }); i >= 0 {
 		return "did you mean " + u.names[i] + "?"
 	}
 	return ""

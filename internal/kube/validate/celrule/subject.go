@@ -17,7 +17,7 @@ import (
 // Subject is the value that rules know as self.
 type Subject struct {
 	value ref.Val
-	// inexact tells that the server may read some of it otherwise.
+	// inexact means that the server may read some of it otherwise.
 	inexact bool
 	// longest is the length of its longest string, and work what it took to convert.
 	longest float64

@@ -13,13 +13,13 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// adviseOnSlip is for a pattern that matches nothing. That may be meant for the day when it does, unless
-// it would match one of some paths but for a slip in one of its names.
-func (s *set) adviseOnSlip(at source.Pos, p pattern, paths []string) {
+// adviseOnTypo is for a pattern that matches nothing. That may be meant for the day when it does, unless
+// it would match one of some paths but for a typo in one of its names.
+func (s *set) adviseOnTypo(at source.Pos, p pattern, paths []string) {
 	written := strings.Split(p.text, "/")
 	for _, name := range paths {
 		for segment := range strings.SplitSeq(name, "/") {
-			i := slices.IndexFunc(written, func(each string) bool { return diag.IsSlip(each, segment) })
+			i := slices.IndexFunc(written, func(each string) bool { return diag.IsTypo(each, segment) })
 			if i < 0 {
 				continue
 			}
@@ -52,14 +52,14 @@ func (s *set) alike(ctx context.Context, spec gitSpec, root *gitops.Folder, p pa
 	return names
 }
 
-// nameIn returns what a name is a slip for, if a folder has that and not the name. It lists the folder only then, since the unit depends on that.
+// nameIn returns what a name is a typo for, if a folder has that and not the name. It lists the folder only then, since the unit depends on that.
 func nameIn(root *gitops.Folder, dir, name string) string {
 	if _, err := fs.Stat(root.FS(), path.Join(dir, name)); err == nil {
 		return name
 	}
 	entries, _ := root.Entries(dir)
 	for _, entry := range entries {
-		if diag.IsSlip(name, entry.Name()) {
+		if diag.IsTypo(name, entry.Name()) {
 			return entry.Name()
 		}
 	}
