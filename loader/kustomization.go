@@ -87,13 +87,14 @@ func (d *Dir) Definitions(ctx context.Context, entry settings.Text, rep *diag.Re
 
 // Schema reads an OpenAPI document.
 func (d *Dir) Schema(ctx context.Context, entry settings.Text, rep *diag.Reporter) (*schema.Schema, error) {
-	return loadJSONOrYAML(ctx, d, &d.loader.cache.schemas, entry, '{', rep, func(f *source.File, isJSON bool, rep *diag.Reporter) (*schema.Schema, error) {
+	parse := func(f *source.File, isJSON bool, rep *diag.Reporter) (*schema.Schema, error) {
 		root, err := readTree(f, isJSON, rep)
 		if err != nil {
 			return nil, err
 		}
 		return schema.Parse(root, f.Pos(0, 0))
-	})
+	}
+	return loadJSONOrYAML(ctx, d, &d.loader.cache.schemas, entry, '{', rep, parse)
 }
 
 func readTree(f *source.File, isJSON bool, rep *diag.Reporter) (*yaml.Node, error) {

@@ -66,6 +66,8 @@ func (p *ChangePass) reaches(target *workspace.Target) bool {
 func (p *ChangePass) moves(name gitops.Address) bool {
 	return slices.ContainsFunc(p.Folders, func(folder Sides) bool {
 		after := folder.After()
-		return p.reaches(after.Targets[0]) && after.Needs().Provides(name) && (folder.needsBefore() == nil || !folder.needsBefore().Provides(name))
+		return p.reaches(after.Targets[0]) &&
+			after.Needs().Provides(name) &&
+			(folder.needsBefore() == nil || !folder.needsBefore().Provides(name))
 	})
 }

@@ -70,7 +70,9 @@ func leftBehind(now, then *run) (ofRemoved []diag.Diagnostic, warningsByFile map
 }
 
 // excuseSpread moves to Old the warnings that their files had for other Targets. own is what this one had.
-func excuseSpread(change *workspace.Change, findings workspace.Findings, own []diag.Diagnostic, byFile map[string][]diag.Diagnostic) workspace.Findings {
+func excuseSpread(
+	change *workspace.Change, findings workspace.Findings, own []diag.Diagnostic, byFile map[string][]diag.Diagnostic,
+) workspace.Findings {
 	everyObject := func(diag.Subject) bool { return true }
 	var brought []diag.Diagnostic
 	for _, d := range findings.New {

@@ -97,7 +97,8 @@ func (a *app) rootCommand(program string, args ...string) *cobra.Command {
 	formats := oneOf(&a.format, kply.FormatText, kply.FormatJSON, kply.FormatGitHub, kply.FormatSARIF)
 	root.PersistentFlags().Var(formats, "diagnostics", "`format` of errors and warnings: text, json, github or sarif")
 	root.PersistentFlags().Var(oneOf(&a.color, "auto", "always", "never"), "color", "`when` to use colours: auto, always or never")
-	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil, "let the repository name this `path` outside itself, and all in it")
+	root.PersistentFlags().StringArrayVar(&a.allowPaths, "allow-path", nil,
+		"let the repository name this `path` outside itself, and all in it")
 	root.PersistentFlags().BoolVar(&a.stackTrace, "stack-trace", false, "print a stack trace if kply itself fails")
 	commands := a.commands()
 	if len(args) > 0 && commands[args[0]] != nil {

@@ -187,7 +187,7 @@ func (f *suspectFinder) consider(m values.Map, key string, in scope, isOwn bool)
 	f.suspects = append(f.suspects, s)
 }
 
-// nearMiss returns the candidate that a key is a typo of, or "". Keys such as minAvailable and maxUnavailable are alike, and no slips.
+// nearMiss returns the candidate that a key is a typo of, or "". Keys such as minAvailable and maxUnavailable are alike, but no typos.
 func nearMiss(key string, candidates []string) string {
 	nearest := diag.Nearest(key, candidates)
 	plain := func(text string) string { return strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(text)) }

@@ -81,10 +81,8 @@ func varsIn(n *yaml.Node) (names []string) {
 }
 
 func holdsText(path yamlpath.Path) bool {
-	isText := func(step yamlpath.Step) bool {
-		keys := []string{"env", "args", "command", "labels", "annotations", "httpHeaders", "host", "hosts", "dnsNames", "url", "email", "image"}
-		return slices.Contains(keys, step.Key)
-	}
+	keys := []string{"env", "args", "command", "labels", "annotations", "httpHeaders", "host", "hosts", "dnsNames", "url", "email", "image"}
+	isText := func(step yamlpath.Step) bool { return slices.Contains(keys, step.Key) }
 	return path[0].Key == "data" || path[0].Key == "stringData" || slices.ContainsFunc(path, isText)
 }
 

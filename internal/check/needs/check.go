@@ -24,7 +24,8 @@ type Options struct {
 	IsReported func(target int, at source.Location) bool
 	// IsInstalledFirst says whether a script installs the unit with a name, or its CRDs, before the controller starts. It may be nil.
 	IsInstalledFirst func(name string) bool
-	// Written returns the names that the files of the repository give to objects of a kind, whether they are rendered or not. It may be nil.
+	// Written returns the names that the files of the repository give to objects of a kind, whether they are rendered or not.
+	// It may be nil.
 	Written func(kind string) []string
 }
 

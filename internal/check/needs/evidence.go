@@ -231,7 +231,10 @@ func (c *checker) unlikeItsRelease(need *Need) (evidence, bool) {
 
 // nearUnused finds something of a similar name that has no other use.
 func (c *checker) nearUnused(need *Need) (evidence, bool) {
-	if need.strength != required || need.Kind == namespaceKind || need.timing == readyToRun || c.isHiddenFrom(need) || c.unmet.isPresumed[keyOf(need.Address)] {
+	if need.strength != required || need.Kind == namespaceKind || need.timing == readyToRun {
+		return evidence{}, false
+	}
+	if c.isHiddenFrom(need) || c.unmet.isPresumed[keyOf(need.Address)] {
 		return evidence{}, false
 	}
 	p := c.nearest(need, func(p *Provision) bool { return len(p.Users) == 0 && p.By != nil && p.By.unit == need.Of.unit })

@@ -130,7 +130,10 @@ func asWritten(objects []*resource.Resource) []gitops.Applied {
 	all := make([]gitops.Applied, len(objects))
 	for i, object := range objects {
 		id := object.Id()
-		all[i] = gitops.Applied{Object: object, Address: gitops.Address{Group: id.Group(), Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}}
+		all[i] = gitops.Applied{
+			Object:  object,
+			Address: gitops.Address{Group: id.Group(), Kind: id.Kind, Namespace: id.Namespace, Name: id.Name},
+		}
 	}
 	return all
 }
@@ -177,7 +180,9 @@ func isUnknown(value *yaml.Node) bool { return secret.Is(value) || isPlaceholder
 func follow(n *yaml.Node, path string, visit func(holder, value *yaml.Node)) {
 	key, rest, _ := strings.Cut(path, ".")
 	if key == "annotations" {
-		n, key, rest = node.Get(n, key), rest, ""
+		n = node.Get(n, key)
+		key = rest
+		rest = ""
 	}
 	next := func(value *yaml.Node) {
 		switch {

@@ -66,7 +66,8 @@ func (c *checker) checkListeners(need *Need, isForeign bool) {
 	}
 	if hosts != nil && !slices.ContainsFunc(open, takesHost) {
 		c.refuse(need, source.Of(hosts[0]), "no listener of %s has a hostname of %s", need.shown(), need.Of).
-			Hint("correct the hostname, or name another listener").Also(source.Of(node.Get(open[0], "hostname")), "the listener has this one")
+			Hint("correct the hostname, or name another listener").
+			Also(source.Of(node.Get(open[0], "hostname")), "the listener has this one")
 	}
 }
 

@@ -181,7 +181,9 @@ func (g *Graph) provideFromOutside(listed []project.External) {
 			g.outside = append(g.outside, external)
 		default:
 			for _, cluster := range clusters {
-				g.provide(&Provision{Address: gitops.Address{Cluster: cluster, Kind: external.Kind, Namespace: external.Namespace, Name: external.Name}})
+				g.provide(&Provision{
+					Address: gitops.Address{Cluster: cluster, Kind: external.Kind, Namespace: external.Namespace, Name: external.Name},
+				})
 			}
 		}
 		seen[external] = true

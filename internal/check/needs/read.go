@@ -118,8 +118,8 @@ func (o *Object) addReference(r reference, holder, name *yaml.Node) *Need {
 		need.Group = cmp.Or(statedGroup(holder), need.Group)
 		need.isUnknown = need.isUnknown || isUnknown(statedKind) || isPlaceholder(need.Group)
 	}
-	if stated := node.Get(holder, "namespace"); r.states&aNamespace != 0 {
-		need.stateNamespace(stated)
+	if r.states&aNamespace != 0 {
+		need.stateNamespace(node.Get(holder, "namespace"))
 	}
 	if r.states&itIsOptional != 0 && gitops.IsTrue(node.Get(holder, "optional")) {
 		need.strength = optional

@@ -11,7 +11,8 @@ import (
 // placeNeeds points each Need at the name that its author wrote. A name that has followed a rename has the place of that rename.
 func (o *Object) placeNeeds() {
 	// Later steps may copy a node, and keep only its place.
-	byNode, byPlace := map[*yaml.Node]*yaml.Node{}, map[source.Pos]*yaml.Node{}
+	byNode := map[*yaml.Node]*yaml.Node{}
+	byPlace := map[source.Pos]*yaml.Node{}
 	revisions := o.revisions
 	for i := 1; i < len(revisions); i++ {
 		if revisions[i].Step.Action != resource.ActionReference {

@@ -37,7 +37,8 @@ func auditRelease(a *gitops.Audit) {
 	for _, object := range a.Objects {
 		a.CheckHelmAnnotations(object, strings.EqualFold)
 		if mark := marked(object.Object, "prune", "disabled"); mark.Holds() && !object.NotPruned.Holds() && isClaim(object) {
-			a.Warn(diag.IgnoredSetting, mark.At, "Helm does not read the marks of a Kustomization, and deletes this claim with its release").
+			a.Warn(diag.IgnoredSetting, mark.At,
+				"Helm does not read the marks of a Kustomization, and deletes this claim with its release").
 				Hint("annotate it with " + gitops.HelmResourcePolicy + ": keep")
 		}
 	}
@@ -84,7 +85,8 @@ func checkMarks(a *gitops.Audit, object gitops.Applied) {
 			}
 		}
 	}
-	if keep := handleTemplated(object.Object).NotPruned; keep.Holds() && isClaim(object) && !object.NotPruned.Holds() && !a.Unit.Policy().KeepsRemoved.Holds() {
+	keep := handleTemplated(object.Object).NotPruned
+	if keep.Holds() && isClaim(object) && !object.NotPruned.Holds() && !a.Unit.Policy().KeepsRemoved.Holds() {
 		a.Warn(diag.IgnoredSetting, keep.At, "a Kustomization does not read %s, and prunes this claim", gitops.HelmResourcePolicy).
 			Hint("annotate it with " + kustomizeGroup + "/prune: disabled")
 	}

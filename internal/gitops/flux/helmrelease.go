@@ -55,7 +55,9 @@ func (c *Controller) renderHelmRelease(ctx context.Context, run *gitops.Run) (gi
 		return gitops.Output{}, err
 	}
 	output := gitops.Output{
-		Objects: run.NewObjects(), DefaultNamespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace), Destination: destination(run, spec.KubeConfig),
+		Objects:          run.NewObjects(),
+		DefaultNamespace: cmp.Or(spec.TargetNamespace.Value, run.Id.Namespace),
+		Destination:      destination(run, spec.KubeConfig),
 	}
 	found, err := c.chartOf(ctx, run, spec)
 	if gitops.OnlyLacks(err) && run.StayOrdinary() {

@@ -17,7 +17,7 @@ type layer struct {
 	removed map[string]bool
 	// folders holds, for each folder above one of files, the names that lead to one.
 	folders map[string]map[string]bool
-	// isTracked says which folders of below OnDisk must copy. It links to the others.
+	// isTracked tells which folders of below OnDisk must copy. It links to the others.
 	isTracked func(dir string) bool
 }
 

@@ -175,7 +175,8 @@ func TestChangesThatGitWouldMiss(t *testing.T) {
 			git update-index --fsmonitor; git status; git update-index --fsmonitor-valid a; echo three >a`,
 	} {
 		top := t.TempDir()
-		cmd := exec.Command(peer.Require(t, "sh"), "-ec", "git init; echo one >a; git add a; git -c user.name=t -c user.email=t@example.invalid commit -m a; "+script)
+		cmd := exec.Command(peer.Require(t, "sh"), "-ec",
+			"git init; echo one >a; git add a; git -c user.name=t -c user.email=t@example.invalid commit -m a; "+script)
 		cmd.Dir = top
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", name, err, out)

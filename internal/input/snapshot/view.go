@@ -14,7 +14,7 @@ type view struct {
 	ignores Ignorer
 }
 
-// Ignorer says whether a source leaves out a file, which it names from its root, with slashes.
+// Ignorer tells whether a source leaves out a file, which it names from its root, with slashes.
 // A name that ends in a slash is a folder's. Its error is an Undecided.
 type Ignorer func(name string) (bool, error)
 

@@ -66,7 +66,8 @@ func (f *field) oneOf(choices ...string) {
 	if !f.isSet() || f.is(choices...) {
 		return
 	}
-	list, hint := strings.Join(choices, ", "), diag.DidYouMean(f.text(), choices)
+	list := strings.Join(choices, ", ")
+	hint := diag.DidYouMean(f.text(), choices)
 	if f.text() != "" && f.mayBeNewer(f.text(), choices) {
 		f.doubt(f.object.At(f.path()), hint, "only these choices for %s: %s", f, list)
 	} else {
@@ -138,7 +139,8 @@ func (f *field) amount(mostPercent int64) (n int64, ok bool) {
 		return f.integer()
 	}
 	digits, isPercent := strings.CutSuffix(text, "%")
-	switch n, _ = strconv.ParseInt(digits, 10, 64); {
+	n, _ = strconv.ParseInt(digits, 10, 64)
+	switch {
 	case !isPercent || digits == "" || strings.Trim(digits, "0123456789") != "":
 		f.expected("a number without quotes, or a percentage such as 25%")
 	case n > mostPercent:

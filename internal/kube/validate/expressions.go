@@ -52,8 +52,8 @@ func expressions(f *field) {
 		return
 	}
 	value := f.value
-	if data := apiobject.MapAt(value); f.parent == nil && f.kind.Status {
-		data = maps.Clone(data)
+	if f.parent == nil && f.kind.Status {
+		data := maps.Clone(apiobject.MapAt(value))
 		delete(data, "status")
 		value = data
 	}
@@ -78,7 +78,8 @@ func checkRules(f *field, value any) bool {
 		case f.kind.LacksDefaults:
 			f.skip(unknownDefaults)
 		default:
-			broken, reasons = append(broken, rule), append(reasons, err)
+			broken = append(broken, rule)
+			reasons = append(reasons, err)
 		}
 	}
 	if len(broken) > 0 {

@@ -23,7 +23,11 @@ const ends = ", with a letter or digit at each end"
 // isPlainWord is a fast path: such a text is a name, a label's key and its value alike.
 func isPlainWord(text string) bool {
 	isOther := func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '-' }
-	return text != "" && len(text) <= validation.DNS1123LabelMaxLength && text[0] != '-' && text[len(text)-1] != '-' && !strings.ContainsFunc(text, isOther)
+	return text != "" &&
+		len(text) <= validation.DNS1123LabelMaxLength &&
+		text[0] != '-' &&
+		text[len(text)-1] != '-' &&
+		!strings.ContainsFunc(text, isOther)
 }
 
 func isPlainDomain(text string) bool {
@@ -58,7 +62,8 @@ func (c *checker) serviceNameSyntax() syntax {
 }
 
 func serviceName(text string) string {
-	return unless(validation.IsDNS1035Label(text), "at most 63 lower-case letters, digits and dashes, starting with a letter and not ending with a dash")
+	return unless(validation.IsDNS1035Label(text),
+		"at most 63 lower-case letters, digits and dashes, starting with a letter and not ending with a dash")
 }
 
 func cronJobName(text string) string {
@@ -90,7 +95,8 @@ func labelKey(text string) string {
 	if isPlainWord(text) || isPlainDomain(domain) && isPlainWord(name) {
 		return ""
 	}
-	return unless(validation.IsQualifiedName(text), "an optional DNS name and slash, then at most 63 letters, digits, dashes, underscores and dots"+ends)
+	return unless(validation.IsQualifiedName(text),
+		"an optional DNS name and slash, then at most 63 letters, digits, dashes, underscores and dots"+ends)
 }
 
 func annotationKey(text string) string { return labelKey(strings.ToLower(text)) }

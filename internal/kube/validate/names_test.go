@@ -8,7 +8,9 @@ import (
 )
 
 func FuzzPlainNames(f *testing.F) {
-	for _, seed := range []string{"", "a", "a-", "-a", "a.b", "a..b", "a.b/c", "a/", "/a", "a/b/c", "A", strings.Repeat("a", 64), strings.Repeat("a.", 127) + "a"} {
+	for _, seed := range []string{
+		"", "a", "a-", "-a", "a.b", "a..b", "a.b/c", "a/", "/a", "a/b/c", "A", strings.Repeat("a", 64), strings.Repeat("a.", 127) + "a",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -47,8 +47,14 @@ func (f *field) walk(level Level) {
 
 // isForbiddenNull is for a null item in a custom object. Go types read it as a zero, and a null field is dropped.
 func (f *field) isForbiddenNull(level Level) bool {
-	return level == Rules && f.index >= 0 && !f.kind.BuiltIn && !f.kind.LacksDefaults && !f.schema.Nullable && f.schema.Default == nil &&
-		(f.parent.parent == nil || f.parent.parent.schema.Name != apischema.ObjectMeta)
+	if level != Rules || f.index < 0 || f.kind.BuiltIn || f.kind.LacksDefaults {
+		return false
+	}
+	if f.schema.Nullable || f.schema.Default != nil {
+		return false
+	}
+	isInMetadata := f.parent.parent != nil && f.parent.parent.schema.Name == apischema.ObjectMeta
+	return !isInMetadata
 }
 
 func (f *field) walkEntries(level Level) {
@@ -79,7 +85,8 @@ func isFreeText(s *apischema.Schema, value any) bool {
 func (f *field) unknown() {
 	s := f.parent.schema
 	names := slices.Collect(maps.Keys(s.Properties))
-	at, hint := f.object.KeyAt(f.path()), unknownFieldHint(s, f.key, names)
+	at := f.object.KeyAt(f.path())
+	hint := unknownFieldHint(s, f.key, names)
 	if f.mayBeNewer(f.key, names) {
 		f.doubt(at, hint, "no field %s", f)
 		return

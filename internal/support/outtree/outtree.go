@@ -81,7 +81,7 @@ type Outcome struct {
 type StaleFile struct {
 	// Path starts with the folder as the user named it.
 	Path string
-	// Ours means that kply wrote it, and that it has not changed since.
+	// Ours tells that kply wrote it, and that it has not changed since.
 	Ours    bool
 	Removed bool
 }

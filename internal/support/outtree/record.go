@@ -34,7 +34,7 @@ type output struct {
 	origin origin
 }
 
-// origin says what an output was made from.
+// origin tells what an output was made from.
 type origin struct {
 	Repository string   `json:"repository,omitempty"`
 	Paths      []string `json:"paths,omitempty"`

@@ -54,12 +54,16 @@ func (s *set) git(ctx context.Context, generator *yaml.Node) ([]row, error) {
 	}
 	var rows []row
 	for _, name := range slices.Sorted(maps.Keys(matches)) {
-		own, dir, file := []row{{matches[name].at, parameters{}}}, name, ""
+		own := []row{{matches[name].at, parameters{}}}
+		dir := name
+		file := ""
 		if !ofFolders {
-			if own, err = s.readRows(ctx, name, matches[name]); err != nil {
+			own, err = s.readRows(ctx, name, matches[name])
+			if err != nil {
 				return nil, err
 			}
-			dir, file = path.Dir(name), path.Base(name)
+			dir = path.Dir(name)
+			file = path.Base(name)
 		}
 		for _, r := range own {
 			s.addPath(r.parameters, spec.PathParamPrefix, dir, file)
@@ -154,7 +158,8 @@ func (s *set) addPath(p parameters, prefix, dir, file string) {
 	}
 	segments := strings.Split(dir, "/")
 	if s.GoTemplate {
-		if parts["path"], parts["segments"] = dir, segments; prefix == "" {
+		parts["path"], parts["segments"] = dir, segments
+		if prefix == "" {
 			p["path"] = parts
 		} else {
 			p[prefix] = parameters{"path": parts}

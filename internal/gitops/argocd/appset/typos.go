@@ -52,7 +52,8 @@ func (s *set) alike(ctx context.Context, spec gitSpec, root *gitops.Folder, p pa
 	return names
 }
 
-// nameIn returns what a name is a typo for, if a folder has that and not the name. It lists the folder only then, since the unit depends on that.
+// nameIn returns what a name is a typo for, if a folder has that and not the name.
+// It lists the folder only then, since the unit depends on that.
 func nameIn(root *gitops.Folder, dir, name string) string {
 	if _, err := fs.Stat(root.FS(), path.Join(dir, name)); err == nil {
 		return name

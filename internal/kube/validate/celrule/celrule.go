@@ -104,7 +104,8 @@ func (p *program) classify(result ref.Val) error {
 	if origin, ok := errors.AsType[callError](failure); ok {
 		return origin.reason
 	}
-	for _, node := range ast.MatchDescendants(ast.NavigateAST(p.tree), func(e ast.NavigableExpr) bool { return e.ID() == failure.NodeID() }) {
+	hasFailed := func(e ast.NavigableExpr) bool { return e.ID() == failure.NodeID() }
+	for _, node := range ast.MatchDescendants(ast.NavigateAST(p.tree), hasFailed) {
 		function := node.AsCall().FunctionName()
 		switch {
 		case node.Kind() == ast.SelectKind, function == operators.Conditional:

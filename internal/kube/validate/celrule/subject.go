@@ -80,7 +80,8 @@ func (s *Subject) addText(text string) {
 
 // escape spells the name of a field that is a keyword, or not an identifier, as rules do.
 func escape(name string) string {
-	const keywords = " true false null in as break const continue else for function if import let loop package namespace return var void while "
+	const keywords = " true false null in as break const continue else for function if import let loop package namespace " +
+		"return var void while "
 	if strings.Contains(keywords, " "+name+" ") {
 		return "__" + name + "__"
 	}
