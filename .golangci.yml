@@ -9,6 +9,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -38,6 +39,10 @@ linters:
         - (*github.com/kply/kply/internal/kube/validate.field).reportAt
     gocognit:
       min-complexity: 30
+    lll:
+      # A ceiling: aim at 140. Generated files are exempt.
+      line-length: 160
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
