@@ -34,7 +34,7 @@ func (v *variables) substitute(objects *resmap.ResMap) error {
 	if v == nil {
 		return nil
 	}
-	v.isStrict = sync.OnceValue(func() bool { return v.since29(v.run, objects.Resources()...) })
+	v.version = sync.OnceValue(func() string { return v.knownVersion(v.run, objects.Resources()...) })
 	var errs []error
 	for slot, object := range objects.All() {
 		if optsOut(object) {

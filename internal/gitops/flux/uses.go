@@ -98,6 +98,7 @@ func (v *variables) placeOf(n *yaml.Node) source.Pos {
 func (v *variables) judge(uses []use) error {
 	var errs []error
 	unknown := map[string]bool{}
+	var unset []use
 	for _, u := range uses {
 		meant := func() string { return diag.DidYouMean(u.name, slices.Sorted(maps.Keys(v.values))) }
 		switch known, ok := v.values[u.name]; {
@@ -114,13 +115,25 @@ func (v *variables) judge(uses []use) error {
 		case u.inCRD && !v.isStrict():
 		default:
 			v.report.Warn(diag.UnsetVariable, u.at, "%s", u.name).Also(v.at, "the variables are set here").Suggest(meant)
+			unset = append(unset, u)
 		}
 	}
+	v.foreseeFailure(unset)
 	v.unknown = slices.Sorted(maps.Keys(unknown))
 	for _, ref := range v.absent {
 		errs = append(errs, v.judgeAbsent(ref, strings.Join(v.unknown, ", ")))
 	}
 	return errors.Join(errs...)
+}
+
+// foreseeFailure tells check that the controller fails on variables which a review only warns of, if that is certain.
+func (v *variables) foreseeFailure(unset []use) {
+	if len(unset) == 0 || v.lacksOptional || v.version() == "" || !v.isStrict() {
+		return
+	}
+	first := unset[0]
+	v.run.Advice.Warn(diag.FailingSync, first.at, "Flux %s refuses %s, since variable %s is not set", v.version(), v.run.Id, first.name).
+		Hint("set it, or give it a default as in ${" + first.name + ":=x}")
 }
 
 // judgeAbsent lets a source be missing in a review, or if the user's variables stand in for it.

@@ -50,9 +50,14 @@ type variables struct {
 	uses []use
 	// matching pays for patterns, such as that of ${NAME%%.*}.
 	matching matchcost.Meter
-	// isStrict says whether the controller refuses a variable that is not set. substitute sets it.
-	isStrict func() bool
+	// version returns the cluster's release of Flux, or "" if nothing tells it. substitute sets it.
+	version func() string
+	// lacksOptional says that an optional source is not in git. The cluster may have it all the same.
+	lacksOptional bool
 }
+
+// isStrict reports whether the controller refuses a variable that is not set.
+func (v *variables) isStrict() bool { return is29OrLater(v.version()) }
 
 // variables gathers them from the sources in order, then from substitute, and last from the user.
 func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, error) {
@@ -72,6 +77,7 @@ func (c *Controller) variables(run *gitops.Run, spec *postBuild) (*variables, er
 			errs = append(errs, diag.Also(v.addData(object), ref.At, "it is named as a source of variables here"))
 		default:
 			lacksSecret = lacksSecret || ref.Kind.Value == secret.Kind
+			v.lacksOptional = v.lacksOptional || from.Optional
 			if !from.Optional {
 				v.absent = append(v.absent, ref)
 				run.DoesWithout(gitops.Requirement{

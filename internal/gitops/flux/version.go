@@ -57,14 +57,23 @@ func labelledVersion(object *resource.Resource) string {
 // since29 reports whether the cluster runs Flux 2.9 or later. own holds the unit's objects so far, which may install it.
 // The unit then depends on what installs Flux, so it is asked last, and only where the releases differ.
 func (c *Controller) since29(run *gitops.Run, own ...*resource.Resource) bool {
-	version := cmp.Or(c.options.Version, InstalledVersion(own))
-	if version == "" {
-		version = InstalledVersion(slices.Concat(
-			run.Named("apps", "Deployment", "kustomize-controller"),
-			run.Named(operatorGroup, instanceKind, "flux"),
-			run.Named("", "Namespace", "flux-system"),
-		))
-	}
+	return is29OrLater(c.knownVersion(run, own...))
+}
+
+func is29OrLater(version string) bool {
 	minor, _ := strconv.Atoi(strings.TrimPrefix(cmp.Or(version, DefaultVersion), "2.")) // It has been checked.
 	return minor >= 9
+}
+
+// knownVersion returns the release that the user names or that the cluster installs, or "".
+func (c *Controller) knownVersion(run *gitops.Run, own ...*resource.Resource) string {
+	version := cmp.Or(c.options.Version, InstalledVersion(own))
+	if version != "" {
+		return version
+	}
+	return InstalledVersion(slices.Concat(
+		run.Named("apps", "Deployment", "kustomize-controller"),
+		run.Named(operatorGroup, instanceKind, "flux"),
+		run.Named("", "Namespace", "flux-system"),
+	))
 }
