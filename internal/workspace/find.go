@@ -120,10 +120,29 @@ func (f *finder) foldersNamedIn(file *unitFile) []string {
 	dirs := map[string]bool{}
 	for _, unit := range file.units {
 		for _, path := range unit.paths {
-			dirs[f.Files.View(f.checkout, "").Path(gitops.FixedPart(path))] = true
+			dir := f.folderMeant(path, filepath.Dir(file.path))
+			if dir != "" {
+				dirs[dir] = true
+			}
 		}
 	}
 	return slices.Collect(maps.Keys(dirs))
+}
+
+// folderMeant returns the folder of the checkout that the path of a unit most likely means, whatever its source, or "".
+// An artifact is often pushed from a folder below the top, so it also looks in those above the unit's own, home.
+func (f *finder) folderMeant(path, home string) string {
+	roots := []string{f.checkout}
+	for dir := home; dir != f.checkout && snapshot.Holds(f.checkout, dir); dir = filepath.Dir(dir) {
+		roots = append(roots, dir)
+	}
+	for _, root := range roots {
+		dir := f.Files.View(root, "").Path(gitops.FixedPart(path))
+		if f.Files.Resolve(dir).IsDir() {
+			return dir
+		}
+	}
+	return ""
 }
 
 // isCovered reports whether a candidate is part of the clusters so far, or would be if kply could render them.
@@ -169,7 +188,7 @@ func (f *finder) render(ctx context.Context, c *candidate) *Rendered {
 	for _, unit := range rendered.Units {
 		mayDefineUnits := unit.State != StateRendered && !unit.Unit.IsLeaf
 		if !c.hidesUnits && mayDefineUnits {
-			c.hidesUnits = len(rendered.Describe(unit).Paths) > 0 && f.namesFolderHere(rendered, unit)
+			c.hidesUnits = f.namesFolderHere(c, rendered.Describe(unit).Paths)
 		}
 		for _, path := range unit.Inputs.AllFiles() {
 			c.reads[path] = true
@@ -178,9 +197,9 @@ func (f *finder) render(ctx context.Context, c *candidate) *Rendered {
 	return rendered
 }
 
-// namesFolderHere reports whether the checkout has a folder that a unit names, whatever its source.
-func (f *finder) namesFolderHere(rendered *Rendered, unit *Target) bool {
-	return len(f.foldersHere(f.checkout, rendered.Describe(unit).Paths)) > 0
+// namesFolderHere reports whether the checkout has a folder for one of the paths of a candidate's unit.
+func (f *finder) namesFolderHere(c *candidate, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return f.folderMeant(path, c.dir) != "" })
 }
 
 // try takes a candidate. If its files turn out to start different clusters, it takes each of them instead.
