@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -110,8 +109,7 @@ func clusterCheckShapes() []shape {
 // BenchmarkCheckOfCluster reports the CPU time of checking a cluster, as a multiple of rendering it. That is to stay under two.
 func BenchmarkCheckOfCluster(b *testing.B) {
 	const applications = 300
-	program := filepath.Join(b.TempDir(), "kply")
-	goCommand(b, "build", "-o", program, "./cmd/kply")
+	program := buildProgram(b, "./cmd/kply")
 	var rendering, checking time.Duration
 	for b.Loop() {
 		rendering += shape{command: "render cluster", files: storefronts()}.cost(b, program, applications)

@@ -29,6 +29,8 @@ type shape struct {
 	files  files
 	// committed, if set, is what git holds.
 	committed files
+	// request, if set, is what an editor asks of the command.
+	request *editorRequest
 }
 
 type files map[string]string
@@ -41,14 +43,13 @@ func (f files) and(others files) files {
 
 func shapes() []shape {
 	return slices.Concat(buildShapes(), mistakeShapes(), editShapes(), reviewShapes(), kubeShapes(), checkShapes(), clusterCheckShapes(), renderShapes(),
-		chartShapes(), limitShapes())
+		chartShapes(), generatedShapes(), editorShapes(), limitShapes())
 }
 
 // BenchmarkGrowth runs each shape at one size and at ten times that, and reports the ratio
 // of the CPU times. That is to stay under 15, but for the shapes under limits.
 func BenchmarkGrowth(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "kply")
-	goCommand(b, "build", "-o", program, "./cmd/kply")
+	program := buildProgram(b, "./cmd/kply")
 	for _, s := range shapes() {
 		b.Run(s.name, func(b *testing.B) {
 			var small, large time.Duration
@@ -63,6 +64,30 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
+// BenchmarkStartup reports the CPU time of kply version, as a multiple of an empty Go program's. That is to stay under six.
+func BenchmarkStartup(b *testing.B) {
+	sources := b.TempDir()
+	files{"main.go": "package main\n\nfunc main() {}\n"}.write(b, sources, 1)
+	emptyProgram := buildProgram(b, filepath.Join(sources, "main.go"))
+	program := buildProgram(b, "./cmd/kply")
+
+	var empty, version time.Duration
+	for b.Loop() {
+		empty += shape{}.cost(b, emptyProgram, 1)
+		version += shape{command: "version"}.cost(b, program, 1)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(version.Seconds()*1000/float64(b.N), "version-ms")
+	b.ReportMetric(float64(version)/float64(empty), "version/empty")
+}
+
+func buildProgram(b *testing.B, source string) string {
+	b.Helper()
+	program := filepath.Join(b.TempDir(), "program")
+	goCommand(b, "build", "-o", program, source)
+	return program
+}
+
 func (s shape) cost(b *testing.B, program string, size int) time.Duration {
 	b.Helper()
 	dir := s.write(b, size)
@@ -71,7 +96,13 @@ func (s shape) cost(b *testing.B, program string, size int) time.Duration {
 	var messages strings.Builder
 	cmd := exec.CommandContext(ctx, program, strings.Fields(atSize(s.command, size))...)
 	cmd.Dir, cmd.Stderr = dir, &messages
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != s.status {
+	var err error
+	if s.request != nil {
+		err = s.request.ask(b, cmd)
+	} else {
+		err = cmd.Run()
+	}
+	if cmd.ProcessState.ExitCode() != s.status {
 		b.Fatalf("at size %d, expected status %d: %v\n%.600s", size, s.status, err, messages.String())
 	}
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()

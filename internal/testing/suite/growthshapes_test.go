@@ -19,6 +19,10 @@ const (
 	manyDeployments = "«" + deployment + "»"
 	service         = "---\napiVersion: v1\nkind: Service\nmetadata: {name: s#}\nspec: {selector: {app: d#}, ports: [{port: 80}]}\n"
 
+	manyStatefulSets = "«---\napiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: s#}\nspec:\n  selector: {matchLabels: {app: s#}}\n" +
+		"  template: {metadata: {labels: {app: s#}}, spec: {containers: [{name: a, image: i}]}}\n" +
+		"  volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]\n»"
+
 	addKey = `patch: '- {op: add, path: /data/x, value: b}'`
 )
 
@@ -347,6 +351,8 @@ func checkShapes() []shape {
 		check("keys of a generator", 500,
 			over(onePod+"    env:\n«    - {name: V#, valueFrom: {configMapKeyRef: {name: c, key: kx#}}}\n»",
 				"configMapGenerator: [{name: c, envs: [e.env]}]\n").and(files{"e.env": "«k#=\"a\"\n»"})),
+		check("labels of claims", 200,
+			over(manyStatefulSets, "labels: [{pairs: {team: a}, includeTemplates: true}]\n")),
 		check("replacements", 200,
 			over(manyConfigMaps, "replacements:\n«- {source: {name: c#}, targets: [{select: {name: c#}, fieldPaths: [data.k]}]}\n»")),
 	}
@@ -401,6 +407,11 @@ func renderShapes() []shape {
 			cluster(set+"  - merge:\n      mergeKeys: [path]\n      generators:\n      - "+folders+"\n      - list: {elements: [«{path: t#}, »]}\n")),
 		{name: "render/as a tree", size: 200, command: "render -o tree" + options + "cluster", files: units},
 		{name: "render/into files", size: 200, command: "render --output-tree out" + options + "cluster", files: units},
+		{name: "setup/units", size: 200, command: "setup", files: units},
+		{name: "setup/clusters", size: 30, command: "setup", files: files{
+			"clusters/c#/units.yaml": strings.ReplaceAll(flux, "t#", "base"),
+			"base/a.yaml":            oneConfigMap,
+		}},
 		{name: "check/units", size: 100, command: "check" + options + "--entry cluster", files: units},
 		{
 			name:      "diff/units",
@@ -436,6 +447,31 @@ func chartShapes() []shape {
 	return []shape{
 		changing("values of a chart", "web", "«key#: VALUE-value-#\n»", 1000),
 		changing("values through two charts", "apps", "«app#: {key: VALUE#}\n»", 100),
+	}
+}
+
+// generatedShapes have objects that a program in the repository makes.
+func generatedShapes() []shape {
+	const (
+		url         = "https://example.com/fleet"
+		application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a, namespace: argocd}\n" +
+			"spec: {project: default, source: {repoURL: '" + url + "', path: app}, destination: {server: 'https://kubernetes.default.svc'}}\n"
+		set = "apiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSet\nmetadata: {name: s, namespace: default}\nspec:\n" +
+			"  resources: [{apiVersion: v1, kind: ConfigMap, metadata: {name: << inputs.name >>, namespace: default}}]\n"
+		provider = "---\napiVersion: fluxcd.controlplane.io/v1\nkind: ResourceSetInputProvider\nmetadata: {name: p#, namespace: default}\n" +
+			"spec: {type: Static, defaultValues: {name: c#}}\n"
+	)
+	render := func(name string, f files) shape {
+		return shape{name: "render/" + name, size: 200, command: "render --source " + url + "=. entry.yaml", files: f}
+	}
+	return []shape{
+		render("Jsonnet imports", files{
+			"entry.yaml":           application,
+			"app/main.jsonnet":     "[«import 'lib/c#.libsonnet', »]\n",
+			"app/lib/c#.libsonnet": "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'c#', namespace: 'a'}}\n",
+		}),
+		render("inputs of a ResourceSet", files{"entry.yaml": set + "  inputs: [«{name: c#}, »]\n"}),
+		render("providers of a ResourceSet", files{"entry.yaml": set + "  inputsFrom: [«{name: p#}, »]\n«" + provider + "»"}),
 	}
 }
 
