@@ -62,7 +62,7 @@ func TestKubebuilderMakefile(t *testing.T) {
 	putFile(t, dir, "Makefile", "deploy: $(KUSTOMIZE)\n\tcd base && $(KUSTOMIZE) edit set image controller=$(IMG)\n"+
 		"\t$(KUSTOMIZE) build overlays/custom-binary\n"+
 		"$(KUSTOMIZE): bin\n\t@echo would replace $@; exit 1\nbin:\n\tmkdir bin\n")
-	if got := mustShell(t, dir, shellBlock(t, "guide/kustomize.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
+	if got := mustShell(t, dir, shellBlock(t, "gitops.md", "make deploy")); !strings.Contains(got, "image: registry.example/operator:1.10\n") {
 		t.Errorf("the image is not set:\n%s", got)
 	}
 }

@@ -170,7 +170,7 @@ func TestInstalling(t *testing.T) {
 	}
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	link := shellBlock(t, "guide/kustomize.md", ".local/bin")
+	link := shellBlock(t, "gitops.md", ".local/bin")
 	if got := mustShell(t, "../..", link+"~/.local/bin/kustomize build examples/shop/base"); !strings.Contains(got, "name: web\n") {
 		t.Errorf("the link builds nothing:\n%s", got)
 	}
