@@ -274,6 +274,15 @@ func TestColumnsAreCountedAsTheClientAsks(t *testing.T) {
 	}
 }
 
+func TestFolderWithinAnotherIsCheckedWithThat(t *testing.T) {
+	top, other := t.TempDir(), t.TempDir()
+	params := initializeParams{
+		RootURI:          uriOf(top),
+		WorkspaceFolders: []named{{uriOf(filepath.Join(top, "apps"))}, {uriOf(top)}, {uriOf(other)}},
+	}
+	expect(t, params.dirs(), []string{top, other})
+}
+
 func TestFolderBehindALink(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "a link")
 	must(t, os.Symlink(writeFleet(t), link))

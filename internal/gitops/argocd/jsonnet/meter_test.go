@@ -3,6 +3,7 @@ package jsonnet
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -51,6 +52,21 @@ func TestLimits(t *testing.T) {
 		err := metered(t.Context(), t, program)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", program, err, want)
+		}
+	}
+}
+
+func TestALargeTextIsRefusedBeforeItIsMade(t *testing.T) {
+	const text = "local twice(x, n) = if n == 0 then x else twice(x + x, n - 1); local s = twice('a', 14); "
+	for _, call := range []string{"std.strReplace(s, 'a', s)", "std.join(s, std.makeArray(2e4, function(i) ''))"} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		err := metered(t.Context(), t, text+call)
+		runtime.ReadMemStats(&after)
+
+		megabytes := (after.TotalAlloc - before.TotalAlloc) >> 20
+		if err == nil || megabytes > 100 {
+			t.Errorf("%s: got %v after %d MB", call, err, megabytes)
 		}
 	}
 }
