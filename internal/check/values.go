@@ -23,7 +23,7 @@ func unreadValues(p *BuildPass) {
 }
 
 func hintFor(value helm.UnreadValue) string {
-	switch value.Slip {
+	switch value.Mistake {
 	case helm.Dotted:
 		return "a dot in a key does not nest it, as it does for --set: write each part of " + value.Meant.String() + " as a key of its own"
 	case helm.NotUnderDependency:

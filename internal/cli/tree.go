@@ -49,7 +49,8 @@ func (a *app) buildTree(ctx context.Context, options kply.Options, dirs []string
 	}
 	var diagnostics diag.Gathering
 	for i, build := range builds {
-		if diagnostics.Add(dirs[i], build.warnings...); build.err != nil {
+		diagnostics.Add(dirs[i], build.warnings...)
+		if build.err != nil {
 			diagnostics.Add(dirs[i], diagnosticsOf(build.err)...)
 		}
 	}
@@ -97,7 +98,8 @@ func treeFolders(files *snapshot.Snapshot, given []string, out string, recursive
 		found := discover.Found{Dirs: []string{filepath.Clean(dir)}}
 		if recursive {
 			var err error
-			if found, err = discover.Search(files, dir, files.Abs(out)); err != nil {
+			found, err = discover.Search(files, dir, files.Abs(out))
+			if err != nil {
 				return all, err
 			}
 			found.Dirs = found.DirsFrom(files, dir)

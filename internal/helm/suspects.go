@@ -118,8 +118,8 @@ type suspect struct {
 }
 
 type guess struct {
-	slip Slip
-	path []string
+	mistake Mistake
+	path    []string
 }
 
 type suspectFinder struct {
@@ -152,8 +152,8 @@ func (f *suspectFinder) walk(data any, in scope) {
 
 func (f *suspectFinder) consider(m values.Map, key string, in scope, isOwn bool) {
 	s := suspect{Value: m[key], path: append(slices.Clip(in.path), key), isSupplied: f.isSupplied}
-	add := func(slip Slip, keys ...string) {
-		s.guesses = append(s.guesses, guess{slip, slices.Concat(in.path, keys)})
+	add := func(mistake Mistake, keys ...string) {
+		s.guesses = append(s.guesses, guess{mistake, slices.Concat(in.path, keys)})
 	}
 	if in.isTop {
 		for _, each := range in.member.members {

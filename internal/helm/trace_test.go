@@ -338,7 +338,7 @@ labels: {{ toJson .Values.labels }}
 		b.must(err)
 		got := map[bool][]string{}
 		for _, u := range unread {
-			got[u.IsSupplied] = append(got[u.IsSupplied], fmt.Sprint(u.Path, " ", u.Slip, " ", u.Meant))
+			got[u.IsSupplied] = append(got[u.IsSupplied], fmt.Sprint(u.Path, " ", u.Mistake, " ", u.Meant))
 			if isSupplied := b.Files.Locate(u.At).File == "supplied.yaml"; isSupplied != u.IsSupplied {
 				t.Errorf("%s is at %s", u.Path, b.Files.Locate(u.At))
 			}

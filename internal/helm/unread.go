@@ -23,16 +23,16 @@ type UnreadValue struct {
 	IsSupplied bool
 
 	// Meant is the path nearby at which the value does change the objects.
-	Slip  Slip
-	Meant yamlpath.Path
+	Mistake Mistake
+	Meant   yamlpath.Path
 }
 
-// Slip is how a value has missed its place.
-type Slip int
+// Mistake is how a value has missed its place.
+type Mistake int
 
 const (
 	// Misspelt is replicacount for replicaCount, or a dependency's name for its alias.
-	Misspelt Slip = iota + 1
+	Misspelt Mistake = iota + 1
 	// Dotted is db.size as one key.
 	Dotted
 	// NotUnderDependency is size for db.size, where db is a dependency.
@@ -109,7 +109,7 @@ func (j judge) judge(ctx context.Context, s suspect) (found UnreadValue, isUnrea
 			move := func(given map[string]any) { putAt(given, g.path, s.Plain(replaced)) }
 			matters, err := j.shows(ctx, change{edit: move}, false)
 			if matters || err != nil {
-				found.Slip = g.slip
+				found.Mistake = g.mistake
 				found.Meant = yamlpath.Of(g.path...)
 				return found, true, err
 			}

@@ -113,7 +113,8 @@ func (t *Tree) Commit(ctx context.Context, options Options) (Outcome, error) {
 	}
 	created := t.folder.Created()
 	var outcome Outcome
-	if outcome.Failed, err = t.folder.Commit(); err != nil {
+	outcome.Failed, err = t.folder.Commit()
+	if err != nil {
 		return outcome, err
 	}
 	maps.Copy(outcome.Failed, refused)

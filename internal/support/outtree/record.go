@@ -65,7 +65,8 @@ func (r record) add(line string) {
 	}
 	name, _ := strconv.Unquote(quoted) // It is a quoted text.
 	written := output{sum: sum}
-	if rest = rest[len(quoted):]; rest == "" || json.Unmarshal([]byte(rest), &written.origin) == nil {
+	rest = rest[len(quoted):]
+	if rest == "" || json.Unmarshal([]byte(rest), &written.origin) == nil {
 		r[name] = written
 	}
 }

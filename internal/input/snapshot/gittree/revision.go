@@ -39,7 +39,8 @@ func (r *Repository) resolve(ctx context.Context, revision string) (string, erro
 
 // cutMergeBase takes off the end by which a revision stands for its merge base with HEAD.
 func cutMergeBase(revision string) (ref string, found bool) {
-	if ref, found = strings.CutSuffix(revision, "...HEAD"); found {
+	ref, found = strings.CutSuffix(revision, "...HEAD")
+	if found {
 		return ref, true
 	}
 	return strings.CutSuffix(revision, "...")

@@ -31,7 +31,8 @@ func (d *Difference) scan(ctx context.Context, prefix, commit string) error {
 	}
 	sparse := false
 	if slices.ContainsFunc(entries, func(e *entry) bool { return e.skipped }) {
-		if sparse, err = r.isSparse(ctx); err != nil {
+		sparse, err = r.isSparse(ctx)
+		if err != nil {
 			return err
 		}
 	}
