@@ -117,6 +117,13 @@ func (r *run) checkCluster(ctx context.Context, view, before *View, common *shar
 	if r.change != nil {
 		pass.Change = &ChangePass{Change: r.change, Own: Sides{Before: func() *View { return before }, After: func() *View { return view }}}
 	}
+
+	// The graph takes as long as the analyzers before the one that needs it. A bug in it is raised again for that one.
+	var graph sync.WaitGroup
+	defer graph.Wait()
+	if !view.IsBroken() {
+		graph.Go(func() { guard(view.Cluster.Name, func() { view.Needs() }) })
+	}
 	r.add(r.analyse(pass, common))
 }
 

@@ -63,7 +63,7 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 	}
 	// A unit that renders itself was rendered from the entry's copy of its object.
 	var inputs []*yaml.Node
-	for _, definition := range []*resource.Resource{u.Definition, u.definition} {
+	for _, definition := range slices.Compact([]*resource.Resource{u.Definition, u.definition}) {
 		if definition != nil {
 			p.addPatchesOfSecrets(definition.Node())
 			inputs = append(inputs, node.Get(definition.Node(), "spec"))
@@ -163,7 +163,9 @@ func (p secretPlaces) addPatchesOfSecrets(n *yaml.Node) {
 		}
 	}
 	for _, child := range n.Content {
-		p.addPatchesOfSecrets(child)
+		if len(child.Content) > 0 {
+			p.addPatchesOfSecrets(child)
+		}
 	}
 }
 

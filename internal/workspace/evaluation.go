@@ -40,8 +40,10 @@ type Evaluation struct {
 	branches      *workingBranches
 	validator     func() (*validate.Validator, error)
 
-	searches       memo.Results[string, discover.Found]
-	index          memo.Results[struct{}, []*unitFile]
+	searches memo.Results[string, discover.Found]
+	index    memo.Results[struct{}, []*unitFile]
+	// foreign says, by folder, whether what lies there is foreign: see isForeign.
+	foreign        memo.Map[string, bool]
 	inputs         memo.Map[string, Inputs]
 	folders        memo.Map[string, *Target]
 	clusters       memo.Map[string, *rendering]

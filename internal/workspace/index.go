@@ -68,16 +68,18 @@ func (e *Evaluation) searchTop() string {
 	return top
 }
 
+// isForeign reports whether a file or a folder lies in a part of a chart, in another checkout or in rendered output.
 func (e *Evaluation) isForeign(path string) bool {
-	top := e.searchTop()
-	for dir := filepath.Dir(path); dir != top && snapshot.Holds(top, dir); dir = filepath.Dir(dir) {
+	dir := filepath.Dir(path)
+	return e.foreign.Get(dir, func() (bool, bool) {
+		top := e.searchTop()
+		if dir == top || !snapshot.Holds(top, dir) {
+			return false, true
+		}
 		isChartPart := slices.Contains([]string{"templates", "charts", "ci"}, filepath.Base(dir)) &&
 			e.Files.Exists(filepath.Dir(dir), "Chart.yaml")
-		if isChartPart || e.Files.Top(dir) == dir || e.Files.Exists(dir, outtree.RecordName) {
-			return true
-		}
-	}
-	return false
+		return isChartPart || e.Files.Top(dir) == dir || e.Files.Exists(dir, outtree.RecordName) || e.isForeign(dir), true
+	})
 }
 
 func (e *Evaluation) withoutIgnored(ctx context.Context, files []*unitFile) []*unitFile {

@@ -19,7 +19,8 @@ const maxNamesakes = 32
 // formerNames holds the objects that a unit's kustomizations have renamed or moved.
 type formerNames struct {
 	// byName has each under every name that it has had, with its kind, and both its namespace of now and anyNamespace.
-	byName     map[key][]*Object
+	byName map[key][]*Object
+	// shortlists has the names that objects no longer have, under anyNamespace.
 	shortlists shortlists
 	// namespaces holds those that an object of the unit is in, or is.
 	namespaces map[string]bool
@@ -31,6 +32,7 @@ func (c *checker) formerNamesIn(u *unit) formerNames {
 		return names
 	}
 	names = formerNames{byName: map[key][]*Object{}, namespaces: map[string]bool{}}
+	renamed := map[key]bool{}
 	for _, o := range u.objects {
 		names.namespaces[o.Namespace] = true
 		if o.Kind == namespaceKind {
@@ -41,9 +43,12 @@ func (c *checker) formerNamesIn(u *unit) formerNames {
 				k := key{kind: o.Kind, namespace: namespace, name: name}
 				names.byName[k] = append(names.byName[k], o)
 			}
+			if name != o.Name {
+				renamed[key{kind: o.Kind, namespace: anyNamespace, name: name}] = true
+			}
 		}
 	}
-	names.shortlists = newShortlists(slices.Collect(maps.Keys(names.byName)))
+	names.shortlists = newShortlists(slices.Collect(maps.Keys(renamed)))
 	c.renamed[u] = names
 	return names
 }
