@@ -12,7 +12,7 @@ import (
 	"github.com/kply/kply/internal/support/git"
 )
 
-// A workload is one row of the figures in docs/contributing/performance.md.
+// A workload is one of those that docs/contributing/performance.md gives figures for.
 type workload struct {
 	name string
 	// repository and commit are on GitHub. Without them, the folder starts empty.

@@ -66,6 +66,8 @@ func BenchmarkGrowth(b *testing.B) {
 
 // BenchmarkStartup reports the CPU time of kply version, as a multiple of an empty Go program's. That is to stay under six.
 func BenchmarkStartup(b *testing.B) {
+	// Releases are linked statically, as an empty program always is.
+	b.Setenv("CGO_ENABLED", "0")
 	sources := b.TempDir()
 	files{"main.go": "package main\n\nfunc main() {}\n"}.write(b, sources, 1)
 	emptyProgram := buildProgram(b, filepath.Join(sources, "main.go"))
@@ -84,7 +86,7 @@ func BenchmarkStartup(b *testing.B) {
 func buildProgram(b *testing.B, source string) string {
 	b.Helper()
 	program := filepath.Join(b.TempDir(), "program")
-	goCommand(b, "build", "-o", program, source)
+	goCommand(b, "build", "-trimpath", "-o", program, source)
 	return program
 }
 
