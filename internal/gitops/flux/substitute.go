@@ -85,7 +85,7 @@ func optsOut(object *resource.Resource) bool {
 // traceSecrets tells the cluster of the variables that go into the values of a Secret.
 func (v *variables) traceSecrets(root *yaml.Node) {
 	for _, value := range secret.Marked(root) {
-		for _, name := range namesIn(value.Value) {
+		for _, name := range parseText(value.Value).names() {
 			if known, ok := v.values[name]; ok {
 				v.run.WritesSecret(known.at)
 			}
@@ -125,24 +125,39 @@ func (v *variables) lookUp(name string) (value string, isSet bool) {
 	return known.value, true
 }
 
-// evaluate is envsubst.Eval, which panics on a substring of negative length, as shell scripts have them.
-func evaluate(text string, lookUp func(name string) (value string, isSet bool)) (result string, err error) {
+// parsedText is a text with variables. To parse one costs far more than to evaluate it.
+type parsedText struct {
+	template *envsubst.Template
+	err      error
+}
+
+func parseText(text string) parsedText {
+	template, err := envsubst.Parse(text)
+	return parsedText{template, err}
+}
+
+// evaluate guards against envsubst, which panics on a substring of negative length, as shell scripts have them.
+func (t parsedText) evaluate(lookUp func(name string) (value string, isSet bool)) (result string, err error) {
+	if t.err != nil {
+		return "", t.err
+	}
 	defer func() {
 		if recover() != nil {
 			err = errors.New("an expression makes Flux crash, as a negative length in ${NAME:0:-1} does")
 		}
 	}()
-	return envsubst.Eval(text, lookUp)
+	return t.template.Execute(lookUp)
 }
 
 // expand replaces the variables in a text.
 func (v *variables) expand(text string) (string, error) {
+	parsed := parseText(text)
 	if !v.options.Review {
-		return evaluate(text, v.lookUp)
+		return parsed.evaluate(v.lookUp)
 	}
 	// The controller would refuse a variable that is unset and has no default, so no value is the right one.
-	unset := v.unsetIn(text)
-	return evaluate(text, func(name string) (string, bool) {
+	unset := v.unsetIn(parsed)
+	return parsed.evaluate(func(name string) (string, bool) {
 		if unset[name] && v.isStrict() {
 			return "${" + name + "}", true
 		}

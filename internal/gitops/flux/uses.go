@@ -33,17 +33,18 @@ func (v *variables) usesIn(root *yaml.Node) []use {
 	var uses []use
 	inCRD := crd.Is(objectid.Of(root))
 	for n := range scalarsWithDollar(root) {
-		unset := v.unsetIn(n.Value)
-		for _, name := range namesIn(n.Value) {
+		text := parseText(n.Value)
+		unset := v.unsetIn(text)
+		for _, name := range text.names() {
 			uses = append(uses, use{name, source.Of(n), unset[name], inCRD})
 		}
 	}
 	return uses
 }
 
-// namesIn returns the variables of a text in order. One that does not parse has none.
-func namesIn(text string) (names []string) {
-	_, _ = evaluate(text, func(name string) (string, bool) {
+// names returns the variables of a text in order. One that does not parse has none.
+func (t parsedText) names() (names []string) {
+	_, _ = t.evaluate(func(name string) (string, bool) {
 		names = append(names, name)
 		return "", true
 	})
@@ -51,14 +52,14 @@ func namesIn(text string) (names []string) {
 }
 
 // unsetIn returns the variables of a text that have neither a value nor a default.
-func (v *variables) unsetIn(text string) map[string]bool {
+func (v *variables) unsetIn(text parsedText) map[string]bool {
 	// envsubst stops at the first such variable, and does not say which. To list them
 	// all costs a pass for each, so after a few the defaults are no longer looked at.
 	const passes = 20
 	unset := map[string]bool{}
 	for len(unset) < passes {
 		last := ""
-		_, err := evaluate(text, func(name string) (string, bool) {
+		_, err := text.evaluate(func(name string) (string, bool) {
 			known, ok := v.values[name]
 			last = name
 			return known.value, ok || unset[name]
@@ -68,7 +69,7 @@ func (v *variables) unsetIn(text string) map[string]bool {
 		}
 		unset[last] = true
 	}
-	for _, name := range namesIn(text) {
+	for _, name := range text.names() {
 		if _, ok := v.values[name]; !ok {
 			unset[name] = true
 		}
@@ -81,7 +82,7 @@ func (v *variables) unsetIn(text string) map[string]bool {
 func (v *variables) placeOf(n *yaml.Node) source.Pos {
 	var at source.Pos
 	isSecret := secret.Is(n)
-	for _, name := range namesIn(n.Value) {
+	for _, name := range parseText(n.Value).names() {
 		if known, ok := v.values[name]; ok && (known.value != "" || !strings.Contains(n.Value, "${"+name+":")) {
 			at = at.Or(known.at)
 			isSecret = isSecret || known.at.IsSecret() && !known.encrypted
