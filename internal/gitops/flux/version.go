@@ -54,11 +54,9 @@ func labelledVersion(object *resource.Resource) string {
 	return minorRelease(node.Text(object.Node(), "metadata", "labels", "app.kubernetes.io/version"))
 }
 
-// since29 reports whether the cluster runs Flux 2.9 or later. own holds the unit's objects so far, which may install it.
+// since29 reports whether the cluster runs Flux 2.9 or later.
 // The unit then depends on what installs Flux, so it is asked last, and only where the releases differ.
-func (c *Controller) since29(run *gitops.Run, own ...*resource.Resource) bool {
-	return is29OrLater(c.knownVersion(run, own...))
-}
+func (c *Controller) since29(run *gitops.Run) bool { return is29OrLater(c.knownVersion(run)) }
 
 func is29OrLater(version string) bool {
 	minor, _ := strconv.Atoi(strings.TrimPrefix(cmp.Or(version, DefaultVersion), "2.")) // It has been checked.
@@ -66,6 +64,7 @@ func is29OrLater(version string) bool {
 }
 
 // knownVersion returns the release that the user names or that the cluster installs, or "".
+// own holds the unit's objects so far, which may install it.
 func (c *Controller) knownVersion(run *gitops.Run, own ...*resource.Resource) string {
 	version := cmp.Or(c.options.Version, InstalledVersion(own))
 	if version != "" {
