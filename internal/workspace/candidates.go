@@ -82,6 +82,7 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 	}
 	readers := f.readersOf(ctx, others)
 	families := f.families(readers, bootstrapped)
+	others = f.withoutSpareUnits(others, readers)
 	for _, file := range others {
 		for _, start := range startsOf(file, readers[file.path]) {
 			// Beside bootstrapped folders, Flux's units start a cluster only in a folder that is named as one.
@@ -99,6 +100,40 @@ func (f *finder) candidates(ctx context.Context) []*candidate {
 		all = append(all, c)
 	}
 	return all
+}
+
+// withoutSpareUnits drops the files of Flux's units that lie about beside folders which are named as clusters':
+// no kustomization lists them, and they lead to none of those folders. Teams keep retired applications so.
+func (f *finder) withoutSpareUnits(files []*unitFile, readers map[string][]reader) []*unitFile {
+	clusters := map[string]bool{}
+	var unlisted []*unitFile
+	for _, file := range files {
+		folder := f.conventionalFolder(filepath.Dir(file.path))
+		switch {
+		case !isFlux(file):
+		case folder != "":
+			clusters[folder] = true
+		case readers[file.path] == nil:
+			unlisted = append(unlisted, file)
+		}
+	}
+	if len(clusters) == 0 {
+		return files
+	}
+
+	leadsToCluster := func(dir string) bool {
+		for cluster := range clusters {
+			if snapshot.Holds(dir, cluster) || snapshot.Holds(cluster, dir) {
+				return true
+			}
+		}
+		return false
+	}
+	spare := map[*unitFile]bool{}
+	for _, file := range unlisted {
+		spare[file] = !slices.ContainsFunc(f.foldersNamedIn(file), leadsToCluster)
+	}
+	return slices.DeleteFunc(files, func(file *unitFile) bool { return spare[file] })
 }
 
 // bootstrappedBy returns the folder that a file makes Flux keep in sync with a cluster, the file itself included, or "".
