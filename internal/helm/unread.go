@@ -22,9 +22,9 @@ type UnreadValue struct {
 	// IsSupplied is false for one in the top chart's own values.yaml, which is looked at only for what is meant for a dependency.
 	IsSupplied bool
 
-	// Meant is the path nearby at which the value does change the objects.
 	Mistake Mistake
-	Meant   yamlpath.Path
+	// Meant is the path nearby at which the value does change the objects.
+	Meant yamlpath.Path
 }
 
 // Mistake is how a value has missed its place.
