@@ -3,11 +3,9 @@ package admission_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
 
@@ -113,13 +111,6 @@ func TestCases(t *testing.T) {
 			}
 			archive.Files[i].Data = []byte(text.String())
 		}
-		got := txtar.Format(archive)
-		if *update {
-			if err := os.WriteFile(name, got, 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if diff := cmp.Diff(want, string(got)); diff != "" {
-			t.Errorf("-want +got:\n%s", diff)
-		}
+		archives.Compare(t, name, want, archive, *update)
 	})
 }

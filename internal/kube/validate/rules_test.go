@@ -2,11 +2,9 @@ package validate_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v3"
 
@@ -125,13 +123,6 @@ func TestRules(t *testing.T) {
 			}
 			archive.Files[i].Data = []byte(text.String())
 		}
-		got := txtar.Format(archive)
-		if *update {
-			if err := os.WriteFile(name, got, 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if diff := cmp.Diff(want, string(got)); diff != "" {
-			t.Errorf("-want +got:\n%s", diff)
-		}
+		archives.Compare(t, name, want, archive, *update)
 	})
 }

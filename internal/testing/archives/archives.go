@@ -3,12 +3,14 @@ package archives
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
@@ -31,6 +33,21 @@ func RunMatching(t *testing.T, pattern string, test func(t *testing.T, path stri
 			}
 			test(t, path, archive)
 		})
+	}
+}
+
+// Compare fails if an archive, with the results of this run in it, differs from the text that it had. With update, it is written instead.
+func Compare(t *testing.T, path, want string, archive *txtar.Archive, update bool) {
+	t.Helper()
+	got := txtar.Format(archive)
+	if update {
+		if err := os.WriteFile(path, got, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	if diff := cmp.Diff(want, string(got)); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,14 +32,7 @@ func Golden(t *testing.T, run func(t *testing.T, inputs map[string]string, corre
 		if corrected := run(t, inputs, true); corrected != result {
 			archive.Files = append(archive.Files, txtar.File{Name: "corrected", Data: []byte(corrected)})
 		}
-		got := txtar.Format(archive)
-		if *update {
-			if err := os.WriteFile(path, got, 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if string(got) != want {
-			t.Errorf("got:\n%s\nwant:\n%s", got, want)
-		}
+		archives.Compare(t, path, want, archive, *update)
 	})
 }
 
