@@ -9,10 +9,10 @@
 // of a key or of a scalar outside brackets, and those right above a scalar in a
 // block list.
 //
-// Besides all that is not valid, it declines anchors, aliases, tags, explicit
-// and merge keys, directives, a second document, a scalar as the whole document,
-// tabs between tokens, nesting past MaxDepth, and comments that start with "{",
-// from which kustomize reads schemas.
+// Besides all that is not valid, it declines tags, explicit keys, directives, a
+// second document, a scalar as the whole document, tabs between tokens, nesting
+// past MaxDepth, and comments that start with "{", from which kustomize reads
+// schemas. Only ReadAnchored accepts anchors, aliases and merge keys.
 package blockyaml
 
 import (
@@ -48,7 +48,8 @@ type Reader struct {
 	// parents holds the maps and lists that have not ended yet, and open their children.
 	parents, open []*yaml.Node
 	// buffer holds a scalar that is not a substring of the text.
-	buffer []byte
+	buffer  []byte
+	anchors anchors
 
 	// condenser is set until its value has been read, and keys lead to the current place on the way there.
 	condenser  *Condenser
@@ -91,6 +92,10 @@ func (r *Reader) value(parent int, mayOpen bool) *yaml.Node {
 		n = r.flowCollection()
 		r.nextLine()
 		return n
+	case c == '*':
+		n = r.alias()
+		r.nextLine()
+		return n
 	case c == '"' || c == '\'':
 		n = r.quoted()
 	default:
@@ -120,7 +125,7 @@ func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 	m.Column = key.Column
 	from := r.enter(m)
 	for {
-		if !r.atIndicator(':') || !r.isKey(key, start) {
+		if !r.atIndicator(':') || !r.acceptsKey(key, start) {
 			r.decline()
 			break
 		}
@@ -148,10 +153,16 @@ func (r *Reader) mapping(key *yaml.Node, start mark) *yaml.Node {
 	return r.leave(m, from)
 }
 
-// isKey reports whether a scalar that reaches from start to the colon at the
-// current place is an ordinary key.
-func (r *Reader) isKey(key *yaml.Node, start mark) bool {
-	return start.line == r.line && r.pos-start.pos < maxKeyLength && key.Value != mergeKey
+// acceptsKey reports whether a scalar that reaches from start to the colon at the
+// current place can be a key.
+func (r *Reader) acceptsKey(key *yaml.Node, start mark) bool {
+	if key.Value == mergeKey {
+		if !r.anchors.areAllowed {
+			return false
+		}
+		r.anchors.isUsed = true
+	}
+	return start.line == r.line && r.pos-start.pos < maxKeyLength
 }
 
 // list reads a block list from its first dash on.
@@ -161,8 +172,10 @@ func (r *Reader) list() *yaml.Node {
 	from := r.enter(list)
 	for more := !r.declined; more; more = r.indent == column && r.atIndicator('-') {
 		above := r.headComment
+		startsLine := r.indent == column
 		item := r.entry(column, nil)
-		if above.line == item.Line-1 && above.column == column && item.Kind == yaml.ScalarNode && item.Tag != node.TagNull {
+		isRightBelow := startsLine && above.line == item.Line-1 && above.column == column
+		if isRightBelow && item.Kind == yaml.ScalarNode && item.Tag != node.TagNull {
 			item.HeadComment = unindented(above.text)
 		}
 		r.add(item)
@@ -188,14 +201,17 @@ func (r *Reader) entry(column int, key *yaml.Node) *yaml.Node {
 	r.pos++
 	line, after := r.line, r.column()
 	r.skipSpaces()
-	if c := r.at(r.pos); c != '\n' && c != '#' {
+	switch c := r.at(r.pos); {
+	case c == '&':
+		return r.anchored(func() *yaml.Node { return r.afterAnchor(column, inMap) })
+	case c != '\n' && c != '#':
 		return r.value(column, !inMap)
 	}
 	r.nextLine()
 	if inMap && r.lineComment.line == line {
 		key.LineComment = r.lineComment.text
 	}
-	if r.indent > column || inMap && r.indent == column && r.atIndicator('-') {
+	if r.continuesEntry(column, inMap) {
 		return r.value(column, true)
 	}
 	null := r.nodes.one()
@@ -204,6 +220,11 @@ func (r *Reader) entry(column int, key *yaml.Node) *yaml.Node {
 	null.Line = line
 	null.Column = after + 1
 	return null
+}
+
+// continuesEntry reports whether the line that starts here holds the value of an entry above it, in a map or list at column.
+func (s *scanner) continuesEntry(column int, inMap bool) bool {
+	return s.indent > column || inMap && s.indent == column && s.atIndicator('-')
 }
 
 // newNode returns a node at the current place.

@@ -23,7 +23,10 @@ import (
 // library then reads anything else.
 func compare(t testing.TB, name, text string) bool {
 	t.Helper()
-	got, ok := new(blockyaml.Reader).Read(text, 0)
+	got, needsExpanding, ok := new(blockyaml.Reader).ReadAnchored(text, 0)
+	if _, isPlain := new(blockyaml.Reader).Read(text, 0); isPlain != (ok && !needsExpanding) {
+		t.Fatalf("%s: Read accepts %.300q: %t, but ReadAnchored: %t, with anchors: %t", name, text, isPlain, ok, needsExpanding)
+	}
 	if !ok {
 		return false
 	}
@@ -52,6 +55,9 @@ func differ(got, want *yaml.Node) string {
 	}
 	if got == nil {
 		return ""
+	}
+	if summary(got.Alias) != summary(want.Alias) {
+		return fmt.Sprintf("got an alias of %+v, want one of %+v", summary(got.Alias), summary(want.Alias))
 	}
 	if got.LineComment != "" && got.LineComment != want.LineComment || !strings.HasSuffix(want.HeadComment, got.HeadComment) {
 		return fmt.Sprintf("at %d:%d, got the comments %q and %q, want %q and %q",
@@ -122,7 +128,7 @@ func TestDeclines(t *testing.T) {
 	// One Reader for all: declining must leave nothing behind.
 	var r blockyaml.Reader
 	for name, text := range texts {
-		if _, ok := r.Read(text, 0); ok {
+		if _, _, ok := r.ReadAnchored(text, 0); ok {
 			t.Errorf("%s: accepted", name)
 		}
 		if root, ok := r.Read("a: [b]", 10); !ok || len(root.Content) != 2 || root.Line != 11 {
@@ -144,6 +150,7 @@ func spell(choices []byte) string {
 	tokens := [...]string{
 		"\n", "\n ", "\n  ", "\n   ", "\n    ", " ", "\t", "a", "b: ", "c:", ":", "- ", "-", "? ", "#", " #c",
 		"|", ">", "+", "1", "'", `"`, `\`, "'q'", "[", "]", "{", "}", ", ", "é", "---", "...",
+		"&x", "&x ", "&y ", "*x", "*y", "<<: ",
 	}
 	var text strings.Builder
 	for _, choice := range choices {
@@ -255,7 +262,7 @@ func benchmark(b *testing.B, texts []string) {
 		})
 	}
 	run("blockyaml", func(text string) bool {
-		_, ok := new(blockyaml.Reader).Read(text, 0)
+		_, _, ok := new(blockyaml.Reader).ReadAnchored(text, 0)
 		return ok
 	})
 	run("library", func(text string) bool { return yaml.Unmarshal([]byte(text), new(yaml.Node)) == nil })

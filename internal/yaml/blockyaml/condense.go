@@ -96,7 +96,9 @@ func (r *Reader) part(column int, key *yaml.Node) *yaml.Node {
 	return value
 }
 
-func isBlock(n *yaml.Node) bool { return n.Kind != yaml.ScalarNode && n.Style == 0 }
+func isBlock(n *yaml.Node) bool {
+	return (n.Kind == yaml.MappingNode || n.Kind == yaml.SequenceNode) && n.Style == 0
+}
 
 // taken is how much of a Condenser's memory is in use.
 type taken struct{ nodes, links, texts int }

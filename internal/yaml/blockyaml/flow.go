@@ -41,7 +41,7 @@ func (r *Reader) flowKey() {
 	start := r.mark()
 	key := r.flowValue()
 	r.open = append(r.open, key)
-	if r.at(r.pos) != ':' || key.Kind != yaml.ScalarNode || !r.isKey(key, start) {
+	if r.at(r.pos) != ':' || key.Kind != yaml.ScalarNode || !r.acceptsKey(key, start) {
 		r.decline()
 		return
 	}
@@ -56,6 +56,10 @@ func (r *Reader) flowValue() *yaml.Node {
 		return r.flowCollection()
 	case '"', '\'':
 		return r.quoted()
+	case '&':
+		return r.anchored(r.flowValue)
+	case '*':
+		return r.alias()
 	}
 	n := r.newNode(yaml.ScalarNode, "")
 	if c == '?' || c == ':' || !r.startsPlain(c) {

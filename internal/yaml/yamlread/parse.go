@@ -29,7 +29,7 @@ type document struct {
 	rest    source.Pos
 }
 
-// What the fast reader accepts is never checked against MaxDepth.
+// What the fast reader accepts is checked against MaxDepth only if it has aliases.
 const _ = uint(MaxDepth - blockyaml.MaxDepth)
 
 // A parser reads documents, and pays for their nodes.
@@ -64,7 +64,7 @@ func (p *parser) parse(s span) document {
 			return document{root: root, expanded: true}
 		}
 	}
-	root, ok := p.fast.Read(s.text, above)
+	root, needsExpanding, ok := p.fast.ReadAnchored(s.text, above)
 	if !ok {
 		if !p.budget.Spend(p.at, LibraryCost(s.text)) {
 			return document{err: p.budget.Err()}
@@ -74,7 +74,7 @@ func (p *parser) parse(s span) document {
 	if root != nil && !inFile {
 		s.place(root)
 	}
-	return document{root: root, expanded: true}
+	return document{root: root, expanded: !needsExpanding}
 }
 
 func parseWithLibrary(s span) document {
