@@ -15,50 +15,59 @@ import (
 // That is the branch that the change is aimed at. If no unit follows that one, as with
 // a stack of topic branches, the change is on its way to the default branch, which then counts too.
 type workingBranches struct {
-	all func() []string
+	// Each of these may run git or search the repository, so it is asked only if the answer depends on it.
+	aim, remoteDefault func() string
+	isAimFollowed      func() bool
 }
 
-// usualDefaults are taken for the default branch, whichever the repository has.
-func usualDefaults() []string { return []string{"main", "master"} }
+// isUsualDefault reports whether a branch is taken for the default one, whichever the repository has.
+func isUsualDefault(branch string) bool { return branch == "main" || branch == "master" }
 
 func newWorkingBranches(ctx context.Context, e *Evaluation) *workingBranches {
-	return &workingBranches{sync.OnceValue(func() []string { return e.findWorkingBranches(context.WithoutCancel(ctx)) })}
+	ctx = context.WithoutCancel(ctx)
+	b := new(workingBranches)
+	b.aim = sync.OnceValue(func() string { return e.aimedAt(ctx) })
+	b.isAimFollowed = sync.OnceValue(func() bool { return e.isFollowed(ctx, b.aim()) })
+	b.remoteDefault = func() string { return e.Files.Repository(e.top()).Branches(ctx).Default }
+	return b
 }
 
 func (b *workingBranches) includes(branch string) bool {
-	if gitops.MeansDefaultBranch(branch) {
-		branch = defaultBranch
+	aim := b.aim()
+	namesNone := gitops.MeansDefaultBranch(branch)
+	switch {
+	case branch == aim:
+		return true
+	case isUsualDefault(aim):
+		return namesNone || isUsualDefault(branch)
+	case aim == "" || !b.isAimFollowed():
+		return namesNone || isUsualDefault(branch) || branch == b.remoteDefault()
 	}
-	return slices.Contains(b.all(), branch)
+	return namesNone && (b.remoteDefault() == aim || b.remoteDefault() == "")
 }
 
-// defaultBranch stands for the revisions that name none.
-const defaultBranch = "HEAD"
-
-func (e *Evaluation) findWorkingBranches(ctx context.Context) []string {
-	defaults := append(usualDefaults(), defaultBranch)
-	top := e.Files.Top(e.Files.Home())
-	if len(e.request.Clusters) > 0 {
-		top = e.Files.Top(e.Files.Real(cmp.Or(e.request.Clusters[0].Entries...)))
-	}
+// aimedAt returns the branch that the change is aimed at, or "" if HEAD is detached and nothing else tells.
+func (e *Evaluation) aimedAt(ctx context.Context) string {
+	top := e.top()
 	if top == "" {
-		return defaults
+		return "main"
 	}
-
-	branches := e.Files.Repository(top).Branches(ctx)
-	aim := branches.Current
+	repository := e.Files.Repository(top)
 	if e.request.Against != "" {
-		aim = cmp.Or(branches.Named(e.request.Against), e.config.TargetBranch, branches.Current)
+		named := cmp.Or(repository.Branches(ctx).Named(e.request.Against), e.config.TargetBranch)
+		if named != "" {
+			return named
+		}
 	}
-	switch {
-	case slices.Contains(usualDefaults(), aim):
-		return defaults
-	case aim == "" || !e.isFollowed(ctx, aim):
-		return append(defaults, aim, branches.Default)
-	case aim == branches.Default || branches.Default == "":
-		return []string{aim, defaultBranch}
+	return repository.CurrentBranch(ctx)
+}
+
+// top returns that of the git repository which has the clusters, or "".
+func (e *Evaluation) top() string {
+	if len(e.request.Clusters) > 0 {
+		return e.Files.Top(e.Files.Real(cmp.Or(e.request.Clusters[0].Entries...)))
 	}
-	return []string{aim}
+	return e.Files.Top(e.Files.Home())
 }
 
 // isFollowed reports whether a unit or a source in the repository names a branch.

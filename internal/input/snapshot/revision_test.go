@@ -187,3 +187,32 @@ func TestChangesThatGitWouldMiss(t *testing.T) {
 		}
 	}
 }
+
+func TestCurrentBranch(t *testing.T) {
+	peer.Require(t, "git")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	top := t.TempDir()
+	linked := filepath.Join(t.TempDir(), "linked")
+	git := func(dir, subcommand string, args ...string) {
+		command := gitcommand.Command{Dir: dir, Config: []string{"user.name=a", "user.email=a@example.com"}}
+		if _, err := command.Output(t.Context(), subcommand, args...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect := func(dir, want string) {
+		t.Helper()
+		if got := open(t, dir).Repository(dir).CurrentBranch(t.Context()); got != want {
+			t.Errorf("got the branch %q, want %q", got, want)
+		}
+	}
+	git(top, "init", "--initial-branch", "release/1")
+	git(top, "commit", "--allow-empty", "--message", "first")
+	git(top, "worktree", "add", "-b", "topic", linked)
+	expect(top, "release/1")
+	expect(linked, "topic")
+
+	for _, dir := range []string{top, linked} {
+		git(dir, "checkout", "--detach")
+		expect(dir, "")
+	}
+}

@@ -3,6 +3,8 @@ package gittree
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,10 +94,23 @@ func (r *Repository) NewestTag(ctx context.Context, tags []string) string {
 	return slices.MaxFunc(tags, func(a, b string) int { return dates[a] - dates[b] })
 }
 
+// CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
+func (r *Repository) CurrentBranch(ctx context.Context) string {
+	// To start git costs a fifth of a small rendering. A linked working tree has no such file, and a reftable only a stub.
+	data, err := os.ReadFile(filepath.Join(r.top, ".git", "HEAD"))
+	head := strings.TrimPrefix(string(data), "ref: ")
+	if err != nil || strings.HasPrefix(head, "refs/heads/.") {
+		head, _ = r.git(ctx, "", "symbolic-ref", "--quiet", "HEAD") // It fails if HEAD is detached.
+	}
+	branch, isBranch := strings.CutPrefix(strings.TrimSpace(head), "refs/heads/")
+	if !isBranch {
+		return ""
+	}
+	return branch
+}
+
 // Branches is what the refs of a repository tell of its branches.
 type Branches struct {
-	// Current is the branch that is checked out. It is empty if HEAD is detached.
-	Current string
 	// Default is the default branch of the remote, and DefaultRef its name here, such as origin/main.
 	// They are empty if there is no telling.
 	Default, DefaultRef string
@@ -118,19 +133,16 @@ func (r *Repository) Branches(ctx context.Context) Branches {
 
 func (r *Repository) listBranches(ctx context.Context) Branches {
 	branches := Branches{byRef: map[string]string{}}
-	listing, _ := r.git(ctx, "", "for-each-ref", "--format=%(HEAD)%(refname) %(symref)", "refs/heads", "refs/remotes")
+	listing, _ := r.git(ctx, "", "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
 	heads := map[string]string{}
 	for line := range strings.Lines(listing) {
-		ref, target, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
+		ref, target, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		short, branch := splitRef(ref)
 		if target != "" {
 			heads[short], branch = splitRef(target)
 		}
 		branches.byRef[ref] = branch
 		branches.byRef[short] = branch
-		if line[0] == '*' {
-			branches.Current = branch
-		}
 	}
 
 	for _, name := range r.remoteNames(ctx) {
