@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/kply/kply/internal/support/memo"
@@ -156,11 +157,25 @@ func Join(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	// Most are plain names, for which filepath.Join would spend its time on cleaning the folder.
-	if fs.ValidPath(path) && path != "." && os.PathSeparator == '/' && dir != "/" {
-		return dir + "/" + path
+	if os.PathSeparator != '/' {
+		return filepath.Join(dir, path)
 	}
-	return filepath.Join(dir, path)
+	// filepath.Join would spend its time on cleaning the folder. Most paths are plain names, after some dots.
+	for {
+		first, rest, _ := strings.Cut(path, "/")
+		switch {
+		case path == "":
+			return dir
+		case first == ".":
+		case first == ".." && strings.LastIndexByte(dir, '/') > 0:
+			dir = dir[:strings.LastIndexByte(dir, '/')]
+		case fs.ValidPath(path) && dir != "/":
+			return dir + "/" + path
+		default:
+			return filepath.Join(dir, path)
+		}
+		path = rest
+	}
 }
 
 // Within returns the way from a folder to a path that is the folder or lies in it. Both are clean and absolute.

@@ -1,13 +1,9 @@
 package snapshot
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
-
-	"github.com/kply/kply/internal/support/budget"
 )
 
 // store holds files by their clean, absolute paths. It follows no links.
@@ -43,23 +39,6 @@ type disk struct{}
 func (disk) lstat(path string) info                     { return infoOf(os.Lstat(path)) }
 func (disk) readLink(path string) (string, error)       { return os.Readlink(path) }
 func (disk) readDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
-
-// readFile makes half the system calls of os.ReadFile, which matters where files
-// are many and small: without O_NONBLOCK, Go sets that flag and clears it again.
-func (disk) readFile(path string, size int64) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	// A read that stops short of the buffer, at the size expected, has all there is.
-	buffer := make([]byte, size+1)
-	n, err := io.ReadAtLeast(file, buffer, max(int(size), 1))
-	if err == nil && n == int(size) {
-		return buffer[:n], nil
-	}
-	return budget.New(budget.Aside).ReadFile(path) // Its size was wrong.
-}
 
 // mounted is an fs.FS that appears at mountPoint, so that a path which climbs
 // out of it can be told from one that stays inside.

@@ -122,7 +122,7 @@ func DecodeAs(root *yaml.Node, dialect Dialect, rep *diag.Reporter) (*Kustomizat
 // Check refuses a kustomization that decodes but cannot be built.
 func (k *Kustomization) Check() error {
 	var errs []error
-	if reflect.DeepEqual(k, &Kustomization{At: k.At, APIVersion: k.APIVersion, Kind: k.Kind}) {
+	if len(k.Resources) == 0 && reflect.DeepEqual(k, &Kustomization{At: k.At, APIVersion: k.APIVersion, Kind: k.Kind}) {
 		errs = append(errs, diag.Errorf(k.At, "the kustomization is empty").
 			Hint("list what to build under resources, or write resources: [] for nothing"))
 	}

@@ -67,7 +67,10 @@ func (f *Folder) Stage(name string, data []byte) error {
 	if err != nil {
 		return failure(f.Path(name), err)
 	}
-	s, err := plan(path, data)
+	s := &staged{path: path, data: data}
+	if !f.hasCreated(filepath.Dir(path)) || f.hasCreated(path) {
+		s, err = plan(path, data)
+	}
 	if err == nil {
 		err = s.writeAside(f.ctx)
 	}

@@ -31,7 +31,7 @@ func Read(text string) State {
 	var s State
 	for line := range strings.Lines(text) {
 		matches := func(entry string, into ...any) bool {
-			_, err := fmt.Sscanf(line, entry, into...)
+			_, err := fmt.Sscanf(line, strings.ReplaceAll(entry, "%#q", "%q"), into...)
 			return err == nil && strings.HasSuffix(line, "\n")
 		}
 		var work Work

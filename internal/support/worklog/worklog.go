@@ -16,12 +16,12 @@ import (
 	"github.com/kply/kply/internal/support/source"
 )
 
-// The entries of a Log, one to a line.
+// The entries of a Log, one to a line. %#q writes most texts far faster than %q, which reads them.
 const (
-	beginEntry     = "begin %d %q %q %d %d\n"
+	beginEntry     = "begin %d %#q %#q %d %d\n"
 	endEntry       = "end %d\n"
-	temporaryEntry = "temporary %q\n"
-	folderEntry    = "folder %q\n"
+	temporaryEntry = "temporary %#q\n"
+	folderEntry    = "folder %#q\n"
 	processEntry   = "process %d\n"
 )
 

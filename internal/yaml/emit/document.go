@@ -42,7 +42,8 @@ type Printer struct{ buffer []byte }
 
 // Document is Append for a tree that may hold nodes from Ahead.
 func (pr *Printer) Document(root *yaml.Node, rep *diag.Reporter) (Document, error) {
-	p := printer{out: pr.buffer[:0], rep: rep, at: source.Of(root), takesPrinted: true}
+	const usualSize = 2 << 10
+	p := printer{out: slices.Grow(pr.buffer[:0], usualSize), rep: rep, at: source.Of(root), takesPrinted: true}
 	err := p.root(root)
 	pr.buffer = p.out
 	if err != nil {
