@@ -39,10 +39,15 @@ func quoted(f *source.File, number int) string {
 		return ""
 	}
 	lines := f.Quotable(quotableLines)
-	if number < 1 || number > len(lines) || patterns().value.MatchString(lines[number-1]) {
+	if number < 1 || number > len(lines) || hasSecretValue(lines[number-1]) {
 		return ""
 	}
 	return lines[number-1]
+}
+
+func hasSecretValue(line string) bool {
+	// The pattern is slow, and needs one of these.
+	return containsAny(strings.ToLower(line), "sourcevalue", "=", "passw", "token", "secret", "key") && patterns().value.MatchString(line)
 }
 
 func containsAny(text string, parts ...string) bool {
@@ -100,6 +105,7 @@ var patterns = sync.OnceValue(func() secretPatterns {
 func withholdSecrets(lines []string) {
 	p := patterns()
 	isSeparator := func(line string) bool { return strings.HasPrefix(line, "---") }
+	startsSection := func(line string) bool { return !strings.HasPrefix(line, " ") && p.sectionStart.MatchString(line) }
 	// The patterns are slow, and each needs one of these words.
 	where := func(pattern *regexp.Regexp) func(string) bool {
 		return func(line string) bool {
@@ -112,7 +118,7 @@ func withholdSecrets(lines []string) {
 			continue
 		}
 		ofConfigMap := slices.Contains(document, "kind: ConfigMapGenerator")
-		for _, section := range splitBefore(document, p.sectionStart.MatchString) {
+		for _, section := range splitBefore(document, startsSection) {
 			if slices.ContainsFunc(section, where(p.section)) || !ofConfigMap && hasUnknownLiterals(section) {
 				blankValues(section)
 			}
