@@ -49,7 +49,7 @@ type Rendering struct {
 	// inputs are the files and folders that were read.
 	inputs []string
 	// source tells an output tree whose files these are.
-	source outtree.Source
+	source func(context.Context) outtree.Source
 	files  *snapshot.Snapshot
 	// kinds are those of all units.
 	kinds []string
@@ -131,11 +131,11 @@ func Render(ctx context.Context, entries []string, options RenderOptions) (*Rend
 		if whole := cluster.Whole(); whole.State != workspace.StateRendered {
 			return nil, diag.Failure(whole.Diagnostics(), cmp.Or(ctx.Err(), whole.Err()))
 		}
-		return options.conclude(ctx, e, cluster)
+		return options.conclude(e, cluster)
 	})
 }
 
-func (o RenderOptions) conclude(ctx context.Context, e *workspace.Evaluation, cluster *workspace.Rendered) (*Rendering, error) {
+func (o RenderOptions) conclude(e *workspace.Evaluation, cluster *workspace.Rendered) (*Rendering, error) {
 	targets, err := cluster.PickOne(o.Unit)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func (o RenderOptions) conclude(ctx context.Context, e *workspace.Evaluation, cl
 	policy := e.Policy()
 	rendering := &Rendering{
 		Complete: true, Found: foundIn(e.Scope), inputs: cluster.Inputs.Touched(),
-		source: cluster.OutputSource(ctx), kinds: workspace.UnitKinds(), files: e.Files,
+		source: cluster.OutputSource(), kinds: workspace.UnitKinds(), files: e.Files,
 	}
 	var warnings, failures []Diagnostic
 	if o.Unit == "" {

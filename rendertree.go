@@ -36,7 +36,7 @@ func (r *Rendering) WriteTree(ctx context.Context, dir string, prune bool) ([]St
 		}
 	}
 	outcome, err := tree.Commit(ctx, outtree.Options{
-		Source: r.source, Inputs: atomicfile.NewInputs(r.Inputs), IsGone: r.isGone, IsUntried: r.isUntried, Prune: prune,
+		Source: r.source(ctx), Inputs: atomicfile.NewInputs(r.Inputs), IsGone: r.isGone, IsUntried: r.isUntried, Prune: prune,
 	})
 	for _, unit := range r.Units {
 		errs = append(errs, outcome.Failed[fileOf(unit.String())])

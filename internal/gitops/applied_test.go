@@ -49,7 +49,7 @@ func render(t *testing.T, archive *txtar.Archive) *gitops.Result {
 		t.Fatal(err)
 	}
 	cluster, err := gitops.Render(t.Context(), []string{"entry.yaml"}, gitops.Options{
-		Controllers: gitops.Controllers{fluxController, new(argocd.Controller)},
+		Controllers: gitops.NewControllers(fluxController, new(argocd.Controller)),
 		Files:       files,
 		Sources:     map[string]string{"https://git.example/fleet.git": files.Home()},
 		Cache:       new(loader.Cache),

@@ -94,7 +94,7 @@ func (r *renderer) namespaceFor(dir string) string {
 	// What cannot be read fails the unit.
 	_ = fs.WalkDir(files.FS(dir), "templates", func(name string, _ fs.DirEntry, _ error) error {
 		text, _ := files.ReadFile(filepath.Join(dir, name))
-		for _, kind := range r.kinds {
+		for _, kind := range r.Controllers.Kinds() {
 			if kind.IsWrittenIn(string(text)) {
 				namespace = kind.UsualNamespace
 				return fs.SkipAll

@@ -106,7 +106,24 @@ type Substitution struct {
 }
 
 // Controllers is all that a cluster may run.
-type Controllers []Controller
+type Controllers struct {
+	each []Controller
+	// kinds holds those of all units, and controllerOf the controller of each.
+	kinds        []Kind
+	controllerOf []Controller
+}
+
+// NewControllers gathers some.
+func NewControllers(each ...Controller) Controllers {
+	all := Controllers{each: each}
+	for _, controller := range each {
+		for _, kind := range controller.Kinds() {
+			all.kinds = append(all.kinds, kind)
+			all.controllerOf = append(all.controllerOf, controller)
+		}
+	}
+	return all
+}
 
 // Definition is the object of a unit.
 type Definition struct {
@@ -120,28 +137,21 @@ type Definition struct {
 // Claim reports whether an object is of a unit's kind.
 func (all Controllers) Claim(object *resource.Resource) (Definition, bool) {
 	id := object.Id()
-	for _, controller := range all {
-		for _, kind := range controller.Kinds() {
-			if id.Kind == kind.Name && id.Group() == kind.Group {
-				unit := Id{Kind: id.Kind, Namespace: cmp.Or(id.Namespace, kind.DefaultNamespace), Name: id.Name}
-				return Definition{Id: unit, Kind: kind, Object: object, controller: controller}, true
-			}
+	for i, kind := range all.kinds {
+		if id.Kind == kind.Name && id.Group() == kind.Group {
+			unit := Id{Kind: id.Kind, Namespace: cmp.Or(id.Namespace, kind.DefaultNamespace), Name: id.Name}
+			return Definition{Id: unit, Kind: kind, Object: object, controller: all.controllerOf[i]}, true
 		}
 	}
 	return Definition{}, false
 }
 
 // Kinds lists the kinds of all units.
-func (all Controllers) Kinds() (kinds []Kind) {
-	for _, controller := range all {
-		kinds = slices.Concat(kinds, controller.Kinds())
-	}
-	return kinds
-}
+func (all Controllers) Kinds() []Kind { return slices.Clip(all.kinds) }
 
 // Describe asks each controller.
 func (all Controllers) Describe(object *resource.Resource) (whole Description) {
-	for _, controller := range all {
+	for _, controller := range all.each {
 		part := controller.Describe(object)
 		whole.Paths = append(whole.Paths, part.Paths...)
 		whole.Revisions = append(whole.Revisions, part.Revisions...)

@@ -26,21 +26,36 @@ func (f Fields) Pruned(spec *yaml.Node, rep *diag.Reporter) *yaml.Node {
 }
 
 func (f Fields) pruned(n *yaml.Node, path string, rep *diag.Reporter) *yaml.Node {
-	known := strings.Fields(f.Under(path))
-	if len(known) == 0 || node.IsEmpty(n) || node.IsScalar(n) {
+	known := f.Under(path)
+	if known == "" || node.IsEmpty(n) || node.IsScalar(n) {
 		return n
 	}
-	var content []*yaml.Node
+	content := make([]*yaml.Node, 0, len(n.Content))
 	for _, item := range node.Items(n) {
 		content = append(content, f.pruned(item, path, rep))
 	}
 	for key, value := range node.Entries(n) {
-		if slices.Contains(known, key.Value) {
-			content = append(content, key, f.pruned(value, path+"."+key.Value, rep))
-		} else {
+		switch {
+		case !hasWord(known, key.Value):
 			rep.Warn(diag.IgnoredSetting, source.Of(key), "%s has no field %s under %s", f.Of, secret.Shown(key), path).
-				Hint(diag.DidYouMean(key.Value, known))
+				Hint(diag.DidYouMean(key.Value, strings.Fields(known)))
+		case node.IsScalar(value):
+			content = append(content, key, value)
+		default:
+			content = append(content, key, f.pruned(value, path+"."+key.Value, rep))
 		}
 	}
+	if slices.Equal(content, n.Content) {
+		return n
+	}
 	return node.WithContent(n, content)
+}
+
+func hasWord(words, wanted string) bool {
+	for word := range strings.FieldsSeq(words) {
+		if word == wanted {
+			return true
+		}
+	}
+	return false
 }

@@ -87,7 +87,6 @@ type Options struct {
 type renderer struct {
 	Options
 	*Result
-	kinds    []Kind
 	sources  *sources
 	builders memo.Map[builderKey, *build.Builder]
 	// builtInAPIs returns those of the cluster's version of Kubernetes.
@@ -123,7 +122,6 @@ func Render(ctx context.Context, entries []string, options Options) (*Result, er
 	}
 	r.External.Helm = cmp.Or(r.External.Helm, helm.NewRenderer())
 	r.builtInAPIs = sync.OnceValue(func() []string { return builtInAPIsOf(options.External.Cluster.KubeVersion) })
-	r.kinds = options.Controllers.Kinds()
 	r.sources = newSources(entries[0], options)
 	r.Checkout = r.sources.checkout
 	if err := r.readEntries(ctx, entries); err != nil {

@@ -19,7 +19,7 @@ func (r *renderer) warnSharedObjects() {
 		unit   *Unit
 		object *resource.Resource
 	}
-	owners := map[target]owner{}
+	owners := make(map[target]owner, r.countObjects())
 	for _, u := range r.Units {
 		for _, object := range u.Resources() {
 			id := object.Id()
@@ -58,7 +58,7 @@ func (r *renderer) misspeltKind(object *resource.Resource) string {
 	}
 	id := object.Id()
 	group := id.Group()
-	for _, kind := range r.kinds {
+	for _, kind := range r.Controllers.Kinds() {
 		switch {
 		case group == kind.Group && id.Kind != kind.Name:
 			if diag.Nearest(id.Kind, []string{kind.Name}) != "" {

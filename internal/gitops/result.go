@@ -42,11 +42,20 @@ type Result struct {
 
 // Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
 func (r *Result) Objects() []*resource.Resource {
-	all := slices.Clone(r.given)
+	all := make([]*resource.Resource, 0, r.countObjects())
+	all = append(all, r.given...)
 	for _, u := range r.Units {
 		all = append(all, u.Resources()...)
 	}
 	return append(all, r.entries...)
+}
+
+func (r *Result) countObjects() int {
+	count := len(r.given) + len(r.entries)
+	for _, u := range r.Units {
+		count += len(u.Resources())
+	}
+	return count
 }
 
 // Initial returns all that is given, and the objects of the entries.

@@ -86,6 +86,7 @@ func (r *Run) render(ctx context.Context, controller Controller) error {
 		return err
 	}
 	r.made.Output = output
+	r.made.setObjects(output.Objects)
 	r.made.Documents = documents
 	return nil
 }

@@ -50,7 +50,7 @@ func (r *renderer) spreadSecrets() {
 	for _, u := range r.Units {
 		if marked := places.markedObjects(u.Objects, &r.Cache.Files); marked != u.Objects {
 			u.amend()
-			u.Objects = marked
+			u.setObjects(marked)
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/internal/yaml/secret"
+	"github.com/kply/kply/resmap"
 	"github.com/kply/kply/resource"
 )
 
@@ -80,6 +81,8 @@ type Rendering struct {
 	// definition is the one that was rendered. It is nil until one is.
 	definition *resource.Resource
 	lookups    []lookup
+	// resources lists the Objects.
+	resources []*resource.Resource
 	// advice holds the warnings that only check gives.
 	advice *diag.Reporter
 	// scopesAsked holds the kinds of which it has asked whether they are cluster-scoped.
@@ -121,12 +124,12 @@ func PlaceOf(object *resource.Resource) source.Pos {
 	return source.Of(node.Get(object.Outline(), "kind")).Or(source.Of(object.Outline()))
 }
 
-// Resources returns the objects, if there are any.
-func (r *Rendering) Resources() []*resource.Resource {
-	if r.Objects == nil {
-		return nil
-	}
-	return r.Objects.Resources()
+// Resources returns the objects, if there are any. The slice must not be written.
+func (r *Rendering) Resources() []*resource.Resource { return r.resources }
+
+func (r *Rendering) setObjects(objects *resmap.ResMap) {
+	r.Objects = objects
+	r.resources = slices.Clip(objects.Resources())
 }
 
 // Consulted returns the objects of the cluster that were looked up and found.
@@ -172,6 +175,7 @@ func (u *Unit) amend() {
 func (u *Unit) fail(err error) {
 	u.amend()
 	u.Output = Output{}
+	u.resources = nil
 	u.Documents = nil
 	u.Builds = nil
 	u.Err = err

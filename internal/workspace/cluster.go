@@ -26,7 +26,7 @@ import (
 func controllers(fluxOptions flux.Options, argoOptions argocd.Options) (gitops.Controllers, error) {
 	fluxController, fluxErr := flux.New(fluxOptions)
 	argoController, argoErr := argocd.New(argoOptions)
-	return gitops.Controllers{fluxController, flux.Operator{}, argoController}, errors.Join(fluxErr, argoErr)
+	return gitops.NewControllers(fluxController, flux.Operator{}, argoController), errors.Join(fluxErr, argoErr)
 }
 
 // describers returns controllers that serve for all but rendering.

@@ -170,7 +170,7 @@ func (e *Evaluation) build(ctx context.Context, dir string) *Target {
 		return t
 	}
 	t.State = StateRendered
-	t.Objects = describers().MarkSecretPatches(built.Objects, e.Texts())
+	t.Objects = e.describers.MarkSecretPatches(built.Objects, e.Texts())
 	t.Documents = built.Documents
 	if built.Objects.Trace {
 		t.Builds = []build.Result{built}

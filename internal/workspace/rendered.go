@@ -68,7 +68,7 @@ func (r *Rendered) Validator() (*validate.Validator, error) { return r.validator
 
 // Describe says what the definition of a unit says.
 func (r *Rendered) Describe(unit *Target) gitops.Description {
-	return describers().Describe(unit.Unit.Definition)
+	return r.evaluation.describers.Describe(unit.Unit.Definition)
 }
 
 // Whole returns the cluster as a Target with no objects. It has the warnings about

@@ -68,10 +68,13 @@ type Target struct {
 	allCharts []*helm.Rendering
 }
 
-// Resources returns the objects, if there are any.
+// Resources returns the objects, if there are any. The slice must not be written.
 func (t *Target) Resources() []*resource.Resource {
-	if t.Objects == nil {
+	switch {
+	case t.Objects == nil:
 		return nil
+	case t.Unit != nil:
+		return t.Unit.Resources()
 	}
 	return t.Objects.Resources()
 }

@@ -103,9 +103,12 @@ func (r *Rendered) Waits() map[*Target][]string {
 	return waits
 }
 
-// OutputSource tells the cluster from others that are written to the same tree.
-func (r *Rendered) OutputSource(ctx context.Context) outtree.Source {
-	return OutputSource(ctx, r.evaluation.Files, r.result.Checkout, r.Entries)
+// OutputSource returns what tells the cluster from others that are written to the same tree. It runs git, so it is asked only for such a tree.
+func (r *Rendered) OutputSource() func(context.Context) outtree.Source {
+	files := r.evaluation.Files
+	checkout := r.result.Checkout
+	entries := r.Entries
+	return func(ctx context.Context) outtree.Source { return OutputSource(ctx, files, checkout, entries) }
 }
 
 // OutputSource describes some paths of a checkout to an output tree.
@@ -113,7 +116,11 @@ func OutputSource(ctx context.Context, files *snapshot.Snapshot, checkout string
 	from := outtree.Source{Exists: func(name string) bool {
 		return !snapshot.IsMissing(files.Resolve(snapshot.Join(checkout, name)).Err)
 	}}
-	if urls := files.Repository(checkout).RemoteURLs(ctx); len(urls) > 0 {
+	var urls []string
+	if files.Top(checkout) != "" {
+		urls = files.Repository(checkout).RemoteURLs(ctx)
+	}
+	if len(urls) > 0 {
 		// A URL may hold a name that is not for the readers of the tree.
 		from.Repository = fmt.Sprintf("%.6x", sha256.Sum256([]byte(gitops.ComparableURL(urls[0]))))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/build/helm"
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/remote/fetch"
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/support/budget"
@@ -43,6 +44,8 @@ type Workspace struct {
 	config  Config
 	cache   *loader.Cache
 	fetcher *fetch.Fetcher
+	// describers serve for all but rendering.
+	describers gitops.Controllers
 
 	given      memo.Map[snapshot.Version, givenFile]
 	values     memo.Map[snapshot.Version, valuesFile]
@@ -52,7 +55,7 @@ type Workspace struct {
 
 // New returns a Workspace that has read nothing yet.
 func New(config Config) *Workspace {
-	w := &Workspace{config: config, cache: new(loader.Cache)}
+	w := &Workspace{config: config, cache: new(loader.Cache), describers: describers()}
 	w.config.Build.Queue = budget.NewQueue()
 	w.config.Build.External.Helm = cmp.Or(config.Build.External.Helm, helm.NewRenderer())
 	w.config.Build.External.Helm.Review = config.Review

@@ -51,7 +51,7 @@ func renderArchive(t *testing.T, archive *txtar.Archive, cache *loader.Cache) (c
 		t.Fatal(err)
 	}
 	options := gitops.Options{
-		Controllers: []gitops.Controller{controller},
+		Controllers: gitops.NewControllers(controller),
 		External:    build.External{Helm: helm.NewRenderer()},
 		Cache:       cache,
 	}

@@ -131,7 +131,7 @@ func checkVariables(a *gitops.Audit, variables func() map[string]bool) {
 			continue
 		}
 		for value := range a.Unfilled(object) {
-			for _, name := range parseText(value.Value).names() {
+			for _, name := range newParsedText(value.Value).names() {
 				if said[name] || a.IsRefused(value) || !variables()[name] {
 					continue
 				}

@@ -26,7 +26,7 @@ func (v *variables) foresee(text string) (length int64, err error) {
 	if copied := float64(strings.Count(text, "$$")) * float64(len(text)); copied/32 > matchcost.Limit {
 		return 0, errors.New("this text has too many $$ to be substituted")
 	}
-	tree, notParsed := parse.Parse(text)
+	tree, notParsed := v.parse(text).tree()
 	if notParsed != nil {
 		return int64(len(text)), nil //nolint:nilerr // Substituting says what is wrong.
 	}

@@ -43,6 +43,7 @@ type Controller struct {
 	charts    chart.Shelf
 	// varPlaces holds the place of each of Options.Vars, which is the same in all units.
 	varPlaces memo.Map[string, source.Pos]
+	texts     memo.Map[string, *parsedText]
 }
 
 // New returns a Controller for one rendering.

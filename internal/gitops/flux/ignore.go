@@ -81,9 +81,15 @@ func (r *ignoreRules) ignores(name string) (bool, error) {
 		return true, nil
 	}
 	segments := strings.Split(name, "/")
-	switch rules, err := r.inFolder(path.Dir(name)); {
-	case err != nil:
+	rules, err := r.inFolder(path.Dir(name))
+	if err != nil {
 		return false, err
+	}
+	// Most sources have no rules of their own, and patterns are slow.
+	if strings.Contains(name, ".git") {
+		rules = slices.Concat(r.always, rules)
+	}
+	switch {
 	case gitignore.NewMatcher(slices.Concat(rules, r.last)).Match(segments, isDir):
 		return true, nil
 	case !isUsuallyIgnored(segments, isDir):
@@ -103,8 +109,7 @@ func (r *ignoreRules) isCheckedOut(name string) bool {
 func (r *ignoreRules) inFolder(dir string) ([]gitignore.Pattern, error) {
 	return r.byFolder.Get(context.Background(), dir, func() ([]gitignore.Pattern, error) {
 		if dir == "." {
-			own, err := r.read(dir, nil)
-			return slices.Concat(r.always, own), err
+			return r.read(dir, nil)
 		}
 		above, err := r.inFolder(path.Dir(dir))
 		if err != nil {

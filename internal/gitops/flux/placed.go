@@ -92,7 +92,7 @@ func innerField(field, key string, value *yaml.Node) string {
 
 // checkType warns where a value was plainly meant to stay a string, or where its text is not kept.
 func (v *variables) checkType(old, pasted, value *yaml.Node, field string) {
-	if value.Tag == node.TagString || len(v.unsetIn(parseText(old.Value))) > 0 {
+	if value.Tag == node.TagString || len(v.unsetIn(v.parse(old.Value))) > 0 {
 		return
 	}
 	// Flux writes labels anew, as strings.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/fluxcd/pkg/envsubst"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/support/budget"
@@ -85,7 +84,7 @@ func optsOut(object *resource.Resource) bool {
 // traceSecrets tells the cluster of the variables that go into the values of a Secret.
 func (v *variables) traceSecrets(root *yaml.Node) {
 	for _, value := range secret.Marked(root) {
-		for _, name := range parseText(value.Value).names() {
+		for _, name := range v.parse(value.Value).names() {
 			if known, ok := v.values[name]; ok {
 				v.run.WritesSecret(known.at)
 			}
@@ -125,33 +124,9 @@ func (v *variables) lookUp(name string) (value string, isSet bool) {
 	return known.value, true
 }
 
-// parsedText is a text with variables. To parse one costs far more than to evaluate it.
-type parsedText struct {
-	template *envsubst.Template
-	err      error
-}
-
-func parseText(text string) parsedText {
-	template, err := envsubst.Parse(text)
-	return parsedText{template, err}
-}
-
-// evaluate guards against envsubst, which panics on a substring of negative length, as shell scripts have them.
-func (t parsedText) evaluate(lookUp func(name string) (value string, isSet bool)) (result string, err error) {
-	if t.err != nil {
-		return "", t.err
-	}
-	defer func() {
-		if recover() != nil {
-			err = errors.New("an expression makes Flux crash, as a negative length in ${NAME:0:-1} does")
-		}
-	}()
-	return t.template.Execute(lookUp)
-}
-
 // expand replaces the variables in a text.
 func (v *variables) expand(text string) (string, error) {
-	parsed := parseText(text)
+	parsed := v.parse(text)
 	if !v.options.Review {
 		return parsed.evaluate(v.lookUp)
 	}
@@ -178,19 +153,21 @@ func (v *variables) substituted(root *yaml.Node) (*yaml.Node, error) {
 
 // throughText returns a tree whose positions mean nothing.
 func (v *variables) throughText(root *yaml.Node) (*yaml.Node, error) {
-	printed, err := emit.Append(nil, root, new(diag.Reporter))
+	printed, err := emit.Append(v.buffer[:0], root, new(diag.Reporter))
 	if err != nil {
 		return nil, err
 	}
+	v.buffer = printed
 	// An expression may span several values, each of which has been paid for alone.
-	length, err := v.foresee(string(printed))
+	text := string(printed)
+	length, err := v.foresee(text)
 	if err != nil {
 		return nil, err
 	}
 	if budget.PerByte*length > v.report.Budget().Left() {
 		return nil, v.report.Budget().Err()
 	}
-	text, err := v.expand(string(printed))
+	text, err = v.expand(text)
 	if err != nil {
 		return nil, err
 	}

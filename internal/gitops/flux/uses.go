@@ -33,7 +33,7 @@ func (v *variables) usesIn(root *yaml.Node) []use {
 	var uses []use
 	inCRD := crd.Is(objectid.Of(root))
 	for n := range scalarsWithDollar(root) {
-		text := parseText(n.Value)
+		text := v.parse(n.Value)
 		unset := v.unsetIn(text)
 		for _, name := range text.names() {
 			uses = append(uses, use{name, source.Of(n), unset[name], inCRD})
@@ -42,20 +42,18 @@ func (v *variables) usesIn(root *yaml.Node) []use {
 	return uses
 }
 
-// names returns the variables of a text in order. One that does not parse has none.
-func (t parsedText) names() (names []string) {
-	_, _ = t.evaluate(func(name string) (string, bool) {
-		names = append(names, name)
-		return "", true
-	})
-	return names
-}
-
 // unsetIn returns the variables of a text that have neither a value nor a default.
-func (v *variables) unsetIn(text parsedText) map[string]bool {
+func (v *variables) unsetIn(text *parsedText) map[string]bool {
 	// envsubst stops at the first such variable, and does not say which. To list them
 	// all costs a pass for each, so after a few the defaults are no longer looked at.
 	const passes = 20
+	isUnknown := func(name string) bool {
+		_, isKnown := v.values[name]
+		return !isKnown
+	}
+	if !slices.ContainsFunc(text.names(), isUnknown) {
+		return nil
+	}
 	unset := map[string]bool{}
 	for len(unset) < passes {
 		last := ""
@@ -70,7 +68,7 @@ func (v *variables) unsetIn(text parsedText) map[string]bool {
 		unset[last] = true
 	}
 	for _, name := range text.names() {
-		if _, ok := v.values[name]; !ok {
+		if isUnknown(name) {
 			unset[name] = true
 		}
 	}
@@ -82,7 +80,7 @@ func (v *variables) unsetIn(text parsedText) map[string]bool {
 func (v *variables) placeOf(n *yaml.Node) source.Pos {
 	var at source.Pos
 	isSecret := secret.Is(n)
-	for _, name := range parseText(n.Value).names() {
+	for _, name := range v.parse(n.Value).names() {
 		if known, ok := v.values[name]; ok && (known.value != "" || !strings.Contains(n.Value, "${"+name+":")) {
 			at = at.Or(known.at)
 			isSecret = isSecret || known.at.IsSecret() && !known.encrypted

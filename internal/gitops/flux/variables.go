@@ -54,6 +54,8 @@ type variables struct {
 	version func() string
 	// lacksOptional says that an optional source is not in git. The cluster may have it all the same.
 	lacksOptional bool
+	// buffer is what objects are printed into.
+	buffer []byte
 }
 
 // isStrict reports whether the controller refuses a variable that is not set.
