@@ -67,7 +67,7 @@ func (c *Catalog) WithBuilt(roots []*yaml.Node, corrected bool) *Catalog {
 // fork returns a Catalog of only the built-in kinds, which shares what c has parsed of those.
 func (c *Catalog) fork() *Catalog {
 	if c.groups == nil {
-		c.groups = map[string]Group{}
+		c.groups = map[string]builtInGroup{}
 	}
 	return &Catalog{Release: c.Release, groups: c.groups}
 }

@@ -2,7 +2,6 @@ package apischema
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -48,15 +47,12 @@ func (c *Catalog) Addon(group string) *Addon {
 	if isRead {
 		return addon
 	}
-	var file struct {
-		Addon
-		Definitions map[string]json.RawMessage `json:"definitions"`
-	}
-	if load("addons/"+group+".json", &file) {
-		addon = &file.Addon
+	var read Addon
+	definitions := lazyDefinitions{}
+	if load("addons/"+group+".json", &read, definitions) {
+		addon = &read
 		addon.own = c.fork()
-		addon.own.definitions = map[string]*Schema{}
-		addon.own.unparsed = file.Definitions
+		addon.own.ofAddon = definitions
 	}
 	if c.addons == nil {
 		c.addons = map[string]*Addon{}

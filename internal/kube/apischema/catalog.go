@@ -2,40 +2,13 @@ package apischema
 
 import (
 	"cmp"
-	"embed"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/yaml/crd"
 	"github.com/kply/kply/internal/yaml/objectid"
 )
-
-// The generator needs flux 2.8 on PATH. CREDITS.md says whose the schemas are.
-//go:generate go run ./generate
-
-//go:embed builtin addons
-var embedded embed.FS
-
-// load reads an embedded file over what is in content already. It reports whether there is such a file.
-func load(name string, content any) bool {
-	data, err := embedded.ReadFile(name)
-	if err == nil {
-		decode(name, data, content)
-	}
-	return err == nil
-}
-
-func decode(name string, data []byte, content any) {
-	if err := kubejson.Unmarshal(data, content); err != nil {
-		panic(fmt.Sprintf("embedded schemas of %s: %v", name, err))
-	}
-}
 
 // ObjectMeta is the Name of the schema of every object's metadata.
 const ObjectMeta = "meta.v1.ObjectMeta"
@@ -47,14 +20,20 @@ type Catalog struct {
 	Release Release
 
 	// groups holds the embedded files that were read, by name.
-	groups map[string]Group
+	groups map[string]builtInGroup
 	addons map[string]*Addon
 	// definitions and added hold what the user supplied, which comes first.
 	definitions map[string]*Schema
 	added       map[kindID]func() *Kind
 	crds        crd.Index
-	// unparsed holds the definitions of an add-on that no kind has needed yet.
-	unparsed map[string]json.RawMessage
+	// ofAddon holds the definitions of an add-on, in a Catalog of its own.
+	ofAddon lazyDefinitions
+}
+
+// builtInGroup is a Group in one release, without its Definitions.
+type builtInGroup struct {
+	Group
+	definitions lazyDefinitions
 }
 
 type kindID struct{ apiVersion, kind string }
@@ -139,29 +118,28 @@ func (c *Catalog) builtInKinds(group string) []*Kind {
 }
 
 func (c *Catalog) builtInDefinition(name string) *Schema {
-	return c.group(fileOf(name)).Definitions[name]
+	return c.group(fileOf(name)).definitions.get(name)
 }
 
-// group returns the built-in group of a name, or the zero Group if there is none.
-func (c *Catalog) group(name string) Group {
+// group returns the built-in group of a name, which is empty if there is none.
+func (c *Catalog) group(name string) builtInGroup {
 	group, ok := c.groups[name]
 	if ok {
 		return group
 	}
-	group.Definitions = map[string]*Schema{}
+	group.definitions = lazyDefinitions{}
 	for release := Assumed; release <= c.Release.nearestEmbedded(); release++ {
 		var changes Group
-		if load("builtin/"+release.String()+"/"+name+".json", &changes) {
+		if load("builtin/"+release.String()+"/"+name+".json", &changes, group.definitions) {
 			group.Kinds = append(group.Kinds, changes.Kinds...)
 			group.Optional = changes.Optional
-			maps.Copy(group.Definitions, changes.Definitions)
 		}
 	}
 	for _, kind := range group.Kinds {
 		kind.BuiltIn = true
 	}
 	if c.groups == nil {
-		c.groups = map[string]Group{}
+		c.groups = map[string]builtInGroup{}
 	}
 	c.groups[name] = group
 	return group
@@ -198,10 +176,8 @@ func (c *Catalog) link(s *Schema) {
 }
 
 func (c *Catalog) definition(name string) *Schema {
-	if text, ok := c.unparsed[name]; ok {
-		c.definitions[name] = new(Schema)
-		decode(name, text, c.definitions[name])
-		delete(c.unparsed, name)
+	if definition := c.ofAddon.get(name); definition != nil {
+		return definition
 	}
 	if definition, ok := c.definitions[name]; ok || name == "" {
 		return definition

@@ -24,7 +24,7 @@ func TestGroupsLoadOnDemand(t *testing.T) {
 }
 
 // eachGroup visits the built-in groups of each embedded release.
-func eachGroup(t *testing.T, visit func(c *Catalog, group Group)) {
+func eachGroup(t *testing.T, visit func(c *Catalog, group builtInGroup)) {
 	files, err := embedded.ReadDir("builtin/" + Assumed.String())
 	if err != nil {
 		t.Fatal(err)
@@ -50,9 +50,9 @@ func TestEveryReferenceIsDefined(t *testing.T) {
 			check(c, child)
 		}
 	}
-	eachGroup(t, func(c *Catalog, group Group) {
-		for _, definition := range group.Definitions {
-			check(c, definition)
+	eachGroup(t, func(c *Catalog, group builtInGroup) {
+		for name := range group.definitions {
+			check(c, group.definitions.get(name))
 		}
 		for _, kind := range group.Kinds {
 			check(c, kind.Schema)

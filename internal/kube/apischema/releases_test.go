@@ -6,7 +6,7 @@ import (
 )
 
 func TestLifetimesHoldTheEmbeddedKinds(t *testing.T) {
-	eachGroup(t, func(c *Catalog, group Group) {
+	eachGroup(t, func(c *Catalog, group builtInGroup) {
 		for _, kind := range group.Kinds {
 			isServed := func(l Lifetime) bool { return l.APIVersion == kind.APIVersion && l.ServedBy(c.Release) }
 			if !slices.ContainsFunc(Lifetimes(kind.Kind), isServed) {
