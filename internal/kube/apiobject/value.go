@@ -39,19 +39,54 @@ func Written(n *yaml.Node) (any, error) {
 // Printed returns the object that kubectl reads once a build has printed root.
 // It takes its settings from rep, and leaves warnings to the printing.
 func Printed(root *yaml.Node, rep *diag.Reporter) (Object, error) {
-	value, err := printed(root, scalar.Place{}, rep.Fork())
+	return new(Reader).Printed(root, rep)
+}
+
+// A Reader reads one object after another into the same maps. The zero Reader is ready for use.
+type Reader struct {
+	// maps holds the small ones, of which the first are in use.
+	maps []Map
+	used int
+}
+
+// Printed is the function of that name, but the Object is valid only until Recycle.
+func (r *Reader) Printed(root *yaml.Node, rep *diag.Reporter) (Object, error) {
+	value, err := r.printed(root, scalar.Place{}, rep.Fork())
 	return Object{Data: MapAt(value), Node: root}, err
 }
 
-func printed(n *yaml.Node, at scalar.Place, rep *diag.Reporter) (any, error) {
+// Recycle lets r use again the maps of all that it has read.
+func (r *Reader) Recycle() {
+	for _, m := range r.maps[:r.used] {
+		clear(m)
+	}
+	r.used = 0
+}
+
+// smallMap is the size up to which all of Go's maps take the same memory.
+const smallMap = 8
+
+func (r *Reader) newMap(size int) Map {
+	if size > smallMap {
+		return make(Map, size)
+	}
+	if r.used == len(r.maps) {
+		r.maps = append(r.maps, Map{})
+	}
+	r.used++
+	return r.maps[r.used-1]
+}
+
+func (r *Reader) printed(n *yaml.Node, at scalar.Place, rep *diag.Reporter) (any, error) {
 	switch {
 	case node.IsList(n):
-		return listOf(n, func(item *yaml.Node) (any, error) { return printed(item, at.Inside(n), rep) })
+		return listOf(n, func(item *yaml.Node) (any, error) { return r.printed(item, at.Inside(n), rep) })
 	case node.IsMap(n):
-		entries, err := scalar.Entries(nil, n, at, scalar.ByBytes, rep)
-		m := make(Map, len(entries))
+		var buffer [smallMap]scalar.Entry
+		entries, err := scalar.Entries(buffer[:], n, at, scalar.ByBytes, rep)
+		m := r.newMap(len(entries))
 		for i := 0; i < len(entries) && err == nil; i++ {
-			m[entries[i].Key.Value], err = printed(entries[i].Value, at.Inside(n).Under(entries[i].Key), rep)
+			m[entries[i].Key.Value], err = r.printed(entries[i].Value, at.Inside(n).Under(entries[i].Key), rep)
 		}
 		return m, err
 	}

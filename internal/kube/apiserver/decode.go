@@ -16,7 +16,14 @@ import (
 // base64 in their canonical form. Fields that the schema lacks stay, since a
 // newer server may know them.
 func Decode(kind *apischema.Kind, data apiobject.Map) apiobject.Map {
-	return decoder{builtIn: kind.BuiltIn, defaults: true, stored: true}.copyOf(kind, data)
+	data = apiobject.Clone(data)
+	DecodeInPlace(kind, data)
+	return data
+}
+
+// DecodeInPlace is Decode without the copy.
+func DecodeInPlace(kind *apischema.Kind, data apiobject.Map) {
+	decoder{builtIn: kind.BuiltIn, defaults: true, stored: true}.object(kind.Schema, data, 0)
 }
 
 // received is Decode for a request, which has not been through storage yet.

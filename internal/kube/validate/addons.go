@@ -45,14 +45,17 @@ func (v *Validator) addonStandards(object apiobject.Object, ref objectid.Ref) []
 		return []standard{own}
 	}
 
-	var all []standard
+	all := make([]standard, 0, len(addon.Releases))
 	for _, release := range addon.Releases {
 		if kind := release.Find(ref); kind != nil {
 			all = append(all, standard{release: addon.Project + " " + release.Name, kind: kind, addon: addon, isInexact: true})
 		}
 	}
-	if all != nil || addon.StartsAfter(named) {
+	switch {
+	case len(all) > 0:
 		return all
+	case addon.StartsAfter(named):
+		return nil
 	}
 	newest := addon.Releases[0]
 	message := fmt.Sprintf("%s %s serves no %s in %s", addon.Project, newest.Name, ref.Kind, ref.APIVersion)

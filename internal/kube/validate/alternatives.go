@@ -44,7 +44,7 @@ func (f *field) conclude(report func()) {
 
 // try returns what a checker of its own finds when it holds f to a branch of its schema.
 func (f *field) try(schema *apischema.Schema) *checker {
-	branch := &checker{object: f.object, kind: f.kind, level: Rules, account: f.account, inBranch: true}
+	branch := &checker{object: f.object, kind: f.kind, level: Rules, account: f.account, scratch: f.scratch, inBranch: true}
 	f.under(schema, branch).walk(Rules)
 	return branch
 }

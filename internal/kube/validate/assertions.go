@@ -18,7 +18,8 @@ import (
 
 // require reports each of the keys whose field is absent or empty.
 func (f *field) require(keys ...string) {
-	for _, each := range f.pick(keys...) {
+	for _, key := range keys {
+		each := f.get(key)
 		if isEmpty(each.effective()) {
 			each.missing()
 		}
@@ -28,7 +29,7 @@ func (f *field) require(keys ...string) {
 // forbid reports a field that is set. The condition ends the phrase "not allowed ...".
 func (f *field) forbid(condition string) *diag.Problem {
 	if !f.isSet() {
-		return new(diag.Problem)
+		return &f.scratch.unreported
 	}
 	return f.reportAt(f.object.KeyAt(f.path()), "%s: not allowed %s", f, condition)
 }
@@ -103,7 +104,7 @@ func (f *field) invalidKey(expected string) *diag.Problem {
 func (f *field) between(least, most int64) *diag.Problem {
 	switch n, ok := f.value.(int64); {
 	case !ok || least <= n && n <= most:
-		return new(diag.Problem)
+		return &f.scratch.unreported
 	case most == math.MaxInt64:
 		return f.expected(fmt.Sprint("at least ", least))
 	}

@@ -30,7 +30,10 @@ const (
 
 // Object checks one object against its kind.
 func Object(object apiobject.Object, kind *apischema.Kind, level Level) error {
-	return judge(object, standard{kind: kind}, level, new(celrule.Environment)).err
+	if level == Rules {
+		object.Data = apiobject.Clone(object.Data)
+	}
+	return judge(object, standard{kind: kind}, level, new(celrule.Environment), new(scratch)).err
 }
 
 type verdict struct {
@@ -54,6 +57,7 @@ type checker struct {
 
 	level   Level
 	account *account
+	scratch *scratch
 	// inBranch is for the schemas under oneOf and the like, which name only the fields that they constrain.
 	inBranch bool
 
@@ -66,16 +70,17 @@ type checker struct {
 	closed, aboveClosed map[string]bool
 }
 
-func judge(object apiobject.Object, held standard, level Level, rules *celrule.Environment) verdict {
+// judge may change the data of an object, at the level Rules.
+func judge(object apiobject.Object, held standard, level Level, rules *celrule.Environment, memory *scratch) verdict {
 	object.Finder = new(yamlpath.Finder)
 	kind := held.kind
 	c := &checker{
 		object: object, kind: kind, release: held.release, gates: held.gates, isInexact: held.isInexact, isFinal: held.isFinal,
-		level: level, account: &account{rules: rules},
+		level: level, account: &account{rules: rules}, scratch: memory,
 	}
 	root := &field{checker: c, schema: kind.Schema, value: object.Data}
 	if level == Rules {
-		root.value = asValidated(withoutSOPSBlock(object.Data), kind)
+		root.value = c.asValidated()
 	}
 	root.walk(level)
 	if level == Rules {
@@ -88,13 +93,22 @@ func judge(object apiobject.Object, held standard, level Level, rules *celrule.E
 }
 
 // asValidated gives a custom object its defaults and drops its nulls, as the server does before it validates.
-func asValidated(data apiobject.Map, kind *apischema.Kind) apiobject.Map {
-	if kind.BuiltIn || kind.Guessed {
+func (c *checker) asValidated() apiobject.Map {
+	data := c.object.Data
+	// Decryption removes this field.
+	if apiobject.MapAt(data, "sops") != nil {
+		delete(data, "sops")
+	}
+	if c.kind.BuiltIn || c.kind.Guessed {
 		return data
 	}
-	decoded := apiserver.Decode(kind, data)
-	decoded["metadata"] = data["metadata"]
-	return decoded
+	// The allowance goes by what the author wrote, since a CRD could make any amount of defaults.
+	c.budget()
+	metadata := data["metadata"]
+	delete(data, "metadata")
+	apiserver.DecodeInPlace(c.kind, data)
+	data["metadata"] = metadata
+	return data
 }
 
 // ruleOf identifies a rule among those of one field: by its message, without the paths in it.

@@ -22,7 +22,8 @@ func customRules(f *field) {
 	s := f.schema
 	switch value := f.value.(type) {
 	case apiobject.Map:
-		for _, required := range f.pick(s.Required...) {
+		for _, key := range s.Required {
+			required := f.get(key)
 			switch {
 			case f.has(required.key) && (required.value != nil || required.schema == nil || required.schema.Nullable || f.inBranch):
 			case f.kind.LacksDefaults:

@@ -31,21 +31,21 @@ const (
 // get follows keys down from f.
 func (f *field) get(keys ...string) *field {
 	for _, key := range keys {
-		f = new(f.entry(key))
+		schema, _ := f.schema.Field(key)
+		f = f.entry(key, schema, apiobject.MapAt(f.value)[key])
 	}
 	return f
 }
 
-func (f *field) entry(key string) field {
-	schema, _ := f.schema.Field(key)
-	return field{checker: f.checker, schema: schema, value: apiobject.MapAt(f.value)[key], parent: f, key: key, index: isEntry}
+func (f *field) entry(key string, schema *apischema.Schema, value any) *field {
+	return f.scratch.newField(field{checker: f.checker, schema: schema, value: value, parent: f, key: key, index: isEntry})
 }
 
 func (f *field) items() []*field {
 	list := apiobject.ListAt(f.value)
 	items := make([]*field, len(list))
 	for i, item := range list {
-		items[i] = &field{checker: f.checker, schema: f.schema.Item(), value: item, parent: f, index: i}
+		items[i] = f.scratch.newField(field{checker: f.checker, schema: f.schema.Item(), value: item, parent: f, index: i})
 	}
 	return items
 }
@@ -66,10 +66,8 @@ func (f *field) entries() []*field {
 
 func (f *field) pick(keys ...string) []*field {
 	fields := make([]*field, len(keys))
-	all := make([]field, len(keys))
 	for i, key := range keys {
-		all[i] = f.entry(key)
-		fields[i] = &all[i]
+		fields[i] = f.get(key)
 	}
 	return fields
 }

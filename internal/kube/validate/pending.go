@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func (v *Validator) RefusalsAsWritten(root *yaml.Node, rep *diag.Reporter) []err
 	if err != nil {
 		return nil
 	}
-	found := judge(object, standard{kind: v.Kind(objectid.Of(root)), isFinal: true}, Rules, &v.rules)
+	found := judge(object, standard{kind: v.Kind(objectid.Of(root)), isFinal: true}, Rules, &v.rules, new(scratch))
 	if joined, isJoined := found.err.(interface{ Unwrap() []error }); isJoined {
 		return joined.Unwrap()
 	}
@@ -51,13 +50,4 @@ func HoldsPending(value any) bool {
 		}
 	}
 	return isPending(apiobject.Text(value)) || slices.ContainsFunc(apiobject.ListAt(value), HoldsPending)
-}
-
-// withoutSOPSBlock drops the field that decryption removes.
-func withoutSOPSBlock(data apiobject.Map) apiobject.Map {
-	if apiobject.MapAt(data, "sops") != nil {
-		data = maps.Clone(data)
-		delete(data, "sops")
-	}
-	return data
 }

@@ -15,7 +15,8 @@ func builtInRules(f *field) {
 	if apiobject.MapAt(f.value) == nil {
 		return
 	}
-	for _, required := range f.pick(enforced(f.schema)...) {
+	for _, key := range enforced(f.schema) {
+		required := f.get(key)
 		if value := required.effective(); value == nil || value == "" && !required.isSet() {
 			required.missing()
 		}
@@ -48,7 +49,10 @@ func enforced(s *apischema.Schema) []string {
 		"storage.v1.CSIDriver", "storage.v1.CSINode", "storage.v1.CSINodeSpec":
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.Required), func(key string) bool { return key == "lun" })
+	if i := slices.Index(s.Required, "lun"); i >= 0 {
+		return slices.Concat(s.Required[:i], s.Required[i+1:])
+	}
+	return s.Required
 }
 
 // rulesOf returns what the server asks of a built-in type beyond its schema, or nil.

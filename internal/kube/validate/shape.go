@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kply/kply/internal/kube/apiobject"
@@ -58,16 +59,27 @@ func (f *field) isForbiddenNull(level Level) bool {
 }
 
 func (f *field) walkEntries(level Level) {
-	data := apiobject.MapAt(f.value)
-	for _, key := range apiobject.Keys(data) {
-		schema, known := f.schema.Field(key)
-		if known && isFreeText(schema, data[key]) {
-			continue
+	type pair struct {
+		key     string
+		value   any
+		schema  *apischema.Schema
+		isKnown bool
+	}
+	pairs := make([]pair, 0, 16)
+	for key, value := range apiobject.MapAt(f.value) {
+		schema, isKnown := f.schema.Field(key)
+		if !isKnown || !isFreeText(schema, value) {
+			pairs = append(pairs, pair{key, value, schema, isKnown})
 		}
-		switch entry := f.get(key); {
-		case known && f.parent == nil && entry.key == "status" && (f.kind.Status || f.kind.BuiltIn):
+	}
+	slices.SortFunc(pairs, func(a, b pair) int { return strings.Compare(a.key, b.key) })
+
+	for _, each := range pairs {
+		entry := f.entry(each.key, each.schema, each.value)
+		switch {
+		case each.isKnown && f.parent == nil && entry.key == "status" && (f.kind.Status || f.kind.BuiltIn):
 			entry.walk(min(level, Fields)) // The server reads it, then drops it.
-		case known:
+		case each.isKnown:
 			entry.walk(level)
 		case level >= Fields && !f.inBranch:
 			entry.unknown()

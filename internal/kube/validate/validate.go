@@ -54,6 +54,8 @@ type Validator struct {
 	definitions []*yaml.Node
 	gates       Gates
 	fluxRelease string
+	// servedKinds holds the answers of Kind, by API version and kind.
+	servedKinds memo.Map[objectid.Ref, *apischema.Kind]
 }
 
 // Cluster is what one cluster has of its own.
@@ -82,6 +84,7 @@ type shared struct {
 
 	rules    celrule.Environment
 	verdicts memo.Map[verdictKey, verdict]
+	scratch  sync.Pool
 }
 
 // A verdictKey does not keep the object of a finished build in memory.
@@ -102,6 +105,7 @@ func New(options Options) (*Validator, error) {
 		options: options, release: release, addonGroups: apischema.AddonGroups(), catalog: apischema.Catalog{Release: release},
 		laterCatalogs: map[apischema.Release]*apischema.Catalog{}, kinds: map[kindKey]*apischema.Kind{}, listed: map[kindKey]listedKind{},
 	}
+	s.scratch.New = func() any { return new(scratch) }
 	documents := options.Schemas
 	if slices.ContainsFunc(documents, node.IsMap) { // A folder of CRDs may hold JSON patches too.
 		documents = slices.DeleteFunc(slices.Clone(documents), node.IsList)
@@ -135,6 +139,11 @@ func (v *Validator) IsLike(other *Validator) bool {
 
 // Kind returns what is known of an object's kind in the cluster, in the first release that serves it. It is Guessed if none does.
 func (v *Validator) Kind(ref objectid.Ref) *apischema.Kind {
+	ref = objectid.Ref{APIVersion: ref.APIVersion, Kind: ref.Kind}
+	return v.servedKinds.Get(ref, func() (*apischema.Kind, bool) { return v.firstServed(ref), true })
+}
+
+func (v *Validator) firstServed(ref objectid.Ref) *apischema.Kind {
 	for each := range v.standards(apiobject.Object{}, ref, new(crd.Index)) {
 		if each.unserved == nil {
 			return each.kind
@@ -242,11 +251,17 @@ func (s *shared) verdictOn(root *yaml.Node, held standard, rep *diag.Reporter) v
 		if err := growth.Pay(root, DataCost, source.Of(root), rep); err != nil {
 			return verdict{err: err}, false
 		}
-		object, err := apiobject.Printed(root, rep)
+		memory := s.scratch.Get().(*scratch)
+		object, err := memory.reader.Printed(root, rep)
 		if err != nil {
 			return verdict{err: err}, false
 		}
-		found := judge(object, held, Rules, &s.rules)
+		found := judge(object, held, Rules, &s.rules, memory)
+		// An error may look at the fields again, for its hint.
+		if found.err == nil {
+			memory.recycle()
+			s.scratch.Put(memory)
+		}
 		found.err = refusalOf(objectid.Of(root), found.err)
 		return found, true
 	})

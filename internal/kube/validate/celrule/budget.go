@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/support/matchcost"
@@ -140,10 +141,34 @@ type evaluation struct {
 	callCost float64
 	// longest is the length of the longest string so far.
 	longest float64
+	// variables start in fewVariables, which is enough for a rule of a CRD.
+	variables    []binding
+	fewVariables [1]binding
 }
 
-// evaluationVariable holds it, under a name that no expression can spell.
+type binding struct {
+	name  string
+	value ref.Val
+}
+
+// evaluationVariable holds the evaluation, under a name that no expression can spell.
 const evaluationVariable = "@evaluation"
+
+// ResolveName implements cel.Activation.
+func (e *evaluation) ResolveName(name string) (any, bool) {
+	if name == evaluationVariable {
+		return e, true
+	}
+	for _, variable := range e.variables {
+		if variable.name == name {
+			return variable.value, true
+		}
+	}
+	return nil, false
+}
+
+// Parent implements cel.Activation.
+func (*evaluation) Parent() cel.Activation { return nil }
 
 // checkCost returns Err.
 func (e *evaluation) checkCost(tracked uint64) error {

@@ -72,15 +72,15 @@ func (b *Budget) Evaluate(expression string, variables map[string]Subject) (ref.
 		return nil, ErrUnsupported
 	}
 	e := &evaluation{Budget: b, longest: p.longest}
-	activation := map[string]any{evaluationVariable: e}
+	e.variables = e.fewVariables[:0]
 	for name, subject := range variables {
-		activation[name] = subject.value
+		e.variables = append(e.variables, binding{name, subject.value})
 		e.longest = max(e.longest, subject.longest)
 	}
 	if b.work(workPerNode*p.nodes+p.lookups*e.longest*workPerByteHashed) != nil {
 		return nil, b.err
 	}
-	result, details, err := p.Eval(activation)
+	result, details, err := p.Eval(e)
 	if e.conclude(details) != nil {
 		return nil, b.err
 	}
@@ -88,7 +88,7 @@ func (b *Budget) Evaluate(expression string, variables map[string]Subject) (ref.
 		return result, nil
 	}
 	for name := range p.variables {
-		if activation[name] == nil {
+		if variables[name].value == nil {
 			return nil, ErrUnsupported
 		}
 	}

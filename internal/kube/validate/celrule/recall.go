@@ -1,6 +1,7 @@
 package celrule
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/kply/kply/internal/kube/apiobject"
@@ -53,7 +54,12 @@ func appendValue(text []byte, value any) []byte {
 	switch value := value.(type) {
 	case apiobject.Map:
 		text = append(text, '{')
-		for _, key := range apiobject.Keys(value) {
+		keys := make([]string, 0, 8)
+		for key := range value {
+			keys = append(keys, key)
+		}
+		slices.Sort(keys)
+		for _, key := range keys {
 			text = appendValue(appendValue(text, key), value[key])
 		}
 		return append(text, '}')

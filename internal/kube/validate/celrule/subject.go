@@ -39,18 +39,19 @@ func (s *Subject) convert(schema *apischema.Schema, value any) ref.Val {
 	s.work += 5 * workPerNode
 	switch v := value.(type) {
 	case apiobject.Map:
-		fields := make(map[ref.Val]ref.Val, len(v))
+		fields := make(map[string]any, len(v))
 		for key, inner := range v {
 			s.addText(key)
 			switch field, _ := schema.Field(key); {
 			case schema == nil || schema.Properties[key] == nil:
-				fields[types.String(key)] = s.convert(field, inner)
+				fields[key] = s.convert(field, inner)
 			case inner != nil: // To has(), a null field of an object is absent.
 				converted := s.convert(field, inner)
-				fields[types.String(key)], fields[types.String(escape(key))] = converted, converted
+				fields[key] = converted
+				fields[escape(key)] = converted
 			}
 		}
-		return types.NewRefValMap(adapter, fields)
+		return types.NewStringInterfaceMap(adapter, fields)
 	case []any:
 		items := make([]ref.Val, len(v))
 		for i, item := range v {
@@ -80,9 +81,9 @@ func (s *Subject) addText(text string) {
 
 // escape spells the name of a field that is a keyword, or not an identifier, as rules do.
 func escape(name string) string {
-	const keywords = " true false null in as break const continue else for function if import let loop package namespace " +
-		"return var void while "
-	if strings.Contains(keywords, " "+name+" ") {
+	switch name {
+	case "true", "false", "null", "in", "as", "break", "const", "continue", "else", "for", "function", "if", "import", "let",
+		"loop", "package", "namespace", "return", "var", "void", "while":
 		return "__" + name + "__"
 	}
 	if !strings.ContainsAny(name, "_.-/") {
