@@ -148,6 +148,11 @@ func (u *Unit) Cluster() string {
 	return ""
 }
 
+// AppliedBy is Applied for all objects of a unit. The slice must not be written.
+func (r *Result) AppliedBy(u *Unit) []Applied {
+	return r.applied.Get(u, func() ([]Applied, bool) { return r.Applied(u, u.Resources()), true })
+}
+
 // Applied says where some objects of a unit go, and how they are applied. With a nil unit, they are objects of the entries.
 func (r *Result) Applied(u *Unit, objects []*resource.Resource) []Applied {
 	handle := func(*resource.Resource) Handling { return Handling{} }

@@ -13,7 +13,7 @@ import (
 // Audit is the search for what the way in which one unit applies its objects refuses, or silently drops.
 type Audit struct {
 	Unit *Unit
-	// Objects is empty if the unit is not rendered. Its definition is audited all the same.
+	// Objects must not be written. It is empty if the unit is not rendered. Its definition is audited all the same.
 	Objects []Applied
 
 	report    *diag.Reporter
@@ -47,7 +47,7 @@ func (a *Auditor) Audit(u *Unit, rep *diag.Reporter) {
 	}
 	audit := &Audit{
 		Unit:      u,
-		Objects:   a.cluster.Applied(u, u.Resources()),
+		Objects:   a.cluster.AppliedBy(u),
 		report:    rep,
 		validator: a.validator,
 		refused:   map[source.Pos]bool{},
@@ -61,7 +61,7 @@ func (a *Auditor) Audit(u *Unit, rep *diag.Reporter) {
 		if !object.NotApplied.Holds() {
 			audit.checkSize(object, u.Documents[i])
 			audit.checkListKeys(object)
-			audit.checkPlaceholders(object)
+			audit.checkPlaceholders(object, u.Documents[i])
 		}
 	}
 	audit.checkCiphertext()

@@ -11,6 +11,7 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
+	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 )
@@ -73,8 +74,9 @@ func hasMasked(values *yaml.Node) bool {
 }
 
 // checkPlaceholders finds a ${NAME} that nothing fills, in a field that cannot hold one.
-func (a *Audit) checkPlaceholders(object Applied) {
-	if object.Substituted == Always {
+func (a *Audit) checkPlaceholders(object Applied, printed emit.Document) {
+	hasDollar := slices.ContainsFunc(printed, func(piece string) bool { return strings.Contains(piece, "$") })
+	if object.Substituted == Always || !hasDollar {
 		return
 	}
 	places := map[source.Pos]bool{}

@@ -35,9 +35,10 @@ type Result struct {
 	renderings map[Id][]*Rendering
 
 	builtIn *builtInScopes
-	// crds and scopes are filled on first use, once the cluster has settled.
-	crds   func() *crd.Index
-	scopes memo.Map[groupKind, Scope]
+	// These are filled on first use, once the cluster has settled.
+	crds    func() *crd.Index
+	scopes  memo.Map[groupKind, Scope]
+	applied memo.Map[*Unit, []Applied]
 }
 
 // Objects returns all that is given, all that the units render for any cluster, and the objects of the entries.
@@ -64,7 +65,15 @@ func (r *Result) Initial() []*resource.Resource { return slices.Concat(r.given, 
 // Unowned returns, traced, the objects of the entries that no unit renders, here or in other Results.
 // The cluster gets them all the same, from whoever applies the entries.
 func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {
-	owned := map[identity]bool{}
+	isOwned := make(map[identity]bool, len(r.entries))
+	for _, object := range r.entries {
+		isOwned[identityIn(object.Id().Namespace, object)] = false
+	}
+	own := func(id identity) {
+		if _, isOfEntry := isOwned[id]; isOfEntry {
+			isOwned[id] = true
+		}
+	}
 	units := r.Units
 	for _, other := range others {
 		units = slices.Concat(units, other.Units)
@@ -72,13 +81,13 @@ func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {
 	for _, u := range units {
 		for _, object := range u.Resources() {
 			// A unit may supply the namespace that the entry leaves out.
-			owned[identityIn(object.Id().Namespace, object)] = true
-			owned[identityIn("", object)] = true
+			own(identityIn(object.Id().Namespace, object))
+			own(identityIn("", object))
 		}
 	}
 	unowned := resmap.New(resmap.Context{Report: rep, Trace: true})
 	for _, object := range r.entries {
-		if !owned[identityIn(object.Id().Namespace, object)] {
+		if !isOwned[identityIn(object.Id().Namespace, object)] {
 			_ = unowned.Append(resource.Step{Action: "resources", At: PlaceOf(object)}, object) // Of two with one id, the first counts.
 		}
 	}

@@ -90,11 +90,15 @@ func (r *Rendered) unrendered() []*resource.Resource {
 		id := object.Id()
 		return gitops.Id{Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
 	}
-	isRendered := map[gitops.Id]bool{}
+	initial := r.result.Initial()
+	isUnrendered := make(map[gitops.Id]bool, len(initial))
+	for _, object := range initial {
+		isUnrendered[nameOf(object)] = true
+	}
 	for _, unit := range r.Units {
 		for _, object := range unit.Resources() {
-			isRendered[nameOf(object)] = true
+			delete(isUnrendered, nameOf(object))
 		}
 	}
-	return slices.DeleteFunc(r.Objects(), func(object *resource.Resource) bool { return isRendered[nameOf(object)] })
+	return slices.DeleteFunc(initial, func(object *resource.Resource) bool { return !isUnrendered[nameOf(object)] })
 }

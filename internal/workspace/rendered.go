@@ -47,9 +47,12 @@ func (r *Rendered) Unit(id gitops.Id) *Target { return r.byId[id] }
 // Objects returns all that is given, all that the units render, and the objects of the entries.
 func (r *Rendered) Objects() []*resource.Resource { return r.result.Objects() }
 
-// Applied says where each object of a unit or of the entry goes, and how it is applied.
+// Applied says where each object of a unit or of the entry goes, and how it is applied. The slice must not be written.
 func (r *Rendered) Applied(t *Target) []gitops.Applied {
-	return r.result.Applied(t.Unit, t.Resources())
+	if t.Unit == nil {
+		return r.result.Applied(nil, t.Resources())
+	}
+	return r.result.AppliedBy(t.Unit)
 }
 
 // Initial is Applied for what the cluster has before any unit runs: all that is given, and the objects of the entries.

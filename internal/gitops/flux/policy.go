@@ -80,11 +80,13 @@ func hasVariables(spec *yaml.Node) bool {
 
 // marked finds a label or an annotation that steers kustomize-controller, which ignores the case of its value.
 func marked(object *resource.Resource, name, value string) gitops.Reason {
-	key := kustomizeGroup + "/" + name
+	metadata := node.Get(object.Outline(), "metadata")
 	for _, field := range []string{"annotations", "labels"} {
-		mark := node.Get(object.Outline(), "metadata", field, key)
-		if strings.EqualFold(node.Text(mark), value) {
-			return gitops.Reason{Text: "it is marked " + name + ": " + value, At: source.Of(mark)}
+		for key, mark := range node.Entries(node.Get(metadata, field)) {
+			written, isFlux := strings.CutPrefix(key.Value, kustomizeGroup+"/")
+			if isFlux && written == name && strings.EqualFold(node.Text(mark), value) {
+				return gitops.Reason{Text: "it is marked " + name + ": " + value, At: source.Of(mark)}
+			}
 		}
 	}
 	return gitops.Reason{}
