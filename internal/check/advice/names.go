@@ -11,7 +11,7 @@ import (
 type names struct {
 	m *resmap.ResMap
 	// now holds the kind, name and effective namespace of each object, and the same with no namespace.
-	now map[resource.ResId]bool
+	now map[placedName]bool
 	// namespaces holds those that an object is in, or is.
 	namespaces map[string]bool
 	// changed holds the objects that were renamed or moved, under each name that they have had.
@@ -21,10 +21,12 @@ type names struct {
 	changedOfKind map[string][]*object
 }
 
+type placedName struct{ kind, name, namespace string }
+
 func (x *Build) indexNames() *names {
 	n := &names{
 		m:             x.m,
-		now:           map[resource.ResId]bool{},
+		now:           make(map[placedName]bool, 2*len(x.objects)),
 		namespaces:    map[string]bool{},
 		changed:       map[string][]*object{},
 		changedIn:     map[[2]string][]*object{},
@@ -33,8 +35,8 @@ func (x *Build) indexNames() *names {
 	for _, o := range x.objects {
 		id := o.Id()
 		namespace := x.m.Namespace(id)
-		n.now[resource.ResId{Kind: id.Kind, Name: id.Name}] = true
-		n.now[resource.ResId{Kind: id.Kind, Name: id.Name, Namespace: namespace}] = true
+		n.now[placedName{id.Kind, id.Name, ""}] = true
+		n.now[placedName{id.Kind, id.Name, namespace}] = true
 		n.namespaces[namespace] = true
 		if id.Kind == "Namespace" {
 			n.namespaces[id.Name] = true
@@ -63,8 +65,7 @@ func (x *Build) indexNames() *names {
 
 // has reports whether the output has an object in a namespace, or if that is empty in any.
 func (n *names) has(kind, name, namespace string) bool {
-	return n.now[resource.ResId{Kind: kind, Name: name, Namespace: namespace}] ||
-		n.now[resource.ResId{Kind: kind, Name: name, Namespace: resmap.NoNamespace}]
+	return n.now[placedName{kind, name, namespace}] || n.now[placedName{kind, name, resmap.NoNamespace}]
 }
 
 // maxNamesakes bounds the search among objects that have had one name. With more, none is plainly meant.

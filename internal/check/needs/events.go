@@ -123,7 +123,10 @@ func (s *schedule) addStages(u *unit) {
 			checked = stage
 		}
 		applied := s.newEvent(stage)
-		healthy := s.newEvent(applied)
+		healthy := applied
+		if o.defines != nil || slices.ContainsFunc(o.needs, (*Need).delaysHealth) {
+			healthy = s.newEvent(applied)
+		}
 		if o.defines != nil && o.defines != u && o.Group != argoGroup {
 			healthy.await(nil, s.units[o.defines].ready)
 		}
@@ -140,6 +143,8 @@ func (s *schedule) addStages(u *unit) {
 	}
 	own.ready.await(nil, next)
 }
+
+func (n *Need) delaysHealth() bool { return n.timing != anyTime && n.timing != toBeAdmitted }
 
 // isInstalled reports whether a first install that goes well applies o.
 func (o *Object) isInstalled() bool {

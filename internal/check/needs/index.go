@@ -45,10 +45,12 @@ func (k key) seenFrom() []key {
 	return []key{k, k.in("")}
 }
 
+// newIndex has room for the Provisions of some objects, each of which is filed twice.
+func newIndex(objects int) index {
+	return index{byName: make(map[key][]*Provision, 2*objects), byLabel: map[key][]*Provision{}, kinds: map[string]string{}}
+}
+
 func (g *Graph) provide(p *Provision) {
-	if g.byName == nil {
-		g.index = index{byName: map[key][]*Provision{}, byLabel: map[key][]*Provision{}, kinds: map[string]string{}}
-	}
 	g.provisions = append(g.provisions, p)
 	if p.Kind != pods {
 		g.kinds[strings.ToLower(p.Kind)] = p.Kind

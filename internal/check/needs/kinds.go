@@ -112,7 +112,7 @@ func isClusterScoped(kind string) bool {
 
 // podTemplateOf returns the path of what holds the metadata and the spec of a workload's pods. That of a Pod is empty.
 func podTemplateOf(o *Object) (path []string, isWorkload bool) {
-	switch o.qualifiedKind() {
+	switch o.qualifiedKind {
 	case "Pod":
 		return nil, true
 	case "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch", "ReplicationController",

@@ -103,9 +103,9 @@ func newMakers(providers []project.Provider) makers {
 }
 
 func (m makers) of(o *Object) []maker {
-	all := append(builtInMakers(o.qualifiedKind()), m[o.Kind]...)
+	all := append(builtInMakers(o.qualifiedKind), m[o.Kind]...)
 	if o.Group != "" {
-		all = append(all, m[o.qualifiedKind()]...)
+		all = append(all, m[o.qualifiedKind]...)
 	}
 	return all
 }

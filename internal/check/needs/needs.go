@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
+	"github.com/kply/kply/internal/support/memo"
 	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/workspace"
@@ -47,6 +48,8 @@ type Graph struct {
 	isFolder  bool
 	texts     *source.Set
 
+	// references holds those of each qualified kind, apart from the podReferences.
+	references    memo.Map[string, []reference]
 	podReferences []reference
 }
 
@@ -145,6 +148,7 @@ func New(cluster Cluster) *Graph {
 
 	g.isPartial = !slices.ContainsFunc(g.units, func(u *unit) bool { return u.Unit != nil && u.isRendered() })
 
+	g.index = newIndex(len(providing))
 	makers := newMakers(cluster.Outside.Providers)
 	for _, o := range providing {
 		g.provideFrom(o, makers)

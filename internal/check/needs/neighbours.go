@@ -75,16 +75,19 @@ func (c *checker) findNeighbours() *neighbours {
 			n.unmetNamesakes[name.in(anyNamespace)] = append(namesakes, name)
 		}
 	}
+	return n
+}
+
+func (n *neighbours) indexLabelled(provisions []*Provision) {
 	n.labelled = map[key][]*Provision{}
 	n.labelledByUnit = map[*unit][]*Provision{}
-	for _, p := range c.provisions {
+	for _, p := range provisions {
 		if p.labels != nil {
 			where := keyOf(p.Address).named("")
 			n.labelled[where] = append(n.labelled[where], p)
 			n.labelledByUnit[p.By.unit] = append(n.labelledByUnit[p.By.unit], p)
 		}
 	}
-	return n
 }
 
 // near returns one Provision for each name that a Need could have meant. Its kind must be one that findNeighbours wants.
@@ -115,7 +118,10 @@ func (c *checker) kindsSpeltLike(kind string) []string {
 // nearLabelled returns some of what a selector could have meant, that of its own unit first.
 func (c *checker) nearLabelled(need *Need) []*Provision {
 	const most = 256
-	own := c.findNeighbours().labelledByUnit[need.Of.unit]
+	if c.neighbours.labelled == nil {
+		c.neighbours.indexLabelled(c.provisions)
+	}
+	own := c.neighbours.labelledByUnit[need.Of.unit]
 	others := c.neighbours.labelled[keyOf(need.Address)]
 	return slices.DeleteFunc(slices.Concat(own[:min(len(own), most)], others[:min(len(others), most)]), func(p *Provision) bool {
 		return p.Kind != need.Kind || p.Namespace != need.Namespace && p.Namespace != "" && need.Namespace != ""

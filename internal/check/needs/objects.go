@@ -38,10 +38,12 @@ func (u *unit) isBootstrapped() bool {
 
 // Object is an object as it is applied.
 type Object struct {
-	gitops.Applied
+	*gitops.Applied
 
-	unit      *unit
-	revisions []resource.Revision
+	unit *unit
+	// qualifiedKind is KIND.GROUP, or the kind alone for the core group.
+	qualifiedKind string
+	revisions     []resource.Revision
 	// defines is set if it is the definition of a unit.
 	defines *unit
 	needs   []*Need
@@ -88,12 +90,11 @@ func (o *Object) values() map[string]bool {
 	return o.valueSet
 }
 
-// qualifiedKind returns KIND.GROUP, or the kind alone for the core group.
-func (o *Object) qualifiedKind() string {
-	if o.Group == "" {
-		return o.Kind
+func qualifiedKindOf(a gitops.Address) string {
+	if a.Group == "" {
+		return a.Kind
 	}
-	return o.Kind + "." + o.Group
+	return a.Kind + "." + a.Group
 }
 
 // readUnits fills g.units and g.objects, and returns the objects that provide something.
@@ -140,11 +141,13 @@ func asWritten(objects []*resource.Resource) []gitops.Applied {
 
 func (u *unit) objectsOf(applied []gitops.Applied) []*Object {
 	objects := make([]*Object, len(applied))
-	for i, each := range applied {
+	for i := range applied {
+		each := &applied[i]
 		if each.Scope == gitops.UnknownScope && isClusterScoped(each.Kind) || isPlaceholder(each.Namespace) {
+			each = new(applied[i])
 			each.Namespace = ""
 		}
-		objects[i] = &Object{Applied: each, unit: u, revisions: each.Object.OutlinedRevisions()}
+		objects[i] = &Object{Applied: each, unit: u, qualifiedKind: qualifiedKindOf(each.Address), revisions: each.Object.OutlinedRevisions()}
 	}
 	return objects
 }

@@ -20,7 +20,7 @@ import (
 func (o *Object) readNeeds(g *Graph) {
 	o.needNamespace()
 	o.needCustomKind()
-	for _, r := range referencesOf(o) {
+	for _, r := range g.referencesOf(o) {
 		o.readReference(o.root(), r)
 	}
 	if _, isWorkload := podTemplateOf(o); isWorkload {
@@ -35,6 +35,10 @@ func (o *Object) readNeeds(g *Graph) {
 		o.adjust(need, g)
 	}
 	o.placeNeeds()
+}
+
+func (g *Graph) referencesOf(o *Object) []reference {
+	return g.references.Get(o.qualifiedKind, func() ([]reference, bool) { return referencesOf(o), true })
 }
 
 func (o *Object) add(kind string, name *yaml.Node) *Need {
@@ -53,8 +57,10 @@ func (o *Object) needNamespace() {
 		if written == nil && o.unit.Unit != nil {
 			written = targetNamespaceOf(o.unit.Unit.Definition.Node())
 		}
-		need := o.add(namespaceKind, cmp.Or(written, node.String(o.at(), o.Namespace)))
-		need.timing = toBeAdmitted
+		if written == nil {
+			written = node.String(o.at(), o.Namespace)
+		}
+		o.add(namespaceKind, written).timing = toBeAdmitted
 	}
 	// Without its objects, a unit still tells where they will go.
 	if o.defines != nil && !o.defines.isRendered() {
@@ -78,7 +84,7 @@ func (o *Object) needCustomKind() {
 		return
 	}
 	need := o.add(customKind, kind)
-	need.Name = o.qualifiedKind()
+	need.Name = o.qualifiedKind
 	need.isUnknown = need.isUnknown || isUnknown(node.Get(o.root(), "apiVersion"))
 	need.timing = toBeAdmitted
 	// Validation says which kinds have no CRD here.

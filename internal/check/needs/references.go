@@ -73,7 +73,7 @@ func referencesOf(o *Object) []reference {
 	case kustomizeGroup, helmGroup, sourceGroup, "notification.toolkit.fluxcd.io", "image.toolkit.fluxcd.io":
 		return fluxReferences(o.Kind)
 	}
-	switch o.qualifiedKind() {
+	switch o.qualifiedKind {
 	case "StatefulSet.apps":
 		return []reference{
 			{path: "spec.serviceName", kind: service, strength: optional},
@@ -198,7 +198,7 @@ func fluxReferences(kind string) []reference {
 
 // selectorOf returns the field by which a kind picks pods or Services of its namespace. Its partPath starts at the spec.
 func selectorOf(o *Object) (_ reference, selects bool) {
-	switch o.qualifiedKind() {
+	switch o.qualifiedKind {
 	case service:
 		return reference{path: "spec.selector", kind: pods, part: Port, partPath: "ports.targetPort"}, true
 	case "PodDisruptionBudget.policy":
