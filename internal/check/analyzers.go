@@ -4,14 +4,14 @@ import (
 	"context"
 
 	"github.com/kply/kply/internal/check/advice"
+	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/reads"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
-	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/workspace"
 )
 
-// Analyzer finds one kind of mistake. It has one of the three functions, and reports through the pass that it gets.
+// Analyzer finds one kind of mistake. It has one of the four functions, and reports through the pass that it gets.
 type Analyzer struct {
 	// Code is that of the errors which it finds without one.
 	Code diag.Code
@@ -19,7 +19,9 @@ type Analyzer struct {
 	// Build is run on each folder, unit and entry, as it is finally applied. What it finds must follow
 	// from that Target alone: a Target that has not changed is not analysed again.
 	Build func(*BuildPass)
-	// Cluster is run on each cluster, and on each folder as a cluster of one Target.
+	// InCluster is run on each Target of a cluster, by its index, and may look at the others.
+	InCluster func(*ClusterPass, int)
+	// Cluster is run after those on each cluster, and on each folder as a cluster of one Target.
 	Cluster func(*ClusterPass)
 	// Repository is run once, after all the others.
 	Repository func(*RepositoryPass)
@@ -36,9 +38,9 @@ func analyzers() []Analyzer {
 		{Build: advise(advice.Upgrades)},
 		{Build: advise(advice.Usefulness)},
 		{Build: unreadValues},
-		{Cluster: validation, Code: diag.BuildFailed},
-		{Cluster: applying, Code: diag.BuildFailed},
-		{Cluster: admission, Code: diag.BuildFailed},
+		{InCluster: validation, Code: diag.BuildFailed},
+		{InCluster: applying, Code: diag.BuildFailed},
+		{InCluster: admission, Code: diag.BuildFailed},
 		{Cluster: references, Code: diag.BuildFailed},
 		{Repository: unsearchedFolders, Code: diag.BuildFailed},
 		{Repository: unusedPatches},
@@ -75,6 +77,7 @@ type ClusterPass struct {
 	analysed []analysed
 	found    [][]diag.Diagnostic
 	skipped  []validate.Skipped
+	auditor  func() *gitops.Auditor
 }
 
 // Add reports findings of the Target with an index. Calls for different Targets may be made at once.
@@ -119,22 +122,21 @@ func advise(rule func(*advice.Build)) func(*BuildPass) {
 	}
 }
 
-// validation runs on a whole cluster, since one unit may bring the CRD for the objects of another.
-func validation(p *ClusterPass) {
-	parallel.Each(len(p.Targets), func(i int) {
-		if p.Targets[i].State != workspace.StateRendered {
-			return
-		}
-		verdicts, err := p.common.verdicts.Get(p.Context, verdictKey{keyOf(p.Targets[i]), p.Validator}, func() (workspace.Verdicts, error) {
-			return p.Targets[i].Validate(p.Context, p.Validator)
-		})
-		if p.Cluster == nil && p.evaluation.HasFluxClusters() {
-			doubtMissingFields(verdicts.Findings)
-		}
-		p.Add(i, verdicts.Findings...)
-		p.Add(i, diag.Of(err)...)
-		p.skipped[i] = verdicts.Skipped
+// validation needs the cluster, since one unit may bring the CRD for the objects of another.
+func validation(p *ClusterPass, i int) {
+	target := p.Targets[i]
+	if target.State != workspace.StateRendered {
+		return
+	}
+	verdicts, err := p.common.verdicts.Get(p.Context, verdictKey{keyOf(target), p.Validator}, func() (workspace.Verdicts, error) {
+		return target.Validate(p.Context, p.Validator)
 	})
+	if p.Cluster == nil && p.evaluation.HasFluxClusters() {
+		doubtMissingFields(verdicts.Findings)
+	}
+	p.Add(i, verdicts.Findings...)
+	p.Add(i, diag.Of(err)...)
+	p.skipped[i] = verdicts.Skipped
 }
 
 // doubtMissingFields turns the errors about missing fields into notes, for a folder that no unit deploys yet.

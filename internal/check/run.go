@@ -24,6 +24,7 @@ type run struct {
 	Options
 	evaluation *workspace.Evaluation
 	validator  *validate.Validator
+	analyzers  []Analyzer
 	// change is set if the Evaluation is its later side.
 	change *workspace.Change
 
@@ -40,7 +41,7 @@ type run struct {
 
 func newRun(e *workspace.Evaluation, options Options) (*run, error) {
 	validator, err := e.Validator()
-	return &run{Options: options, evaluation: e, validator: validator}, err
+	return &run{Options: options, evaluation: e, validator: validator, analyzers: analyzers()}, err
 }
 
 // outcome is what was found in one Target, or with no name and no state in the repository.
@@ -182,31 +183,24 @@ func (r *run) add(all []analysed) {
 // analyse runs the analyzers for builds and for clusters.
 func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
 	all := make([]analysed, len(pass.Targets))
-	parallel.Each(len(all), func(i int) {
-		target := pass.Targets[i]
-		found := common.analyses.Get(keyOf(target), func() (analysis, bool) {
-			return r.analyseBuild(pass.Context, target, common), pass.Context.Err() == nil
-		})
-		all[i].outcome = outcome{kind: target.Kind, name: target.Name, state: target.State, inputs: target.Inputs}
-		all[i].findings = slices.Clone(found.findings)
-		all[i].usage = found.usage
-	})
-
 	pass.common = common
 	pass.analysed = all
+	pass.found = make([][]diag.Diagnostic, len(all))
 	pass.skipped = make([]validate.Skipped, len(all))
-	for _, analyzer := range analyzers() {
+	pass.auditor = sync.OnceValue(pass.newAuditor)
+
+	// One Target gets all its analyzers in a row, while its objects are in the processor's cache.
+	parallel.Each(len(all), func(i int) { r.analyseTarget(pass, i) })
+	for _, analyzer := range r.analyzers {
 		if analyzer.Cluster == nil {
 			continue
 		}
-		pass.found = make([][]diag.Diagnostic, len(all))
-		if bug := guard(pass.Targets[0].Name, func() { analyzer.Cluster(pass) }); bug != nil {
-			pass.Add(0, bug...)
-		}
+		pass.Add(0, guard(pass.Targets[0].Name, func() { analyzer.Cluster(pass) })...)
 		for i := range all {
-			all[i].findings = append(all[i].findings, analyzer.coded(pass.found[i])...)
+			pass.collect(analyzer, i)
 		}
 	}
+
 	for i := range all {
 		all[i].skipped = pass.skipped[i]
 		if slices.ContainsFunc(all[i].findings, func(d diag.Diagnostic) bool { return d.Line > 0 }) {
@@ -216,12 +210,36 @@ func (r *run) analyse(pass *ClusterPass, common *shared) []analysed {
 	return all
 }
 
+func (r *run) analyseTarget(pass *ClusterPass, i int) {
+	target := pass.Targets[i]
+	found := pass.common.analyses.Get(keyOf(target), func() (analysis, bool) {
+		return r.analyseBuild(pass.Context, target, pass.common), pass.Context.Err() == nil
+	})
+	own := &pass.analysed[i]
+	own.outcome = outcome{kind: target.Kind, name: target.Name, state: target.State, inputs: target.Inputs}
+	own.findings = slices.Clone(found.findings)
+	own.usage = found.usage
+
+	for _, analyzer := range r.analyzers {
+		if analyzer.InCluster != nil {
+			pass.Add(i, guard(target.Name, func() { analyzer.InCluster(pass, i) })...)
+			pass.collect(analyzer, i)
+		}
+	}
+}
+
+// collect moves what an analyzer has found in the Target with an index to its outcome.
+func (p *ClusterPass) collect(analyzer Analyzer, i int) {
+	p.analysed[i].findings = append(p.analysed[i].findings, analyzer.coded(p.found[i])...)
+	p.found[i] = nil
+}
+
 func (r *run) analyseBuild(ctx context.Context, target *workspace.Target, common *shared) (result analysis) {
 	_, end := target.Begin(ctx, "checking")
 	defer end()
 	pass := &BuildPass{Options: r.Options, Context: ctx, Target: target, Report: target.NewReport()}
 	pass.builds = sync.OnceValue(func() []*advice.Build { return r.buildsOf(target, pass.Report, common) })
-	for _, analyzer := range analyzers() {
+	for _, analyzer := range r.analyzers {
 		if analyzer.Build != nil {
 			pass.found = nil
 			pass.Add(guard(target.Name, func() { analyzer.Build(pass) })...)
@@ -258,7 +276,7 @@ func (r *run) buildsOf(target *workspace.Target, report *diag.Reporter, common *
 
 func (r *run) checkRepository(ctx context.Context) {
 	var whole outcome
-	for _, analyzer := range analyzers() {
+	for _, analyzer := range r.analyzers {
 		if analyzer.Repository != nil {
 			pass := &RepositoryPass{Context: ctx, Evaluation: r.evaluation, run: r}
 			pass.Add(guard("the repository", func() { analyzer.Repository(pass) })...)
