@@ -61,7 +61,7 @@ func (a *Auditor) Audit(u *Unit, rep *diag.Reporter) {
 		if !object.NotApplied.Holds() {
 			audit.checkSize(object, u.Documents[i])
 			audit.checkListKeys(object)
-			audit.checkPlaceholders(object, u.Documents[i])
+			audit.checkPlaceholders(i)
 		}
 	}
 	audit.checkCiphertext()

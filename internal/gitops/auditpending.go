@@ -11,7 +11,6 @@ import (
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/yaml/emit"
 	"github.com/kply/kply/internal/yaml/node"
 	"github.com/kply/kply/internal/yaml/secret"
 )
@@ -74,9 +73,9 @@ func hasMasked(values *yaml.Node) bool {
 }
 
 // checkPlaceholders finds a ${NAME} that nothing fills, in a field that cannot hold one.
-func (a *Audit) checkPlaceholders(object Applied, printed emit.Document) {
-	hasDollar := slices.ContainsFunc(printed, func(piece string) bool { return strings.Contains(piece, "$") })
-	if object.Substituted == Always || !hasDollar {
+func (a *Audit) checkPlaceholders(i int) {
+	object := a.Objects[i]
+	if object.Substituted == Always || !a.HasDollar(i) {
 		return
 	}
 	places := map[source.Pos]bool{}
@@ -97,6 +96,11 @@ func (a *Audit) checkPlaceholders(object Applied, printed emit.Document) {
 			}
 		}
 	}
+}
+
+// HasDollar reports whether the object with an index may hold a placeholder. Its text tells sooner than its tree.
+func (a *Audit) HasDollar(i int) bool {
+	return slices.ContainsFunc(a.Unit.Documents[i], func(piece string) bool { return strings.Contains(piece, "$") })
 }
 
 // IsRefused reports whether the placeholder in a value has been reported, since its field cannot hold one.

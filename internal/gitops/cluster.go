@@ -17,7 +17,9 @@ import (
 
 // cluster is the objects that one round can look up. It is only read.
 type cluster struct {
-	byKind map[groupKind]map[objectName]*resource.Resource
+	// batches holds all objects, those that count first in front. byKind is filled from them on first use.
+	batches []batch
+	byKind  memo.Map[groupKind, map[objectName]*resource.Resource]
 	// given holds what the user supplied, in order, without regard to namespaces.
 	given map[identity][]*resource.Resource
 	crds  func() *crd.Index
@@ -28,6 +30,12 @@ type cluster struct {
 	apis              memo.Map[string, []string]
 	allGiven, entries []*resource.Resource
 	renderings        []*Rendering
+}
+
+// batch is some objects, with the namespace of those that state none.
+type batch struct {
+	objects   []*resource.Resource
+	namespace string
 }
 
 type groupKind struct{ group, kind string }
@@ -52,21 +60,21 @@ func groupKindOf(object *resource.Resource) groupKind {
 // two objects with one id the first counts: what is given may be the plain text
 // of a Secret that git holds encrypted.
 func (r *renderer) newCluster() *cluster {
-	c := &cluster{byKind: map[groupKind]map[objectName]*resource.Resource{}, given: map[identity][]*resource.Resource{}}
+	c := &cluster{given: map[identity][]*resource.Resource{}}
 	for _, object := range r.given {
 		key := identityIn("", object)
 		c.given[key] = append(c.given[key], object)
 	}
-	c.add(r.given, "")
+	c.batches = append(c.batches, batch{objects: r.given})
 	c.allGiven = r.given
 	c.entries = r.entries
 	for _, u := range r.Units {
 		c.renderings = append(c.renderings, u.Rendering)
 		if u.Destination == "" {
-			c.add(u.known(), u.DefaultNamespace)
+			c.batches = append(c.batches, batch{u.known(), u.DefaultNamespace})
 		}
 	}
-	c.add(r.entries, "")
+	c.batches = append(c.batches, batch{objects: r.entries})
 	// A CRD for another cluster tells the scope of its kind as well as any.
 	everywhere := r.Objects()
 	c.crds = sync.OnceValue(func() *crd.Index { return crdsAmong(everywhere) })
@@ -84,21 +92,27 @@ func (r *Rendering) known() []*resource.Resource {
 func crdsAmong(objects []*resource.Resource) *crd.Index {
 	index := new(crd.Index)
 	for _, object := range objects {
-		index.Add(object.Outline())
+		if crd.Is(object.Id().Ref()) {
+			index.Add(object.Outline())
+		}
 	}
 	return index
 }
 
-func (c *cluster) add(objects []*resource.Resource, namespace string) {
-	for _, object := range objects {
-		id := identityIn(cmp.Or(object.Id().Namespace, namespace), object)
-		if c.byKind[id.groupKind] == nil {
-			c.byKind[id.groupKind] = map[objectName]*resource.Resource{}
+func (c *cluster) ofKind(kind groupKind) map[objectName]*resource.Resource {
+	return c.byKind.Get(kind, func() (map[objectName]*resource.Resource, bool) {
+		found := map[objectName]*resource.Resource{}
+		for _, each := range c.batches {
+			for _, object := range each.objects {
+				id := object.Id()
+				name := objectName{cmp.Or(id.Namespace, each.namespace), id.Name}
+				if id.Kind == kind.kind && id.Group() == kind.group && found[name] == nil {
+					found[name] = object
+				}
+			}
 		}
-		if c.byKind[id.groupKind][id.objectName] == nil {
-			c.byKind[id.groupKind][id.objectName] = object
-		}
-	}
+		return found, true
+	})
 }
 
 func (c *cluster) get(kind groupKind, name objectName) []*resource.Resource {
@@ -107,14 +121,14 @@ func (c *cluster) get(kind groupKind, name objectName) []*resource.Resource {
 			return []*resource.Resource{object}
 		}
 	}
-	if object := c.byKind[kind][name]; object != nil {
+	if object := c.ofKind(kind)[name]; object != nil {
 		return []*resource.Resource{object}
 	}
 	return nil
 }
 
 func (c *cluster) list(kind groupKind, keep func(*resource.Resource) bool) []*resource.Resource {
-	kept := maps.Clone(c.byKind[kind])
+	kept := maps.Clone(c.ofKind(kind))
 	maps.DeleteFunc(kept, func(_ objectName, object *resource.Resource) bool { return !keep(object) })
 	var objects []*resource.Resource
 	for _, name := range slices.SortedFunc(maps.Keys(kept), func(a, b objectName) int {

@@ -52,7 +52,8 @@ func (r *renderer) render(ctx context.Context, u *Unit, cluster *cluster) *Rende
 	own := budget.From(ctx)
 	ctx = budget.NewContext(ctx, own)
 	report := (&diag.Reporter{Kustomize: r.Kustomize}).Spending(own)
-	made := &Rendering{definition: u.Definition, Report: report, Reads: new(reads.Log)}
+	made := &Rendering{definition: u.Definition, Report: report, Reads: new(reads.Log), secretPatches: secretPlaces{}}
+	made.secretPatches.addPatchesOfSecrets(u.Definition.Node())
 	if u.above != nil {
 		made.Report.WithholdLike(u.above)
 	}

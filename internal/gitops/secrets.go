@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"encoding/base64"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,11 +64,13 @@ func (p secretPlaces) trace(u *Unit, children []*Unit) {
 	}
 	// A unit that renders itself was rendered from the entry's copy of its object.
 	var inputs []*yaml.Node
-	for _, definition := range slices.Compact([]*resource.Resource{u.Definition, u.definition}) {
-		if definition != nil {
-			p.addPatchesOfSecrets(definition.Node())
-			inputs = append(inputs, node.Get(definition.Node(), "spec"))
-		}
+	if u.definition != nil {
+		maps.Copy(p, u.secretPatches)
+		inputs = append(inputs, node.Get(u.definition.Node(), "spec"))
+	}
+	if u.Definition != u.definition {
+		p.addPatchesOfSecrets(u.Definition.Node())
+		inputs = append(inputs, node.Get(u.Definition.Node(), "spec"))
 	}
 	for _, object := range u.Consulted() {
 		root := object.Node()
@@ -106,13 +109,22 @@ func (p secretPlaces) hiddenTexts(u *Unit, children []*Unit) []string {
 		}
 	}
 	for _, child := range children {
-		eachValue(child.Definition.Node(), "", func(_ string, value *yaml.Node) {
-			if p[source.Of(value).Public()] {
-				texts = append(texts, value.Value)
-			}
-		})
+		texts = append(texts, p.valuesIn(child.Definition.Node())...)
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" || IsMasked(text) })
+}
+
+// valuesIn returns those of a tree that are written at one of the places.
+func (p secretPlaces) valuesIn(root *yaml.Node) (texts []string) {
+	if len(p) == 0 {
+		return nil
+	}
+	eachValue(root, "", func(_ string, value *yaml.Node) {
+		if p[source.Of(value).Public()] {
+			texts = append(texts, value.Value)
+		}
+	})
+	return texts
 }
 
 // isReference reports whether the value under a key names something that is no secret, even if a Secret mentions it.

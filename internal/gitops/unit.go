@@ -98,6 +98,8 @@ type Rendering struct {
 	missesData bool
 	// secretSources holds the places of the values that went into its Secrets.
 	secretSources []source.Pos
+	// secretPatches holds those of the patches and templates in its definition that write a Secret.
+	secretPatches secretPlaces
 	// secretTexts holds the texts of those that its charts have written there, which may have been transformed on the way.
 	secretTexts []string
 	// cost is what the rendering and its builds have spent.

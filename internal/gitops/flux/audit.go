@@ -126,8 +126,8 @@ func checkVariables(a *gitops.Audit, variables func() map[string]bool) {
 		return
 	}
 	said := map[string]bool{}
-	for _, object := range a.Objects {
-		if object.NotApplied.Holds() || optsOut(object.Object) {
+	for i, object := range a.Objects {
+		if object.NotApplied.Holds() || !a.HasDollar(i) || optsOut(object.Object) {
 			continue
 		}
 		for value := range a.Unfilled(object) {
