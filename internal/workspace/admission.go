@@ -8,6 +8,7 @@ import (
 	"github.com/kply/kply/internal/kube/admission"
 	"github.com/kply/kply/internal/kube/validate"
 	"github.com/kply/kply/internal/support/diag"
+	"github.com/kply/kply/internal/yaml/objectid"
 	"github.com/kply/kply/resource"
 )
 
@@ -41,7 +42,7 @@ func (t *Target) destination() string {
 func (t *Target) admitted() []admission.Object {
 	objects := make([]admission.Object, len(t.Resources()))
 	for i, object := range t.Resources() {
-		objects[i].Root = object.Node()
+		objects[i] = admission.Object{Root: object.Node(), Ref: object.Id().Ref()}
 		if t.Unit != nil {
 			objects[i].DefaultNamespace = t.Unit.DefaultNamespace
 		}
@@ -61,12 +62,12 @@ func (r *Rendered) admissionTo(destination string, validator *validate.Validator
 		for _, unit := range r.unitsByDestination()[destination] {
 			objects = append(objects, unit.admitted()...)
 			if managed := admission.ManagedNamespace(unit.Unit.Definition.Node()); managed != nil {
-				objects = append(objects, admission.Object{Root: managed})
+				objects = append(objects, admission.Object{Root: managed, Ref: objectid.Of(managed)})
 			}
 		}
 		if destination == "" {
 			for _, object := range r.unrendered() {
-				objects = append(objects, admission.Object{Root: object.Node()})
+				objects = append(objects, admission.Object{Root: object.Node(), Ref: object.Id().Ref()})
 			}
 		}
 		return admission.NewCluster(objects, validator), true

@@ -15,6 +15,8 @@ import (
 	"github.com/kply/kply/internal/support/diag"
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/support/worklog"
+	"github.com/kply/kply/internal/yaml/crd"
+	"github.com/kply/kply/resource"
 )
 
 // Validator returns the one for the Evaluation's schemas. Its error is resolved.
@@ -62,8 +64,9 @@ func (e *Evaluation) gatesOf(cluster Cluster) validate.Gates {
 // ValidatorFrom makes of some Validator one that also knows the CRDs, the feature gates and the Flux of the cluster.
 func (r *Rendered) ValidatorFrom(base *validate.Validator) *validate.Validator {
 	objects := r.Objects()
+	crds := slices.DeleteFunc(slices.Clone(objects), func(object *resource.Resource) bool { return !crd.Is(object.Id().Ref()) })
 	return base.For(validate.Cluster{
-		Objects: manifest.Roots(objects), Gates: r.evaluation.gatesOf(r.Cluster),
+		Objects: manifest.Roots(crds), Gates: r.evaluation.gatesOf(r.Cluster),
 		FluxRelease: cmp.Or(r.FluxVersion, flux.InstalledVersion(objects)),
 	})
 }

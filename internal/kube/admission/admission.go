@@ -20,6 +20,7 @@ import (
 // Object is one that a cluster gets.
 type Object struct {
 	Root *yaml.Node
+	Ref  objectid.Ref
 	// DefaultNamespace is where it goes if it states none. It is empty if that is not known.
 	DefaultNamespace string
 }
@@ -36,9 +37,8 @@ type Cluster struct {
 func NewCluster(objects []Object, validator *validate.Validator) *Cluster {
 	c := &Cluster{validator: validator, namespaces: namespaces{}}
 	for _, object := range objects {
-		ref := objectid.Of(object.Root)
-		c.namespaces.add(ref, object)
-		c.others.add(ref, object.Root)
+		c.namespaces.add(object.Ref, object)
+		c.others.add(object.Ref, object.Root)
 	}
 	c.bindings = bindingsIn(objects, validator)
 	return c
@@ -48,7 +48,7 @@ func NewCluster(objects []Object, validator *validate.Validator) *Cluster {
 func (c *Cluster) Examine(objects []Object, rep *diag.Reporter) error {
 	var errs []error
 	for _, object := range objects {
-		r := &request{Cluster: c, root: object.Root, ref: objectid.Of(object.Root), report: rep}
+		r := &request{Cluster: c, root: object.Root, ref: object.Ref, report: rep}
 		r.namespace = cmp.Or(r.ref.Namespace, object.DefaultNamespace)
 		r.examine()
 		errs = append(errs, r.errs...)

@@ -16,6 +16,7 @@ import (
 	"github.com/kply/kply/internal/support/source"
 	"github.com/kply/kply/internal/testing/archives"
 	"github.com/kply/kply/internal/yaml/node"
+	"github.com/kply/kply/internal/yaml/objectid"
 )
 
 var (
@@ -88,9 +89,9 @@ func judge(t *testing.T, texts *source.Set, cluster []*yaml.Node, root *yaml.Nod
 	if err := validator.Objects([]*yaml.Node{root}, new(diag.Reporter)); err != nil {
 		t.Fatalf("%s is not valid: %v", patch, err)
 	}
-	objects := []admission.Object{{Root: root}}
+	objects := []admission.Object{{Root: root, Ref: objectid.Of(root)}}
 	for _, each := range cluster {
-		objects = append(objects, admission.Object{Root: each})
+		objects = append(objects, admission.Object{Root: each, Ref: objectid.Of(each)})
 	}
 	var rep diag.Reporter
 	err = admission.NewCluster(objects, validator).Examine(objects[:1], &rep)

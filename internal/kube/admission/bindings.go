@@ -32,7 +32,8 @@ func bindingsIn(objects []Object, validator *validate.Validator) (bindings []*bi
 	policies := map[string]field{}
 	var specs []field
 	for _, object := range objects {
-		switch ref := objectid.Of(object.Root); {
+		ref := object.Ref
+		switch {
 		case ref.Group() != policyGroup:
 		case ref.Kind == policyKind:
 			policies[ref.Name] = fieldOf(object.Root).get("spec")
@@ -64,7 +65,7 @@ func (b *binding) parameterKind() objectid.Ref {
 
 func parametersOf(kind objectid.Ref, objects []Object, isClusterScoped bool) (found []parameter) {
 	for _, object := range objects {
-		ref := objectid.Of(object.Root)
+		ref := object.Ref
 		if ref.APIVersion != kind.APIVersion || ref.Kind != kind.Kind {
 			continue
 		}
