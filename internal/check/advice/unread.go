@@ -69,14 +69,14 @@ func (s *unreadSearch) add(log *reads.Log) (dirs []string) {
 }
 
 func (s *unreadSearch) search(ctx context.Context, dir string, isChecked func(path string) bool) {
-	if !discover.HasKustomization(s.files, dir) {
-		return
-	}
 	entries, _ := s.files.ReadDir(s.files.Resolve(dir)) // The search for kustomizations names what cannot be listed.
 	var mentioned map[string]bool
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if !entry.Type().IsRegular() || !mayBeManifest(entry.Name()) || s.used[path] || !isChecked(path) || s.isUsedFromAbove(path) {
+		path := snapshot.Join(dir, entry.Name())
+		if !entry.Type().IsRegular() || s.used[path] || !mayBeManifest(entry.Name()) || !isChecked(path) {
+			continue
+		}
+		if !discover.HasKustomization(s.files, dir) || s.isUsedFromAbove(path) {
 			continue
 		}
 		if mentioned == nil {

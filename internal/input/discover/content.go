@@ -2,6 +2,7 @@ package discover
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/kply/kply/internal/input/snapshot"
@@ -15,7 +16,7 @@ import (
 
 // HasKustomization reports whether dir has a kustomization file, which may be a Component's, or may have one that cannot be read.
 func HasKustomization(files *snapshot.Snapshot, dir string) bool {
-	return len(kustomizationsIn(files, dir)) > 0
+	return slices.ContainsFunc(settings.FileNames(), func(name string) bool { return mayBeFile(files, filepath.Join(dir, name)) })
 }
 
 // IsBuildable is HasKustomization, but false for a Component.
@@ -31,11 +32,16 @@ func IsBuildable(files *snapshot.Snapshot, dir string) bool {
 func kustomizationsIn(files *snapshot.Snapshot, dir string) (paths []string) {
 	for _, name := range settings.FileNames() {
 		path := filepath.Join(dir, name)
-		if found := files.Resolve(path); !snapshot.IsMissing(found.Err) && !found.IsDir() {
+		if mayBeFile(files, path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+func mayBeFile(files *snapshot.Snapshot, path string) bool {
+	found := files.Resolve(path)
+	return !snapshot.IsMissing(found.Err) && !found.IsDir()
 }
 
 // isComponent is false for a file that cannot be read, so that its build reports why.

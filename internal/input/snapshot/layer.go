@@ -98,6 +98,9 @@ func (l *layer) readFile(path string, size int64) ([]byte, error) {
 
 func (l *layer) readDir(dir string) ([]fs.DirEntry, error) {
 	own := l.folders[dir]
+	if own == nil && len(l.removed) == 0 && l.below != nil {
+		return l.below.readDir(dir)
+	}
 	byName := map[string]fs.DirEntry{}
 	if l.showsBelow(dir) {
 		entries, err := l.below.readDir(dir)
