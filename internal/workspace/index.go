@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,6 +51,10 @@ func (f *unitFile) mayStartCluster() bool {
 // It leaves out what is not the repository's own: rendered output, other checkouts, and what git ignores.
 func (e *Evaluation) indexUnits(ctx context.Context) []*unitFile {
 	index, _ := e.index.Get(ctx, struct{}{}, func() ([]*unitFile, error) {
+		earlier, isSame := e.unchangedIndex()
+		if isSame {
+			return earlier, nil
+		}
 		found, _ := e.search(ctx, e.searchTop()) // The search for kustomizations names what cannot be read.
 		files := make([]*unitFile, len(found.Manifests))
 		parallel.Each(len(files), func(i int) { files[i] = e.unitFileAt(found.Manifests[i]) })
@@ -57,6 +62,18 @@ func (e *Evaluation) indexUnits(ctx context.Context) []*unitFile {
 		return e.withoutIgnored(ctx, files), nil
 	})
 	return index
+}
+
+// unchangedIndex returns that of the previous Evaluation, if each changed file says of units what it did then.
+func (e *Evaluation) unchangedIndex() (_ []*unitFile, isSame bool) {
+	if e.previous == nil || e.previous.searchTop() != e.searchTop() {
+		return nil, false
+	}
+	earlier, isKnown := e.previous.index.Peek(struct{}{})
+	altersIndex := func(path string) bool {
+		return e.altersSearch(path) || !reflect.DeepEqual(e.unitFileAt(path), e.previous.unitFileAt(path))
+	}
+	return earlier, isKnown && !slices.ContainsFunc(e.changes.Paths(), altersIndex)
 }
 
 // searchTop is Top, unless a root lies outside that. The units are then those of the root's repository.
