@@ -41,6 +41,7 @@ func analyzers() []Analyzer {
 		{InCluster: validation, Code: diag.BuildFailed},
 		{InCluster: applying, Code: diag.BuildFailed},
 		{InCluster: admission, Code: diag.BuildFailed},
+		{InCluster: reading, Code: diag.BuildFailed},
 		{Cluster: references, Code: diag.BuildFailed},
 		{Repository: unsearchedFolders, Code: diag.BuildFailed},
 		{Repository: unusedPatches},

@@ -11,10 +11,20 @@ import (
 	"github.com/kply/kply/internal/workspace"
 )
 
+// reading reads a Target for references, while the analyzers before it have its objects in the processor's cache.
+func reading(p *ClusterPass, i int) {
+	if !p.IsBroken() {
+		p.reader().Read(i)
+	}
+}
+
 // references finds what the objects of a cluster need and do not get, or do not get in time.
 func references(p *ClusterPass) {
 	if p.IsBroken() {
 		return
+	}
+	if p.Cluster != nil {
+		p.common.graphs[p.Cluster.Name] = p.Needs()
 	}
 	reported := map[int]map[source.Location]bool{}
 	options := needs.Options{IsReported: func(target int, at source.Location) bool {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kply/kply/internal/build"
 	"github.com/kply/kply/internal/check/advice"
+	"github.com/kply/kply/internal/check/needs"
 	"github.com/kply/kply/internal/gitops"
 	"github.com/kply/kply/internal/input/discover"
 	"github.com/kply/kply/internal/input/reads"
@@ -64,9 +65,13 @@ type shared struct {
 	// validators holds the last of each cluster, and verdicts what those have said.
 	validators map[string]*validate.Validator
 	verdicts   memo.Results[verdictKey, workspace.Verdicts]
+	// graphs holds the last of each cluster.
+	graphs map[string]*needs.Graph
 }
 
-func newShared() *shared { return new(shared) }
+func newShared() *shared {
+	return &shared{validators: map[string]*validate.Validator{}, graphs: map[string]*needs.Graph{}}
+}
 
 // analysisKey is the same for two Targets that are one result.
 type analysisKey struct {
@@ -90,9 +95,6 @@ type verdictKey struct {
 func (s *shared) validatorLike(cluster string, validator *validate.Validator) *validate.Validator {
 	if last := s.validators[cluster]; last != nil && last.IsLike(validator) {
 		return last
-	}
-	if s.validators == nil {
-		s.validators = map[string]*validate.Validator{}
 	}
 	s.validators[cluster] = validator
 	return validator
@@ -118,13 +120,7 @@ func (r *run) checkCluster(ctx context.Context, view, before *View, common *shar
 	if r.change != nil {
 		pass.Change = &ChangePass{Change: r.change, Own: Sides{Before: func() *View { return before }, After: func() *View { return view }}}
 	}
-
-	// The graph takes as long as the analyzers before the one that needs it. A bug in it is raised again for that one.
-	var graph sync.WaitGroup
-	defer graph.Wait()
-	if !view.IsBroken() {
-		graph.Go(func() { guard(view.Cluster.Name, func() { view.Needs() }) })
-	}
+	view.earlier = common.graphs[view.Cluster.Name]
 	r.add(r.analyse(pass, common))
 }
 

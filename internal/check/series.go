@@ -8,8 +8,10 @@ import (
 
 // Series checks the Evaluations of one Workspace in turn, as an editor makes them. What it has found
 // in a Target holds for as long as that is taken over. It forgets nothing, so replace it now and then.
-// The zero Series is ready for use.
-type Series struct{ common shared }
+type Series struct{ common *shared }
+
+// NewSeries returns one that has checked nothing.
+func NewSeries() *Series { return &Series{common: newShared()} }
 
 // Check is the function of that name, and also returns a View of each cluster and folder that it has checked.
 func (s *Series) Check(ctx context.Context, e *workspace.Evaluation) (*Result, []*View, error) {
@@ -18,6 +20,6 @@ func (s *Series) Check(ctx context.Context, e *workspace.Evaluation) (*Result, [
 		return nil, nil, err
 	}
 	now.keepsViews = true
-	result, err := now.checkAll(ctx, func() *shared { return &s.common })
+	result, err := now.checkAll(ctx, func() *shared { return s.common })
 	return result, now.views, err
 }

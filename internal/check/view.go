@@ -16,8 +16,10 @@ type View struct {
 	// Targets holds its units and then its entry, or the folder. Some may not be rendered.
 	Targets []*workspace.Target
 
-	needs      func() *needs.Graph
 	evaluation *workspace.Evaluation
+	reader     func() *needs.Reader
+	// earlier is a Graph for the reader to take over from, until that is made. It may be nil.
+	earlier *needs.Graph
 }
 
 // ViewOfCluster returns the View of a cluster that an Evaluation has rendered.
@@ -35,13 +37,17 @@ func ViewOfFolder(ctx context.Context, e *workspace.Evaluation, dir string) *Vie
 }
 
 func newView(e *workspace.Evaluation, cluster *workspace.Rendered, targets []*workspace.Target) *View {
-	return &View{Cluster: cluster, Targets: targets, evaluation: e, needs: sync.OnceValue(func() *needs.Graph {
-		return needs.New(needs.Cluster{Rendered: cluster, Targets: targets, Outside: e.Scope.Outside(), Texts: e.Texts()})
-	})}
+	v := &View{Cluster: cluster, Targets: targets, evaluation: e}
+	v.reader = sync.OnceValue(func() *needs.Reader {
+		earlier := v.earlier
+		v.earlier = nil
+		return needs.NewReader(needs.Cluster{Rendered: cluster, Targets: targets, Outside: e.Scope.Outside(), Texts: e.Texts(), Earlier: earlier})
+	})
+	return v
 }
 
 // Needs returns what its objects provide and need. That is made on first use.
-func (v *View) Needs() *needs.Graph { return v.needs() }
+func (v *View) Needs() *needs.Graph { return v.reader().Graph() }
 
 // IsBroken reports whether there is nothing to see: the entries cannot be read, or the folder does not build.
 func (v *View) IsBroken() bool { return v.Targets[len(v.Targets)-1].State != workspace.StateRendered }

@@ -82,7 +82,7 @@ func (s *Session) restart() error {
 		return err
 	}
 	s.Close()
-	*s = Session{options: s.options, parsable: s.parsable, disk: disk, watch: watch, workspace: newWorkspace(), series: new(check.Series)}
+	*s = Session{options: s.options, parsable: s.parsable, disk: disk, watch: watch, workspace: newWorkspace(), series: check.NewSeries()}
 	return nil
 }
 

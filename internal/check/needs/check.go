@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -59,6 +60,17 @@ type saidOnce struct {
 
 // Check finds the mistakes. It returns the findings of each Target, or nil for one that has none.
 func (g *Graph) Check(options Options) []*diag.Reporter {
+	// The search for cycles needs nothing of the rest, so it can go on meanwhile.
+	var search sync.WaitGroup
+	defer search.Wait()
+	if !g.isFolder {
+		search.Go(func() {
+			// A bug in it is raised again for checkOrder.
+			defer func() { _ = recover() }()
+			g.cycles()
+		})
+	}
+
 	c := &checker{
 		Graph: g, Options: options, reports: make([]*diag.Reporter, len(g.units)), unmet: g.findUnmet(),
 		lost: map[key]bool{}, said: map[saidOnce]bool{}, renamed: map[*unit]formerNames{}, changedGaps: map[gap]bool{},

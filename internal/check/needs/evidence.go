@@ -184,14 +184,10 @@ func (c *checker) mayComeFromElsewhere(need *Need, namesake *Provision) bool {
 // unlikeItsPeers compares a name with how most other objects name something that kply cannot see.
 func (c *checker) unlikeItsPeers(need *Need) (evidence, bool) {
 	own := keyOf(need.Address)
-	weight := func(name key) int {
-		if c.unmet.isPresumed[name] {
-			return len(c.unmet.users[name]) + 1
-		}
-		return len(c.unmet.users[name])
-	}
-	for _, name := range c.nearUnmet(need) {
-		if peer := own.named(name); weight(peer) >= 2*weight(own) && isTypo(need, name) {
+	weight := c.unmet.weightOf
+	for _, name := range c.findNeighbours().common.around(own) {
+		peer := own.named(name)
+		if isTypo(need, name) && weight(peer) >= 2*weight(own) {
 			return evidence{hint: didYouMean(name), peer: c.neighbours.firstUse[peer]}, true
 		}
 	}

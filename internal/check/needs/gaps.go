@@ -168,7 +168,7 @@ func (all gaps) anyAround(need *Need, test func(gap) bool) bool {
 		// To ask each of many for each name would take time that grows with the square of the cluster.
 		isCrowded := len(some) > crowd
 		for _, each := range some {
-			if each.mayProvide(need, traits) && (!each.isOperated() || isCrowded || isNamesake(each.object, need)) && test(each) {
+			if test(each) && each.mayProvide(need, traits) && (!each.isOperated() || isCrowded || isNamesake(each.object, need)) {
 				return true
 			}
 		}

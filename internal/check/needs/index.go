@@ -22,8 +22,6 @@ type index struct {
 	byName map[key][]*Provision
 	// byLabel has the text KEY=VALUE in place of the name.
 	byLabel map[key][]*Provision
-	// kinds holds those of all Provisions, by their names in lower case.
-	kinds map[string]string
 }
 
 // key is an Address without its group. Each Provision is also filed under the namespace anyNamespace.
@@ -47,14 +45,11 @@ func (k key) seenFrom() []key {
 
 // newIndex has room for the Provisions of some objects, each of which is filed twice.
 func newIndex(objects int) index {
-	return index{byName: make(map[key][]*Provision, 2*objects), byLabel: map[key][]*Provision{}, kinds: map[string]string{}}
+	return index{byName: make(map[key][]*Provision, 2*objects), byLabel: map[key][]*Provision{}}
 }
 
 func (g *Graph) provide(p *Provision) {
 	g.provisions = append(g.provisions, p)
-	if p.Kind != pods {
-		g.kinds[strings.ToLower(p.Kind)] = p.Kind
-	}
 	own := keyOf(p.Address)
 	for _, k := range []key{own, own.in(anyNamespace)} {
 		g.byName[k] = append(g.byName[k], p)
@@ -131,7 +126,11 @@ func isSetAtRunTime(label string) bool {
 	return false
 }
 
-// runsArgo reports whether a namespace is known to be Argo CD's own.
-func (g *Graph) runsArgo(cluster, namespace string) bool {
-	return g.byName[key{cluster, configMap, namespace, "argocd-cm"}] != nil
+// namespaceOfProjects returns that of an object if it is known to be Argo CD's own, and otherwise none.
+// A project is in that namespace, and an Application need not be.
+func (g *Graph) namespaceOfProjects(o *Object) string {
+	if g.byName[key{o.Cluster, configMap, o.Namespace, "argocd-cm"}] == nil {
+		return ""
+	}
+	return o.Namespace
 }

@@ -102,10 +102,10 @@ func newMakers(providers []project.Provider) makers {
 	return all
 }
 
-func (m makers) of(o *Object) []maker {
-	all := append(builtInMakers(o.qualifiedKind), m[o.Kind]...)
-	if o.Group != "" {
-		all = append(all, m[o.qualifiedKind]...)
+func (m makers) of(kind, qualifiedKind string) []maker {
+	all := append(builtInMakers(qualifiedKind), m[kind]...)
+	if qualifiedKind != kind {
+		all = append(all, m[qualifiedKind]...)
 	}
 	return all
 }

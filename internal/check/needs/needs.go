@@ -1,34 +1,18 @@
 // Package needs knows what each object of a cluster provides, what it needs, and when.
 //
-// New reads the objects into a Graph of Provisions and Needs. What is particular to a kind is in tables: references.go
+// A Reader reads the objects into a Graph of Provisions and Needs. What is particular to a kind is in tables: references.go
 // has the fields that name other objects, makers.go the objects that make more, and kinds.go what is usual for a kind.
 // An editor asks the Graph for the name at a place: see places.go. Check finds its mistakes: evidence.go tells
 // a typo from a name that comes from outside, and order.go finds what can never arrive in time.
 package needs
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kply/kply/internal/gitops"
-	"github.com/kply/kply/internal/support/memo"
-	"github.com/kply/kply/internal/support/parallel"
 	"github.com/kply/kply/internal/support/source"
-	"github.com/kply/kply/internal/workspace"
 	"github.com/kply/kply/internal/workspace/project"
 )
-
-// Cluster is what a Graph is made from.
-type Cluster struct {
-	// Rendered is nil for a folder, beside which the cluster may have anything.
-	Rendered *workspace.Rendered
-	// Targets holds the units and the entry, or the folder.
-	Targets []*workspace.Target
-	Outside project.Outside
-	// Texts is what the positions in the objects point into.
-	Texts *source.Set
-}
 
 // Graph joins the Needs of a cluster to its Provisions. It is safe for concurrent use.
 type Graph struct {
@@ -40,17 +24,19 @@ type Graph struct {
 	provisions []*Provision
 
 	index
-	gaps gaps
+	// kinds holds those that the cluster has or may get, by their names in lower case.
+	kinds map[string]string
+	gaps  gaps
+	// cycles finds them on first use.
+	cycles func() []cycle
+	// providers holds the kinds that the settings say make others.
+	providers []project.Provider
 	// outside holds the names that come from outside, and are given as patterns.
 	outside []project.External
 	// isPartial means that this is a folder, or that no unit is rendered, so that the cluster has much that is not in sight.
 	isPartial bool
 	isFolder  bool
 	texts     *source.Set
-
-	// references holds those of each qualified kind, apart from the podReferences.
-	references    memo.Map[string, []reference]
-	podReferences []reference
 }
 
 // Need is a name in an object, for something that it expects the cluster to have.
@@ -141,34 +127,18 @@ const (
 	madeByUnit
 )
 
-// New reads the objects of a cluster.
-func New(cluster Cluster) *Graph {
-	g := &Graph{isFolder: cluster.Rendered == nil, texts: cluster.Texts, podReferences: podReferences()}
-	providing := g.readUnits(cluster)
-
-	g.isPartial = !slices.ContainsFunc(g.units, func(u *unit) bool { return u.Unit != nil && u.isRendered() })
-
-	g.index = newIndex(len(providing))
-	makers := newMakers(cluster.Outside.Providers)
-	for _, o := range providing {
-		g.provideFrom(o, makers)
+// meet adds a Need, and joins it to its providers.
+func (g *Graph) meet(need *Need) {
+	g.needs = append(g.needs, need)
+	if need.Kind == "AppProject" {
+		need.Namespace = g.namespaceOfProjects(need.Of)
 	}
-	g.provideFromOutside(cluster.Outside.External)
-	g.findGaps(providing)
-
-	parallel.Each(len(g.objects), func(i int) { g.objects[i].readNeeds(g) })
-	for _, o := range g.objects {
-		g.needs = append(g.needs, o.needs...)
+	if need.Kind != container {
+		need.Providers = g.providersOf(need)
 	}
-	for _, need := range g.needs {
-		if need.Kind != container {
-			need.Providers = g.providersOf(need)
-		}
-		for _, provision := range need.Providers {
-			provision.Users = append(provision.Users, need)
-		}
+	for _, provision := range need.Providers {
+		provision.Users = append(provision.Users, need)
 	}
-	return g
 }
 
 func (n *Need) isData() bool { return n.Kind == configMap || n.Kind == secretKind }

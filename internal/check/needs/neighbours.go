@@ -10,10 +10,12 @@ import (
 
 // neighbours finds the names of one kind and namespace that are worth comparing with another. It is filled on first use.
 type neighbours struct {
-	provided, unmet shortlists
-	firstUse        map[key]source.Pos
-	kinds           []string
-	kindsAlike      map[string][]string
+	provided shortlists
+	// common has the unmet names that are written more than once, or presumed.
+	common     shortlists
+	firstUse   map[key]source.Pos
+	kinds      []string
+	kindsAlike map[string][]string
 	// unmetNamesakes holds under anyNamespace the first few unmet names that differ only in their namespace.
 	unmetNamesakes map[key][]key
 	// labelled holds what selectors can pick, by its kind and namespace, and by its unit.
@@ -60,7 +62,8 @@ func (c *checker) findNeighbours() *neighbours {
 		}
 	}
 	n.provided = newShortlists(provided)
-	n.unmet = newShortlists(slices.Collect(maps.Keys(c.unmet.users)))
+	unmet := slices.Collect(maps.Keys(c.unmet.users))
+	n.common = newShortlists(slices.DeleteFunc(unmet, func(name key) bool { return c.unmet.weightOf(name) < 2 }))
 	n.kinds = slices.Sorted(maps.Values(c.kinds))
 	n.kindsAlike = map[string][]string{}
 	n.firstUse = map[key]source.Pos{}
@@ -98,10 +101,6 @@ func (c *checker) near(need *Need) (found []*Provision) {
 		}
 	}
 	return found
-}
-
-func (c *checker) nearUnmet(need *Need) []string {
-	return c.findNeighbours().unmet.around(keyOf(need.Address))
 }
 
 // kindsSpeltLike returns those of the cluster that a kind is a typo for.

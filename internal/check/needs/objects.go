@@ -2,7 +2,6 @@ package needs
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -24,6 +23,8 @@ type unit struct {
 	// index is its place among the Targets, or -1 if it is shown without its objects.
 	index   int
 	objects []*Object
+	// providing is the same, but for an entry: there it is all that the cluster has before any unit runs.
+	providing []*Object
 	// definition is its own object, among those of its parent or of the entry. It may be nil.
 	definition *Object
 	unused     lazyKinds
@@ -43,13 +44,27 @@ type Object struct {
 	unit *unit
 	// qualifiedKind is KIND.GROUP, or the kind alone for the core group.
 	qualifiedKind string
-	revisions     []resource.Revision
 	// defines is set if it is the definition of a unit.
 	defines *unit
-	needs   []*Need
+
+	history
+	provisions []*Provision
+	needs      []*Need
 
 	readValues sync.Once
 	valueSet   map[string]bool
+}
+
+// history is what the steps of a build have made of an object.
+type history struct {
+	revisions []resource.Revision
+	// formerNames holds those that it has had before it was renamed or moved, unless its id is a secret.
+	formerNames []string
+}
+
+func (o *Object) readHistory() {
+	o.revisions = o.Object.OutlinedRevisions()
+	o.formerNames = formerNamesOf(o)
 }
 
 // Target returns the unit, the entry or the folder that has o.
@@ -90,41 +105,11 @@ func (o *Object) values() map[string]bool {
 	return o.valueSet
 }
 
-func qualifiedKindOf(a gitops.Address) string {
-	if a.Group == "" {
-		return a.Kind
+func qualifiedKindOf(group, kind string) string {
+	if group == "" {
+		return kind
 	}
-	return a.Kind + "." + a.Group
-}
-
-// readUnits fills g.units and g.objects, and returns the objects that provide something.
-func (g *Graph) readUnits(cluster Cluster) (providing []*Object) {
-	for i, target := range cluster.Targets {
-		u := &unit{Target: target, index: i}
-		g.units = append(g.units, u)
-		switch target.Kind {
-		case workspace.Folder:
-			u.objects = u.objectsOf(asWritten(target.Resources()))
-			providing = append(providing, u.objects...)
-		case workspace.Unit:
-			u.objects = u.objectsOf(cluster.Rendered.Applied(target))
-			providing = append(providing, u.objects...)
-		case workspace.Entry:
-			// What a unit renders too is there before that unit runs.
-			u.objects = u.objectsOf(cluster.Rendered.Applied(target))
-			providing = append(providing, u.objectsOf(cluster.Rendered.Initial())...)
-		}
-		g.objects = append(g.objects, u.objects...)
-	}
-	g.objects = slices.DeleteFunc(g.objects, func(o *Object) bool { return o.NotApplied.Holds() })
-
-	if !g.isFolder {
-		for _, target := range cluster.Rendered.Unseen {
-			g.units = append(g.units, &unit{Target: target, index: -1})
-		}
-		g.findDefinitions(providing)
-	}
-	return providing
+	return kind + "." + group
 }
 
 func asWritten(objects []*resource.Resource) []gitops.Applied {
@@ -139,7 +124,7 @@ func asWritten(objects []*resource.Resource) []gitops.Applied {
 	return all
 }
 
-func (u *unit) objectsOf(applied []gitops.Applied) []*Object {
+func (g *Graph) objectsOf(u *unit, applied []gitops.Applied) []*Object {
 	objects := make([]*Object, len(applied))
 	for i := range applied {
 		each := &applied[i]
@@ -147,29 +132,18 @@ func (u *unit) objectsOf(applied []gitops.Applied) []*Object {
 			each = new(applied[i])
 			each.Namespace = ""
 		}
-		objects[i] = &Object{Applied: each, unit: u, qualifiedKind: qualifiedKindOf(each.Address), revisions: each.Object.OutlinedRevisions()}
+		objects[i] = &Object{Applied: each, unit: u, qualifiedKind: qualifiedKindOf(each.Group, each.Kind), defines: g.unitAt(each.Address)}
 	}
 	return objects
 }
 
-// findDefinitions joins each unit to the objects that define it. A unit of an entry may have two.
-func (g *Graph) findDefinitions(providing []*Object) {
-	byId := map[gitops.Id]*unit{}
-	for _, u := range g.units {
-		if u.Unit != nil {
-			written := u.Unit.Definition.Id()
-			byId[gitops.Id{Kind: written.Kind, Namespace: written.Namespace, Name: written.Name}] = u
-			byId[u.Unit.Id] = u
-		}
+// unitAt returns the unit that an object defines, or nil.
+func (g *Graph) unitAt(a gitops.Address) *unit {
+	u := g.unitsById[gitops.Id{Kind: a.Kind, Namespace: a.Namespace, Name: a.Name}]
+	if u == nil || u.Unit.Definition.Id().Group() != a.Group {
+		return nil
 	}
-	g.unitsById = byId
-	for _, o := range slices.Concat(g.objects, providing) {
-		u := byId[gitops.Id{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}]
-		if u != nil && u.Unit.Definition.Id().Group() == o.Group {
-			o.defines = u
-			u.definition = cmp.Or(u.definition, o)
-		}
-	}
+	return u
 }
 
 // isPlaceholder reports whether a text holds a variable, a template, a pattern or a mask, and so is not what the cluster sees.

@@ -20,11 +20,11 @@ type cycle struct {
 
 // checkOrder reports the cycles, and returns the Needs of those that the cluster seems to break by hand.
 func (c *checker) checkOrder() (bootstrapped []*Need) {
-	cycles := c.findCycles()
+	cycles := c.cycles()
 	isForKind := func(each cycle) bool { return each.blamed.need.Kind == customKind }
 	installsByHand := installsKindsByHand(cycles)
 	if !installsByHand && slices.ContainsFunc(cycles, isForKind) && c.earlier() != nil {
-		installsByHand = installsKindsByHand(c.earlier().findCycles())
+		installsByHand = installsKindsByHand(c.earlier().cycles())
 	}
 	for _, each := range cycles {
 		if isForKind(each) && (installsByHand || c.isInstalledFirst(each.blamed.need.Providers[0].By.unit)) {

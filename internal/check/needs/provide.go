@@ -15,8 +15,8 @@ import (
 	"github.com/kply/kply/internal/yaml/secret"
 )
 
-// provideFrom adds o, and all that the cluster gets because of it.
-func (g *Graph) provideFrom(o *Object, makers makers) {
+// readProvisions fills o.provisions with o, and all that the cluster gets because of it.
+func (o *Object) readProvisions(makers makers) {
 	if o.NotApplied.Holds() && o.IsHook {
 		return
 	}
@@ -28,27 +28,29 @@ func (g *Graph) provideFrom(o *Object, makers makers) {
 	if o.Kind == service {
 		self.labels = node.Get(o.root(), "metadata", "labels")
 	}
-	g.provide(self)
+	o.provide(self)
 
-	for _, m := range makers.of(o) {
-		g.provideMade(o, m)
+	for _, m := range makers.of(o.Kind, o.qualifiedKind) {
+		o.provideMade(m)
 	}
-	g.providePods(o)
-	g.provideClaims(o)
-	g.provideCluster(o)
+	o.providePods()
+	o.provideClaims()
+	o.provideCluster()
 	if crd.Is(o.Object.Id().Ref()) {
 		definition := crd.Definition{Node: o.root()}
 		kind := node.Get(o.root(), "spec", "names", "kind")
-		g.provide(o.provision(customKind, definition.Kind()+"."+definition.Group(), kind, itself))
+		o.provide(o.provision(customKind, definition.Kind()+"."+definition.Group(), kind, itself))
 	}
 	if o.defines != nil {
 		if name := o.defines.Unit.Policy().CreatesNamespace; name != "" {
 			namespace := o.provision(namespaceKind, name, targetNamespaceOf(o.root()), madeByUnit)
 			namespace.Cluster = o.defines.Unit.Cluster()
-			g.provide(namespace)
+			o.provide(namespace)
 		}
 	}
 }
+
+func (o *Object) provide(p *Provision) { o.provisions = append(o.provisions, p) }
 
 // isInGuessedNamespace reports whether o goes wherever the chart of an entry is installed, which nothing tells.
 func (o *Object) isInGuessedNamespace() bool {
@@ -66,7 +68,7 @@ func (o *Object) provision(kind, name string, from *yaml.Node, origin origin) *P
 	return p
 }
 
-func (g *Graph) provideMade(o *Object, m maker) {
+func (o *Object) provideMade(m maker) {
 	if m.onlyWith != "" && firstAt(o.root(), m.onlyWith) == nil {
 		return
 	}
@@ -88,7 +90,7 @@ func (g *Graph) provideMade(o *Object, m maker) {
 		if m.keys != nil {
 			p.parts = sync.OnceValue(func() partSet { return m.keys(o) })
 		}
-		g.provide(p)
+		o.provide(p)
 	}
 }
 
@@ -107,7 +109,7 @@ func isCopied(o *Object) bool {
 	})
 }
 
-func (g *Graph) providePods(o *Object) {
+func (o *Object) providePods() {
 	template := o.podTemplate()
 	labels := node.Get(template, "metadata", "labels")
 	if labels == nil || node.Get(template, "spec", "containers") == nil {
@@ -116,7 +118,7 @@ func (g *Graph) providePods(o *Object) {
 	p := o.provision(pods, o.Name, labels, itself)
 	p.labels = labels
 	p.parts = sync.OnceValue(func() partSet { return portsOf(containersOf(node.Get(template, "spec"))...) })
-	g.provide(p)
+	o.provide(p)
 }
 
 // podTemplate also serves the custom kinds that hold one where a Deployment does.
@@ -128,17 +130,17 @@ func (o *Object) podTemplate() *yaml.Node {
 }
 
 // provideClaims adds those that a StatefulSet makes. The name of each ends in the number of its pod.
-func (g *Graph) provideClaims(o *Object) {
+func (o *Object) provideClaims() {
 	if o.Kind != "StatefulSet" {
 		return
 	}
 	for _, template := range valuesAt(o.root(), "spec.volumeClaimTemplates.metadata.name") {
-		g.provide(o.provision(claim, template.Value+"-"+o.Name+"-"+anyOrdinal, template, itself))
+		o.provide(o.provision(claim, template.Value+"-"+o.Name+"-"+anyOrdinal, template, itself))
 	}
 }
 
 // provideCluster reads the Secret that tells Argo CD of a destination.
-func (g *Graph) provideCluster(o *Object) {
+func (o *Object) provideCluster() {
 	isMarked := func(metadata *yaml.Node) bool {
 		return node.Text(metadata, "labels", "argocd.argoproj.io/secret-type") == "cluster"
 	}
@@ -151,8 +153,8 @@ func (g *Graph) provideCluster(o *Object) {
 	for _, pair := range pairs {
 		data[pair.Key.Value] = node.String(pair.Value.At, pair.Value.Value)
 	}
-	g.provide(o.provision(clusterName, data["name"].Value, data["name"], made))
-	g.provide(o.provision(clusterURL, strings.TrimRight(data["server"].Value, "/"), data["server"], made))
+	o.provide(o.provision(clusterName, data["name"].Value, data["name"], made))
+	o.provide(o.provision(clusterURL, strings.TrimRight(data["server"].Value, "/"), data["server"], made))
 }
 
 func (g *Graph) provideFromOutside(listed []project.External) {

@@ -16,29 +16,29 @@ import (
 	"github.com/kply/kply/internal/yaml/secret"
 )
 
-// readNeeds fills o.needs. It only reads g.
-func (o *Object) readNeeds(g *Graph) {
+// readNeeds fills o.needs.
+func (o *Object) readNeeds(reader *Reader) {
 	o.needNamespace()
 	o.needCustomKind()
-	for _, r := range g.referencesOf(o) {
+	for _, r := range reader.referencesOf(o) {
 		o.readReference(o.root(), r)
 	}
 	if _, isWorkload := podTemplateOf(o); isWorkload {
-		o.readPod(node.Get(o.podTemplate(), "spec"), g.podReferences)
+		o.readPod(node.Get(o.podTemplate(), "spec"), reader.podReferences)
 	}
 	if r, selects := selectorOf(o); selects {
 		o.readSelector(r)
 	}
-	o.guessNeeds(g)
+	o.guessNeeds(reader.graph)
 
 	for _, need := range o.needs {
-		o.adjust(need, g)
+		o.adjust(need)
 	}
 	o.placeNeeds()
 }
 
-func (g *Graph) referencesOf(o *Object) []reference {
-	return g.references.Get(o.qualifiedKind, func() ([]reference, bool) { return referencesOf(o), true })
+func (r *Reader) referencesOf(o *Object) []reference {
+	return r.references.Get(o.qualifiedKind, func() ([]reference, bool) { return referencesOf(o), true })
 }
 
 func (o *Object) add(kind string, name *yaml.Node) *Need {
@@ -256,7 +256,7 @@ func (o *Object) readSelector(r reference) {
 func hasUnknownLabel(labels *yaml.Node) bool { return slices.ContainsFunc(labels.Content, isUnknown) }
 
 // adjust settles what no row of the table can say.
-func (o *Object) adjust(need *Need, g *Graph) {
+func (o *Object) adjust(need *Need) {
 	// The dependencies of a ResourceSet state their namespace, unless their kind has none.
 	if o.Kind == resourceSet && need.timing == readyToRun && !need.namespaceAt.Known() {
 		need.Namespace = ""
@@ -277,9 +277,6 @@ func (o *Object) adjust(need *Need, g *Graph) {
 		need.timing = toRun
 	case need.Kind == clusterURL:
 		need.Name = strings.TrimRight(need.Name, "/")
-	case need.Kind == "AppProject" && !g.runsArgo(o.Cluster, o.Namespace):
-		// A project is in Argo CD's namespace, and an Application need not be.
-		need.Namespace = ""
 	}
 	if o.isDormant() {
 		need.strength = max(need.strength, loose)

@@ -38,7 +38,7 @@ func (c *checker) formerNamesIn(u *unit) formerNames {
 		if o.Kind == namespaceKind {
 			names.namespaces[o.Name] = true
 		}
-		for _, name := range formerNamesOf(o) {
+		for _, name := range o.formerNames {
 			for _, namespace := range []string{o.Namespace, anyNamespace} {
 				k := key{kind: o.Kind, namespace: namespace, name: name}
 				names.byName[k] = append(names.byName[k], o)
@@ -54,9 +54,6 @@ func (c *checker) formerNamesIn(u *unit) formerNames {
 }
 
 func formerNamesOf(o *Object) (names []string) {
-	if secret.ShownRef(o.Object.Id().Ref(), o.root()) != o.Object.Id().Ref() {
-		return nil
-	}
 	for old := range o.Object.PreviousIds() {
 		if old.Name != o.Name || old.Namespace != o.Namespace {
 			names = append(names, old.Name)
@@ -65,6 +62,9 @@ func formerNamesOf(o *Object) (names []string) {
 	// patchesJson6902 and replacements rename without a trace in the history.
 	if first := node.Text(o.first(), "metadata", "name"); first != o.Name {
 		names = append(names, first)
+	}
+	if names == nil || secret.ShownRef(o.Object.Id().Ref(), o.root()) != o.Object.Id().Ref() {
+		return nil
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -46,6 +46,14 @@ func (g *Graph) findUnmet() *unmet {
 	return u
 }
 
+// weightOf says how much speaks for a name being right.
+func (u *unmet) weightOf(name key) int {
+	if u.isPresumed[name] {
+		return len(u.users[name]) + 1
+	}
+	return len(u.users[name])
+}
+
 // isOpenQuestion reports whether a Need must be met from outside, if it is no mistake.
 func (g *Graph) isOpenQuestion(need *Need, u *unmet) bool {
 	return need.strength == required && !need.isSelector() && !u.isPresumed[keyOf(need.Address)] && !g.isHiddenFrom(need)

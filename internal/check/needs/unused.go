@@ -32,7 +32,7 @@ func (u *unit) unusedGenerated() map[string]string {
 func findUnusedGenerated(objects []*Object) map[string]string {
 	unused := map[string]*Object{}
 	for _, o := range objects {
-		if o.Object.Behavior() != "" && len(formerNamesOf(o)) > 0 {
+		if o.Object.Behavior() != "" && len(o.formerNames) > 0 {
 			unused[o.Name] = o
 		}
 	}
@@ -50,7 +50,7 @@ func findUnusedGenerated(objects []*Object) map[string]string {
 	kinds := map[string]string{}
 	for _, o := range objects {
 		if unused[o.Name] == o {
-			for _, name := range formerNamesOf(o) {
+			for _, name := range o.formerNames {
 				kinds[name] = o.Kind
 			}
 		}
@@ -59,7 +59,7 @@ func findUnusedGenerated(objects []*Object) map[string]string {
 	for _, o := range objects {
 		if unused[o.Name] != o {
 			delete(kinds, o.Name)
-			for _, name := range formerNamesOf(o) {
+			for _, name := range o.formerNames {
 				delete(kinds, name)
 			}
 		}
