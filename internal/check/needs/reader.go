@@ -1,7 +1,6 @@
 package needs
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +49,7 @@ func NewReader(cluster Cluster) *Reader {
 	g.cycles = sync.OnceValue(g.findCycles)
 	r.listUnits()
 	r.listKinds()
-	if r.Earlier != nil && !(slices.Equal(r.Earlier.providers, g.providers) && maps.Equal(r.Earlier.kinds, g.kinds)) {
+	if r.Earlier != nil && !g.readsLike(r.Earlier) {
 		r.Earlier = nil
 	}
 	return r

@@ -1,6 +1,14 @@
 package needs
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
+
+// readsLike reports whether the objects of two Graphs are read by the same rules.
+func (g *Graph) readsLike(other *Graph) bool {
+	return slices.Equal(g.providers, other.providers) && maps.Equal(g.kinds, other.kinds)
+}
 
 // takeOver copies what an earlier Graph, which may be nil, has read of a unit. It reports whether the unit is the same as then.
 // Reading is most of the work of a Graph, and an edit changes few units.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -106,14 +107,23 @@ func clusterCheckShapes() []shape {
 	}
 }
 
-// BenchmarkCheckOfCluster reports the CPU time of checking a cluster, as a multiple of rendering it. That is to stay under two.
+// BenchmarkCheckOfCluster reports the CPU time of checking a cluster, as a multiple of rendering it. The aim is two.
+// The cluster is the one that kply finds in the checkout KPLY_REPOSITORY, which must have no errors, or else a generated one.
 func BenchmarkCheckOfCluster(b *testing.B) {
 	const applications = 300
 	program := buildProgram(b, "./cmd/kply")
+	render := shape{command: "render"}
+	check := shape{command: "check"}
+	dir := os.Getenv("KPLY_REPOSITORY")
+	if dir == "" {
+		render.command = "render cluster"
+		check.command = "check --strict --entry cluster"
+		dir = shape{files: storefronts()}.write(b, applications)
+	}
 	var rendering, checking time.Duration
 	for b.Loop() {
-		rendering += shape{command: "render cluster", files: storefronts()}.cost(b, program, applications)
-		checking += shape{command: "check --strict --entry cluster", files: storefronts()}.cost(b, program, applications)
+		rendering += render.costIn(b, program, dir, applications)
+		checking += check.costIn(b, program, dir, applications)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(checking.Milliseconds())/float64(b.N), "check-ms")

@@ -92,7 +92,11 @@ func buildProgram(b *testing.B, source string) string {
 
 func (s shape) cost(b *testing.B, program string, size int) time.Duration {
 	b.Helper()
-	dir := s.write(b, size)
+	return s.costIn(b, program, s.write(b, size), size)
+}
+
+func (s shape) costIn(b *testing.B, program, dir string, size int) time.Duration {
+	b.Helper()
 	ctx, cancel := context.WithTimeout(b.Context(), time.Minute)
 	defer cancel()
 	var messages strings.Builder
