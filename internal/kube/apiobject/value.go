@@ -1,6 +1,9 @@
 package apiobject
 
 import (
+	"maps"
+	"reflect"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -40,6 +43,21 @@ func Written(n *yaml.Node) (any, error) {
 // It takes its settings from rep, and leaves warnings to the printing.
 func Printed(root *yaml.Node, rep *diag.Reporter) (Object, error) {
 	return new(Reader).Printed(root, rep)
+}
+
+// Equal is reflect.DeepEqual, made many times faster for the values of objects. But a nil map or list equals an empty one.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case Map:
+		other, isMap := b.(Map)
+		return isMap && maps.EqualFunc(a, other, Equal)
+	case []any:
+		other, isList := b.([]any)
+		return isList && slices.EqualFunc(a, other, Equal)
+	case string:
+		return a == b
+	}
+	return reflect.DeepEqual(a, b)
 }
 
 // A Reader reads one object after another into the same maps. The zero Reader is ready for use.

@@ -5,8 +5,6 @@
 package fielddiff
 
 import (
-	"reflect"
-
 	"github.com/kply/kply/internal/kube/apiobject"
 	"github.com/kply/kply/internal/kube/apischema"
 	"github.com/kply/kply/internal/yaml/yamlpath"
@@ -81,7 +79,7 @@ func (d *differ) maps(s *apischema.Schema, at Place, before, after apiobject.Map
 }
 
 func (d *differ) values(s *apischema.Schema, at Place, before, after any) {
-	if reflect.DeepEqual(before, after) {
+	if apiobject.Equal(before, after) {
 		return
 	}
 	oldMap, wasMap := before.(apiobject.Map)

@@ -3,7 +3,6 @@ package fielddiff
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/kply/kply/internal/kube/apiobject"
@@ -42,7 +41,7 @@ func (d *differ) lists(s *apischema.Schema, at Place, before, after []any) {
 	pairs := pairing.Of(was, is)
 	pairing.ByKey(pairs, yamlpath.Selector.String)
 	// An item that took another's place and differs only in its key is that item, renamed.
-	pairs.ByPlace(func(i, j int) bool { return reflect.DeepEqual(withoutKey(s, before[i]), withoutKey(s, after[j])) })
+	pairs.ByPlace(func(i, j int) bool { return apiobject.Equal(withoutKey(s, before[i]), withoutKey(s, after[j])) })
 
 	var oldOrder, newOrder []string
 	var moves []int
