@@ -112,7 +112,7 @@ func clusterCheckShapes() []shape {
 func BenchmarkCheckOfCluster(b *testing.B) {
 	const applications = 300
 	program := buildProgram(b, "./cmd/kply")
-	render := shape{command: "render"}
+	render := shape{command: "render --allow-partial"}
 	check := shape{command: "check"}
 	dir := os.Getenv("KPLY_REPOSITORY")
 	if dir == "" {
