@@ -137,9 +137,9 @@ func (f *finder) folderMeant(path, home string) string {
 		roots = append(roots, dir)
 	}
 	for _, root := range roots {
-		dir := f.Files.View(root, "").Path(gitops.FixedPart(path))
-		if f.Files.Resolve(dir).IsDir() {
-			return dir
+		dir := f.pathOfUnit(root, path)
+		if dir.IsDir() {
+			return dir.Asked
 		}
 	}
 	return ""

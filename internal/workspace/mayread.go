@@ -69,10 +69,16 @@ type guesser struct {
 	seen     map[string]bool
 }
 
-// foldersHere returns those of some paths of units that are folders of a checkout, as far as they are written out.
+// pathOfUnit follows the path of a unit from the top of its source, as far as it is written out.
+func (e *Evaluation) pathOfUnit(top, path string) snapshot.Entry {
+	return e.Files.Resolve(e.Files.View(top, "").Path(gitops.FixedPart(path)))
+}
+
+// foldersHere returns those of some paths of units that are folders of a checkout.
 func (e *Evaluation) foldersHere(checkout string, paths []string) (dirs []string) {
 	for _, path := range paths {
-		if dir := e.Files.Resolve(e.Files.View(checkout, "").Path(gitops.FixedPart(path))); dir.IsDir() {
+		dir := e.pathOfUnit(checkout, path)
+		if dir.IsDir() {
 			dirs = append(dirs, dir.Path)
 		}
 	}
