@@ -117,12 +117,17 @@ func (s *schedule) addStages(u *unit) {
 	for i, o := range objects {
 		if i == 0 || compare(objects[i-1], o) != 0 {
 			stage = s.newEvent(next)
-			next = s.newEvent()
+			next = s.newEvent(stage)
 		}
 		if checked == nil && o.Phase != gitops.ChartCRDs {
 			checked = stage
 		}
-		applied := s.newEvent(stage)
+		// A Kustomization applies a stage as a whole, and an object that waits for nothing is healthy once it is applied.
+		applied := stage
+		if u.Unit.Kind != kustomization {
+			applied = s.newEvent(stage)
+			next.await(nil, applied)
+		}
 		healthy := applied
 		if o.defines != nil || slices.ContainsFunc(o.needs, (*Need).delaysHealth) {
 			healthy = s.newEvent(applied)
@@ -133,11 +138,10 @@ func (s *schedule) addStages(u *unit) {
 		s.objects[o] = objectEvents{stage, checked, applied, healthy}
 
 		blocksStage, blocksUnit := u.awaitsHealth(o)
-		next.await(nil, applied)
-		if blocksStage {
+		if blocksStage && healthy != applied {
 			next.await(nil, healthy)
 		}
-		if blocksUnit {
+		if blocksUnit && healthy != applied {
 			own.ready.await(nil, healthy)
 		}
 	}
