@@ -53,6 +53,8 @@ type Need struct {
 
 	strength strength
 	timing   timing
+	// own is set if it is for a part of the object itself, as a probe is for its container.
+	own *Provision
 	// written is the name or the selector, and holder the map that it stands in.
 	written, holder *yaml.Node
 	// original is written as it stands at At, before any rename that it has followed.
@@ -130,10 +132,12 @@ const (
 // meet adds a Need, and joins it to its providers.
 func (g *Graph) meet(need *Need) {
 	g.needs = append(g.needs, need)
-	if need.Kind == "AppProject" {
+	if need.Kind == "AppProject" && need.timing != toBeReady && !need.namespaceAt.Known() {
 		need.Namespace = g.namespaceOfProjects(need.Of)
 	}
-	if need.Kind != container {
+	if need.own != nil {
+		need.Providers = []*Provision{need.own}
+	} else {
 		need.Providers = g.providersOf(need)
 	}
 	for _, provision := range need.Providers {

@@ -218,7 +218,7 @@ func (o *Object) readProbes(spec *yaml.Node) {
 	own := o.provision(container, name.Value, name, itself)
 	own.parts = sync.OnceValue(func() partSet { return portsOf(spec) })
 	need := o.add(container, name)
-	need.Providers = []*Provision{own}
+	need.own = own
 	for _, port := range names {
 		need.addPart(Port, port)
 	}

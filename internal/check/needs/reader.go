@@ -80,9 +80,6 @@ func (r *Reader) listUnits() {
 func (r *Reader) listKinds() {
 	kinds := map[string]string{}
 	add := func(kind string) { kinds[strings.ToLower(kind)] = kind }
-	for _, external := range slices.Concat(inEveryCluster(), r.Outside.External) {
-		add(external.Kind)
-	}
 	isSeen := map[[2]string]bool{}
 	for _, object := range r.allObjects() {
 		id := object.Id()
@@ -98,6 +95,10 @@ func (r *Reader) listKinds() {
 			add(claim)
 		}
 	}
+	// These come last, so that no object's misspelt kind takes their place.
+	for _, external := range slices.Concat(inEveryCluster(), r.Outside.External) {
+		add(external.Kind)
+	}
 	r.graph.kinds = kinds
 }
 
@@ -108,8 +109,8 @@ func (r *Reader) allObjects() []*resource.Resource {
 	return r.Rendered.Objects()
 }
 
-// Read reads the Target with an index, unless that is done. Graph does so for all, but it takes half the time
-// for a caller that has just looked at the objects, since they are in the processor's cache.
+// Read reads the Target with an index, unless that is done. No caller has to, since Graph reads the rest.
+// But reading takes half the time just after another look at the objects, when they are in the processor's cache.
 func (r *Reader) Read(i int) {
 	r.read[i].Do(func() { r.readUnit(r.graph.units[i]) })
 }

@@ -54,19 +54,19 @@ func (o *Object) takeOver(earlier *Object) {
 
 // copyFor returns a Provision of another Object, which meets no Need yet.
 func (p *Provision) copyFor(o *Object) *Provision {
-	own := *p
-	own.By = o
-	own.Users = nil
-	return &own
+	copied := *p
+	copied.By = o
+	copied.Users = nil
+	return &copied
 }
 
-// copyFor returns a Need of another Object, which only that object meets yet.
+// copyFor returns a Need of another Object, which nothing meets yet.
 func (n *Need) copyFor(o *Object) *Need {
-	own := *n
-	own.Of = o
-	own.Providers = nil
-	if n.Kind == container {
-		own.Providers = []*Provision{n.Providers[0].copyFor(o)}
+	copied := *n
+	copied.Of = o
+	copied.Providers = nil
+	if n.own != nil {
+		copied.own = n.own.copyFor(o)
 	}
-	return &own
+	return &copied
 }

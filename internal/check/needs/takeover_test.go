@@ -10,6 +10,7 @@ import (
 
 	"github.com/kply/kply/internal/input/snapshot"
 	"github.com/kply/kply/internal/inspect"
+	"github.com/kply/kply/internal/support/diag"
 )
 
 const edited = `
@@ -28,7 +29,7 @@ ConfigMap shop/settings
 CustomResourceDefinition databases.example.com spec: {group: example.com, scope: Namespaced, names: {kind: Database, plural: databases},
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}
 -- web/objects.yaml --
-Database data spec: {owner: login, user: logon, widgetRef: {name: gizmos}}
+Database data spec: {owner: login, user: logon, widgetRef: {name: gizmos}, watch: {kind: container, name: main}}
 Pod web spec: {containers: [{name: main, image: web, ports: [{name: http, containerPort: 80}], livenessProbe: {tcpSocket: {port: htp}},
   envFrom: [{configMapRef: {name: settings}}, {secretRef: {name: login}}]}]}
 -- parent/objects.yaml --
@@ -83,7 +84,7 @@ func findingsOf(t *testing.T, session *inspect.Session, unsaved map[string]strin
 	state, err := session.Update(t.Context(), unsaved)
 	must(t, err)
 	for _, d := range state.Findings {
-		if isOwn(d.Code) {
+		if isOwn(d.Code) || d.Code == diag.BuildFailed {
 			text += fmt.Sprintln(d, d.Hint)
 		}
 	}
