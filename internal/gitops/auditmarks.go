@@ -20,7 +20,7 @@ func (a *Audit) CheckKeys(object Applied, field, domain string, names ...string)
 		writtenDomain, name, _ := strings.Cut(key.Value, "/")
 		meant := ""
 		switch isKnown := slices.Contains(names, name); {
-		case name == "name" || name == "namespace": // Flux puts these on every object.
+		case name == "name" || name == "namespace": // No mark is like these, and to search for the labels that Flux puts on every object takes time.
 		case writtenDomain == domain && !isKnown:
 			meant = diag.Nearest(name, names)
 		case writtenDomain != domain && isKnown && isNearDomain(writtenDomain, domain):

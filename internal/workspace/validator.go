@@ -66,7 +66,7 @@ func (r *Rendered) ValidatorFrom(base *validate.Validator) *validate.Validator {
 	objects := r.Objects()
 	crds := slices.DeleteFunc(slices.Clone(objects), func(object *resource.Resource) bool { return !crd.Is(object.Id().Ref()) })
 	return base.For(validate.Cluster{
-		Objects: manifest.Roots(crds), Gates: r.evaluation.gatesOf(r.Cluster),
+		CRDs: manifest.Roots(crds), Gates: r.evaluation.gatesOf(r.Cluster),
 		FluxRelease: cmp.Or(r.FluxVersion, flux.InstalledVersion(objects)),
 	})
 }

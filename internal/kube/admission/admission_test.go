@@ -85,7 +85,7 @@ func judge(t *testing.T, texts *source.Set, cluster []*yaml.Node, root *yaml.Nod
 	if err != nil {
 		t.Fatal(err)
 	}
-	validator = validator.For(validate.Cluster{Objects: cluster})
+	validator = validator.For(validate.Cluster{CRDs: cluster})
 	if err := validator.Objects([]*yaml.Node{root}, new(diag.Reporter)); err != nil {
 		t.Fatalf("%s is not valid: %v", patch, err)
 	}

@@ -102,7 +102,7 @@ func (c *checker) asValidated() apiobject.Map {
 	if c.kind.BuiltIn || c.kind.Guessed {
 		return data
 	}
-	// The allowance goes by what the author wrote, since a CRD could make any amount of defaults.
+	// This fixes the budget by what the author wrote, since a CRD could add any amount of defaults.
 	c.budget()
 	metadata := data["metadata"]
 	delete(data, "metadata")

@@ -70,7 +70,7 @@ func readVariants(t *testing.T, archive *txtar.Archive) map[int][]variant {
 		case "crd":
 			var root *yaml.Node
 			crd, root = parse(t, string(section.Data))
-			validator = validator.For(validate.Cluster{Objects: []*yaml.Node{root}})
+			validator = validator.For(validate.Cluster{CRDs: []*yaml.Node{root}})
 		case "object":
 			object, _ = parse(t, string(section.Data))
 		default:

@@ -133,7 +133,7 @@ func (s *server) collect(where string, objects []apiobject.Object) {
 	for _, object := range objects {
 		roots = append(roots, object.Node)
 	}
-	validator := s.validator.For(validate.Cluster{Objects: roots})
+	validator := s.validator.For(validate.Cluster{CRDs: roots})
 	for _, object := range objects {
 		reason := validator.Objects([]*yaml.Node{object.Node}, new(diag.Reporter))
 		if reason == nil || s.seen[string(apiobject.JSON(object.Data))] {

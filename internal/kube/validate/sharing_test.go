@@ -25,7 +25,7 @@ func TestSharedObjectIsCheckedOnce(t *testing.T) {
 	var builds sync.WaitGroup
 	for i := range problems {
 		builds.Go(func() {
-			problems[i], _ = errors.AsType[*diag.Problem](validator.For(validate.Cluster{Objects: crd}).Objects(widget, new(diag.Reporter)))
+			problems[i], _ = errors.AsType[*diag.Problem](validator.For(validate.Cluster{CRDs: crd}).Objects(widget, new(diag.Reporter)))
 		})
 	}
 	builds.Wait()

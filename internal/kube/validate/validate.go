@@ -60,8 +60,7 @@ type Validator struct {
 
 // Cluster is what one cluster has of its own.
 type Cluster struct {
-	// Objects holds its CRDs, among any others.
-	Objects []*yaml.Node
+	CRDs []*yaml.Node
 	// Gates take the place of those of the Options, unless they are nil.
 	Gates Gates
 	// FluxRelease, such as 2.8, is empty if it is not known.
@@ -126,7 +125,7 @@ func (v *Validator) For(cluster Cluster) *Validator {
 	if cluster.Gates != nil {
 		with.gates = cluster.Gates
 	}
-	with.definitions = slices.DeleteFunc(slices.Clone(cluster.Objects), func(root *yaml.Node) bool { return !crd.Is(objectid.Of(root)) })
+	with.definitions = cluster.CRDs
 	with.cluster.Add(with.definitions...)
 	return with
 }

@@ -29,7 +29,7 @@ type document struct {
 	rest    source.Pos
 }
 
-// What the fast reader accepts is checked against MaxDepth only if it has aliases.
+// What the fast reader accepts is checked against MaxDepth only if it has anchors or merge keys.
 const _ = uint(MaxDepth - blockyaml.MaxDepth)
 
 // A parser reads documents, and pays for their nodes.

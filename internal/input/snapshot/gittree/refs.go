@@ -96,7 +96,7 @@ func (r *Repository) NewestTag(ctx context.Context, tags []string) string {
 
 // CurrentBranch returns the branch that is checked out, or "" if HEAD is detached.
 func (r *Repository) CurrentBranch(ctx context.Context) string {
-	// To start git costs a fifth of a small rendering. A linked working tree has no such file, and a reftable only a stub.
+	// To start git costs a fifth of a small rendering. But a linked working tree has no .git/HEAD, and a reftable only a stub.
 	data, err := os.ReadFile(filepath.Join(r.top, ".git", "HEAD"))
 	head := strings.TrimPrefix(string(data), "ref: ")
 	if err != nil || strings.HasPrefix(head, "refs/heads/.") {
