@@ -43,15 +43,13 @@ func gather(all []namedFindings, sort func(workspace.Findings) []diag.Diagnostic
 func (r *run) sumSkipped(findings []diag.Diagnostic) []diag.Diagnostic {
 	skipped := map[string]validate.Skipped{}
 	for _, o := range r.outcomes {
-		if skipped[o.name] == nil {
-			skipped[o.name] = o.skipped
-			continue
+		if len(o.skipped) > 0 {
+			sum := validate.Skipped{}
+			sum.Add(o.skipped)
+			// A cluster may be named as a folder is.
+			sum.Add(skipped[o.name])
+			skipped[o.name] = sum
 		}
-		// A cluster may be named as a folder is.
-		sum := validate.Skipped{}
-		sum.Add(o.skipped)
-		sum.Add(skipped[o.name])
-		skipped[o.name] = sum
 	}
 
 	var builds []string

@@ -1,7 +1,6 @@
 package celrule
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/kply/kply/internal/kube/apiobject"
@@ -54,12 +53,7 @@ func appendValue(text []byte, value any) []byte {
 	switch value := value.(type) {
 	case apiobject.Map:
 		text = append(text, '{')
-		keys := make([]string, 0, 8)
-		for key := range value {
-			keys = append(keys, key)
-		}
-		slices.Sort(keys)
-		for _, key := range keys {
+		for _, key := range apiobject.Keys(value) {
 			text = appendValue(appendValue(text, key), value[key])
 		}
 		return append(text, '}')
