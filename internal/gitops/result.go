@@ -65,14 +65,9 @@ func (r *Result) Initial() []*resource.Resource { return slices.Concat(r.given, 
 // Unowned returns, traced, the objects of the entries that no unit renders, here or in other Results.
 // The cluster gets them all the same, from whoever applies the entries.
 func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {
-	isOwned := make(map[identity]bool, len(r.entries))
+	isUnowned := make(map[identity]bool, len(r.entries))
 	for _, object := range r.entries {
-		isOwned[identityIn(object.Id().Namespace, object)] = false
-	}
-	own := func(id identity) {
-		if _, isOfEntry := isOwned[id]; isOfEntry {
-			isOwned[id] = true
-		}
+		isUnowned[identityIn(object.Id().Namespace, object)] = true
 	}
 	units := r.Units
 	for _, other := range others {
@@ -81,13 +76,13 @@ func (r *Result) Unowned(rep *diag.Reporter, others ...*Result) *resmap.ResMap {
 	for _, u := range units {
 		for _, object := range u.Resources() {
 			// A unit may supply the namespace that the entry leaves out.
-			own(identityIn(object.Id().Namespace, object))
-			own(identityIn("", object))
+			delete(isUnowned, identityIn(object.Id().Namespace, object))
+			delete(isUnowned, identityIn("", object))
 		}
 	}
 	unowned := resmap.New(resmap.Context{Report: rep, Trace: true})
 	for _, object := range r.entries {
-		if !isOwned[identityIn(object.Id().Namespace, object)] {
+		if isUnowned[identityIn(object.Id().Namespace, object)] {
 			_ = unowned.Append(resource.Step{Action: "resources", At: PlaceOf(object)}, object) // Of two with one id, the first counts.
 		}
 	}
