@@ -37,7 +37,7 @@ type Cluster struct {
 func NewCluster(objects []Object, validator *validate.Validator) *Cluster {
 	c := &Cluster{validator: validator, namespaces: namespaces{}}
 	for _, object := range objects {
-		c.namespaces.add(object.Ref, object)
+		c.namespaces.add(object)
 		c.others.add(object.Ref, object.Root)
 	}
 	c.bindings = bindingsIn(objects, validator)

@@ -35,7 +35,8 @@ func (all namespaces) of(name string) *namespace {
 	return all[name]
 }
 
-func (all namespaces) add(ref objectid.Ref, object Object) {
+func (all namespaces) add(object Object) {
+	ref := object.Ref
 	root := fieldOf(object.Root)
 	switch {
 	case isNamespace(ref):

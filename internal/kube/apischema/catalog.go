@@ -176,8 +176,9 @@ func (c *Catalog) link(s *Schema) {
 }
 
 func (c *Catalog) definition(name string) *Schema {
-	if definition := c.ofAddon.get(name); definition != nil {
-		return definition
+	ofAddon := c.ofAddon.get(name)
+	if ofAddon != nil {
+		return ofAddon
 	}
 	if definition, ok := c.definitions[name]; ok || name == "" {
 		return definition

@@ -49,7 +49,8 @@ func enforced(s *apischema.Schema) []string {
 		"storage.v1.CSIDriver", "storage.v1.CSINode", "storage.v1.CSINodeSpec":
 		return nil
 	}
-	if i := slices.Index(s.Required, "lun"); i >= 0 {
+	i := slices.Index(s.Required, "lun")
+	if i >= 0 {
 		return slices.Concat(s.Required[:i], s.Required[i+1:])
 	}
 	return s.Required
